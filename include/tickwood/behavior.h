@@ -1,0 +1,79 @@
+/* What a node type does at run time. Firmware needs only this half of a type's descriptor. */
+#ifndef TICKWOOD_BEHAVIOR_H
+#define TICKWOOD_BEHAVIOR_H
+
+#include <tickwood/base.h>
+
+/* What a control or a decorator does next: answer with a tw_status, or name a child. It never calls
+ * the child, so the stack does not grow with the tree. */
+typedef uint32_t tw_step;
+enum { TW_FIRST_CHILD_STEP = 8 };
+
+static inline tw_step tw_tick_child(uint32_t child) {
+    return TW_FIRST_CHILD_STEP + 2 * child;
+}
+
+/* Halts the child if it is running and clears its state; `child_done` then gets TW_IDLE. */
+static inline tw_step tw_halt_child(uint32_t child) {
+    return TW_FIRST_CHILD_STEP + 2 * child + 1;
+}
+
+enum tw_behavior_flags {
+    /* A leaf that never returns RUNNING, and has no state. */
+    TW_INSTANT = 1 << 0,
+    /* The node acts only on its ports, its state and its children. */
+    TW_PURE = 1 << 1,
+    /* The state is followed by one byte for each child. */
+    TW_BYTE_PER_CHILD = 1 << 2,
+    /* A control that ticks finished children again in one run, as PipelineSequence does. */
+    TW_REVISITS_CHILDREN = 1 << 3,
+    /* Under such a control, the node keeps its state from one visit to the next. */
+    TW_LINGERS = 1 << 4,
+    /* The node keeps its state when it returns SKIPPED, until its parent finishes. */
+    TW_KEEPS_STATE_WHEN_SKIPPED = 1 << 5,
+    /* tw_halt clears the node's memory, even while it is idle. */
+    TW_FORGETS_ON_TREE_HALT = 1 << 6,
+    /* The state starts with an int64_t deadline in tree time, which checkpoints keep as the time
+     * that remains. */
+    TW_HAS_TIMER = 1 << 7,
+    /* The memory starts with the uint32_t write count that the node last saw on its first port. */
+    TW_WATCHES_FIRST_PORT = 1 << 8
+};
+
+enum { TW_DEFAULT_STOP_DEADLINE_MS = 5000 };
+
+typedef struct tw_behavior {
+    /* Leaves. `tick` is called at every tick, except the first of a run where there is a `start`.
+     */
+    tw_status (*start)(tw_node *node);
+    tw_status (*tick)(tw_node *node);
+    /* For a leaf that needs time to stop: asked after `halt`, and then before each tick until it
+     * says true. Until then the leaf is not started again. */
+    bool (*stopped)(tw_node *node);
+
+    /* Controls and decorators. `enter` is called once a tick, and `child_done` with each child's
+     * answer. When the node finishes, the engine halts the children that still run. */
+    tw_step (*enter)(tw_node *node);
+    tw_step (*child_done)(tw_node *node, uint32_t child, tw_status status);
+    /* For a node that cleans up: called in place of halting its children, which it may halt and
+     * tick as it likes. While it answers RUNNING it is stopping, and is called again before each
+     * tick. */
+    tw_step (*wind_down)(tw_node *node);
+    /* The category with which the nodes below this one are stopped, at the least. */
+    tw_stop_category (*stop_category)(tw_node *node);
+
+    /* Called exactly once if the node was started and will not finish, after its children's halts.
+     */
+    void (*halt)(tw_node *node);
+
+    void *context;             /* the host's own, for tw_context */
+    uint32_t state_size;       /* plain data, zeroed whenever the node finishes or has stopped */
+    uint16_t memory_size;      /* plain data, zeroed only when the instance is made */
+    uint16_t flags;            /* tw_behavior_flags */
+    uint32_t stop_deadline_ms; /* 0 for the default; stopping for longer is an error */
+    uint8_t halt_cause;        /* what tw_halt_child tells the child; 0 for TW_HALT_PREEMPTED */
+    uint8_t shape;             /* 0, except in the built-in nodes that the tick loop runs itself */
+    uint16_t variant;          /* the type's own, to share callbacks between types */
+} tw_behavior;
+
+#endif

@@ -1,0 +1,201 @@
+/* The layout of programs and instances. It is here for inline functions and for the C that
+ * `tickwood compile` writes; use those rather than these fields, which change between releases. */
+#ifndef TICKWOOD_TABLES_H
+#define TICKWOOD_TABLES_H
+
+#include <tickwood/behavior.h>
+#include <tickwood/value.h>
+
+/* Changes whenever a structure that plugins or generated code see does. */
+#define TW_ABI_VERSION 1
+
+/* Where a value is: a byte offset into the instance's block, the constants or the code, with the
+ * low bits telling which. */
+typedef uint32_t tw_operand;
+enum { TW_IN_BLOCK = 0, TW_IN_CONSTANTS = 1, TW_IN_CODE = 3, TW_OPERAND_TAG = 3 };
+/* The first constant is always TW_NONE. */
+enum { TW_UNBOUND = TW_IN_CONSTANTS };
+
+/* How the tick loop runs a node. */
+typedef enum tw_shape {
+    TW_SHAPE_CUSTOM,   /* `enter` and `child_done` */
+    TW_SHAPE_INSTANT,  /* a leaf that cannot be running */
+    TW_SHAPE_LEAF,     /* a leaf with only `tick` and no state */
+    TW_SHAPE_STATEFUL, /* any other leaf */
+    TW_SHAPE_CHAIN,    /* children in turn while they answer `variant`, from the running one */
+    TW_SHAPE_REACTIVE, /* the same, from the first child at every tick */
+    TW_SHAPE_MAP,      /* one child, whose answer is looked up in `variant` */
+    TW_SHAPE_TOP       /* record 0, the parent of the tree's root */
+} tw_shape;
+
+enum tw_record_flags {
+    TW_RECORD_LINGERS = 1 << 0,
+    /* A node's pre- and post-conditions are a record of their own, the parent of the node's. */
+    TW_RECORD_CONDITIONS = 1 << 1,
+    TW_RECORD_CONDITIONED = 1 << 2
+};
+
+/* One node, in pre-order, so that its first child is the next record. */
+typedef struct tw_record {
+    const tw_behavior *behavior;
+    const uint32_t *links; /* each port's operand, then a custom node's distance to each child */
+    uint32_t cell;         /* offset of the node's cell in the block */
+    uint32_t up;           /* distance back to the parent */
+    uint32_t span;         /* distance to the record after this subtree */
+    uint8_t shape;
+    uint8_t proceed; /* the answer on which the parent just goes on to the next child, or 0 */
+    uint8_t flags;
+    uint8_t port_count;
+    tw_node_id id;
+    uint32_t child_count;
+} tw_record;
+
+/* The engine's part of a node's state. Plain leaves and maps have only the first four bytes. The
+ * node's own state follows it; its memory, and before that its stop deadline, precede it. */
+typedef struct tw_cell {
+    uint8_t phase;
+    uint8_t answer; /* what the node will answer once its children have been halted */
+    uint8_t cause;
+    uint8_t flags;
+    uint32_t cursor;
+} tw_cell;
+
+/* One entry of the blackboard. The block starts with these. */
+typedef struct tw_slot {
+    tw_value value;
+    int64_t time;
+    uint32_t writes;
+    uint8_t posted;     /* the value came through an inbox */
+    uint8_t stale_type; /* the type of a stale value, whose own reads TW_NONE */
+    uint16_t unused;
+} tw_slot;
+
+/* What precedes the content of every stored text, list and object. */
+typedef struct tw_blob {
+    union {
+        const tw_object_type *type;
+        const tw_value *spelled; /* of constant text: the number that it spells, or NULL */
+    } of;
+    uint32_t references;
+    uint32_t size_class;
+#if UINTPTR_MAX == UINT32_MAX
+    uint32_t unused; /* keeps the content aligned */
+#endif
+} tw_blob;
+enum { TW_BORROWED, TW_POOLED, TW_CONSTANT };
+
+typedef struct tw_entry_rule {
+    const tw_object_type *object;
+    uint8_t type;
+    uint8_t item_type;
+    bool declared; /* a port or the host names it, so `=` may give it its first value */
+} tw_entry_rule;
+
+typedef struct tw_initial_value {
+    tw_entry entry;
+    tw_operand constant;
+} tw_initial_value;
+
+typedef struct tw_instruction {
+    uint16_t operation;
+    uint16_t flags;
+    uint32_t to; /* an operand, or a jump's distance */
+    tw_operand a;
+    tw_operand b;
+} tw_instruction;
+
+/* A function that scripts can call. It returns false on failure, after tw_fail if it has a reason.
+ * The result is copied. */
+typedef struct tw_function {
+    bool (*call)(tw_node *node, void *context, const tw_value *arguments, tw_value *result);
+    void *context;
+    uint32_t argument_count;
+} tw_function;
+
+enum { TW_NUMBER_TEXT_SIZE = 32 };
+
+/* Conversions that need a C library. Without them, a conversion that was not made at load is an
+ * error. */
+typedef struct tw_text_hooks {
+    /* The boolean, number or enum that the whole text spells, or TW_NONE. */
+    tw_value (*spell)(const tw_program *program, const char *text, size_t size);
+    size_t (*format_real)(double real, char *text);
+} tw_text_hooks;
+
+struct tw_program {
+    const tw_record *records;
+    const tw_value *constants;
+    const tw_instruction *code;
+    const tw_entry_rule *entries;
+    const tw_initial_value *initial_values;
+    const tw_function *functions;
+    const uint32_t *slow_stoppers; /* records that may stay stopping, last first */
+    const uint32_t *forgetters;    /* records with TW_FORGETS_ON_TREE_HALT */
+    /* Set only where there are slow stoppers, so that other firmware does not link it. */
+    void (*poll)(tw_instance *instance);
+    const tw_text_hooks *text_hooks;
+    const struct tw_outline *outline; /* names and positions; NULL in firmware */
+    uint32_t record_count;
+    uint32_t entry_count;
+    uint32_t initial_value_count;
+    uint32_t slow_stopper_count;
+    uint32_t forgetter_count;
+    /* The block: slots, cells, values converted for ports, then scripts' temporaries. */
+    uint32_t conversions;
+    uint32_t temporaries;
+    uint32_t block_size;
+    uint32_t pool_size;
+};
+
+typedef enum tw_error {
+    TW_OK,
+    TW_ERROR_NODE,         /* a node or a function failed, with the reason that it gave */
+    TW_ERROR_BAD_ANSWER,   /* a callback returned what it may not */
+    TW_ERROR_NO_VALUE,     /* an entry or a port was read, and has no value */
+    TW_ERROR_NO_ENTRY,     /* `=` on an entry that was never made; or there is no such entry */
+    TW_ERROR_BAD_PORT,     /* there is no such port, or it cannot be used that way */
+    TW_ERROR_WRONG_TYPE,   /* a value cannot become the type that is needed */
+    TW_ERROR_NAN,          /* a NaN was ordered or tested */
+    TW_ERROR_NO_MEMORY,    /* the pool is full and cannot grow */
+    TW_ERROR_STOP_OVERDUE, /* a halted node did not stop in time */
+    TW_ERROR_BUSY          /* the instance was ticked or halted from one of its own callbacks */
+} tw_error;
+
+typedef struct tw_fault {
+    const char *reason; /* NULL unless the node gave one */
+    tw_node_id node;    /* or TW_NO_NODE */
+    tw_entry entry;     /* or TW_NO_ENTRY */
+    uint8_t error;      /* a tw_error */
+    uint8_t port;       /* or TW_NO_PORT */
+    uint8_t wanted;     /* the tw_type of a TW_ERROR_WRONG_TYPE */
+    bool in_conditions; /* `port` is a pre- or post-condition, not one of the type's ports */
+} tw_fault;
+enum { TW_NO_PORT = UINT8_MAX };
+
+struct tw_node {
+    const tw_record *record; /* NULL between ticks */
+};
+
+/* The block follows this header. */
+struct tw_instance {
+    tw_node node;
+    const tw_program *program;
+    tw_time now;
+    int64_t wake_at;
+    uint16_t loops_left;
+    bool callback_failed;
+    bool faulted; /* `fault` is this tick's first error, not just the last missing value */
+    uint32_t stopping_count;
+    struct tw_observer *observers;
+    struct tw_pool *pool;
+    const tw_allocator *allocator; /* NULL in a fixed block */
+    tw_fault fault;
+    uint8_t stop_category;
+};
+
+#define TW_ALIGNED(size) (((size) + 7U) / 8U * 8U)
+
+/* The polling that tw_program.poll points to. */
+TW_API void tw_poll_slow_stoppers(tw_instance *instance);
+
+#endif

@@ -1,0 +1,14 @@
+/* All of Tickwood's API. Firmware includes node.h and instance.h alone. */
+#ifndef TICKWOOD_TICKWOOD_H
+#define TICKWOOD_TICKWOOD_H
+
+#include <tickwood/coroutine.h>
+#include <tickwood/host.h>
+#include <tickwood/instance.h>
+#include <tickwood/load.h>
+#include <tickwood/node.h>
+#include <tickwood/plugin.h>
+#include <tickwood/program.h>
+#include <tickwood/registry.h>
+
+#endif

@@ -1,0 +1,26 @@
+find_package(EXPAT REQUIRED)
+find_package(Threads REQUIRED)
+
+add_compile_options(-Wconversion -Wstrict-prototypes -fno-semantic-interposition)
+add_compile_definitions(_GNU_SOURCE)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+file(GLOB library_sources CONFIGURE_DEPENDS core/*.c nodes/*.c compile/*.c host/*.c)
+add_library(tickwood_objects OBJECT ${library_sources})
+target_include_directories(tickwood_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tickwood_objects PUBLIC EXPAT::EXPAT Threads::Threads m ${CMAKE_DL_LIBS})
+
+add_library(tickwood SHARED)
+target_link_libraries(tickwood PRIVATE tickwood_objects)
+target_include_directories(tickwood PUBLIC ${PROJECT_SOURCE_DIR}/include)
+# Calls within the library go straight to it, not through the procedure linkage table.
+target_link_options(tickwood PRIVATE -Wl,-Bsymbolic-functions)
+set_target_properties(tickwood PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_library(tickwood::tickwood ALIAS tickwood)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,38 @@
+/* Writing entries. */
+#ifndef TW_CORE_BLACKBOARD_H
+#define TW_CORE_BLACKBOARD_H
+
+#include "core/convert.h"
+
+/* Converts and stores a value that may be one of the instance's own, or raises an error. */
+bool tw_store(tw_instance *instance, tw_entry entry, const tw_value *value, int64_t time);
+
+/* Stores a boolean or a number over one of the same type, which is most writes. False, with nothing
+ * done, for any other write. */
+TW_INLINE bool tw_overwrite_scalar(tw_instance *instance, tw_slot *slot, tw_value value) {
+    if (TW_UNLIKELY(slot->value.type != value.type || !tw_is_number(&value) || instance->observers))
+        return false;
+    slot->value.as = value.as;
+    slot->time = instance->now.tree;
+    slot->writes++;
+    slot->posted = false;
+    return true;
+}
+
+/* A stale value is hidden behind TW_NONE. This gives it, or else the slot's plain value. */
+static inline tw_value tw_value_even_if_stale(const tw_slot *slot) {
+    tw_value value = slot->value;
+    if (slot->stale_type)
+        value.type = slot->stale_type;
+    return value;
+}
+
+static inline void tw_empty_slot(tw_instance *instance, tw_slot *slot) {
+    tw_value old = tw_value_even_if_stale(slot);
+    tw_release(instance, &old);
+    slot->value = tw_none();
+    slot->posted = false;
+    slot->stale_type = TW_NONE;
+}
+
+#endif

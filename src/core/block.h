@@ -1,0 +1,72 @@
+/* Finding things in an instance's block, raising errors and telling observers. */
+#ifndef TW_CORE_BLOCK_H
+#define TW_CORE_BLOCK_H
+
+#include <tickwood/instance.h>
+#include <tickwood/node.h>
+
+/* Hints for the tick loop; the code means the same without them. */
+#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
+#define TW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define TW_INLINE static inline __attribute__((always_inline))
+#define TW_NOINLINE __attribute__((noinline))
+#else
+#define TW_UNLIKELY(condition) (condition)
+#define TW_INLINE static inline
+#define TW_NOINLINE
+#endif
+
+/* A freestanding compiler needs these too, so every firmware has them. */
+#if __STDC_HOSTED__
+#include <string.h>
+#else
+void *memcpy(void *to, const void *from, size_t size);
+void *memset(void *to, int byte, size_t size);
+int memcmp(const void *a, const void *b, size_t size);
+#endif
+
+static inline void *tw_block_at(const tw_instance *instance, uint32_t offset) {
+    return (char *)(instance + 1) + offset;
+}
+
+static inline tw_slot *tw_slot_of(const tw_instance *instance, tw_entry entry) {
+    return (tw_slot *)tw_block_at(instance, 0) + entry;
+}
+
+static inline const tw_value *tw_operand_value(const tw_instance *instance, tw_operand operand) {
+    const void *base = operand & TW_IN_CONSTANTS ? (const void *)instance->program->constants
+                                                 : tw_block_at(instance, 0);
+    return (const tw_value *)((const char *)base + (operand & ~(uint32_t)TW_OPERAND_TAG));
+}
+
+static inline tw_entry tw_operand_entry(const tw_program *program, tw_operand operand) {
+    tw_entry entry = operand / (uint32_t)sizeof(tw_slot);
+    return (operand & TW_OPERAND_TAG) == TW_IN_BLOCK && entry < program->entry_count ? entry
+                                                                                     : TW_NO_ENTRY;
+}
+
+/* Adds a duration to a time, stopping at TW_NEVER. */
+static inline int64_t tw_later(int64_t time, int64_t duration) {
+    return duration == TW_NEVER || (time > 0 && duration > TW_NEVER - time) ? TW_NEVER
+                                                                            : time + duration;
+}
+
+/* Records why a call returns false, unless an earlier error of this tick holds the place. */
+void tw_note(tw_instance *instance, tw_error error, tw_entry entry, uint32_t port, tw_type wanted);
+/* The same, and it fails the callback that is being called. Returns false. */
+bool tw_raise(tw_instance *instance, tw_error error, tw_entry entry, uint32_t port, tw_type wanted);
+
+static inline bool tw_raise_plain(tw_instance *instance, tw_error error) {
+    return tw_raise(instance, error, TW_NO_ENTRY, TW_NO_PORT, TW_ANY);
+}
+
+static inline void tw_forget_fault(tw_instance *instance) {
+    instance->faulted = false;
+    instance->fault.error = TW_OK;
+}
+
+/* `detail` is the event's status, cause or entry. */
+void tw_notify(const tw_instance *instance, tw_event_kind kind, const tw_record *record,
+               uint32_t detail);
+
+#endif

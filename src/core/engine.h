@@ -1,0 +1,126 @@
+/* What the tick loop (tick.c) shares with halting (halt.c) and stopping (stopping.c).
+ *
+ * Together they are one state machine. Its whole state is the block and one move, so nothing
+ * recurses and the stack does not depend on the tree. */
+#ifndef TW_CORE_ENGINE_H
+#define TW_CORE_ENGINE_H
+
+#include "core/block.h"
+
+/* A parent's phase is brought up to date when it answers, so while the loop is below a node, that
+ * node still shows the phase in which the last tick left it. */
+enum tw_phase {
+    TW_PHASE_IDLE,
+    TW_PHASE_RUNNING,
+    TW_PHASE_DORMANT,  /* not running, but it or a child keeps state until its parent finishes */
+    TW_PHASE_STOPPING, /* halted, and polled until it has stopped */
+    /* The rest last only within a tick. */
+    TW_PHASE_FINISHING, /* its children are halted before it answers */
+    TW_PHASE_HALTING,   /* its children are halted before it is */
+    TW_PHASE_WINDING    /* halted, and its `wind_down` directs its children */
+};
+
+enum tw_cell_flags {
+    TW_CELL_DEFERRED = 1 << 0, /* out of loops: it goes on with the child at `cursor` */
+    TW_CELL_REVERSED = 1 << 1,
+    TW_CELL_FAILED = 1 << 2, /* an error was raised while its children were halted */
+    TW_CELL_HALTED = 1 << 3, /* its halt is over, and it is only being polled */
+    TW_CELL_OVERDUE = 1 << 4
+};
+
+/* `cursor` is the distance to the running child, or 0. */
+typedef struct tw_chain_cell {
+    tw_cell cell;
+    uint32_t skips;
+} tw_chain_cell;
+
+enum { TW_SHORT_CELL_SIZE = offsetof(tw_cell, cursor), TW_MAP_BITS = 3 };
+
+/* The `variant` of a TW_SHAPE_MAP: its answers to a child that succeeds, fails or is skipped. */
+#define TW_MAP(success, failure, skipped)                                             \
+    (TW_RUNNING << TW_MAP_BITS * TW_RUNNING | (success) << TW_MAP_BITS * TW_SUCCESS | \
+     (failure) << TW_MAP_BITS * TW_FAILURE | (skipped) << TW_MAP_BITS * TW_SKIPPED)
+
+typedef enum tw_action {
+    TW_MOVE_ENTER,
+    TW_MOVE_ANSWER, /* `at` has answered `value` */
+    TW_MOVE_END,    /* the loop returns `value` */
+    /* tw_resolve turns these into one of the above. */
+    TW_MOVE_STEP,  /* `at` has asked for the step `value` */
+    TW_MOVE_HALT,  /* halt `at` for the cause `value` */
+    TW_MOVE_SWEEP, /* halt the next child of `at` that runs */
+    TW_MOVE_FAIL
+} tw_action;
+
+typedef struct tw_move {
+    const tw_record *at;
+    tw_action action;
+    uint32_t value;
+} tw_move;
+
+static inline tw_move tw_make_move(tw_action action, const tw_record *at, uint32_t value) {
+    return (tw_move){at, action, value};
+}
+
+static inline tw_cell *tw_cell_of(const tw_instance *instance, const tw_record *record) {
+    return tw_block_at(instance, record->cell);
+}
+
+static inline const tw_record *tw_child_of(const tw_record *record, uint32_t child) {
+    return record + record->links[record->port_count + child];
+}
+
+static inline uint32_t tw_state_size_of(const tw_behavior *behavior, uint32_t child_count) {
+    return TW_ALIGNED(behavior->state_size +
+                      (behavior->flags & TW_BYTE_PER_CHILD ? child_count : 0));
+}
+
+/* The bytes from a node's cell to the end of its state. */
+static inline uint32_t tw_cell_size(const tw_record *record) {
+    switch (record->shape) {
+    case TW_SHAPE_CUSTOM:
+    case TW_SHAPE_STATEFUL:
+        return (uint32_t)sizeof(tw_cell) + tw_state_size_of(record->behavior, record->child_count);
+    case TW_SHAPE_CHAIN:
+    case TW_SHAPE_REACTIVE:
+        return sizeof(tw_chain_cell);
+    default:
+        return TW_SHORT_CELL_SIZE;
+    }
+}
+
+static inline bool tw_stops_slowly(const tw_behavior *behavior) {
+    return behavior->stopped || behavior->wind_down;
+}
+
+static inline void *tw_memory_of(const tw_instance *instance, const tw_record *record) {
+    return tw_block_at(instance, record->cell - TW_ALIGNED(record->behavior->memory_size));
+}
+
+/* In steady time. Only nodes that stop slowly have one. */
+static inline int64_t *tw_stop_deadline_of(const tw_instance *instance, const tw_record *record) {
+    return (int64_t *)tw_memory_of(instance, record) - 1;
+}
+
+/* Runs the machine from this move to its end. */
+tw_status tw_run(tw_instance *instance, tw_move move);
+tw_move tw_resolve(tw_instance *instance, tw_move move);
+
+/* Starts halting the children of a node that will then answer `status`. */
+tw_move tw_finish(tw_instance *instance, const tw_record *at, tw_status status);
+/* Clears a dormant node and those below it. */
+void tw_discard(tw_instance *instance, const tw_record *at);
+void tw_clear(tw_instance *instance, const tw_record *at);
+void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category);
+
+/* Starts a call from the host; false if it comes from inside a callback. */
+static inline bool tw_begin(tw_instance *instance, tw_time now) {
+    if (TW_UNLIKELY(instance->node.record))
+        return tw_raise_plain(instance, TW_ERROR_BUSY);
+    instance->now = now;
+    instance->loops_left = TW_LOOPS_PER_TICK;
+    tw_forget_fault(instance);
+    return true;
+}
+
+#endif

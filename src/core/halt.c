@@ -1,0 +1,283 @@
+/* The moves that a steady tick does not make: halting, failing and looping. */
+#include "core/engine.h"
+
+static tw_move sweep(const tw_record *at) {
+    return tw_make_move(TW_MOVE_SWEEP, at, 0);
+}
+
+static tw_move fail(const tw_record *at) {
+    return tw_make_move(TW_MOVE_FAIL, at, TW_ERROR);
+}
+
+void tw_clear(tw_instance *instance, const tw_record *at) {
+    memset(tw_cell_of(instance, at), 0, tw_cell_size(at));
+}
+
+void tw_discard(tw_instance *instance, const tw_record *at) {
+    for (const tw_record *end = at + at->span; at < end;) {
+        bool dormant = tw_cell_of(instance, at)->phase == TW_PHASE_DORMANT;
+        if (dormant)
+            tw_clear(instance, at);
+        at += dormant ? 1 : at->span;
+    }
+}
+
+/* An error in a halt must not keep the other nodes from theirs, so it waits in the cell. */
+static void hold_error(tw_instance *instance, tw_cell *cell) {
+    if (instance->callback_failed)
+        cell->flags |= TW_CELL_FAILED;
+    instance->callback_failed = false;
+}
+
+static tw_move begin_sweep(tw_instance *instance, const tw_record *at, uint8_t phase) {
+    tw_cell *cell = tw_cell_of(instance, at);
+    cell->phase = phase;
+    if (at->shape == TW_SHAPE_CUSTOM)
+        cell->cursor = 0;
+    return sweep(at);
+}
+
+tw_move tw_finish(tw_instance *instance, const tw_record *at, tw_status status) {
+    tw_cell *cell = tw_cell_of(instance, at);
+    cell->answer = (uint8_t)status;
+    cell->cause = status == TW_FAILURE ? TW_HALT_FAILED : TW_HALT_PREEMPTED;
+    return begin_sweep(instance, at, TW_PHASE_FINISHING);
+}
+
+static tw_move begin_halt(tw_instance *instance, const tw_record *at, uint32_t cause) {
+    const tw_behavior *behavior = at->behavior;
+    tw_cell *cell = tw_cell_of(instance, at);
+    cell->cause = (uint8_t)cause;
+    cell->flags &= (uint8_t)~TW_CELL_DEFERRED;
+    instance->node.record = at;
+    if (tw_stops_slowly(behavior)) {
+        uint32_t ms = behavior->stop_deadline_ms;
+        tw_stop_within(&instance->node, (ms ? ms : TW_DEFAULT_STOP_DEADLINE_MS) * TW_MILLISECOND);
+    }
+    if (!behavior->wind_down)
+        return begin_sweep(instance, at, TW_PHASE_HALTING);
+    cell->phase = TW_PHASE_WINDING;
+    return tw_make_move(TW_MOVE_STEP, at, behavior->wind_down(&instance->node));
+}
+
+/* A child of `at` has been halted, or was not running when `at` asked for that. */
+static tw_move after_child_halted(tw_instance *instance, const tw_record *at) {
+    tw_cell *cell = tw_cell_of(instance, at);
+    if (cell->phase == TW_PHASE_HALTING || cell->phase == TW_PHASE_FINISHING)
+        return sweep(at);
+    if (cell->phase != TW_PHASE_WINDING && cell->flags & TW_CELL_FAILED)
+        return fail(at);
+    instance->node.record = at;
+    tw_step step = at->behavior->child_done(&instance->node, cell->cursor, TW_IDLE);
+    return tw_make_move(TW_MOVE_STEP, at, step);
+}
+
+/* The node's children are done with. `stopping` says whether it has more to clean up. */
+static tw_move end_halt(tw_instance *instance, const tw_record *at, bool stopping) {
+    const tw_behavior *behavior = at->behavior;
+    tw_cell *cell = tw_cell_of(instance, at);
+    bool polled = cell->flags & TW_CELL_HALTED;
+    if (!polled) {
+        instance->node.record = at;
+        if (behavior->halt)
+            behavior->halt(&instance->node);
+        tw_notify(instance, TW_EVENT_HALTED, at, cell->cause);
+        if (behavior->stopped)
+            stopping = !behavior->stopped(&instance->node);
+        hold_error(instance, cell);
+    }
+    uint8_t failed = cell->flags & TW_CELL_FAILED;
+    bool unwinding = cell->answer == TW_ERROR;
+    instance->stopping_count += (uint32_t)stopping - (uint32_t)polled;
+    if (stopping) {
+        cell->phase = TW_PHASE_STOPPING;
+        cell->answer = 0;
+        cell->flags = TW_CELL_HALTED;
+    } else {
+        tw_clear(instance, at);
+        if (polled)
+            tw_notify(instance, TW_EVENT_STOPPED, at, 0);
+    }
+    if (polled)
+        return tw_make_move(TW_MOVE_END, at, TW_IDLE);
+    const tw_record *parent = at - at->up;
+    if (unwinding) {
+        tw_notify(instance, TW_EVENT_ANSWERED, at, TW_ERROR);
+        return fail(parent);
+    }
+    tw_cell_of(instance, parent)->flags |= failed;
+    return after_child_halted(instance, parent);
+}
+
+/* Whether a node that is finishing keeps its state, and its dormant children theirs. */
+static bool rests(const tw_record *at, const tw_cell *cell) {
+    return cell->phase == TW_PHASE_FINISHING &&
+           (at->flags & TW_RECORD_LINGERS ||
+            (cell->answer == TW_SKIPPED && at->behavior->flags & TW_KEEPS_STATE_WHEN_SKIPPED));
+}
+
+static tw_move end_finish(tw_instance *instance, const tw_record *at) {
+    tw_cell *cell = tw_cell_of(instance, at);
+    tw_status status = (tw_status)cell->answer;
+    if (at->shape == TW_SHAPE_TOP) {
+        tw_clear(instance, at);
+        return tw_make_move(TW_MOVE_END, at, TW_IDLE);
+    }
+    if (cell->flags & TW_CELL_FAILED)
+        return fail(at);
+    if (status == TW_RUNNING) {
+        *cell = (tw_cell){.phase = TW_PHASE_RUNNING, .cursor = cell->cursor};
+    } else if (rests(at, cell)) {
+        *cell = (tw_cell){.phase = TW_PHASE_DORMANT};
+    } else {
+        tw_clear(instance, at);
+    }
+    return tw_make_move(TW_MOVE_ANSWER, at, status);
+}
+
+/* The next child that may be active, or NULL. A chain has at most one, so it costs no search. */
+static const tw_record *next_to_sweep(const tw_record *at, tw_cell *cell) {
+    if (at->shape == TW_SHAPE_CUSTOM) {
+        if (cell->cursor == at->child_count)
+            return NULL;
+        uint32_t swept = cell->cursor++;
+        return tw_child_of(at,
+                           cell->flags & TW_CELL_REVERSED ? at->child_count - 1 - swept : swept);
+    }
+    if (at->shape == TW_SHAPE_CHAIN || at->shape == TW_SHAPE_REACTIVE)
+        return cell->cursor && cell->answer != TW_RUNNING ? at + cell->cursor : NULL;
+    return at->child_count ? at + 1 : NULL;
+}
+
+static tw_move sweep_children(tw_instance *instance, const tw_record *at) {
+    tw_cell *cell = tw_cell_of(instance, at);
+    for (const tw_record *child; (child = next_to_sweep(at, cell));) {
+        uint8_t phase = tw_cell_of(instance, child)->phase;
+        if (phase == TW_PHASE_RUNNING)
+            return tw_make_move(TW_MOVE_HALT, child, cell->cause);
+        if (phase == TW_PHASE_DORMANT && !rests(at, cell))
+            tw_discard(instance, child);
+        if (at->shape != TW_SHAPE_CUSTOM)
+            break;
+    }
+    return cell->phase == TW_PHASE_HALTING ? end_halt(instance, at, false)
+                                           : end_finish(instance, at);
+}
+
+/* An error climbs from the node that raised it, and halts each node on the way. */
+static tw_move climb_with_error(tw_instance *instance, const tw_record *at, uint32_t answer) {
+    tw_cell *cell = tw_cell_of(instance, at);
+    if (!instance->faulted) {
+        bool explained =
+            instance->fault.error == TW_ERROR_NO_VALUE && instance->fault.node == at->id;
+        if (answer == TW_ERROR && explained)
+            instance->faulted = true;
+        else
+            tw_raise_plain(instance, answer == TW_ERROR ? TW_ERROR_NODE : TW_ERROR_BAD_ANSWER);
+    }
+    instance->callback_failed = false;
+    if (at->shape == TW_SHAPE_TOP)
+        return tw_make_move(TW_MOVE_END, at, TW_ERROR);
+    if (cell->phase == TW_PHASE_WINDING) {
+        /* The clean-up is given up, and the halt that called for it goes on. */
+        cell->flags |= TW_CELL_FAILED;
+        return begin_sweep(instance, at, TW_PHASE_HALTING);
+    }
+    cell->answer = TW_ERROR;
+    return begin_halt(instance, at, TW_HALT_ERROR);
+}
+
+static tw_move step_to_child(tw_instance *instance, const tw_record *at, tw_step step) {
+    tw_cell *cell = tw_cell_of(instance, at);
+    bool winding = cell->phase == TW_PHASE_WINDING;
+    uint32_t index = (step - TW_FIRST_CHILD_STEP) / 2;
+    const tw_record *child = tw_child_of(at, index);
+    bool loops = index <= cell->cursor;
+    cell->cursor = index;
+    if (step == tw_halt_child(index)) {
+        uint32_t own = at->behavior->halt_cause ? at->behavior->halt_cause : TW_HALT_PREEMPTED;
+        if (tw_cell_of(instance, child)->phase == TW_PHASE_RUNNING)
+            return tw_make_move(TW_MOVE_HALT, child, winding ? cell->cause : own);
+        tw_discard(instance, child);
+        return after_child_halted(instance, at);
+    }
+    if (loops && !winding) {
+        if (!instance->loops_left) {
+            cell->phase = TW_PHASE_RUNNING;
+            cell->flags |= TW_CELL_DEFERRED;
+            tw_wake_now(&instance->node);
+            return tw_make_move(TW_MOVE_ANSWER, at, TW_RUNNING);
+        }
+        instance->loops_left--;
+    }
+    return tw_make_move(TW_MOVE_ENTER, child, 0);
+}
+
+static tw_move take_step(tw_instance *instance, const tw_record *at, tw_step step) {
+    tw_cell *cell = tw_cell_of(instance, at);
+    bool names_child = step >= TW_FIRST_CHILD_STEP;
+    bool valid = names_child ? (step - TW_FIRST_CHILD_STEP) / 2 < at->child_count
+                             : step >= TW_RUNNING && step <= TW_SKIPPED;
+    if (instance->callback_failed || !valid)
+        return tw_make_move(TW_MOVE_FAIL, at, step);
+    if (names_child)
+        return step_to_child(instance, at, step);
+    if (cell->phase == TW_PHASE_WINDING)
+        return step == TW_RUNNING ? end_halt(instance, at, true)
+                                  : begin_sweep(instance, at, TW_PHASE_HALTING);
+    if (step != TW_RUNNING)
+        return tw_finish(instance, at, (tw_status)step);
+    cell->phase = TW_PHASE_RUNNING;
+    cell->cursor = 0;
+    return tw_make_move(TW_MOVE_ANSWER, at, step);
+}
+
+tw_move tw_resolve(tw_instance *instance, tw_move move) {
+    for (;;) {
+        switch (move.action) {
+        case TW_MOVE_STEP:
+            move = take_step(instance, move.at, move.value);
+            break;
+        case TW_MOVE_HALT:
+            move = begin_halt(instance, move.at, move.value);
+            break;
+        case TW_MOVE_SWEEP:
+            move = sweep_children(instance, move.at);
+            break;
+        case TW_MOVE_FAIL:
+            move = climb_with_error(instance, move.at, move.value);
+            break;
+        default:
+            return move;
+        }
+    }
+}
+
+void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category) {
+    const tw_program *program = instance->program;
+    if (category < instance->stop_category)
+        instance->stop_category = (uint8_t)category;
+    tw_cell_of(instance, program->records)->cause = (uint8_t)cause;
+    tw_run(instance, begin_sweep(instance, program->records, TW_PHASE_FINISHING));
+    if (!instance->stopping_count)
+        instance->stop_category = TW_STOP_KEEP_POWER;
+}
+
+bool tw_halt(tw_instance *instance, tw_time now, tw_stop_category category) {
+    if (!tw_begin(instance, now))
+        return false;
+    tw_halt_tree(instance, TW_HALT_REQUESTED, category);
+    const tw_program *program = instance->program;
+    for (uint32_t i = 0; i < program->forgetter_count; i++) {
+        const tw_record *at = program->records + program->forgetters[i];
+        memset(tw_memory_of(instance, at), 0, at->behavior->memory_size);
+    }
+    return !instance->faulted;
+}
+
+void tw_stop_within(tw_node *node, int64_t duration) {
+    tw_instance *instance = tw_instance_of(node);
+    if (tw_stops_slowly(node->record->behavior))
+        *tw_stop_deadline_of(instance, node->record) =
+            tw_later(instance->now.steady, duration > 0 ? duration : 0);
+}

@@ -1,0 +1,176 @@
+#include "core/ports.h"
+
+/* The port's value, or NULL after an error. */
+TW_INLINE const tw_value *value_of(tw_node *node, uint32_t port) {
+    const tw_record *record = node->record;
+    if (TW_UNLIKELY(port >= record->port_count ||
+                    (record->links[port] & TW_OPERAND_TAG) == TW_IN_CODE))
+        return NULL;
+    return tw_port_value(node, port);
+}
+
+static bool raise_at(tw_node *node, uint32_t port, tw_error error, tw_type wanted) {
+    return tw_raise(tw_instance_of(node), error, tw_port_entry(node, port), port, wanted);
+}
+
+/* The port's value if it has one; otherwise NULL, with the reason left in the instance. */
+static const tw_value *present_value(tw_node *node, uint32_t port) {
+    const tw_value *value = value_of(node, port);
+    if (!value)
+        raise_at(node, port, TW_ERROR_BAD_PORT, TW_ANY);
+    else if (value->type == TW_NONE)
+        tw_note(tw_instance_of(node), TW_ERROR_NO_VALUE, tw_port_entry(node, port), port, TW_ANY);
+    else
+        return value;
+    return NULL;
+}
+
+/* `payload` receives the eight bytes of an integer or a real. */
+TW_NOINLINE static bool get_converted(tw_node *node, uint32_t port, tw_type type, void *payload) {
+    const tw_value *value = present_value(node, port);
+    if (!value)
+        return false;
+    tw_value scalar = tw_as_scalar(tw_instance_of(node)->program, value, type);
+    if (scalar.type == TW_NONE)
+        return raise_at(node, port, TW_ERROR_WRONG_TYPE, type);
+    memcpy(payload, &scalar.as, sizeof scalar.as);
+    return true;
+}
+
+TW_INLINE bool get_scalar(tw_node *node, uint32_t port, tw_type type, void *payload) {
+    const tw_value *value = value_of(node, port);
+    if (TW_UNLIKELY(!value || value->type != type))
+        return get_converted(node, port, type, payload);
+    memcpy(payload, &value->as, sizeof value->as);
+    return true;
+}
+
+bool tw_get_int(tw_node *node, uint32_t port, int64_t *integer) {
+    return get_scalar(node, port, TW_INT, integer);
+}
+
+bool tw_get_real(tw_node *node, uint32_t port, double *real) {
+    return get_scalar(node, port, TW_REAL, real);
+}
+
+bool tw_get_bool(tw_node *node, uint32_t port, bool *truth) {
+    int64_t integer = 0;
+    if (!get_scalar(node, port, TW_BOOL, &integer))
+        return false;
+    *truth = integer != 0;
+    return true;
+}
+
+/* A conversion's result lives in the block, under the port's number, so it outlasts this call. */
+static const tw_value *get_stored(tw_node *node, uint32_t port, tw_entry_rule wanted) {
+    tw_instance *instance = tw_instance_of(node);
+    const tw_value *value = present_value(node, port);
+    if (!value)
+        return NULL;
+    tw_value owned;
+    tw_error error = tw_convert(instance, value, &wanted, &owned);
+    if (!error && owned.type == value->type && owned.as.object == value->as.object) {
+        tw_release(instance, &owned);
+        return value;
+    }
+    uint32_t offset = instance->program->conversions + port * (uint32_t)sizeof(tw_value);
+    if (!error && offset >= instance->program->temporaries) {
+        tw_release(instance, &owned);
+        error = TW_ERROR_BAD_PORT;
+    }
+    if (error) {
+        raise_at(node, port, error, (tw_type)wanted.type);
+        return NULL;
+    }
+    tw_value *converted = tw_block_at(instance, offset);
+    /* Reading a port twice must not take away what the first read returned. */
+    bool same =
+        converted->type == owned.type && owned.type == TW_TEXT && tw_texts_equal(converted, &owned);
+    tw_release(instance, same ? &owned : converted);
+    if (!same)
+        *converted = owned;
+    return converted;
+}
+
+bool tw_get_text(tw_node *node, uint32_t port, const char **text) {
+    const tw_value *value = value_of(node, port);
+    if (!value || value->type != TW_TEXT)
+        value = get_stored(node, port, (tw_entry_rule){.type = TW_TEXT});
+    if (value)
+        *text = value->as.text;
+    return value != NULL;
+}
+
+bool tw_get_list(tw_node *node, uint32_t port, tw_type item_type, tw_value *list) {
+    tw_entry_rule wanted = {.type = TW_LIST, .item_type = (uint8_t)item_type};
+    const tw_value *value = get_stored(node, port, wanted);
+    if (value)
+        *list = *value;
+    return value != NULL;
+}
+
+const void *tw_get_object(tw_node *node, uint32_t port, const tw_object_type *type) {
+    const tw_value *value = value_of(node, port);
+    if (!value || value->type != TW_OBJECT || tw_blob_of(value->as.object)->of.type != type)
+        value = get_stored(node, port, (tw_entry_rule){.type = TW_OBJECT, .object = type});
+    return value ? value->as.object : NULL;
+}
+
+tw_value tw_get(tw_node *node, uint32_t port) {
+    const tw_value *value = present_value(node, port);
+    return value ? *value : tw_none();
+}
+
+bool tw_get_choice(tw_node *node, uint32_t port, const char *choices, uint32_t *choice) {
+    const tw_value *value = present_value(node, port);
+    if (!value)
+        return false;
+    /* A literal was looked up at load. */
+    bool known = value->type == TW_INT && node->record->links[port] & TW_IN_CONSTANTS;
+    uint32_t found = known ? (uint32_t)value->as.integer : tw_choice_of(value, choices);
+    if (!found)
+        return raise_at(node, port, TW_ERROR_WRONG_TYPE, TW_ANY);
+    *choice = found;
+    return true;
+}
+
+tw_entry tw_port_entry(const tw_node *node, uint32_t port) {
+    if (port >= node->record->port_count)
+        return TW_NO_ENTRY;
+    return tw_operand_entry(((const tw_instance *)node)->program, node->record->links[port]);
+}
+
+/* What a write to a port with no entry comes to. */
+static bool write_nowhere(tw_node *node, uint32_t port) {
+    return (port < tw_port_count(node) && !tw_is_bound(node, port)) ||
+           raise_at(node, port, TW_ERROR_BAD_PORT, TW_ANY);
+}
+
+TW_NOINLINE bool tw_share(tw_node *node, uint32_t port, const tw_value *value) {
+    tw_instance *instance = tw_instance_of(node);
+    tw_entry entry = tw_port_entry(node, port);
+    return entry == TW_NO_ENTRY ? write_nowhere(node, port)
+                                : tw_store(instance, entry, value, instance->now.tree);
+}
+
+TW_NOINLINE static bool set_copy(tw_node *node, uint32_t port, tw_value value) {
+    value = tw_borrowed(value);
+    return tw_share(node, port, &value);
+}
+
+bool tw_set(tw_node *node, uint32_t port, tw_value value) {
+    tw_instance *instance = tw_instance_of(node);
+    const tw_record *record = node->record;
+    if (port < record->port_count && !(record->links[port] & TW_OPERAND_TAG) &&
+        tw_overwrite_scalar(instance, tw_block_at(instance, record->links[port]), value))
+        return true;
+    return set_copy(node, port, value);
+}
+
+bool tw_set_object(tw_node *node, uint32_t port, const tw_object_type *type, const void *object) {
+    tw_instance *instance = tw_instance_of(node);
+    tw_entry entry = tw_port_entry(node, port);
+    return entry == TW_NO_ENTRY
+               ? write_nowhere(node, port)
+               : tw_write_object(instance, entry, type, object, instance->now.tree);
+}

@@ -1,0 +1,53 @@
+/* The built-in node types. Each file holds one family: its behaviors, which firmware links one by
+ * one, and its descriptors, which only the loader reads. */
+#ifndef TW_NODES_BUILTIN_H
+#define TW_NODES_BUILTIN_H
+
+#include <tickwood/registry.h>
+
+#include "core/ports.h"
+
+#define TW_BEHAVIOR(symbol) .behavior = &(symbol), .behavior_symbol = #symbol
+#define TW_PORTS(array) .ports = (array), .port_count = TW_COUNT(array)
+
+/* The choices of a port that gives a status, numbered as tw_status is. */
+#define TW_STATUS_CHOICES "RUNNING|SUCCESS|FAILURE|SKIPPED"
+
+/* Each ends with a descriptor that has no name. */
+extern const tw_node_type tw_sequence_types[];
+extern const tw_node_type tw_parallel_types[];
+extern const tw_node_type tw_branch_types[];
+extern const tw_node_type tw_cleanup_types[];
+extern const tw_node_type tw_result_types[];
+extern const tw_node_type tw_repeat_types[];
+extern const tw_node_type tw_time_types[];
+extern const tw_node_type tw_script_types[];
+extern const tw_node_type tw_entry_types[];
+extern const tw_node_type tw_nav2_control_types[];
+extern const tw_node_type tw_nav2_decorator_types[];
+
+/* The loader makes these two by itself. The ports of the second are the reserved attributes. */
+extern const tw_node_type tw_subtree_type;
+extern const tw_node_type tw_conditions_type;
+
+/* For a decorator that answers what its child does. */
+tw_step tw_pass_answer(tw_node *node, uint32_t child, tw_status status);
+
+/* A port with TW_STATUS_CHOICES, or TW_ERROR. */
+static inline tw_step tw_status_from_port(tw_node *node, uint32_t port) {
+    uint32_t status = TW_ERROR;
+    tw_get_choice(node, port, TW_STATUS_CHOICES, &status);
+    return status;
+}
+
+static inline uint32_t tw_variant(const tw_node *node) {
+    return node->record->behavior->variant;
+}
+
+/* Answers RUNNING to let the tree's guards run, and asks to go on at once. */
+static inline tw_step tw_yield(tw_node *node) {
+    tw_wake_now(node);
+    return TW_RUNNING;
+}
+
+#endif

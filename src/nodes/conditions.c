@@ -1,0 +1,82 @@
+/* Pre- and post-conditions. The loader puts this decorator above each node that has any, so that
+ * nodes without them pay nothing, and firmware without them needs no script interpreter. */
+#include "nodes/builtin.h"
+
+enum { FAILURE_IF, SUCCESS_IF, SKIP_IF, WHILE, ON_HALTED, ON_FAILURE, ON_SUCCESS, POST };
+
+/* Whether the node below is running, so that a halt of this one is a halt of that. */
+static bool *engaged(tw_node *node) {
+    return tw_state(node);
+}
+
+TW_INLINE bool run(tw_node *node, uint32_t port) {
+    return !tw_is_bound(node, port) || tw_run_script(node, port, NULL);
+}
+
+TW_INLINE tw_step conclude(tw_node *node, tw_status status) {
+    if (status != TW_SUCCESS && status != TW_FAILURE)
+        return status;
+    return run(node, status == TW_SUCCESS ? ON_SUCCESS : ON_FAILURE) && run(node, POST) ? status
+                                                                                        : TW_ERROR;
+}
+
+static tw_step conditions_enter(tw_node *node) {
+    static const uint8_t answers[] = {TW_FAILURE, TW_SUCCESS, TW_SKIPPED};
+    bool running = *engaged(node);
+    for (uint32_t port = FAILURE_IF; !running && port <= SKIP_IF; port++) {
+        tw_status test = tw_is_bound(node, port) ? tw_test_script(node, port) : TW_FAILURE;
+        if (test != TW_FAILURE)
+            return conclude(node, test == TW_SUCCESS ? (tw_status)answers[port] : TW_ERROR);
+    }
+    tw_status holds = tw_is_bound(node, WHILE) ? tw_test_script(node, WHILE) : TW_SUCCESS;
+    if (holds == TW_FAILURE)
+        return running ? tw_halt_child(0) : TW_SKIPPED;
+    /* From here on, an error below halts the node, which then counts as having run. */
+    *engaged(node) = running || holds == TW_SUCCESS;
+    return holds == TW_SUCCESS ? tw_tick_child(0) : TW_ERROR;
+}
+
+static void conditions_halt(tw_node *node) {
+    if (*engaged(node))
+        run(node, ON_HALTED);
+    *engaged(node) = false;
+}
+
+static tw_step conditions_child_done(tw_node *node, uint32_t child, tw_status status) {
+    if (status == TW_IDLE) {
+        conditions_halt(node);
+        return TW_SKIPPED;
+    }
+    /* A node that is still stopping answers RUNNING without having started. */
+    *engaged(node) = status == TW_RUNNING && tw_child_is_running(node, child);
+    return conclude(node, status);
+}
+
+const tw_behavior tw_conditions = {.enter = conditions_enter,
+                                   .child_done = conditions_child_done,
+                                   .halt = conditions_halt,
+                                   .state_size = sizeof(bool),
+                                   .halt_cause = TW_HALT_CONDITION,
+                                   .flags = TW_PURE | TW_KEEPS_STATE_WHEN_SKIPPED};
+
+#define SCRIPT_PORT(port_name, text) \
+    { .name = (port_name), .type = TW_SCRIPT, .description = (text) }
+
+static const tw_port conditions_ports[] = {
+    SCRIPT_PORT("_failureIf", "Before the node starts: if true, it fails without running."),
+    SCRIPT_PORT("_successIf", "Before the node starts: if true, it succeeds without running."),
+    SCRIPT_PORT("_skipIf", "Before the node starts: if true, it is skipped."),
+    SCRIPT_PORT("_while", "At every tick: if false, the node is skipped, and halted if running."),
+    SCRIPT_PORT("_onHalted", "Runs after the node was halted."),
+    SCRIPT_PORT("_onFailure", "Runs after the node failed."),
+    SCRIPT_PORT("_onSuccess", "Runs after the node succeeded."),
+    SCRIPT_PORT("_post", "Runs after the node succeeded or failed, last of all."),
+};
+
+const tw_node_type tw_conditions_type = {
+    .name = "Conditions",
+    .kind = TW_DECORATOR,
+    TW_BEHAVIOR(tw_conditions),
+    TW_PORTS(conditions_ports),
+    .description = "Any node may have these attributes. They are tested in this order.",
+};

@@ -1,0 +1,249 @@
+/* Nav2's controls that need no ROS. */
+#include "nodes/builtin.h"
+
+enum { NUMBER_OF_RETRIES };
+enum { ATTEMPT, RECOVERY };
+
+typedef struct recovery {
+    int64_t retries;
+    uint32_t place;
+} recovery;
+
+static tw_step recovery_enter(tw_node *node) {
+    const recovery *state = tw_state(node);
+    return tw_tick_child(state->place);
+}
+
+static tw_step recovery_child_done(tw_node *node, uint32_t child, tw_status status) {
+    recovery *state = tw_state(node);
+    if (status == TW_RUNNING || (child == ATTEMPT && status != TW_FAILURE))
+        return status;
+    int64_t limit = 0;
+    if (!tw_port_int(node, NUMBER_OF_RETRIES, &limit))
+        return TW_ERROR;
+    if (state->retries >= limit || (child == RECOVERY && status != TW_SUCCESS))
+        return TW_FAILURE;
+    state->retries += child == RECOVERY;
+    state->place = child == ATTEMPT ? RECOVERY : ATTEMPT;
+    return tw_tick_child(state->place);
+}
+
+const tw_behavior tw_recovery = {.enter = recovery_enter,
+                                 .child_done = recovery_child_done,
+                                 .state_size = sizeof(recovery),
+                                 .flags = TW_PURE};
+
+/* PipelineSequence stops at the furthest running child; NonblockingSequence at none. */
+enum { NEVER_BLOCKS = 1 };
+
+typedef struct pipeline {
+    uint32_t furthest;
+    uint32_t skips;      /* in this tick */
+    bool any_is_running; /* in this tick */
+} pipeline;
+
+static tw_step pipeline_enter(tw_node *node) {
+    pipeline *state = tw_state(node);
+    state->skips = 0;
+    state->any_is_running = false;
+    return tw_tick_child(0);
+}
+
+static tw_step pipeline_child_done(tw_node *node, uint32_t child, tw_status status) {
+    pipeline *state = tw_state(node);
+    if (status == TW_RUNNING) {
+        if (tw_variant(node) & NEVER_BLOCKS) {
+            state->any_is_running = true;
+        } else if (child >= state->furthest) {
+            state->furthest = child;
+            return status;
+        }
+    } else if (status == TW_FAILURE) {
+        return status;
+    }
+    state->skips += status == TW_SKIPPED;
+    if (child + 1 < tw_child_count(node))
+        return tw_tick_child(child + 1);
+    if (state->any_is_running)
+        return TW_RUNNING;
+    return state->skips == tw_child_count(node) ? TW_SKIPPED : TW_SUCCESS;
+}
+
+#define PIPELINES                                                                               \
+    .enter = pipeline_enter, .child_done = pipeline_child_done, .state_size = sizeof(pipeline), \
+    .flags = TW_PURE | TW_REVISITS_CHILDREN
+
+const tw_behavior tw_pipeline_sequence = {PIPELINES};
+const tw_behavior tw_nonblocking_sequence = {PIPELINES, .variant = NEVER_BLOCKS};
+
+enum { WRAP_AROUND };
+
+typedef struct round_robin {
+    uint32_t failures;
+    uint32_t skips; /* in this tick */
+} round_robin;
+
+static void robin_forget(tw_node *node) {
+    *(uint32_t *)tw_memory(node) = 0;
+}
+
+static tw_step robin_enter(tw_node *node) {
+    ((round_robin *)tw_state(node))->skips = 0;
+    return tw_tick_child(*(uint32_t *)tw_memory(node));
+}
+
+static tw_step robin_child_done(tw_node *node, uint32_t child, tw_status status) {
+    round_robin *state = tw_state(node);
+    uint32_t *place = tw_memory(node);
+    if (status == TW_RUNNING)
+        return status;
+    state->failures += status == TW_FAILURE;
+    state->skips += status == TW_SKIPPED;
+    *place = child + 1 < tw_child_count(node) ? child + 1 : 0;
+    bool goes_on = true;
+    if (*place == 0 && !tw_get_bool(node, WRAP_AROUND, &goes_on))
+        return TW_ERROR;
+    if (goes_on && status == TW_SUCCESS)
+        return status;
+    if (goes_on && state->failures + state->skips < tw_child_count(node))
+        return tw_tick_child(*place);
+    robin_forget(node);
+    return state->skips == tw_child_count(node) ? TW_SKIPPED : TW_FAILURE;
+}
+
+const tw_behavior tw_round_robin = {.enter = robin_enter,
+                                    .child_done = robin_child_done,
+                                    .halt = robin_forget,
+                                    .state_size = sizeof(round_robin),
+                                    .memory_size = sizeof(uint32_t),
+                                    .flags = TW_PURE | TW_FORGETS_ON_TREE_HALT};
+
+enum { CURRENT_CHILD };
+
+static tw_step persistent_go_to(tw_node *node, int64_t child, tw_status at_the_end) {
+    bool ends = child >= tw_child_count(node);
+    if (!tw_set(node, CURRENT_CHILD, tw_int(ends ? 0 : child)))
+        return TW_ERROR;
+    return ends ? at_the_end : tw_tick_child((uint32_t)child);
+}
+
+/* The state is the child that was ticked last, which a write to the entry may have left behind. */
+static tw_step persistent_enter(tw_node *node) {
+    const uint32_t *last = tw_state(node);
+    int64_t child = 0;
+    if (!tw_port_int(node, CURRENT_CHILD, &child))
+        return TW_ERROR;
+    if (child < 0)
+        return tw_fail(node, "its current_child_idx is negative");
+    if (child != *last && tw_child_is_running(node, *last))
+        return tw_halt_child(*last);
+    return child < tw_child_count(node) ? tw_tick_child((uint32_t)child)
+                                        : persistent_go_to(node, child, TW_SUCCESS);
+}
+
+static tw_step persistent_child_done(tw_node *node, uint32_t child, tw_status status) {
+    *(uint32_t *)tw_state(node) = child;
+    if (status == TW_IDLE)
+        return persistent_enter(node);
+    if (status == TW_RUNNING)
+        return status;
+    return status == TW_FAILURE ? persistent_go_to(node, tw_child_count(node), TW_FAILURE)
+                                : persistent_go_to(node, child + 1, TW_SUCCESS);
+}
+
+const tw_behavior tw_persistent_sequence = {.enter = persistent_enter,
+                                            .child_done = persistent_child_done,
+                                            .state_size = sizeof(uint32_t),
+                                            .flags = TW_PURE};
+
+static const tw_port recovery_ports[] = {
+    {.name = "number_of_retries",
+     .type = TW_INT,
+     .flags = TW_NOT_NEGATIVE,
+     .default_text = "1",
+     .description = "How many recoveries it may make."},
+};
+
+#define WRAP_PORT(initially)                                                     \
+    {                                                                            \
+        {                                                                        \
+            .name = "wrap_around", .type = TW_BOOL, .default_text = (initially), \
+            .description = "Whether the first child follows the last."           \
+        }                                                                        \
+    }
+
+static const tw_port wrapping_ports[] = WRAP_PORT("true");
+static const tw_port stopping_ports[] = WRAP_PORT("false");
+
+static const tw_port persistent_ports[] = {
+    {.name = "current_child_idx",
+     .direction = TW_INOUT,
+     .type = TW_INT,
+     .flags = TW_REQUIRED | TW_NOT_NEGATIVE,
+     .description = "The child to go on from, counted from 0."},
+};
+
+#define ROUND_ROBIN_TEXT                                                                       \
+    "Ticks its children in turn until one succeeds, and starts its next run at the following " \
+    "one. "                                                                                    \
+    "It fails when all have failed in a row. That, or a halt, takes it back to the first."
+
+const tw_node_type tw_nav2_control_types[] = {
+    {
+        .name = "RecoveryNode",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_recovery),
+        TW_PORTS(recovery_ports),
+        .min_children = 2,
+        .max_children = 2,
+        .first_nav2 = TW_NAV2_HUMBLE,
+        .description = "Answers as its first child does, except that after a failure it runs the "
+                       "second and, if that succeeds, the first again. It fails when the second "
+                       "child fails or is skipped, or the retries are used up.",
+    },
+    {
+        .name = "PipelineSequence",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_pipeline_sequence),
+        .first_nav2 = TW_NAV2_HUMBLE,
+        .description = "At every tick, ticks its children from the first to the furthest that has "
+                       "been running, and beyond while they succeed. Earlier children may be "
+                       "running meanwhile. It fails when any child fails, and succeeds when the "
+                       "last does; either halts the rest.",
+    },
+    {
+        .name = "NonblockingSequence",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_nonblocking_sequence),
+        .first_nav2 = TW_NAV2_LYRICAL,
+        .description = "Ticks every child at every tick, also those that have succeeded. It fails "
+                       "when one fails, and succeeds in a tick in which none is running.",
+    },
+    {
+        .name = "PersistentSequence",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_persistent_sequence),
+        TW_PORTS(persistent_ports),
+        .first_nav2 = TW_NAV2_LYRICAL,
+        .description = "Ticks its children in order while they succeed, and keeps its place in an "
+                       "entry, where a halt leaves it. Success or failure sets that back to 0.",
+    },
+    {
+        .name = "RoundRobin",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_round_robin),
+        TW_PORTS(wrapping_ports),
+        .first_nav2 = TW_NAV2_HUMBLE,
+        .description = ROUND_ROBIN_TEXT,
+    },
+    {
+        .name = "RoundRobin",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_round_robin),
+        TW_PORTS(stopping_ports),
+        .first_nav2 = TW_NAV2_LYRICAL,
+        .description = ROUND_ROBIN_TEXT " Without `wrap_around` it fails when its last child "
+                                        "finishes, even with success.",
+    },
+    {0},
+};
