@@ -1,0 +1,44 @@
+# Short names for the presets in CMakePresets.json.
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MAKEFLAGS += --no-print-directory
+
+# $(call build,PRESET,PACKAGE_GROUP[,OPTIONS])
+define build
+@scripts/install-packages $(2)
+cmake --preset $(1) --log-level=WARNING
+cmake --build --preset $(1) --parallel $(JOBS) $(3)
+endef
+
+.PHONY: all demo test test-sanitized bench lint format clean
+# Several targets share the build folder.
+.NOTPARALLEL:
+
+all:
+	$(call build,release,build)
+
+demo: all
+	build/tickwood run examples/demo/greenhouse.xml --scenario examples/demo/greenhouse.yaml --real-time
+
+test:
+	$(call build,test,test)
+	ctest --preset test --parallel $(JOBS)
+
+test-sanitized:
+	$(call build,sanitized,test)
+	ctest --preset sanitized --parallel $(JOBS)
+
+bench:
+	$(call build,test,test,--target tickwood-bench bench_add)
+	build/bench/tickwood-bench $(BENCH_FLAGS)
+
+lint:
+	$(call build,strict,lint)
+	JOBS=$(JOBS) scripts/lint build/strict
+
+format:
+	@scripts/install-packages lint
+	scripts/format
+
+clean:
+	rm -rf build

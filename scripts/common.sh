@@ -1,0 +1,39 @@
+# What scripts/lint and scripts/format share. Source it from the project's root.
+# shellcheck shell=bash
+
+# Prints the project's files that pass these tests of find's, each ending in a NUL.
+project_files() {
+    find . \( -path './build' -o -path './build-*' -o -name .git -o -name .cache \) -prune \
+        -o -type f \( "$@" \) -print0
+}
+
+compiled_files() {
+    project_files -name '*.c' -o -name '*.cpp'
+}
+
+c_and_cpp_files() {
+    compiled_files
+    project_files -name '*.h' -o -name '*.hpp'
+}
+
+shell_files() {
+    project_files -name '*.sh' -o -perm -u+x -exec awk \
+        'NR == 1 { exit !/^#!.*[ \/](ba)?sh$/ }' {} \;
+}
+
+# Debian 12 has no Ruff, so where it is not on PATH it comes from conda-forge.
+run_ruff() {
+    local own=$PWD/build/ruff
+    if command -v ruff >/dev/null; then
+        ruff "$@"
+        return
+    fi
+    if [[ ! -x $own/bin/ruff ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "error: put ruff on PATH, or micromamba to fetch it" >&2
+            return 1
+        fi
+        micromamba create --quiet --yes --no-deps --prefix "$own" --channel conda-forge 'ruff=0.16'
+    fi
+    "$own/bin/ruff" "$@"
+}
