@@ -1,0 +1,17 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_executable(tickwood-bench add.c export.c leaves.c main.c measure.c report.c subject.c
+  workloads.c)
+target_compile_definitions(tickwood-bench PRIVATE _GNU_SOURCE)
+target_link_libraries(tickwood-bench PRIVATE tickwood::tickwood PkgConfig::JANSSON m)
+
+add_library(bench_add MODULE add.c)
+target_link_libraries(bench_add PRIVATE tickwood::tickwood)
+
+add_test(NAME bench COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_bench.py)
+set_property(TEST bench PROPERTY ENVIRONMENT
+  BENCH=$<TARGET_FILE:tickwood-bench>
+  ADD_PLUGIN=$<TARGET_FILE:bench_add>
+  TICKWOOD=$<TARGET_FILE:tickwood_cli>)
