@@ -87,5 +87,6 @@ TW_API bool tw_check(const tw_source *source, const tw_load_options *options);
 
 /* "humble", "jazzy" or "lyrical"; TW_NAV2_AUTO for anything else. */
 TW_API tw_nav2 tw_nav2_from_name(const char *name);
+TW_API const char *tw_nav2_name(tw_nav2 release);
 
 #endif

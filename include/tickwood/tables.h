@@ -140,7 +140,8 @@ struct tw_program {
     uint32_t initial_value_count;
     uint32_t slow_stopper_count;
     uint32_t forgetter_count;
-    /* The block: slots, cells, values converted for ports, then scripts' temporaries. */
+    /* The block: slots, cells, values converted for ports, scripts' temporaries, and last the text
+     * of a tw_failf. */
     uint32_t conversions;
     uint32_t temporaries;
     uint32_t block_size;

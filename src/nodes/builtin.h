@@ -29,6 +29,8 @@ extern const tw_node_type tw_nav2_decorator_types[];
 /* The loader makes these two by itself. The ports of the second are the reserved attributes. */
 extern const tw_node_type tw_subtree_type;
 extern const tw_node_type tw_conditions_type;
+/* How many of those attributes, from the first, BehaviorTree.CPP has too. */
+enum { TW_BTCPP_CONDITIONS = 8 };
 
 /* For a decorator that answers what its child does. */
 tw_step tw_pass_answer(tw_node *node, uint32_t child, tw_status status);

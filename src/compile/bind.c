@@ -1,0 +1,283 @@
+/* Binding each port of a node to an entry, a constant or a script. */
+#include <string.h>
+
+#include "compile/draft.h"
+#include "compile/text.h"
+#include "core/scalar.h"
+#include "nodes/builtin.h"
+
+/* One port of one node, and what the tree or the port's default says for it. */
+typedef struct binding {
+    tw_draft *draft;
+    tw_scope *scope;
+    const tw_meaning *meaning;
+    const tw_port *port;
+    const char *text;
+    tw_spot spot;
+    tw_node_id node;
+    bool is_open;
+} binding;
+
+static tw_entry_rule rule_of(const tw_port *port) {
+    return (tw_entry_rule){.object = port->object,
+                           .type = (uint8_t)(port->choices ? TW_ANY : port->type),
+                           .item_type = (uint8_t)port->item_type};
+}
+
+static tw_operand use(const binding *b, tw_entry entry) {
+    tw_direction direction = b->port->direction;
+    unsigned access = b->is_open            ? TW_MAY_WRITE
+                      : direction == TW_IN  ? TW_READS
+                      : direction == TW_OUT ? TW_WRITES
+                                            : TW_READS | TW_WRITES;
+    tw_entry_draft *used = &b->draft->entries.items[entry];
+    used->rule.declared = true;
+    /* A default such as {goal} is an offer to the host, and no fault if nothing takes it up. */
+    used->may_be_written |= !b->spot.attribute;
+    tw_use_entry(b->draft, (tw_use){entry, access, rule_of(b->port), b->spot});
+    return tw_entry_operand(entry);
+}
+
+/* The text of an entry that a SubTree's port fixes, for what must be known at load; or NULL. */
+static const char *fixed_text(const binding *b, const char *key) {
+    tw_entry entry = tw_entry_of(b->draft, b->scope, key);
+    tw_entry_draft *fixed = &b->draft->entries.items[entry];
+    if (fixed->literal)
+        fixed->relied_on = b->spot;
+    return fixed->literal;
+}
+
+static tw_operand bind_script(const binding *b, const char *key) {
+    if (!key)
+        return tw_compile_script(b->draft, b->scope, b->text, b->spot);
+    const char *script = fixed_text(b, key);
+    if (script) {
+        tw_entry entry = tw_entry_of(b->draft, b->scope, key);
+        return tw_compile_script(b->draft, b->scope, script,
+                                 b->draft->entries.items[entry].literal_spot);
+    }
+    if (!b->draft->is_trial) {
+        TW_ERROR_AT(b->draft->compiler, b->spot,
+                    "scripts are compiled at load, so '%s' cannot come from the entry '%s'",
+                    b->port->name, key);
+        tw_suggest(&b->draft->compiler->findings,
+                   "write the script here, without braces, or give it as a SubTree's literal port");
+    }
+    return TW_UNBOUND;
+}
+
+/* output_key="{k}" means the entry whose name is in k. Version 3 files were mostly written for
+ * releases in which it meant k itself. */
+static const char *spelled_key(const binding *b, const char *key) {
+    tw_compiler *compiler = b->draft->compiler;
+    const char *name = fixed_text(b, key);
+    if (name && *name)
+        return name;
+    if (b->draft->is_trial)
+        return key;
+    if (compiler->dialect == TW_DIALECT_3)
+        TW_WARN_AT(compiler, b->spot, "'%s' is taken as the entry '%s' itself, not as a name in it",
+                   b->port->name, key);
+    else
+        TW_ERROR_AT(compiler, b->spot,
+                    "keys are resolved at load, so '%s' cannot take its name from the entry '%s'",
+                    b->port->name, key);
+    tw_suggest(&compiler->findings, "to mean that entry, write %s=\"%s\"", b->port->name, key);
+    return key;
+}
+
+static void report_bad_literal(const binding *b) {
+    tw_compiler *compiler = b->draft->compiler;
+    const tw_port *port = b->port;
+    const char *wanted = port->choices ? "one of " : tw_describe_type(port->type, port->object);
+    /* The code behind a model may know enums that we do not. */
+    bool may_be_enum = b->meaning->only_modelled && tw_is_letter(*b->text);
+    tw_complain(compiler, !may_be_enum || compiler->options.strict, b->spot,
+                "the port '%s' of '%s' takes %s%s%s, not '%s'", port->name, b->meaning->type_name,
+                wanted, port->choices ? port->choices : "",
+                port->flags & TW_NOT_NEGATIVE ? " that is not negative" : "", b->text);
+    if (port->type == TW_LIST && port->item_type)
+        tw_suggest(&compiler->findings, "each item, between semicolons, must be %s",
+                   tw_describe_type(port->item_type, NULL));
+    else if (port->type == TW_REAL && strchr(b->text, ','))
+        tw_suggest(&compiler->findings, "write decimals with a point");
+    else if (!port->choices && tw_is_letter(*b->text) && !strchr(b->text, ' '))
+        tw_suggest(&compiler->findings, "to read an entry, write {%s}", b->text);
+}
+
+static tw_operand literal_of(const binding *b) {
+    tw_draft *draft = b->draft;
+    tw_entry_rule rule = rule_of(b->port);
+    tw_operand constant = tw_convert_constant(draft, tw_text_constant(draft, b->text), &rule);
+    const tw_value *value = tw_constant_at(draft, constant);
+    if (b->port->choices) {
+        uint32_t choice = tw_choice_of(value, b->port->choices);
+        constant = choice ? tw_scalar_constant(draft, tw_int(choice)) : TW_UNBOUND;
+    } else if (b->port->flags & TW_NOT_NEGATIVE && tw_is_number(value) &&
+               !(tw_real_of(value) >= 0)) {
+        constant = TW_UNBOUND;
+    }
+    if (constant == TW_UNBOUND)
+        report_bad_literal(b);
+    return constant;
+}
+
+static tw_operand bind_port(const binding *b) {
+    tw_draft *draft = b->draft;
+    const tw_port *port = b->port;
+    if (port->direction == TW_PRIVATE)
+        return use(b, tw_new_entry(draft, port->name, b->node));
+    if (!b->text) {
+        if (port->flags & TW_REQUIRED)
+            TW_ERROR_AT(draft->compiler, b->spot, "'%s' needs a value for its port '%s'",
+                        b->meaning->type_name, port->name);
+        return TW_UNBOUND;
+    }
+    const char *key = tw_key_in(draft->compiler, port->name, b->text);
+    if (port->type == TW_SCRIPT)
+        return bind_script(b, key);
+    if (key && port->flags & TW_SPELLS_ENTRY)
+        key = spelled_key(b, key);
+    if (!key && (port->direction == TW_OUT || port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY)))
+        key = b->text;
+    if (key)
+        return use(b, tw_entry_of(draft, b->scope, key));
+    tw_operand constant = literal_of(b);
+    if (port->direction == TW_IN || constant == TW_UNBOUND)
+        return constant;
+    /* A port that is also written starts from its literal, in an entry of its own. */
+    tw_entry entry = tw_new_entry(draft, port->name, b->node);
+    draft->entries.items[entry].literal = b->text;
+    draft->entries.items[entry].literal_spot = b->spot;
+    return use(b, entry);
+}
+
+/* Editors write port="" for a port that is not set. For a text input, that is a value. */
+static const char *text_for(const tw_port *port, const tw_attribute *given) {
+    bool takes_empty = port->direction == TW_IN && !port->choices &&
+                       !(port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY)) &&
+                       (port->type == TW_ANY || port->type == TW_TEXT || port->type == TW_LIST);
+    return given && (*given->value || takes_empty) ? given->value : port->default_text;
+}
+
+static void report_unknown_port(tw_compiler *compiler, const tw_element *element,
+                                const tw_attribute *given) {
+    const tw_meaning *meaning = &compiler->meanings[element->index];
+    tw_nearest nearest = tw_nearest_to(given->name);
+    tw_nearest slip = tw_near_miss_of(given->name);
+    for (size_t i = 0; i < meaning->type->port_count; i++) {
+        const tw_port *port = &meaning->type->ports[i];
+        bool is_free = port->direction != TW_PRIVATE && !tw_attribute_named(element, port->name);
+        tw_consider(&nearest, is_free ? port->name : NULL);
+        tw_consider(&slip, is_free ? port->name : NULL);
+    }
+    for (size_t i = 0; i < tw_conditions_type.port_count; i++)
+        tw_consider(&nearest, tw_conditions_type.ports[i].name);
+    /* Models are kept by hand and often lag behind their code. */
+    bool is_error = !meaning->only_modelled || compiler->options.strict || slip.best;
+    tw_complain(compiler, is_error, tw_at_name(element, given), "%s'%s' has no port '%s'",
+                meaning->only_modelled ? "the model of " : "", meaning->type_name, given->name);
+    tw_suggest_nearest(&compiler->findings, &nearest);
+}
+
+/* Puts each attribute at its port's number, open ports last. Returns the number of ports. */
+static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
+                               const tw_attribute **matches) {
+    const tw_meaning *meaning = &compiler->meanings[element->index];
+    const tw_node_type *type = meaning->type;
+    size_t count = type->port_count;
+    for (size_t i = 0; i < count; i++)
+        matches[i] = NULL;
+    for (const tw_attribute *given = element->attributes; given; given = given->next) {
+        if (!tw_is_port_name(given->name))
+            continue;
+        size_t port = tw_port_named(type, given->name);
+        if (port < type->port_count && matches[port]) {
+            TW_ERROR_AT(compiler, tw_at_name(element, given), "'%s' and '%s' are the same port",
+                        matches[port]->name, given->name);
+        } else if (port < type->port_count) {
+            matches[port] = given;
+        } else if (!type->open_ports) {
+            report_unknown_port(compiler, element, given);
+        } else if (count < TW_MAX_PORTS) {
+            matches[count++] = given;
+        } else {
+            TW_ERROR_AT(compiler, tw_at(element), "'%s' has more than the limit of %d ports",
+                        meaning->type_name, TW_MAX_PORTS);
+            break;
+        }
+    }
+    return count;
+}
+
+static void note_stored_literals(tw_draft *draft, const tw_element *element,
+                                 const tw_attribute *const *matches, uint32_t first_link) {
+    const tw_node_type *type = draft->compiler->meanings[element->index].type;
+    const uint32_t *links = draft->links.items;
+    for (uint32_t i = 0; i < type->port_count; i++) {
+        const char *stored_in = type->ports[i].stored_in;
+        size_t to = stored_in ? tw_port_named(type, stored_in) : type->port_count;
+        if (to == type->port_count || links[first_link + to] & TW_OPERAND_TAG ||
+            !tw_is_constant(links[first_link + i]) || links[first_link + i] == TW_UNBOUND)
+            continue;
+        tw_constant_store store = {links[first_link + to] / (uint32_t)sizeof(tw_slot), false,
+                                   first_link + i, tw_at_value(element, matches[i])};
+        (void)TW_PUSH(draft->scratch, draft->constant_stores, store);
+    }
+}
+
+/* Reading a port as text, a list or an object may need a place for the converted value. */
+static void plan_storage(tw_draft *draft, const tw_node_type *type, const tw_port *port,
+                         tw_operand operand, uint32_t index) {
+    bool stored = port->type >= TW_TEXT && port->type <= TW_OBJECT;
+    bool unknown = port->type == TW_ANY && type->behavior && !(type->behavior->flags & TW_PURE);
+    bool converts = port->direction != TW_OUT && operand != TW_UNBOUND &&
+                    (unknown || (stored && !tw_is_constant(operand)));
+    if (converts && index >= draft->conversion_count)
+        draft->conversion_count = index + 1;
+}
+
+uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scope,
+                      tw_node_id node) {
+    const tw_meaning *meaning = &draft->compiler->meanings[element->index];
+    const tw_node_type *type = meaning->type;
+    const tw_attribute *matches[TW_MAX_PORTS];
+    size_t count = match_attributes(draft->compiler, element, matches);
+    const char **open_names = NULL;
+    if (count > type->port_count)
+        open_names = TW_NEW_ARRAY(&draft->outline->arena, const char *, count - type->port_count);
+    draft->outline->nodes[node].open_port_names = open_names;
+    uint32_t first_link = draft->links.count;
+    for (uint32_t i = 0; i < count; i++) {
+        tw_port open = {0};
+        bool is_open = i >= type->port_count;
+        if (is_open)
+            open.name = open_names[i - type->port_count] = tw_kept_name(draft, matches[i]->name);
+        const tw_port *port = is_open ? &open : &type->ports[i];
+        binding b = {draft,
+                     scope,
+                     meaning,
+                     port,
+                     text_for(port, matches[i]),
+                     tw_at_value(element, matches[i]),
+                     node,
+                     is_open};
+        tw_operand operand = bind_port(&b);
+        plan_storage(draft, type, port, operand, i);
+        (void)TW_PUSH(draft->scratch, draft->links, operand);
+    }
+    note_stored_literals(draft, element, matches, first_link);
+    return (uint8_t)count;
+}
+
+uint8_t tw_bind_conditions(tw_draft *draft, const tw_element *element, tw_scope *scope) {
+    uint32_t first_link = draft->links.count;
+    for (size_t i = 0; i < tw_conditions_type.port_count; i++)
+        (void)TW_PUSH(draft->scratch, draft->links, TW_UNBOUND);
+    size_t port = 0;
+    for (const tw_attribute *given = element->attributes; given; given = given->next)
+        if (tw_is_condition(given, &port))
+            draft->links.items[first_link + port] =
+                tw_compile_script(draft, scope, given->value, tw_at_value(element, given));
+    return (uint8_t)tw_conditions_type.port_count;
+}

@@ -1,0 +1,175 @@
+/* The steps from a source to a program, in order. */
+#include <string.h>
+
+#include "compile/draft.h"
+#include "compile/text.h"
+
+void tw_abandon(tw_compiler *compiler) {
+    compiler->abandoned = true;
+    longjmp(compiler->escape, 1);
+}
+
+void tw_complain(tw_compiler *compiler, bool is_error, tw_spot spot, const char *format, ...) {
+    compiler->findings.last_was_kept = false;
+    if (is_error && tw_is_full(&compiler->findings, true))
+        tw_abandon(compiler);
+    if (tw_is_full(&compiler->findings, is_error))
+        return;
+    tw_place place = spot.offset == TW_AT_NAME
+                         ? tw_place_of_name(spot.element, spot.attribute)
+                         : tw_place_in_value(spot.element, spot.attribute, (size_t)spot.offset);
+    va_list arguments;
+    va_start(arguments, format);
+    tw_vfind(&compiler->findings, is_error, place, format, arguments);
+    va_end(arguments);
+}
+
+static void start_draft(tw_compiler *compiler, tw_draft *draft, uint32_t nodes, uint32_t records) {
+    struct whole {
+        tw_program program;
+        tw_outline outline;
+    };
+    tw_arena arena = {.allocator = &compiler->registry->allocator, .escape = &compiler->escape};
+    struct whole *whole = TW_NEW(&arena, struct whole);
+    whole->outline = (tw_outline){.arena = arena, .registry = compiler->registry};
+    whole->program = (tw_program){
+        .outline = &whole->outline, .text_hooks = &tw_host_text_hooks, .record_count = 1};
+    compiler->program = &whole->program;
+    *draft = (tw_draft){.compiler = compiler,
+                        .scratch = &compiler->arena,
+                        .program = &whole->program,
+                        .outline = &whole->outline,
+                        .root.subtree = TW_NO_NODE};
+    draft->records = TW_NEW_ARRAY(&draft->outline->arena, tw_record, records + 1);
+    draft->outline->nodes = TW_NEW_ARRAY(&draft->outline->arena, tw_node_info, nodes);
+    draft->first_links = TW_NEW_ARRAY(draft->scratch, uint32_t, records + 1);
+    draft->elements = TW_NEW_ARRAY(draft->scratch, const tw_element *, nodes);
+    tw_start_constants(draft);
+}
+
+static void discard_program(tw_compiler *compiler) {
+    tw_program_destroy(compiler->program);
+    compiler->program = NULL;
+}
+
+static void try_unused_trees(tw_compiler *compiler) {
+    tw_draft draft = {0};
+    uint32_t elements = compiler->source->element_count;
+    for (uint32_t i = 0; i < compiler->trees.count; i++) {
+        const tw_tree *tree = compiler->trees.items[i];
+        if (tree->used)
+            continue;
+        if (!draft.is_trial)
+            start_draft(compiler, &draft, elements, 2 * elements);
+        draft.is_trial = true;
+        tw_scope alone = {.space = ++draft.scope_count, .subtree = 0};
+        tw_expand(&draft, tree, &alone);
+    }
+    if (!draft.is_trial)
+        return;
+    tw_settle_types(&draft);
+    tw_link(&draft);
+    discard_program(compiler);
+}
+
+static void build_main_tree(tw_compiler *compiler) {
+    const tw_extent *extent = &compiler->main->extent;
+    tw_draft draft;
+    start_draft(compiler, &draft, extent->nodes, extent->nodes + extent->conditioned_nodes);
+    draft.outline->tree_name = tw_kept_name(&draft, compiler->main->id);
+    for (size_t i = 0; i < compiler->options.entry_count; i++) {
+        tw_entry entry = tw_entry_of(&draft, &draft.root, compiler->options.entries[i]);
+        draft.entries.items[entry].may_be_written = true;
+        draft.entries.items[entry].rule.declared = true;
+    }
+    tw_expand(&draft, compiler->main, &draft.root);
+    tw_settle_types(&draft);
+    tw_link(&draft);
+    draft.outline->arena.escape = NULL;
+}
+
+/* Returns whether it is worth looking for more. */
+static bool take_source_findings(tw_compiler *compiler) {
+    const tw_source *source = compiler->source;
+    tw_findings *findings = &compiler->findings;
+    bool whole = !source->findings.out_of_memory;
+    findings->out_of_memory = !whole;
+    for (uint32_t i = 0; i < source->findings.list.count; i++) {
+        const tw_finding *finding = &source->findings.list.items[i];
+        tw_find(findings, finding->is_error, finding->place, "%s", finding->message);
+        if (finding->suggestion)
+            tw_suggest(findings, "%s", finding->suggestion);
+    }
+    compiler->lacks_files = source->findings.error_count != 0;
+    if (tw_registry_error(source->registry)) {
+        tw_find(findings, true, (tw_place){0}, "%s", tw_registry_error(source->registry));
+        return false;
+    }
+    return whole && !(source->built && compiler->lacks_files);
+}
+
+static void run_steps(tw_compiler *compiler) {
+    if (setjmp(compiler->escape)) {
+        compiler->findings.out_of_memory |= !compiler->abandoned;
+        return;
+    }
+    if (!take_source_findings(compiler))
+        return;
+    tw_read_catalog(compiler);
+    tw_choose_dialect(compiler);
+    tw_resolve_trees(compiler);
+    try_unused_trees(compiler);
+    if (compiler->main)
+        build_main_tree(compiler);
+}
+
+/* Returns whether there was no error, and then gives the program unless it is only checking. */
+static bool compile(const tw_source *source, const tw_load_options *options, tw_program **program) {
+    tw_compiler compiler = {.source = source, .checking = !program};
+    compiler.options = options ? *options : compiler.options;
+    compiler.options.strict &= compiler.checking;
+    compiler.findings = (tw_findings){.arena = &compiler.arena, .out_of_memory = !source};
+    if (source) {
+        compiler.registry = source->registry;
+        compiler.arena = (tw_arena){&source->registry->allocator, .escape = &compiler.escape};
+        run_steps(&compiler);
+    }
+    bool sound = !tw_has_errors(&compiler.findings);
+    tw_report_findings(&compiler.findings, options);
+    if (sound && program)
+        *program = compiler.program;
+    else
+        discard_program(&compiler);
+    tw_arena_free(&compiler.arena);
+    return sound;
+}
+
+tw_program *tw_compile(const tw_source *source, const tw_load_options *options) {
+    tw_program *program = NULL;
+    compile(source, options, &program);
+    return program;
+}
+
+bool tw_check(const tw_source *source, const tw_load_options *options) {
+    return compile(source, options, NULL);
+}
+
+static tw_program *compile_once(tw_source *source, const tw_load_options *options) {
+    tw_program *program = tw_compile(source, options);
+    tw_source_destroy(source);
+    return program;
+}
+
+tw_program *tw_load_file(const tw_registry *registry, const char *path,
+                         const tw_load_options *options) {
+    tw_source *source = tw_source_create(registry);
+    tw_source_add_file(source, path);
+    return compile_once(source, options);
+}
+
+tw_program *tw_load_text(const tw_registry *registry, const char *xml,
+                         const tw_load_options *options) {
+    tw_source *source = tw_source_create(registry);
+    tw_source_add_text(source, "<text>", xml, strlen(xml));
+    return compile_once(source, options);
+}

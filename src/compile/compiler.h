@@ -1,0 +1,116 @@
+/* The first half of compiling: what the source's elements mean. draft.h has the second.
+ *
+ *     catalog.c, models.c   which trees and node models the files hold
+ *     dialect.c             which BehaviorTree.CPP version they are for
+ *     resolve.c             each element's node type, and each tree's size
+ *
+ * All memory is in arenas that jump out of the compiler when they fail, so nothing here tests for
+ * that. After an error, compiling goes on as far as it can, to find the others. */
+#ifndef TW_COMPILE_COMPILER_H
+#define TW_COMPILE_COMPILER_H
+
+#include "compile/registry.h"
+#include "compile/source.h"
+
+/* Of a tree with its subtrees expanded. The counts stop growing a little past their limits. */
+typedef struct tw_extent {
+    uint32_t nodes;
+    uint32_t conditioned_nodes;
+    uint32_t depth;
+    uint32_t text;
+} tw_extent;
+
+typedef struct tw_tree {
+    const char *id;
+    const tw_element *element; /* its <BehaviorTree> */
+    tw_extent extent;
+    enum { TW_UNRESOLVED, TW_RESOLVING, TW_RESOLVED } progress;
+    bool used; /* by the main tree */
+} tw_tree;
+
+typedef struct tw_meaning {
+    const tw_node_type *type; /* a stand-in with open ports, where the real one is unknown */
+    const tw_tree *subtree;
+    const char *type_name;
+    const char *name;
+    bool has_conditions;
+    bool only_modelled;
+} tw_meaning;
+
+typedef struct tw_compiler {
+    const tw_source *source;
+    const tw_registry *registry;
+    tw_load_options options;
+    bool checking;
+    bool lacks_files; /* some could not be read, so a missing tree proves nothing */
+    tw_arena arena;
+    jmp_buf escape;
+    bool abandoned; /* the jump was for an error, not for lack of memory */
+    tw_findings findings;
+
+    tw_map trees_by_id;
+    TW_VECTOR(tw_tree *) trees;
+    tw_map models;         /* name to tw_node_type */
+    tw_map subtree_models; /* ID to tw_node_type */
+    tw_map reported_types;
+    tw_tree *main;
+    tw_dialect dialect;
+    tw_nav2 nav2;
+    tw_meaning *meanings; /* by element index */
+    tw_program *program;  /* the one being made, to be destroyed after a jump */
+} tw_compiler;
+
+/* Where something was written: an element, one of its attributes, or a byte of that one's value. */
+typedef struct tw_spot {
+    const tw_element *element;
+    const tw_attribute *attribute;
+    int32_t offset; /* or TW_AT_NAME */
+} tw_spot;
+enum { TW_AT_NAME = -1 };
+
+static inline tw_spot tw_at(const tw_element *element) {
+    return (tw_spot){element, NULL, 0};
+}
+
+static inline tw_spot tw_at_name(const tw_element *element, const tw_attribute *attribute) {
+    return (tw_spot){element, attribute, TW_AT_NAME};
+}
+
+static inline tw_spot tw_at_value(const tw_element *element, const tw_attribute *attribute) {
+    return (tw_spot){element, attribute, 0};
+}
+
+void tw_complain(tw_compiler *compiler, bool is_error, tw_spot spot, const char *format, ...)
+    TW_PRINTF(4, 5);
+#define TW_ERROR_AT(compiler, ...) tw_complain(compiler, true, __VA_ARGS__)
+#define TW_WARN_AT(compiler, ...) tw_complain(compiler, false, __VA_ARGS__)
+
+/* Stops compiling, after an error that makes going on pointless or slow. */
+_Noreturn void tw_abandon(tw_compiler *compiler);
+
+void tw_read_catalog(tw_compiler *compiler);
+void tw_read_models(tw_compiler *compiler, const tw_element *models);
+void tw_choose_dialect(tw_compiler *compiler);
+void tw_resolve_trees(tw_compiler *compiler);
+
+bool tw_is_subtree_tag(const char *tag);
+/* The kind that <Action>, <Condition>, <Control> or <Decorator> states; false for other tags. */
+bool tw_kind_of_tag(const char *tag, tw_kind *kind);
+/* The tag, or the ID of an explicit form; NULL where that lacks one. */
+const char *tw_type_name_of(const tw_element *element);
+/* The user's own type or substitute for this element, or NULL. */
+const tw_node_type *tw_user_type_of(const tw_compiler *compiler, const tw_element *element,
+                                    const char *type_name);
+/* Whether a built-in from another dialect is what the element means, and not a namesake. */
+bool tw_fits_builtin(const tw_compiler *compiler, const tw_element *element,
+                     const tw_node_type *type);
+
+/* Every attribute but `name`, `ID` and those that start with an underscore. */
+bool tw_is_port_name(const char *name);
+/* Whether the attribute is a pre- or post-condition that is not blank; `port` says which. */
+bool tw_is_condition(const tw_attribute *attribute, size_t *port);
+
+/* The key that a port's text names, as in "{goal}", or NULL if it is a literal. */
+const char *tw_key_in(tw_compiler *compiler, const char *port_name, const char *text);
+
+#endif

@@ -1,0 +1,179 @@
+#include "compile/diagnostics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXCERPT_REACH = 80 };
+
+void tw_vfind(tw_findings *findings, bool is_error, tw_place place, const char *format,
+              va_list arguments) {
+    findings->last_was_kept = false;
+    if (tw_is_full(findings, is_error))
+        return;
+    /* A subtree's fault is met once for each use, so its words are kept only the first time. */
+    char words[512];
+    (void)vsnprintf(words, sizeof words, format, arguments);
+    uint32_t space = place.offset + place.line + (place.document ? place.document->order << 26 : 0);
+    if (tw_map_get(&findings->seen, space, words))
+        return;
+    char *message = tw_arena_string(findings->arena, words);
+    void **seen = message ? tw_map_place(&findings->seen, findings->arena, space, message) : NULL;
+    tw_finding finding = {place, is_error, findings->list.count, message, NULL};
+    if (!seen || !TW_PUSH(findings->arena, findings->list, finding)) {
+        findings->out_of_memory = true;
+        return;
+    }
+    *seen = message;
+    findings->last_was_kept = true;
+    ++*(is_error ? &findings->error_count : &findings->warning_count);
+}
+
+void tw_find(tw_findings *findings, bool is_error, tw_place place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    tw_vfind(findings, is_error, place, format, arguments);
+    va_end(arguments);
+}
+
+void tw_suggest(tw_findings *findings, const char *format, ...) {
+    if (!findings->last_was_kept)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    findings->list.items[findings->list.count - 1].suggestion =
+        tw_arena_vformat(findings->arena, format, arguments);
+    va_end(arguments);
+}
+
+bool tw_suggest_nearest(tw_findings *findings, const tw_nearest *nearest) {
+    if (nearest->best)
+        tw_suggest(findings, "did you mean '%s'?", nearest->best);
+    return nearest->best != NULL;
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const tw_finding *both[] = {left, right};
+    uint32_t keys[2][4];
+    for (size_t i = 0; i < 2; i++) {
+        const tw_place *place = &both[i]->place;
+        keys[i][0] = place->document ? place->document->order + 1 : 0;
+        keys[i][1] = place->line;
+        keys[i][2] = place->column;
+        keys[i][3] = both[i]->order;
+    }
+    for (size_t key = 0; key < 4; key++)
+        if (keys[0][key] != keys[1][key])
+            return keys[0][key] < keys[1][key] ? -1 : 1;
+    return 0;
+}
+
+static bool continues_character(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
+static bool ends_line(char byte) {
+    return byte == '\n' || byte == '\r' || byte == '\0';
+}
+
+/* Copies the part of the place's line that is around it, and returns the place's index in that. */
+static size_t take_excerpt(tw_place place, char *excerpt) {
+    const char *text = place.document->text;
+    size_t first = place.offset;
+    size_t end = place.offset;
+    while (first && place.offset - first < EXCERPT_REACH && !ends_line(text[first - 1]))
+        first--;
+    while (end - first < (size_t)2 * EXCERPT_REACH && !ends_line(text[end]))
+        end++;
+    while (first < place.offset && continues_character(text[first]))
+        first++;
+    while (end > place.offset && continues_character(text[end]))
+        end--;
+    memcpy(excerpt, text + first, end - first);
+    excerpt[end - first] = '\0';
+    return place.offset - first;
+}
+
+static void report(const tw_finding *finding, const tw_load_options *options) {
+    const tw_document *document = finding->place.document;
+    char excerpt[2 * EXCERPT_REACH + 1];
+    tw_diagnostic diagnostic = {
+        .is_error = finding->is_error,
+        .file = document ? document->name : "tickwood",
+        .line = finding->place.line,
+        .column = finding->place.column,
+        .message = finding->message,
+        .suggestion = finding->suggestion,
+    };
+    if (document && document->text && finding->place.line) {
+        diagnostic.caret = take_excerpt(finding->place, excerpt);
+        diagnostic.excerpt = excerpt;
+    }
+    if (options && options->report)
+        options->report(options->report_context, &diagnostic);
+    else
+        tw_print_diagnostic(stderr, &diagnostic);
+}
+
+void tw_report_findings(tw_findings *findings, const tw_load_options *options) {
+    if (findings->list.count)
+        qsort(findings->list.items, findings->list.count, sizeof(tw_finding), compare_findings);
+    for (uint32_t i = 0; i < findings->list.count; i++)
+        report(&findings->list.items[i], options);
+    if (tw_is_full(findings, false))
+        report(&(tw_finding){.message = "any further warnings are left out"}, options);
+    if (tw_is_full(findings, true))
+        report(&(tw_finding){.is_error = true, .message = "too many errors; stopping"}, options);
+    if (findings->out_of_memory)
+        report(&(tw_finding){.is_error = true, .message = "out of memory"}, options);
+}
+
+/* C0 and C1 controls could move the cursor or retitle the terminal. */
+static size_t control_size(const unsigned char *text) {
+    if (text[0] == 0xC2 && text[1] >= 0x80 && text[1] < 0xA0)
+        return 2;
+    return (text[0] < ' ' && text[0] != '\t') || text[0] == 0x7F;
+}
+
+static void print_plain(FILE *stream, const char *text) {
+    while (*text) {
+        size_t plain = 0;
+        while (text[plain] && !control_size((const unsigned char *)text + plain))
+            plain++;
+        size_t control = text[plain] ? control_size((const unsigned char *)text + plain) : 0;
+        (void)fprintf(stream, "%.*s%s", (int)plain, text, control ? " " : "");
+        text += plain + control;
+    }
+}
+
+/* Keeps tabs, and gives two columns to the characters that UTF-8 starts with E3 to ED: the Korean,
+ * Japanese and Chinese ones. */
+static void print_caret(FILE *stream, const char *excerpt, size_t caret) {
+    char padding[4 * EXCERPT_REACH];
+    size_t size = 0;
+    for (size_t i = 0; i < caret && excerpt[i] && size + 2 < sizeof padding; i++) {
+        unsigned char byte = (unsigned char)excerpt[i];
+        if (!continues_character(excerpt[i]))
+            padding[size++] = byte == '\t' ? '\t' : ' ';
+        if (byte >= 0xE3 && byte <= 0xED)
+            padding[size++] = ' ';
+    }
+    (void)fprintf(stream, "\n    %.*s^", (int)size, size ? padding : "");
+}
+
+void tw_print_diagnostic(FILE *stream, const tw_diagnostic *diagnostic) {
+    print_plain(stream, diagnostic->file);
+    if (diagnostic->line)
+        (void)fprintf(stream, ":%u:%u", (unsigned)diagnostic->line, (unsigned)diagnostic->column);
+    (void)fputs(diagnostic->is_error ? ": error: " : ": warning: ", stream);
+    print_plain(stream, diagnostic->message);
+    if (diagnostic->excerpt) {
+        (void)fputs("\n    ", stream);
+        print_plain(stream, diagnostic->excerpt);
+        print_caret(stream, diagnostic->excerpt, diagnostic->caret);
+    }
+    if (diagnostic->suggestion) {
+        (void)fputs("\n    ", stream);
+        print_plain(stream, diagnostic->suggestion);
+    }
+    (void)fputc('\n', stream);
+}

@@ -1,0 +1,39 @@
+/* An input file, and places in it. */
+#ifndef TW_COMPILE_DOCUMENT_H
+#define TW_COMPILE_DOCUMENT_H
+
+#include "compile/arena.h"
+
+typedef struct tw_document {
+    const char *name;
+    const char *text; /* with a NUL after it; NULL if there is no text to show */
+    size_t size;
+    uint32_t order; /* among the documents of one load */
+} tw_document;
+
+typedef struct tw_place {
+    const tw_document *document;
+    uint32_t offset;
+    uint32_t line; /* 0 for the document as a whole */
+    uint32_t column;
+} tw_place;
+
+static inline tw_place tw_start_of(const tw_document *document) {
+    return (tw_place){.document = document, .line = 1, .column = 1};
+}
+
+/* The place of a later offset. It costs the distance between the two. */
+tw_place tw_advance(tw_place from, size_t offset);
+
+/* Reads the file that `document->name` names. Returns 0 or an errno value, which is EFBIG past
+ * TW_MAX_FILE_SIZE. */
+int tw_read_document(tw_arena *arena, tw_document *document);
+
+/* Drops a byte-order mark, and turns the UTF-16 that one may announce into UTF-8. Returns 0 or an
+ * errno value; `had_mark` says whether the text is now known to be UTF-8. */
+int tw_decode_document(tw_arena *arena, tw_document *document, bool *had_mark);
+
+/* Words for what those two return. */
+const char *tw_document_error(int error);
+
+#endif

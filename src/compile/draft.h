@@ -1,0 +1,140 @@
+/* The second half of compiling: a program as it is being made.
+ *
+ *     expand.c            a record for each node, with subtrees in place
+ *     bind.c              an operand for each port
+ *     scope.c             keys to entries, through subtrees' remaps
+ *     constants.c         literals to values
+ *     script_*.c          scripts to instructions
+ *     typing.c            each entry's type, once all its uses are known
+ *     link.c              the block's layout, and the final tables */
+#ifndef TW_COMPILE_DRAFT_H
+#define TW_COMPILE_DRAFT_H
+
+#include "compile/compiler.h"
+#include "compile/outline.h"
+
+/* A subtree's blackboard. */
+typedef struct tw_scope {
+    struct tw_scope *parent;
+    uint32_t space; /* in the draft's `keys` */
+    tw_node_id subtree;
+    bool autoremap;
+} tw_scope;
+
+typedef struct tw_entry_draft {
+    tw_entry_info info;
+    tw_entry_rule rule;
+    const char *literal; /* its first value, from a SubTree's port */
+    tw_spot literal_spot;
+    tw_spot first_read;
+    tw_spot first_write;
+    tw_spot typed_at;
+    tw_spot relied_on; /* where `literal` was compiled in, as a script or a key */
+    bool may_be_written;
+    bool typed_by_writer;
+    bool read_as_text;
+} tw_entry_draft;
+
+typedef enum tw_access {
+    TW_READS = 1 << 0,
+    TW_WRITES = 1 << 1,
+    TW_MAY_WRITE = 1 << 2, /* an open port, whose direction is not known */
+    TW_CALCULATES = 1 << 3 /* a script needs this type, but does not impose it */
+} tw_access;
+
+typedef struct tw_use {
+    tw_entry entry;
+    unsigned access;
+    tw_entry_rule rule;
+    tw_spot spot;
+} tw_use;
+
+/* A constant that is copied to an entry, by a port or by an instruction. */
+typedef struct tw_constant_store {
+    tw_entry entry;
+    bool in_code;
+    uint32_t index; /* of the link or the instruction */
+    tw_spot spot;
+} tw_constant_store;
+
+/* Until the block is laid out, a temporary's operand is its number with this tag. */
+enum { TW_IN_TEMPORARIES = 2 };
+
+typedef struct tw_draft {
+    tw_compiler *compiler;
+    tw_arena *scratch;
+    tw_program *program;
+    tw_outline *outline;
+    /* Trees that the main one does not use are compiled only to be checked: each by itself, with
+     * its subtrees left out. */
+    bool is_trial;
+
+    tw_record *records;
+    uint32_t *first_links;       /* by record */
+    const tw_element **elements; /* by node */
+    TW_VECTOR(uint32_t) links;
+    TW_VECTOR(tw_value) constants;
+    TW_VECTOR(tw_instruction) code;
+    TW_VECTOR(tw_function) functions;
+    TW_VECTOR(tw_entry_draft) entries;
+    TW_VECTOR(tw_use) uses;
+    TW_VECTOR(tw_constant_store) constant_stores;
+    TW_VECTOR(tw_initial_value) initial_values;
+    TW_VECTOR(struct tw_token) tokens;
+    tw_map keys;
+    tw_map known_constants;
+    tw_map known_names;
+    tw_scope root;
+    uint32_t scope_count;
+    uint32_t conversion_count;
+    uint32_t temporary_count;
+    uint32_t text_writers;
+
+    /* An instance with no block, whose pool is the program's arena. Literals are converted in it
+     * by the code that converts values at run time. */
+    tw_instance converter;
+    tw_allocator converter_allocator;
+} tw_draft;
+
+void tw_expand(tw_draft *draft, const tw_tree *tree, tw_scope *scope);
+/* Appends the operands of the node's ports to the links, and returns their number. */
+uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scope, tw_node_id node);
+uint8_t tw_bind_conditions(tw_draft *draft, const tw_element *element, tw_scope *scope);
+
+/* The scope that a SubTree's nodes are in: `inner`, filled in, or `outer` where it is shared. */
+tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *outer,
+                        tw_scope *inner);
+void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw_scope *inner);
+tw_entry tw_entry_of(tw_draft *draft, tw_scope *scope, const char *key);
+tw_entry tw_new_entry(tw_draft *draft, const char *name, tw_node_id owner);
+
+static inline tw_operand tw_entry_operand(tw_entry entry) {
+    return entry * (uint32_t)sizeof(tw_slot);
+}
+
+void tw_use_entry(tw_draft *draft, tw_use use);
+void tw_settle_types(tw_draft *draft);
+
+void tw_start_constants(tw_draft *draft);
+tw_operand tw_scalar_constant(tw_draft *draft, tw_value scalar);
+tw_operand tw_text_constant(tw_draft *draft, const char *text);
+/* The constant as that type; TW_UNBOUND if it cannot be one. */
+tw_operand tw_convert_constant(tw_draft *draft, tw_operand constant, const tw_entry_rule *to);
+
+static inline const tw_value *tw_constant_at(const tw_draft *draft, tw_operand constant) {
+    return &draft->constants.items[constant / sizeof(tw_value)];
+}
+
+static inline bool tw_is_constant(tw_operand operand) {
+    return (operand & TW_OPERAND_TAG) == TW_IN_CONSTANTS;
+}
+
+/* A copy of the name that the program owns. */
+const char *tw_kept_name(tw_draft *draft, const char *name);
+
+/* TW_UNBOUND after an error. */
+tw_operand tw_compile_script(tw_draft *draft, tw_scope *scope, const char *script, tw_spot spot);
+
+void tw_link(tw_draft *draft);
+
+#endif

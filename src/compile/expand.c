@@ -1,0 +1,136 @@
+/* Writing a record for each node, in pre-order, with subtrees in place. */
+#include "compile/draft.h"
+#include "nodes/builtin.h"
+
+/* For node types that are only checked, never run. */
+static const tw_behavior no_behavior = {0};
+
+typedef struct position {
+    uint32_t parent_record;
+    tw_node_id parent_node;
+    uint32_t depth;
+    tw_scope *scope;
+} position;
+
+static tw_shape shape_of(const tw_node_type *type, const tw_behavior *behavior) {
+    if (!tw_is_leaf_kind(type->kind))
+        return (tw_shape)behavior->shape;
+    if (behavior->flags & TW_INSTANT)
+        return TW_SHAPE_INSTANT;
+    bool plain = !behavior->start && !behavior->stopped && !behavior->state_size;
+    return plain ? TW_SHAPE_LEAF : TW_SHAPE_STATEFUL;
+}
+
+static uint32_t open_record(tw_draft *draft, const tw_node_type *type, uint32_t parent,
+                            tw_node_id node) {
+    uint32_t index = draft->program->record_count++;
+    const tw_behavior *behavior = type->behavior ? type->behavior : &no_behavior;
+    draft->records[index] = (tw_record){.behavior = behavior,
+                                        .up = index - parent,
+                                        .shape = (uint8_t)shape_of(type, behavior),
+                                        .id = node};
+    draft->first_links[index] = draft->links.count;
+    return index;
+}
+
+/* Leaves room after the ports' links for those of the children. */
+static void reserve_children(tw_draft *draft, uint32_t index, uint32_t count) {
+    for (uint32_t i = 0; draft->records[index].shape == TW_SHAPE_CUSTOM && i < count; i++)
+        (void)TW_PUSH(draft->scratch, draft->links, 0);
+}
+
+static void close_record(tw_draft *draft, uint32_t index) {
+    tw_record *record = &draft->records[index];
+    bool is_chain = record->shape == TW_SHAPE_CHAIN || record->shape == TW_SHAPE_REACTIVE;
+    record->span = draft->program->record_count - index;
+    for (uint32_t distance = 1; distance < record->span; record->child_count++) {
+        tw_record *child = record + distance;
+        if (record->shape == TW_SHAPE_CUSTOM)
+            draft->links
+                .items[draft->first_links[index] + record->port_count + record->child_count] =
+                distance;
+        distance += child->span;
+        if (is_chain && distance < record->span)
+            child->proceed = (uint8_t)record->behavior->variant;
+    }
+}
+
+static tw_node_id add_node(tw_draft *draft, const tw_element *element, position at) {
+    const tw_meaning *meaning = &draft->compiler->meanings[element->index];
+    tw_outline *outline = draft->outline;
+    tw_node_id node = outline->node_count++;
+    const tw_document *document = element->place.document;
+    bool same_file = node && draft->elements[node - 1]->place.document == document;
+    const char *type_name = tw_kept_name(draft, meaning->type_name);
+    draft->elements[node] = element;
+    outline->nodes[node] = (tw_node_info){
+        .name = meaning->name ? tw_arena_string(&outline->arena, meaning->name) : type_name,
+        .type_name = type_name,
+        .type = meaning->type->behavior ? meaning->type : NULL,
+        .file = same_file ? outline->nodes[node - 1].file : tw_kept_name(draft, document->name),
+        .line = element->place.line,
+        .column = element->place.column,
+        .parent = at.parent_node,
+        .depth = at.depth,
+    };
+    return node;
+}
+
+static void expand_node(tw_draft *draft, const tw_element *element, position at);
+
+static void expand_all(tw_draft *draft, const tw_element *first, position at) {
+    for (const tw_element *element = first; element; element = element->next)
+        expand_node(draft, element, at);
+}
+
+static void expand_subtree(tw_draft *draft, const tw_element *element, position below) {
+    const tw_tree *tree = draft->compiler->meanings[element->index].subtree;
+    tw_scope inner;
+    below.scope = tw_open_scope(draft, element, below.scope, &inner);
+    if (!tree || draft->is_trial)
+        return;
+    expand_all(draft, tree->element->children, below);
+    if (draft->compiler->checking && below.scope == &inner)
+        tw_report_unused_ports(draft, element, &inner);
+}
+
+/* The recursion is as deep as the tree, whose depth has been checked. */
+static void expand_node(tw_draft *draft, const tw_element *element, position at) {
+    const tw_meaning *meaning = &draft->compiler->meanings[element->index];
+    const tw_behavior *behavior = meaning->type->behavior;
+    tw_record *records = draft->records;
+    tw_node_id node = add_node(draft, element, at);
+    bool lingers = behavior && behavior->flags & TW_LINGERS &&
+                   records[at.parent_record].behavior->flags & TW_REVISITS_CHILDREN;
+    uint8_t flags = lingers ? TW_RECORD_LINGERS : 0;
+    uint32_t conditions = 0;
+    if (meaning->has_conditions) {
+        conditions = open_record(draft, &tw_conditions_type, at.parent_record, node);
+        records[conditions].flags = flags | TW_RECORD_CONDITIONS;
+        records[conditions].port_count = tw_bind_conditions(draft, element, at.scope);
+        reserve_children(draft, conditions, 1);
+        flags |= TW_RECORD_CONDITIONED;
+    }
+    uint32_t index =
+        open_record(draft, meaning->type, conditions ? conditions : at.parent_record, node);
+    position below = {index, node, at.depth + 1, at.scope};
+    records[index].flags = flags;
+    if (meaning->type->kind == TW_SUBTREE) {
+        expand_subtree(draft, element, below);
+    } else {
+        records[index].port_count = tw_bind_ports(draft, element, at.scope, node);
+        reserve_children(draft, index, element->child_count);
+    }
+    expand_all(draft, element->children, below);
+    close_record(draft, index);
+    if (conditions)
+        close_record(draft, conditions);
+}
+
+void tw_expand(tw_draft *draft, const tw_tree *tree, tw_scope *scope) {
+    draft->records[0] =
+        (tw_record){.behavior = &no_behavior, .shape = TW_SHAPE_TOP, .id = TW_NO_NODE};
+    expand_all(draft, tree->element->children, (position){0, TW_NO_NODE, 0, scope});
+    draft->records[0].child_count = 1;
+    draft->records[0].span = draft->program->record_count;
+}

@@ -1,0 +1,147 @@
+/* Adding files to a source, and the files that they include. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "compile/source.h"
+
+static void parse_with_includes(tw_source *source, tw_file *file) {
+    tw_parse_xml(source, file);
+    for (const tw_element *element = file->root ? file->root->children : NULL; element;
+         element = element->next)
+        if (!strcmp(element->tag, "include"))
+            tw_follow_include(source, file, element);
+}
+
+static void report_cycle(tw_source *source, const tw_file *includer, const tw_file *first,
+                         tw_place place) {
+    const char *chain = first->document.name;
+    for (const tw_file *file = includer; chain && file != first->includer; file = file->includer)
+        chain = tw_arena_format(&source->arena, "%s -> %s", file->document.name, chain);
+    tw_find(&source->findings, true, place, "the includes go round in a circle: %s",
+            chain ? chain : "");
+}
+
+/* Whether this file is still to be read. One that is included twice is read once. */
+static bool is_new(tw_source *source, const struct stat *status, const tw_file *includer,
+                   bool only_models, tw_place place) {
+    uint32_t depth = 0;
+    for (const tw_file *file = includer; file; file = file->includer, depth++) {
+        if (file->inode == status->st_ino && file->device == status->st_dev) {
+            report_cycle(source, includer, file, place);
+            return false;
+        }
+    }
+    if (depth > TW_MAX_INCLUDE_DEPTH) {
+        tw_find(&source->findings, true, place, "includes are nested deeper than the limit of %d",
+                TW_MAX_INCLUDE_DEPTH);
+        return false;
+    }
+    char *key = tw_arena_format(&source->arena, "%jx:%jx", (uintmax_t)status->st_dev,
+                                (uintmax_t)status->st_ino);
+    void **seen = key ? tw_map_place(&source->read_files, &source->arena, only_models, key) : NULL;
+    source->findings.out_of_memory |= !seen;
+    return seen && !*seen && (*seen = key);
+}
+
+/* `place` is that of the <include>, where there is an includer. */
+static void add_file(tw_source *source, const char *path, const tw_file *includer, bool only_models,
+                     tw_place place) {
+    struct stat status;
+    int error = stat(path, &status) ? errno : 0;
+    if (!error && !is_new(source, &status, includer, only_models, place))
+        return;
+    tw_file *file = tw_new_file(source, path);
+    if (!file)
+        return;
+    error = error ? error : tw_read_document(&source->arena, &file->document);
+    if (error && includer) {
+        tw_find(&source->findings, true, place, "cannot include '%s': %s", path,
+                tw_document_error(error));
+    } else if (error) {
+        tw_find(&source->findings, true, (tw_place){.document = &file->document},
+                "cannot read the file: %s", tw_document_error(error));
+    } else {
+        file->includer = includer;
+        file->only_models = only_models;
+        file->device = status.st_dev;
+        file->inode = status.st_ino;
+        parse_with_includes(source, file);
+    }
+}
+
+/* The path within the package's share folder, in the first ament prefix that has the package. */
+static const char *find_in_package(tw_source *source, const tw_element *include,
+                                   const char *package, const char *path) {
+    const char *prefixes = getenv("AMENT_PREFIX_PATH");
+    while (prefixes && *prefixes) {
+        int size = (int)strcspn(prefixes, ":");
+        char *share = tw_arena_format(&source->arena, "%.*s/share/%s", size, prefixes, package);
+        struct stat status;
+        if (!share || (size && stat(share, &status) == 0)) {
+            char *found = share ? tw_arena_format(&source->arena, "%s/%s", share, path) : NULL;
+            source->findings.out_of_memory |= !found;
+            return found;
+        }
+        prefixes += size + (prefixes[size] == ':');
+    }
+    tw_find(&source->findings, true,
+            tw_place_in_value(include, tw_attribute_named(include, "ros_pkg"), 0),
+            "cannot find the ROS package '%s' in AMENT_PREFIX_PATH", package);
+    tw_suggest(&source->findings, "source the setup file of the workspace that has it");
+    return NULL;
+}
+
+static const char *find_beside(tw_source *source, const tw_file *file, const char *path) {
+    const char *name = file->document.name;
+    const char *slash = strrchr(name, '/');
+    char *found =
+        tw_arena_format(&source->arena, "%.*s%s", slash ? (int)(slash + 1 - name) : 0, name, path);
+    source->findings.out_of_memory |= !found;
+    return found;
+}
+
+void tw_follow_include(tw_source *source, const tw_file *file, const tw_element *include) {
+    const tw_attribute *given = tw_attribute_named(include, "path");
+    const char *package = tw_attribute_value(include, "ros_pkg");
+    if (tw_is_full(&source->findings, true))
+        return;
+    if (!given || !*given->value) {
+        tw_find(&source->findings, true, include->place, "<include> needs a 'path'");
+        return;
+    }
+    const char *path = given->value;
+    if (*path != '/')
+        path = package && *package ? find_in_package(source, include, package, path)
+                                   : find_beside(source, file, path);
+    if (path)
+        add_file(source, path, file, file->only_models, tw_place_in_value(include, given, 0));
+}
+
+void tw_source_add_file(tw_source *source, const char *path) {
+    if (source)
+        add_file(source, path, NULL, false, (tw_place){0});
+}
+
+void tw_source_add_models(tw_source *source, const char *path) {
+    if (source)
+        add_file(source, path, NULL, true, (tw_place){0});
+}
+
+void tw_source_add_text(tw_source *source, const char *name, const char *xml, size_t size) {
+    tw_file *file = source ? tw_new_file(source, name) : NULL;
+    if (!file)
+        return;
+    if (size > TW_MAX_FILE_SIZE) {
+        tw_find(&source->findings, true, (tw_place){.document = &file->document},
+                "cannot read the text: %s", tw_document_error(EFBIG));
+        return;
+    }
+    file->document.text = tw_arena_text(&source->arena, xml, size);
+    file->document.size = size;
+    if (file->document.text)
+        parse_with_includes(source, file);
+    else
+        source->findings.out_of_memory = true;
+}

@@ -1,0 +1,149 @@
+/* Laying out an instance's block, and moving the draft's tables into the program. */
+#include "compile/draft.h"
+#include "core/engine.h"
+#include "core/pool.h"
+#include "core/script.h"
+
+/* A first guess at each text; on a host the pool grows from there. */
+enum { USUAL_TEXT_SIZE = 40, LARGEST_FIRST_POOL = 1 << 20 };
+
+#define KEEP(draft, vector) \
+    tw_arena_copy(&(draft)->outline->arena, (vector).items, (vector).count, sizeof(*(vector).items))
+
+static void check_size(tw_draft *draft, uint64_t size) {
+    if (size <= INT32_MAX)
+        return;
+    TW_ERROR_AT(draft->compiler, tw_at(draft->elements[0]),
+                "the tree's state would be larger than the limit of 2 GiB");
+    tw_abandon(draft->compiler);
+}
+
+/* Returns the offset after the last cell. */
+static uint32_t lay_out_cells(tw_draft *draft) {
+    uint64_t offset = (uint64_t)draft->entries.count * sizeof(tw_slot);
+    /* Instant leaves share a cell, which only an error ever marks, and only for a moment. */
+    uint64_t shared = offset;
+    offset += TW_SHORT_CELL_SIZE;
+    for (uint32_t i = 0; i < draft->program->record_count; i++) {
+        tw_record *record = &draft->records[i];
+        const tw_behavior *behavior = record->behavior;
+        uint32_t before = TW_ALIGNED((uint32_t)behavior->memory_size) +
+                          (tw_stops_slowly(behavior) ? (uint32_t)sizeof(int64_t) : 0);
+        if (record->shape == TW_SHAPE_INSTANT && !before) {
+            record->cell = (uint32_t)shared;
+            continue;
+        }
+        if (before || record->shape == TW_SHAPE_CUSTOM || record->shape == TW_SHAPE_STATEFUL)
+            offset = TW_ALIGNED(offset);
+        record->cell = (uint32_t)offset + before;
+        offset += (uint64_t)before + tw_cell_size(record);
+    }
+    check_size(draft, offset);
+    return (uint32_t)TW_ALIGNED(offset);
+}
+
+static void place_temporary(const tw_program *program, tw_operand *operand) {
+    if ((*operand & TW_OPERAND_TAG) == TW_IN_TEMPORARIES)
+        *operand += program->temporaries - TW_IN_TEMPORARIES;
+}
+
+static void link_code(tw_draft *draft) {
+    for (uint32_t i = 0; i < draft->code.count; i++) {
+        tw_instruction *instruction = &draft->code.items[i];
+        place_temporary(draft->program, &instruction->a);
+        place_temporary(draft->program, &instruction->b);
+        if (instruction->operation < TW_OP_JUMP)
+            place_temporary(draft->program, &instruction->to);
+    }
+    draft->program->code = KEEP(draft, draft->code);
+}
+
+/* A new value is stored before the old one is released, so each may need room twice. */
+static uint32_t pool_size_for(const tw_draft *draft) {
+    uint64_t size = (uint64_t)draft->text_writers * 2 * tw_blob_size(USUAL_TEXT_SIZE);
+    for (tw_entry i = 0; i < draft->entries.count; i++) {
+        const tw_entry_draft *entry = &draft->entries.items[i];
+        bool stores = entry->rule.type >= TW_TEXT || entry->read_as_text;
+        if (stores && (!entry->literal || entry->may_be_written))
+            size +=
+                2 * tw_blob_size(entry->rule.object ? entry->rule.object->size : USUAL_TEXT_SIZE);
+    }
+    size = size < LARGEST_FIRST_POOL ? size : LARGEST_FIRST_POOL;
+    return size ? (uint32_t)(size + sizeof(tw_pool) + TW_POOL_ALIGNMENT) : 0;
+}
+
+static void link_entries(tw_draft *draft) {
+    tw_outline *outline = draft->outline;
+    uint32_t count = draft->entries.count;
+    tw_entry_rule *rules = TW_NEW_ARRAY(&outline->arena, tw_entry_rule, count);
+    outline->entries = TW_NEW_ARRAY(&outline->arena, tw_entry_info, count);
+    for (tw_entry i = 0; i < count; i++) {
+        tw_entry_info *info = &outline->entries[i];
+        rules[i] = draft->entries.items[i].rule;
+        *info = draft->entries.items[i].info;
+        info->type = (tw_type)rules[i].type;
+        if (info->subtree == TW_NO_NODE)
+            *tw_map_place(&outline->root_entries, &outline->arena, 0, info->name) = info;
+    }
+    draft->program->entries = rules;
+    draft->program->entry_count = count;
+    draft->program->initial_values = KEEP(draft, draft->initial_values);
+    draft->program->initial_value_count = draft->initial_values.count;
+}
+
+static void link_records(tw_draft *draft) {
+    tw_program *program = draft->program;
+    const uint32_t *links = KEEP(draft, draft->links);
+    TW_VECTOR(uint32_t) slow_stoppers = {0};
+    TW_VECTOR(uint32_t) forgetters = {0};
+    for (uint32_t i = program->record_count; i--;) {
+        tw_record *record = &draft->records[i];
+        record->links = links + draft->first_links[i];
+        if (tw_stops_slowly(record->behavior))
+            (void)TW_PUSH(draft->scratch, slow_stoppers, i);
+        if (record->behavior->flags & TW_FORGETS_ON_TREE_HALT)
+            (void)TW_PUSH(draft->scratch, forgetters, i);
+    }
+    program->records = draft->records;
+    program->slow_stoppers = KEEP(draft, slow_stoppers);
+    program->slow_stopper_count = slow_stoppers.count;
+    program->poll = slow_stoppers.count ? tw_poll_slow_stoppers : NULL;
+    program->forgetters = KEEP(draft, forgetters);
+    program->forgetter_count = forgetters.count;
+}
+
+tw_value tw_literal(const tw_node *node, uint32_t port) {
+    bool is_literal = port < tw_port_count(node) && tw_is_constant(node->record->links[port]);
+    return is_literal ? *tw_operand_value((const tw_instance *)node, node->record->links[port])
+                      : tw_none();
+}
+
+static void run_checks(tw_draft *draft) {
+    for (uint32_t i = 1; i < draft->program->record_count; i++) {
+        const tw_record *record = &draft->records[i];
+        const tw_node_info *node = &draft->outline->nodes[record->id];
+        if (!node->type || !node->type->check || record->flags & TW_RECORD_CONDITIONS)
+            continue;
+        tw_instance header = {.node.record = record, .program = draft->program};
+        const char *fault = node->type->check(&header.node);
+        if (fault)
+            TW_ERROR_AT(draft->compiler, tw_at(draft->elements[record->id]), "'%s': %s", node->name,
+                        fault);
+    }
+}
+
+void tw_link(tw_draft *draft) {
+    tw_program *program = draft->program;
+    program->conversions = lay_out_cells(draft);
+    program->temporaries =
+        program->conversions + draft->conversion_count * (uint32_t)sizeof(tw_value);
+    program->block_size =
+        program->temporaries + (draft->temporary_count + 1) * (uint32_t)sizeof(tw_value);
+    program->pool_size = pool_size_for(draft);
+    program->constants = KEEP(draft, draft->constants);
+    program->functions = KEEP(draft, draft->functions);
+    link_code(draft);
+    link_entries(draft);
+    link_records(draft);
+    run_checks(draft);
+}

@@ -1,0 +1,20 @@
+/* The part of a loaded program that ticks do not need. */
+#ifndef TW_COMPILE_OUTLINE_H
+#define TW_COMPILE_OUTLINE_H
+
+#include <tickwood/program.h>
+
+#include "compile/map.h"
+
+typedef struct tw_outline {
+    tw_arena arena; /* holds the whole program */
+    const tw_registry *registry;
+    const char *tree_name;
+    tw_node_info *nodes;
+    uint32_t node_count;
+    tw_entry_info *entries;
+    tw_map root_entries;          /* name to tw_entry_info */
+    TW_VECTOR(tw_value) literals; /* the constant objects, to be destroyed with the program */
+} tw_outline;
+
+#endif

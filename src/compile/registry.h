@@ -1,0 +1,42 @@
+#ifndef TW_COMPILE_REGISTRY_H
+#define TW_COMPILE_REGISTRY_H
+
+#include <tickwood/registry.h>
+
+#include "compile/map.h"
+
+/* The built-in descriptors that share a name. */
+typedef struct tw_variant_list {
+    const tw_node_type *type;
+    const struct tw_variant_list *next;
+} tw_variant_list;
+
+typedef struct tw_cleanup {
+    void (*run)(void *context);
+    void *context;
+} tw_cleanup;
+
+struct tw_registry {
+    tw_allocator allocator;
+    tw_arena arena;
+    tw_map builtins;    /* name or alias to tw_variant_list */
+    tw_map types;       /* name or alias to tw_node_type */
+    tw_map substitutes; /* to tw_node_type */
+    tw_map enums;       /* to int64_t */
+    tw_map functions;   /* to tw_function */
+    TW_VECTOR(const tw_node_type *) all_types;
+    TW_VECTOR(tw_cleanup) cleanups;
+    char error[512]; /* the first, or empty */
+};
+
+/* Keeps the message unless there is one already. Returns false. */
+bool tw_refuse(tw_registry *registry, const char *format, ...) TW_PRINTF(2, 3);
+
+static inline bool tw_is_leaf_kind(tw_kind kind) {
+    return kind == TW_ACTION || kind == TW_CONDITION;
+}
+
+/* The index of the type's port with this name or alias, or `port_count`. */
+size_t tw_port_named(const tw_node_type *type, const char *name);
+
+#endif

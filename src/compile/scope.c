@@ -1,0 +1,127 @@
+/* The one rule that takes a key to an entry. `@key` is the root's. Otherwise a subtree's port of
+ * that name decides; then, under `_autoremap`, the parent does; or else it is the subtree's own. */
+#include <string.h>
+
+#include "compile/draft.h"
+#include "compile/text.h"
+
+typedef struct binding {
+    tw_entry entry;    /* TW_NO_ENTRY until it is followed */
+    const char *outer; /* the key in the parent's scope */
+    bool used;
+} binding;
+
+static binding *bind_key(tw_draft *draft, const tw_scope *scope, const char *key, binding value) {
+    binding *kept = tw_arena_copy(draft->scratch, &value, 1, sizeof value);
+    return *tw_map_place(&draft->keys, draft->scratch, scope->space, key) = kept;
+}
+
+tw_entry tw_new_entry(tw_draft *draft, const char *name, tw_node_id owner) {
+    tw_entry_draft entry = {.info = {.name = tw_kept_name(draft, name), .subtree = owner}};
+    (void)TW_PUSH(draft->scratch, draft->entries, entry);
+    return draft->entries.count - 1;
+}
+
+static bool looks_outward(const tw_draft *draft, const tw_scope *scope, const char *key) {
+    return scope->autoremap && (*key != '_' || draft->compiler->dialect == TW_DIALECT_3);
+}
+
+/* Remembers the answer in each scope that remaps, so the recursion is made once for each key. */
+tw_entry tw_entry_of(tw_draft *draft, tw_scope *scope, const char *key) {
+    if (*key == '@') {
+        scope = &draft->root;
+        key++;
+    }
+    const tw_scope *first = scope;
+    binding *found = tw_map_get(&draft->keys, scope->space, key);
+    while (!found && looks_outward(draft, scope, key)) {
+        scope = scope->parent;
+        found = tw_map_get(&draft->keys, scope->space, key);
+    }
+    if (!found)
+        found = bind_key(draft, scope, key,
+                         (binding){.entry = tw_new_entry(draft, key, scope->subtree)});
+    found->used = true;
+    if (found->entry == TW_NO_ENTRY)
+        found->entry = tw_entry_of(draft, scope->parent, found->outer);
+    if (scope != first)
+        bind_key(draft, first, key, *found);
+    return found->entry;
+}
+
+static bool is_set(tw_draft *draft, const tw_element *element, const char *name) {
+    const tw_attribute *given = tw_attribute_named(element, name);
+    if (!given)
+        return false;
+    tw_entry_rule boolean = {.type = TW_BOOL};
+    tw_operand truth = tw_convert_constant(draft, tw_text_constant(draft, given->value), &boolean);
+    if (truth == TW_UNBOUND)
+        TW_ERROR_AT(draft->compiler, tw_at_value(element, given),
+                    "'%s' must be true or false, not '%s'", name, given->value);
+    return tw_constant_at(draft, truth)->as.integer != 0;
+}
+
+static void add_port(tw_draft *draft, const tw_scope *scope, const char *name, const char *text,
+                     tw_spot spot) {
+    tw_compiler *compiler = draft->compiler;
+    bool bare_is_key =
+        compiler->dialect == TW_DIALECT_3 && strcmp(spot.element->tag, "SubTreePlus") != 0;
+    binding port = {.entry = TW_NO_ENTRY, .outer = tw_key_in(compiler, name, text)};
+    if (!port.outer && bare_is_key) {
+        if (!*text)
+            return;
+        port.outer = text;
+    } else if (!port.outer) {
+        port.entry = tw_new_entry(draft, name, scope->subtree);
+        tw_entry_draft *entry = &draft->entries.items[port.entry];
+        entry->literal = text;
+        entry->literal_spot = spot;
+    }
+    bind_key(draft, scope, name, port);
+}
+
+static void add_default_ports(tw_draft *draft, const tw_element *element, const tw_scope *scope) {
+    tw_compiler *compiler = draft->compiler;
+    const char *id = compiler->meanings[element->index].type_name;
+    const tw_node_type *model = tw_map_get(&compiler->subtree_models, 0, id);
+    for (size_t i = 0; model && i < model->port_count; i++) {
+        const tw_port *port = &model->ports[i];
+        if (!tw_is_port_name(port->name) || tw_map_get(&draft->keys, scope->space, port->name))
+            continue;
+        if (port->default_text && *port->default_text)
+            add_port(draft, scope, port->name, port->default_text, tw_at(element));
+        else
+            tw_complain(
+                compiler, !draft->is_trial || compiler->checking, tw_at(element),
+                "the model of '%s' has a port '%s' with no default, which is not given here", id,
+                port->name);
+    }
+}
+
+tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *outer,
+                        tw_scope *inner) {
+    if (is_set(draft, element, "__shared_blackboard"))
+        return outer;
+    *inner = (tw_scope){
+        .parent = outer,
+        .space = ++draft->scope_count,
+        .subtree = draft->outline->node_count - 1,
+        .autoremap = is_set(draft, element, "_autoremap") || is_set(draft, element, "__autoremap"),
+    };
+    for (const tw_attribute *given = element->attributes; given; given = given->next)
+        if (tw_is_port_name(given->name))
+            add_port(draft, inner, given->name, given->value, tw_at_value(element, given));
+    if (draft->compiler->dialect == TW_DIALECT_4 && !inner->autoremap)
+        add_default_ports(draft, element, inner);
+    return inner;
+}
+
+void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw_scope *inner) {
+    for (const tw_attribute *given = element->attributes; given; given = given->next) {
+        const binding *port = tw_map_get(&draft->keys, inner->space, given->name);
+        if (port && !port->used)
+            TW_WARN_AT(draft->compiler, tw_at_name(element, given),
+                       "nothing in the tree '%s' reads or writes its port '%s'",
+                       draft->compiler->meanings[element->index].type_name, given->name);
+    }
+}

@@ -1,0 +1,73 @@
+/* The source model: elements and attributes, as XML or the builder gave them, with no meaning yet.
+ */
+#ifndef TW_COMPILE_SOURCE_H
+#define TW_COMPILE_SOURCE_H
+
+#include <sys/types.h>
+
+#include "compile/diagnostics.h"
+
+typedef struct tw_attribute {
+    const char *name;
+    const char *value;
+    struct tw_attribute *next;
+} tw_attribute;
+
+typedef struct tw_element {
+    const char *tag;
+    tw_attribute *attributes;
+    struct tw_element *parent;
+    struct tw_element *children;
+    struct tw_element *next;
+    tw_place place;
+    uint32_t child_count;
+    uint32_t index; /* among all of the source's elements */
+} tw_element;
+
+/* A document, and where its next element and attribute go. */
+typedef struct tw_file {
+    tw_document document;
+    tw_element *root; /* NULL if the file could not be read */
+    bool only_models;
+    const struct tw_file *includer;
+    struct tw_file *next;
+    dev_t device;
+    ino_t inode;
+
+    tw_element *open;
+    tw_element **next_element;
+    tw_attribute **next_attribute;
+    uint32_t depth;
+} tw_file;
+
+struct tw_source {
+    const tw_registry *registry;
+    tw_arena arena;
+    tw_findings findings;
+    tw_file *files;
+    tw_file *last_file;
+    tw_file *built; /* the builder's */
+    tw_map read_files;
+    uint32_t element_count;
+};
+
+/* These return NULL or false after adding to the source's findings. */
+tw_file *tw_new_file(tw_source *source, const char *name);
+bool tw_open_element(tw_source *source, tw_file *file, const char *tag, tw_place place);
+bool tw_add_attribute(tw_source *source, tw_file *file, const char *name, const char *value);
+void tw_close_element(tw_file *file);
+
+/* Fills the file's elements from its text. */
+void tw_parse_xml(tw_source *source, tw_file *file);
+void tw_follow_include(tw_source *source, const tw_file *file, const tw_element *include);
+
+const tw_attribute *tw_attribute_named(const tw_element *element, const char *name);
+/* NULL if the element has no such attribute. */
+const char *tw_attribute_value(const tw_element *element, const char *name);
+
+/* Places are looked up in the text only when a message needs one. These fall back on the element's,
+ * also for a NULL attribute. */
+tw_place tw_place_of_name(const tw_element *element, const tw_attribute *attribute);
+tw_place tw_place_in_value(const tw_element *element, const tw_attribute *attribute, size_t offset);
+
+#endif

@@ -1,0 +1,136 @@
+#include "compile/text.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compile/outline.h"
+#include "compile/registry.h"
+#include "core/scalar.h"
+
+enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15 };
+
+size_t tw_trim(const char **text, size_t size) {
+    for (; size && tw_is_space(**text); size--)
+        ++*text;
+    while (size && tw_is_space((*text)[size - 1]))
+        size--;
+    return size;
+}
+
+tw_value tw_whole_number(int64_t integer) {
+    const int64_t exact = INT64_C(1) << DBL_MANT_DIG;
+    return integer >= -exact && integer <= exact ? tw_real((double)integer) : tw_int(integer);
+}
+
+static locale_t plain_locale(void) {
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+static tw_value read_real(const char *digits) {
+    locale_t locale = plain_locale();
+    if (!locale)
+        return tw_none();
+    char *end = NULL;
+    errno = 0;
+    double real = strtod_l(digits, &end, locale);
+    bool lost = errno == ERANGE && (real == 0 || isinf(real));
+    freelocale(locale);
+    return *end || lost ? tw_none() : tw_real(real);
+}
+
+static bool is_word(const char *text, size_t size, const char *word) {
+    return strlen(word) == size && !memcmp(text, word, size);
+}
+
+tw_value tw_spell_number(const char *text, size_t size) {
+    size_t sign = size && (*text == '-' || *text == '+');
+    if (size == sign || size > LONGEST_NUMBER)
+        return tw_none();
+    if (!tw_is_digit(text[sign]) && text[sign] != '.' &&
+        !is_word(text + sign, size - sign, "inf") && !is_word(text + sign, size - sign, "nan"))
+        return tw_none();
+    char digits[LONGEST_NUMBER + 1];
+    memcpy(digits, text, size);
+    digits[size] = '\0';
+    if (strlen(digits) != size)
+        return tw_none();
+    bool hexadecimal = digits[sign] == '0' && (digits[sign + 1] | 0x20) == 'x';
+    char *end = NULL;
+    errno = 0;
+    long long integer = strtoll(digits, &end, hexadecimal ? 16 : 10);
+    if (!*end && !errno)
+        return tw_whole_number(integer);
+    return hexadecimal ? tw_none() : read_real(digits);
+}
+
+tw_value tw_spell_with(const tw_registry *registry, const char *text, size_t size) {
+    static const char *const truths[] = {"false", "true", "False", "True", "FALSE", "TRUE"};
+    size = tw_trim(&text, size);
+    for (size_t i = 0; (size == 4 || size == 5) && i < TW_COUNT(truths); i++)
+        if (text[0] == truths[i][0] && is_word(text, size, truths[i]))
+            return tw_bool(i % 2);
+    const int64_t *named = registry ? tw_map_get_text(&registry->enums, 0, text, size) : NULL;
+    return named ? tw_whole_number(*named) : tw_spell_number(text, size);
+}
+
+static tw_value spell(const tw_program *program, const char *text, size_t size) {
+    return tw_spell_with(program->outline->registry, text, size);
+}
+
+static size_t format_real(double real, char *text) {
+    locale_t locale = plain_locale();
+    locale_t before = uselocale(locale);
+    int length = 0;
+    for (int digits = EXACT_DIGITS; digits <= DBL_DECIMAL_DIG; digits++) {
+        length = snprintf(text, TW_NUMBER_TEXT_SIZE, "%.*g", digits, isnan(real) ? NAN : real);
+        if (strtod(text, NULL) == real)
+            break;
+    }
+    uselocale(before);
+    if (locale)
+        freelocale(locale);
+    return (size_t)length;
+}
+
+const tw_text_hooks tw_host_text_hooks = {.spell = spell, .format_real = format_real};
+
+tw_value tw_spell(const tw_program *program, const char *text) {
+    tw_value value = spell(program, text, strlen(text));
+    return value.type == TW_NONE ? tw_text(text) : value;
+}
+
+/* Appends as snprintf would write, and returns the new length. */
+static size_t append(char *text, size_t capacity, size_t length, tw_value more) {
+    if (length < capacity) {
+        size_t fits = capacity - 1 - length < more.size ? capacity - 1 - length : more.size;
+        if (fits)
+            memcpy(text + length, more.as.text, fits);
+        text[length + fits] = '\0';
+    }
+    return length + more.size;
+}
+
+size_t tw_format_value(tw_value value, char *text, size_t capacity) {
+    const tw_object_type *object = tw_object_type_of(value);
+    if (object)
+        return object->format ? object->format(value.as.object, text, capacity)
+                              : (size_t)snprintf(text, capacity, "<%s>", object->name);
+    const tw_value *items = value.type == TW_LIST ? value.as.items : &value;
+    size_t length = append(text, capacity, 0, tw_none());
+    for (uint32_t i = 0; i < (value.type == TW_LIST ? value.size : 1); i++) {
+        char digits[TW_NUMBER_TEXT_SIZE];
+        length = append(text, capacity, length, tw_text(i ? ";" : ""));
+        length = append(text, capacity, length, tw_as_text(&tw_host_text_hooks, &items[i], digits));
+    }
+    return length;
+}
+
+const char *tw_describe_type(tw_type type, const tw_object_type *object) {
+    static const char *const names[] = {"a value", "a boolean", "an integer", "a number",
+                                        "text",    "a list",    "an object",  "a script"};
+    return type == TW_OBJECT && object ? object->name : names[type];
+}

@@ -1,0 +1,37 @@
+/* Numbers to and from text, whatever the locale. */
+#ifndef TW_COMPILE_TEXT_H
+#define TW_COMPILE_TEXT_H
+
+#include <tickwood/registry.h>
+
+extern const tw_text_hooks tw_host_text_hooks;
+
+static inline bool tw_is_space(char c) {
+    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
+static inline bool tw_is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/* Any byte of a character outside ASCII counts, so that names can be in any script. */
+static inline bool tw_is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80);
+}
+
+/* Moves `*text` past leading white space, and returns the size without that at either end. */
+size_t tw_trim(const char **text, size_t size);
+
+/* A real wherever that is exact, since scripts calculate fastest in reals. */
+tw_value tw_whole_number(int64_t integer);
+
+/* The number that the whole text spells, in decimal or after 0x; otherwise TW_NONE. */
+tw_value tw_spell_number(const char *text, size_t size);
+
+/* The same, and booleans and the registry's enums, with white space around them. */
+tw_value tw_spell_with(const tw_registry *registry, const char *text, size_t size);
+
+/* "an integer" and so on, for messages. */
+const char *tw_describe_type(tw_type type, const tw_object_type *object);
+
+#endif

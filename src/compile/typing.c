@@ -1,0 +1,157 @@
+/* Giving entries their types. The ports that write an entry decide its type, or else the narrowest
+ * of those that read it does; an entry that no port types takes any value. */
+#include "compile/draft.h"
+#include "compile/text.h"
+#include "core/convert.h"
+
+void tw_use_entry(tw_draft *draft, tw_use use) {
+    tw_entry_draft *entry = &draft->entries.items[use.entry];
+    entry->info.used = true;
+    entry->may_be_written |= (use.access & (TW_WRITES | TW_MAY_WRITE)) != 0;
+    if (use.access & TW_READS && !entry->first_read.element)
+        entry->first_read = use.spot;
+    if (use.access & TW_WRITES && !entry->first_write.element)
+        entry->first_write = use.spot;
+    entry->read_as_text |= use.access & TW_READS && use.rule.type >= TW_TEXT;
+    if (use.rule.type != TW_ANY)
+        (void)TW_PUSH(draft->scratch, draft->uses, use);
+}
+
+static bool same_type(const tw_entry_rule *a, const tw_entry_rule *b) {
+    return a->type == b->type && a->object == b->object && a->item_type == b->item_type;
+}
+
+/* Whether a value of one type can be had as another. Text is given the benefit of the doubt. */
+static bool converts(const tw_entry_rule *from, const tw_entry_rule *to) {
+    if (from->type == TW_TEXT)
+        return to->type != TW_OBJECT || to->object->parse;
+    if (to->type == TW_TEXT)
+        return from->type < TW_TEXT || (from->type == TW_OBJECT && from->object->format);
+    if (from->type == TW_LIST && to->type == TW_LIST)
+        return true;
+    return same_type(from, to) || (from->type <= to->type && to->type <= TW_REAL);
+}
+
+static void report_clash(tw_draft *draft, const tw_use *use, const tw_entry_draft *entry) {
+    const tw_place *other = &entry->typed_at.element->place;
+    TW_ERROR_AT(draft->compiler, use->spot, "the entry '%s' is used as %s here, but it is %s",
+                entry->info.name, tw_describe_type((tw_type)use->rule.type, use->rule.object),
+                tw_describe_type((tw_type)entry->rule.type, entry->rule.object));
+    tw_suggest(&draft->compiler->findings, "it gets that type at %s:%u", other->document->name,
+               (unsigned)other->line);
+}
+
+static void adopt(tw_entry_draft *entry, const tw_use *use) {
+    bool declared = entry->rule.declared;
+    entry->rule = use->rule;
+    entry->rule.declared = declared;
+    entry->typed_at = use->spot;
+}
+
+/* The entry must be able to hold what every writer gives it; one that gives text gives way. */
+static void add_writer(tw_draft *draft, const tw_use *use) {
+    tw_entry_draft *entry = &draft->entries.items[use->entry];
+    bool widens = entry->rule.type < use->rule.type && use->rule.type <= TW_REAL;
+    if (!entry->typed_by_writer || widens ||
+        (entry->rule.type == TW_TEXT && converts(&entry->rule, &use->rule)))
+        adopt(entry, use);
+    else if (!converts(&use->rule, &entry->rule))
+        report_clash(draft, use, entry);
+    entry->typed_by_writer = true;
+}
+
+/* Text and lists can be made from much else when they are read, so they impose nothing. */
+static void add_reader(tw_draft *draft, const tw_use *use) {
+    tw_entry_draft *entry = &draft->entries.items[use->entry];
+    bool imposes = use->access & TW_READS && use->rule.type != TW_TEXT && use->rule.type != TW_LIST;
+    bool narrows = use->rule.type < entry->rule.type && entry->rule.type <= TW_REAL;
+    if (imposes && !entry->typed_by_writer && (entry->rule.type == TW_ANY || narrows))
+        adopt(entry, use);
+}
+
+static tw_operand convert_for(tw_draft *draft, tw_entry number, tw_operand constant, tw_spot spot) {
+    const tw_entry_draft *entry = &draft->entries.items[number];
+    tw_operand converted = tw_convert_constant(draft, constant, &entry->rule);
+    if (converted != TW_UNBOUND)
+        return converted;
+    char text[80];
+    tw_format_value(*tw_constant_at(draft, constant), text, sizeof text);
+    const tw_place *other = &entry->typed_at.element->place;
+    TW_ERROR_AT(draft->compiler, spot, "the entry '%s' is %s, so it cannot hold '%s'",
+                entry->info.name, tw_describe_type((tw_type)entry->rule.type, entry->rule.object),
+                text);
+    tw_suggest(&draft->compiler->findings, "it gets that type at %s:%u", other->document->name,
+               (unsigned)other->line);
+    return constant;
+}
+
+/* Converting at load both checks the constant and spares every tick the work. */
+static void convert_stored_constants(tw_draft *draft) {
+    for (uint32_t i = 0; i < draft->constant_stores.count; i++) {
+        const tw_constant_store *store = &draft->constant_stores.items[i];
+        if (store->in_code) {
+            tw_instruction *move = &draft->code.items[store->index];
+            move->a = move->b = convert_for(draft, store->entry, move->a, store->spot);
+        } else {
+            uint32_t *link = &draft->links.items[store->index];
+            *link = convert_for(draft, store->entry, *link, store->spot);
+        }
+    }
+}
+
+/* A literal acts as the type that it spells, unless a port wants it as it was written. */
+static void add_initial_value(tw_draft *draft, tw_entry number) {
+    const tw_entry_draft *entry = &draft->entries.items[number];
+    tw_operand constant = tw_text_constant(draft, entry->literal);
+    tw_value spelled = tw_as_number(draft->program, tw_constant_at(draft, constant));
+    if (entry->rule.type != TW_ANY)
+        constant = convert_for(draft, number, constant, entry->literal_spot);
+    else if (spelled.type != TW_NONE && !entry->read_as_text)
+        constant = tw_scalar_constant(draft, spelled);
+    (void)TW_PUSH(draft->scratch, draft->initial_values, (tw_initial_value){number, constant});
+}
+
+static void check_entry(tw_draft *draft, const tw_entry_draft *entry) {
+    tw_compiler *compiler = draft->compiler;
+    if (entry->relied_on.element && entry->first_write.element)
+        TW_ERROR_AT(compiler, entry->first_write,
+                    "the entry '%s' cannot be written, since line %u took its text at load",
+                    entry->info.name, (unsigned)entry->relied_on.element->place.line);
+    if (!compiler->checking || draft->is_trial || !entry->first_read.element ||
+        entry->may_be_written || entry->literal)
+        return;
+    bool is_root = entry->info.subtree == TW_NO_NODE;
+    TW_WARN_AT(compiler, entry->first_read,
+               "the entry '%s' is read, but nothing in the tree writes it", entry->info.name);
+    tw_nearest nearest = tw_near_miss_of(entry->info.name);
+    for (uint32_t i = 0; i < draft->entries.count && tw_wants_suggestion(&compiler->findings);
+         i++) {
+        const tw_entry_draft *other = &draft->entries.items[i];
+        if (other->may_be_written && other->info.subtree == entry->info.subtree)
+            tw_consider(&nearest, other->info.name);
+    }
+    if (!tw_suggest_nearest(&compiler->findings, &nearest))
+        tw_suggest(&compiler->findings, is_root ? "the host must write it first"
+                                                : "pass it in through a port of the SubTree");
+}
+
+void tw_settle_types(tw_draft *draft) {
+    const tw_use *uses = draft->uses.items;
+    for (uint32_t i = 0; i < draft->uses.count; i++)
+        if (uses[i].access & TW_WRITES)
+            add_writer(draft, &uses[i]);
+    for (uint32_t i = 0; i < draft->uses.count; i++)
+        add_reader(draft, &uses[i]);
+    for (uint32_t i = 0; i < draft->uses.count; i++) {
+        const tw_entry_draft *entry = &draft->entries.items[uses[i].entry];
+        if (uses[i].access & (TW_READS | TW_CALCULATES) && entry->rule.type != TW_ANY &&
+            !converts(&entry->rule, &uses[i].rule))
+            report_clash(draft, &uses[i], entry);
+    }
+    convert_stored_constants(draft);
+    for (tw_entry entry = 0; entry < draft->entries.count; entry++) {
+        if (draft->entries.items[entry].literal)
+            add_initial_value(draft, entry);
+        check_entry(draft, &draft->entries.items[entry]);
+    }
+}

@@ -1,0 +1,64 @@
+/* Instances on the heap, and their ending. */
+#include <time.h>
+
+#include <tickwood/host.h>
+
+#include "compile/outline.h"
+#include "compile/registry.h"
+#include "core/engine.h"
+
+tw_time tw_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    int64_t nanoseconds = now.tv_sec * TW_SECOND + now.tv_nsec;
+    return (tw_time){nanoseconds, nanoseconds};
+}
+
+tw_instance *tw_instance_create(const tw_program *program) {
+    if (!program)
+        return NULL;
+    const tw_allocator *allocator = &program->outline->registry->allocator;
+    size_t size = tw_instance_size(program);
+    void *memory = tw_resize(allocator, NULL, size);
+    tw_instance *instance = tw_instance_init(program, memory, size);
+    if (instance)
+        instance->allocator = allocator;
+    else if (memory)
+        tw_resize(allocator, memory, 0);
+    return instance;
+}
+
+/* The caller's clocks may be simulated and at a standstill, so real time is added to them. */
+static bool wait_until_stopped(tw_instance *instance) {
+    tw_time last = instance->now;
+    int64_t start = tw_now().steady;
+    tw_fault first = instance->fault;
+    bool clean = !instance->faulted;
+    while (tw_is_stopping(instance)) {
+        nanosleep(&(struct timespec){.tv_nsec = TW_MILLISECOND}, NULL);
+        int64_t waited = tw_now().steady - start;
+        tw_time now = {tw_later(last.tree, waited), tw_later(last.steady, waited)};
+        if (!tw_poll(instance, now) && clean) {
+            first = instance->fault;
+            clean = false;
+        }
+    }
+    instance->fault = first;
+    return clean;
+}
+
+bool tw_shut_down(tw_instance *instance, tw_stop_category category) {
+    if (!tw_begin(instance, instance->now))
+        return false;
+    tw_halt_tree(instance, TW_HALT_SHUTDOWN, category);
+    return instance->stopping_count ? wait_until_stopped(instance) : !instance->faulted;
+}
+
+void tw_instance_destroy(tw_instance *instance) {
+    if (!instance)
+        return;
+    tw_shut_down(instance, TW_STOP_KEEP_POWER);
+    tw_instance_fini(instance);
+    if (instance->allocator)
+        tw_resize(instance->allocator, instance, 0);
+}
