@@ -49,8 +49,9 @@ void add_leaves(tw_registry *registry) {
 }
 
 static bool is_taken(const tw_registry *registry, const char *name) {
-    static const char *const structure[] = {"BehaviorTree", "TreeNodesModel", "SubTree",
-                                            "SubTreePlus",  "Control",        "Decorator"};
+    static const char *const structure[] = {"root",           "include",  "BehaviorTree",
+                                            "TreeNodesModel", "SubTree",  "SubTreePlus",
+                                            "Control",        "Decorator"};
     for (size_t i = 0; i < TW_COUNT(structure); i++)
         if (strcmp(name, structure[i]) == 0)
             return true;
@@ -64,16 +65,18 @@ static bool is_taken(const tw_registry *registry, const char *name) {
 
 enum { NAME_SIZE = 128 };
 
-/* The node type that a tag names, if it is in the explicit form or starts with a capital. */
+/* The node type that an opening tag names, in the compact or the explicit form. */
 static bool read_type_name(const char *tag, char name[NAME_SIZE]) {
-    if (!isupper((unsigned char)*tag))
+    if (!isalpha((unsigned char)*tag))
         return false;
     size_t size = strcspn(tag, " \t\r\n/>");
     snprintf(name, NAME_SIZE, "%.*s", (int)size, tag);
     if (strcmp(name, "Action") != 0 && strcmp(name, "Condition") != 0)
         return true;
-    const char *id = strstr(tag, "ID=");
-    return id && sscanf(id, "ID=%*1[\"']%127[^\"']", name) == 1;
+    for (const char *id = strstr(tag, "ID"); id; id = strstr(id + 1, "ID"))
+        if (sscanf(id, "ID = %*1[\"']%127[^\"']", name) == 1)
+            return true;
+    return false;
 }
 
 void add_stand_ins(tw_registry *registry, const char *xml) {
