@@ -1,0 +1,33 @@
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# Users may be stricter than the library, so the public headers must pass these too.
+add_compile_options(-Wpedantic -Wconversion)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# Tests that the command prints NAME.expected.
+function(add_output_test name)
+  add_test(NAME example/${name}
+    COMMAND ${CMAKE_COMMAND} "-DRUN=${ARGN}" -DEXPECTED=${name}.expected -P expect_output.cmake
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+foreach(source 01_first.c 02_ports.c 03_halt.c 04_coroutine.c 05_control.c 06_types.c 07_builder.c
+        09_cpp.cpp)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE tickwood::tickwood)
+  add_output_test(${name} $<TARGET_FILE:${name}>)
+endforeach()
+
+set(run $<TARGET_FILE:tickwood_cli> run --trace)
+
+add_library(08_plugin MODULE 08_plugin.c)
+target_link_libraries(08_plugin PRIVATE tickwood::tickwood)
+add_output_test(08_plugin ${run} 08_plugin.xml --plugin $<TARGET_FILE:08_plugin>)
+
+add_output_test(demo/greenhouse ${run} demo/greenhouse.xml --scenario demo/greenhouse.yaml)
+
+add_test(NAME tutorial COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_tutorial.py)
+set_property(TEST tutorial PROPERTY ENVIRONMENT
+  "BUILD_DIR=${PROJECT_BINARY_DIR}" "CC=${CMAKE_C_COMPILER}" "CFLAGS=${CMAKE_C_FLAGS}")
