@@ -1,0 +1,12 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS *.c ../scenario/*.c)
+add_executable(tickwood_cli ${cli_sources})
+target_link_libraries(tickwood_cli PRIVATE tickwood_objects PkgConfig::YAML PkgConfig::JANSSON)
+# Plugins find the library's functions in the executable.
+set_target_properties(tickwood_cli PROPERTIES
+  OUTPUT_NAME tickwood
+  ENABLE_EXPORTS ON
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

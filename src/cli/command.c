@@ -1,0 +1,145 @@
+/* Options: one table gives their parsing, their help and the suggestions for misspelt ones. */
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "cli/output.h"
+
+typedef struct option_rule {
+    const char *spelling;
+    const char *value; /* what the help calls it; NULL for a flag */
+    const char *help;
+    bool repeats;
+} option_rule;
+
+static const option_rule rules[OPTION_COUNT] = {
+    [OPTION_SCENARIO] = {"--scenario", "FILE", "run on virtual time, with the file's mocks", false},
+    [OPTION_REAL_TIME] = {"--real-time", NULL, "pace the scenario on the clock, to watch it",
+                          false},
+    [OPTION_PERIOD] = {"--period", "MS", "time between ticks without a scenario (10)", false},
+    [OPTION_TRACE] = {"--trace", NULL, "print one line of JSON for each tick", false},
+    [OPTION_SET] = {"--set", "KEY=VALUE", "write an entry before the first tick", true},
+    [OPTION_MODELS] = {"--models", "FILE", "read node types from a TreeNodesModel", true},
+    [OPTION_STRICT] = {"--strict", NULL, "refuse node types and ports that have no model", false},
+    [OPTION_TREE] = {"--tree", "ID", "use this tree, not the file's main one", false},
+    [OPTION_INCLUDE] = {"--include", "FILE", "read more trees from a file", true},
+    [OPTION_PLUGIN] = {"--plugin", "LIB", "load node types from a shared library", true},
+    [OPTION_DIALECT] = {"--dialect", "3|4", "behave as BehaviorTree.CPP 3.8 or 4.10", false},
+    [OPTION_NAV2] = {"--nav2", "RELEASE", "use the Nav2 nodes of humble, jazzy or lyrical", false},
+    [OPTION_HELP] = {"--help", NULL, "show this help", false},
+};
+
+/* getopt_long answers with an option's id plus this, which no short option can be. */
+enum { FIRST_OPTION_CODE = 256, OPERAND_CODE = 1, HELP_COLUMN = 20 };
+
+static bool takes(const cli_command *command, int id) {
+    return id == OPTION_HELP || command->takes[id];
+}
+
+static void print_help(const cli_command *command) {
+    FILE *out = output_stream();
+    fprintf(out, "Usage: tickwood %s [OPTION]...", command->name);
+    if (command->operand)
+        fprintf(out, " %s%s", command->operand, command->operand_repeats ? "..." : "");
+    fprintf(out, "\n\n%s\n\nOptions:\n", command->details);
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const option_rule *rule = &rules[id];
+        if (!takes(command, id))
+            continue;
+        int width = fprintf(out, "  %s %s", rule->spelling, rule->value ? rule->value : "");
+        fprintf(out, "%*s%s%s\n", HELP_COLUMN - width, "", rule->help,
+                rule->repeats ? " (repeatable)" : "");
+    }
+}
+
+static void refuse_unknown_option(const cli_command *command, char *given) {
+    given[strcspn(given, "=")] = '\0';
+    tw_nearest nearest = tw_nearest_to(given);
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (takes(command, id))
+            tw_consider(&nearest, rules[id].spelling);
+    char fallback[ADVICE_SIZE];
+    snprintf(fallback, sizeof fallback, "'tickwood %s --help' lists its options", command->name);
+    print_error(suggest(&nearest, fallback).text, "'%s' has no option '%s'", command->name, given);
+}
+
+static void append(word_list *list, const char *word) {
+    list->words[list->count++] = word;
+}
+
+static bool accept_option(command_line *line, int id, const char *value) {
+    const option_rule *rule = &rules[id];
+    if (rule->value && !rule->repeats && line->options[id].count)
+        return print_error(NULL, "%s is given twice", rule->spelling);
+    if (rule->value && !*value)
+        return print_error(NULL, "%s needs a value: %s", rule->spelling, rule->value);
+    if (rule->repeats || !line->options[id].count)
+        append(&line->options[id], value);
+    return true;
+}
+
+static bool read_options(const cli_command *command, int argc, char **argv, command_line *line) {
+    struct option known[OPTION_COUNT + 1] = {0};
+    for (int id = 0, count = 0; id < OPTION_COUNT; id++)
+        if (takes(command, id))
+            known[count++] = (struct option){rules[id].spelling + strlen("--"),
+                                             rules[id].value ? required_argument : no_argument,
+                                             NULL, FIRST_OPTION_CODE + id};
+    for (;;) {
+        /* "-" keeps the arguments in order, so this is the one that is read next. */
+        char *given = argv[optind];
+        int code = getopt_long(argc, argv, "-:h", known, NULL);
+        if (code == -1)
+            return true;
+        if (code == OPERAND_CODE) {
+            append(&line->operands, optarg);
+        } else if (code != '?') {
+            int id = code == 'h' ? OPTION_HELP : (code == ':' ? optopt : code) - FIRST_OPTION_CODE;
+            if (!accept_option(line, id, code != ':' && optarg ? optarg : ""))
+                return false;
+        } else if (optopt >= FIRST_OPTION_CODE) {
+            return print_error(NULL, "%s takes no value",
+                               rules[optopt - FIRST_OPTION_CODE].spelling);
+        } else {
+            refuse_unknown_option(command, given);
+            return false;
+        }
+    }
+}
+
+static bool has_right_operands(const cli_command *command, const word_list *operands) {
+    size_t wanted = command->operand ? 1 : 0;
+    char hint[ADVICE_SIZE];
+    snprintf(hint, sizeof hint, "see 'tickwood %s --help'", command->name);
+    if (operands->count < wanted)
+        return print_error(hint, "'%s' needs a %s", command->name, command->operand);
+    if (operands->count > wanted && !command->operand_repeats)
+        return print_error(hint, "unexpected argument '%s'", operands->words[wanted]);
+    return true;
+}
+
+int execute_command(const cli_command *command, int argc, char **argv) {
+    /* No list can be longer than the command line. */
+    size_t room = (size_t)argc;
+    const char **words = need_memory(calloc((OPTION_COUNT + 1) * room, sizeof *words));
+    command_line line = {.operands.words = words + OPTION_COUNT * room};
+    for (size_t id = 0; id < OPTION_COUNT; id++)
+        line.options[id].words = words + id * room;
+
+    int status = STATUS_BAD_INPUT;
+    if (read_options(command, argc, argv, &line)) {
+        while (optind < argc)
+            append(&line.operands, argv[optind++]);
+        if (option_value(&line, OPTION_HELP)) {
+            print_help(command);
+            status = STATUS_SUCCESS;
+        } else if (has_right_operands(command, &line.operands)) {
+            status = command->execute(&line);
+        }
+    }
+    free(words);
+    return status;
+}

@@ -1,0 +1,65 @@
+/* What the commands share: their descriptions, their arguments and their exit statuses. */
+#ifndef TW_CLI_COMMAND_H
+#define TW_CLI_COMMAND_H
+
+#include <tickwood/base.h>
+
+typedef enum exit_status {
+    STATUS_SUCCESS = 0,
+    STATUS_TREE_FAILED = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_RUN_TIME_ERROR = 3,
+    STATUS_SIGNALLED = 128 /* plus the signal's number */
+} exit_status;
+
+/* In the order in which a command's help lists them. */
+typedef enum option_id {
+    OPTION_SCENARIO,
+    OPTION_REAL_TIME,
+    OPTION_PERIOD,
+    OPTION_TRACE,
+    OPTION_SET,
+    OPTION_MODELS,
+    OPTION_STRICT,
+    OPTION_TREE,
+    OPTION_INCLUDE,
+    OPTION_PLUGIN,
+    OPTION_DIALECT,
+    OPTION_NAV2,
+    OPTION_HELP,
+    OPTION_COUNT
+} option_id;
+
+typedef struct word_list {
+    const char **words;
+    size_t count;
+} word_list;
+
+typedef struct command_line {
+    word_list operands;
+    word_list options[OPTION_COUNT]; /* a word for each time that the option was given */
+} command_line;
+
+typedef struct cli_command {
+    const char *name;
+    const char *summary;
+    const char *details;
+    const char *operand; /* what the help calls it; NULL where the command takes none */
+    bool operand_repeats;
+    bool takes[OPTION_COUNT];
+    int (*execute)(const command_line *line);
+} cli_command;
+
+extern const cli_command run_command;
+extern const cli_command check_command;
+extern const cli_command nodes_command;
+
+/* Reads the command's own arguments, which start with its name, and executes it. */
+int execute_command(const cli_command *command, int argc, char **argv);
+
+/* The option's value, or NULL where it was not given. */
+static inline const char *option_value(const command_line *line, option_id id) {
+    return line->options[id].count ? line->options[id].words[0] : NULL;
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* The `tickwood` program: finds the command that its first argument names. */
+#include <locale.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/message.h"
+#include "cli/output.h"
+
+static const cli_command *const commands[] = {&run_command, &check_command, &nodes_command};
+
+static void print_overview(FILE *stream) {
+    fputs("Usage: tickwood COMMAND [OPTION]... [FILE]...\n\n"
+          "Runs and checks behavior trees in the XML of BehaviorTree.CPP and Nav2.\n\n"
+          "Commands:\n",
+          stream);
+    for (size_t i = 0; i < TW_COUNT(commands); i++)
+        fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nOptions:\n"
+          "  --help     show this help; after a command, show that command's\n"
+          "  --version  show the version\n\n"
+          "Exit status: 0 success, 1 the tree failed, 2 bad input or usage, 3 an error at\n"
+          "run time, 128+N stopped by signal N.\n",
+          stream);
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    const char *first = argv[1];
+    if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
+        print_overview(output_stream());
+        return STATUS_SUCCESS;
+    }
+    if (!strcmp(first, "--version")) {
+        fputs("tickwood " TW_VERSION "\n", output_stream());
+        return STATUS_SUCCESS;
+    }
+    tw_nearest nearest = tw_nearest_to(first);
+    tw_consider(&nearest, "--help");
+    tw_consider(&nearest, "--version");
+    for (size_t i = 0; i < TW_COUNT(commands); i++) {
+        if (!strcmp(first, commands[i]->name))
+            return execute_command(commands[i], argc - 1, argv + 1);
+        tw_consider(&nearest, commands[i]->name);
+    }
+    print_error(suggest(&nearest, "'tickwood --help' lists the commands").text,
+                first[0] == '-' ? "unknown option '%s'" : "unknown command '%s'", first);
+    return STATUS_BAD_INPUT;
+}
+
+int main(int argc, char **argv) {
+    /* Names and values are UTF-8, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    output_open();
+    return output_close(dispatch(argc, argv));
+}

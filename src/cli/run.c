@@ -1,0 +1,207 @@
+/* `tickwood run`: ticks a tree, on the real clock or through a scenario. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <tickwood/host.h>
+#include <tickwood/program.h>
+
+#include "cli/loading.h"
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/pace.h"
+#include "cli/settings.h"
+#include "cli/stop.h"
+#include "cli/trace.h"
+#include "cli/view.h"
+#include "compile/text.h"
+#include "scenario/player.h"
+
+typedef struct tree_run {
+    bool traced;
+    bool paced;
+    int64_t period;
+    setting_list settings;
+    tw_scenario *scenario; /* this and `player` are NULL without --scenario */
+    tw_player *player;
+    tw_registry *registry;
+    tw_program *program;
+    tw_instance *instance;
+    tick_trace trace;
+    tree_view *view; /* or NULL */
+    tw_progress progress;
+} tree_run;
+
+static bool read_timing(tree_run *run, const command_line *line) {
+    const char *period = option_value(line, OPTION_PERIOD);
+    bool scripted = option_value(line, OPTION_SCENARIO) != NULL;
+    run->paced = !scripted || option_value(line, OPTION_REAL_TIME);
+    run->period = TW_DEFAULT_PERIOD;
+    if (period && scripted)
+        return print_error("set 'period_ms' in the scenario",
+                           "--period does not go with --scenario");
+    if (period &&
+        !tw_period_from_milliseconds(tw_spell_number(period, strlen(period)), &run->period))
+        return print_error(NULL, "--period must be " TW_PERIOD_RANGE ", not '%s'", period);
+    return true;
+}
+
+static bool open_scenario(tree_run *run, const char *path) {
+    run->scenario = tw_scenario_read(path);
+    if (!run->scenario)
+        return false;
+    run->period = run->scenario->period;
+    run->player = need_memory(tw_player_create(run->scenario, run->registry,
+                                               run->traced ? trace_call : NULL, &run->trace));
+    return true;
+}
+
+static bool load_tree(tree_run *run, const command_line *line, tw_load_options *options) {
+    size_t changes = run->scenario ? run->scenario->changes.count : 0;
+    const char **keys = need_memory(calloc(changes + run->settings.count + 1, sizeof *keys));
+    options->entries = keys;
+    for (size_t i = 0; i < changes; i++)
+        if (run->scenario->changes.items[i].key)
+            keys[options->entry_count++] = run->scenario->changes.items[i].key->text;
+    for (size_t i = 0; i < run->settings.count; i++)
+        keys[options->entry_count++] = run->settings.keys[i];
+
+    tw_source *source = open_source(line, run->registry, line->operands.words[0]);
+    run->program = tw_compile(source, options);
+    tw_source_destroy(source);
+    free(keys);
+    return run->program != NULL;
+}
+
+/* Does everything that can be refused as bad input. */
+static bool prepare(tree_run *run, const command_line *line) {
+    const char *scenario = option_value(line, OPTION_SCENARIO);
+    tw_load_options options = {0};
+    if (!read_load_options(line, &options) || !read_timing(run, line) ||
+        !read_settings(&run->settings, &line->options[OPTION_SET]))
+        return false;
+    run->registry = open_registry(line);
+    if (!run->registry || (scenario && !open_scenario(run, scenario)) ||
+        !load_tree(run, line, &options))
+        return false;
+    run->instance = need_memory(tw_instance_create(run->program));
+    bool fits = !run->player || tw_player_start(run->player, run->program, run->instance);
+    int64_t time = run->player ? 0 : tw_now().tree;
+    return write_settings(&run->settings, run->program, run->instance, time) && fits;
+}
+
+/* One tick, or all of a scenario's where nothing has to happen between them. */
+static void advance(tree_run *run) {
+    if (run->player) {
+        uint64_t ticks = run->traced || run->paced ? 1 : UINT64_MAX;
+        run->progress = tw_play(run->player, ticks, &stop_signal);
+        return;
+    }
+    run->progress.status = tw_tick(run->instance, tw_now());
+    run->progress.ticks++;
+    run->progress.over = run->progress.status != TW_RUNNING;
+}
+
+static void show_tick(tree_run *run) {
+    if (run->view)
+        view_update(run->view, run->progress.ticks);
+    if (!run->traced)
+        return;
+    trace_tick(&run->trace, output_stream(), run->program, run->instance, run->progress.ticks,
+               run->progress.status);
+    /* The last line waits until the tree has been halted. */
+    if (!run->progress.over)
+        (run->paced ? output_send : output_send_batch)();
+}
+
+static void tick_to_the_end(tree_run *run) {
+    tick_pacer pacer = pace_start(run->period);
+    while (!stop_signal && !output_failed()) {
+        advance(run);
+        show_tick(run);
+        if (run->progress.over)
+            return;
+        if (run->paced && !output_failed())
+            pace_wait(&pacer, run->player ? TW_NEVER : tw_wake_time(run->instance));
+    }
+}
+
+/* Halts what is running, then reports the errors, which the view would otherwise draw over. */
+static bool shut_down(tree_run *run) {
+    char *faults = NULL;
+    size_t size = 0;
+    FILE *report = need_memory(open_memstream(&faults, &size));
+    if (run->progress.status == TW_ERROR)
+        tw_print_fault(report, run->instance);
+    if (!tw_shut_down(run->instance, TW_STOP_KEEP_POWER))
+        tw_print_fault(report, run->instance);
+    fclose(report);
+    view_close(run->view);
+    output_drain();
+    fputs(need_memory(faults), stderr);
+    free(faults);
+    return size == 0;
+}
+
+static int conclude(const tree_run *run, bool faultless) {
+    const tw_progress *progress = &run->progress;
+    bool interrupted = faultless && !progress->over && stop_signal;
+    if (!run->traced) {
+        FILE *out = output_stream();
+        if (interrupted)
+            fprintf(out, "Stopped by SIG%s", sigabbrev_np(stop_signal));
+        else
+            fputs(tw_status_name(faultless ? progress->status : TW_ERROR), out);
+        fprintf(out, " after %" PRIu64 " tick%s\n", progress->ticks, plural(progress->ticks));
+    }
+    if (!faultless)
+        return STATUS_RUN_TIME_ERROR;
+    if (interrupted)
+        return STATUS_SIGNALLED + stop_signal;
+    bool result_counts = !run->scenario || !run->scenario->ticks;
+    return result_counts && progress->status == TW_FAILURE ? STATUS_TREE_FAILED : STATUS_SUCCESS;
+}
+
+static int run_tree(const command_line *line) {
+    tree_run run = {.traced = option_value(line, OPTION_TRACE) != NULL};
+    int status = STATUS_BAD_INPUT;
+    if (run.traced)
+        output_reserve();
+    if (prepare(&run, line)) {
+        if (run.paced && !run.traced && view_is_possible())
+            run.view = view_open(run.program, run.instance);
+        catch_stop_signals();
+        guard_instance(run.instance);
+        tick_to_the_end(&run);
+        status = conclude(&run, shut_down(&run));
+        guard_instance(NULL);
+    }
+    tw_instance_destroy(run.instance);
+    tw_program_destroy(run.program);
+    tw_registry_destroy(run.registry);
+    tw_player_destroy(run.player);
+    tw_scenario_destroy(run.scenario);
+    trace_fini(&run.trace);
+    free_settings(&run.settings);
+    return status;
+}
+
+const cli_command run_command = {
+    .name = "run",
+    .summary = "run a tree, on the real clock or through a scenario",
+    .details =
+        "Ticks the tree in the XML file TREE until it finishes. On a terminal, a run on the\n"
+        "real clock shows the tree live. Ctrl-C halts what is running before it exits.",
+    .operand = "TREE",
+    .takes = {[OPTION_SCENARIO] = true,
+              [OPTION_REAL_TIME] = true,
+              [OPTION_PERIOD] = true,
+              [OPTION_TRACE] = true,
+              [OPTION_SET] = true,
+              [OPTION_TREE] = true,
+              [OPTION_INCLUDE] = true,
+              [OPTION_PLUGIN] = true,
+              [OPTION_DIALECT] = true,
+              [OPTION_NAV2] = true},
+    .execute = run_tree,
+};

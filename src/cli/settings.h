@@ -1,0 +1,19 @@
+/* `--set KEY=VALUE`. */
+#ifndef TW_CLI_SETTINGS_H
+#define TW_CLI_SETTINGS_H
+
+#include "cli/command.h"
+
+typedef struct setting_list {
+    char **keys; /* each is followed, past its NUL, by its value */
+    size_t count;
+} setting_list;
+
+/* These two return false after a message. */
+bool read_settings(setting_list *settings, const word_list *given);
+bool write_settings(const setting_list *settings, const tw_program *program, tw_instance *instance,
+                    int64_t time);
+
+void free_settings(setting_list *settings);
+
+#endif

@@ -1,0 +1,56 @@
+#include "cli/stop.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+
+#include <tickwood/host.h>
+
+atomic_int stop_signal;
+
+/* Waits watch this, so that a signal which comes just before one is not slept through. */
+static int wake_descriptor = -1;
+
+void request_stop(int signal_number) {
+    int saved_errno = errno;
+    int none = 0;
+    if (atomic_compare_exchange_strong(&stop_signal, &none, signal_number))
+        eventfd_write(wake_descriptor, 1);
+    errno = saved_errno;
+}
+
+static void do_nothing(int signal_number) {
+    (void)signal_number;
+}
+
+static void handle(int signal_number, void (*handler)(int)) {
+    sigaction(signal_number, &(struct sigaction){.sa_handler = handler}, NULL);
+}
+
+void catch_stop_signals(void) {
+    wake_descriptor = eventfd(0, EFD_CLOEXEC);
+    handle(SIGINT, request_stop);
+    handle(SIGTERM, request_stop);
+    handle(SIGQUIT, request_stop);
+    struct sigaction inherited;
+    sigaction(SIGHUP, NULL, &inherited);
+    if (inherited.sa_handler != SIG_IGN) /* as under nohup */
+        handle(SIGHUP, request_stop);
+    /* The write fails instead, so a plugin's broken socket is not taken for a closed output. Unlike
+     * SIG_IGN, a handler is not passed on to programs that a plugin starts. */
+    handle(SIGPIPE, do_nothing);
+    handle(SIGXFSZ, do_nothing);
+}
+
+void sleep_until(int64_t time) {
+    struct pollfd stop = {.fd = wake_descriptor, .events = POLLIN};
+    for (int64_t now; !stop_signal && (now = tw_now().steady) < time;) {
+        struct timespec rest = {(time - now) / TW_SECOND, (time - now) % TW_SECOND};
+        ppoll(&stop, 1, &rest, NULL);
+    }
+}
+
+int stop_descriptor(void) {
+    return wake_descriptor;
+}

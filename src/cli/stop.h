@@ -1,0 +1,23 @@
+/* Signals that ask a run to stop, and waiting that they cut short. */
+#ifndef TW_CLI_STOP_H
+#define TW_CLI_STOP_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* The first signal that asked, or 0. Atomic, since a plugin's thread may be the one to get it. */
+extern atomic_int stop_signal;
+
+/* From now on these signals set `stop_signal`, and do not end the process. */
+void catch_stop_signals(void);
+
+/* Acts as if the signal had come. */
+void request_stop(int signal_number);
+
+/* Waits until this time of tw_now's steady clock, or until a stop is requested. */
+void sleep_until(int64_t time);
+
+/* A descriptor that is readable once a stop has been requested; -1 until signals are caught. */
+int stop_descriptor(void);
+
+#endif

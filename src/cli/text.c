@@ -1,0 +1,40 @@
+#include "cli/text.h"
+
+#include <stdlib.h>
+
+#include <tickwood/host.h>
+#include <tickwood/program.h>
+
+#include "cli/message.h"
+
+enum { LAST_CHARACTER = 0x10FFFF };
+
+wchar_t take_character(const char **text, const char *end) {
+    wchar_t character = 0;
+    size_t available = (size_t)(end - *text);
+    size_t size = mbrtowc(&character, *text, available, &(mbstate_t){0});
+    bool valid = size <= available && character <= LAST_CHARACTER;
+    *text += valid && size ? size : 1;
+    return valid ? character : REPLACEMENT_CHARACTER;
+}
+
+char *format_value(tw_value value) {
+    char first[1];
+    size_t capacity = tw_format_value(value, first, sizeof first) + 1;
+    char *text = need_memory(malloc(capacity));
+    tw_format_value(value, text, capacity);
+    return text;
+}
+
+char *describe_fault(const tw_instance *instance) {
+    char first[1];
+    size_t capacity = tw_describe_fault(instance, first, sizeof first) + 1;
+    char *text = need_memory(malloc(capacity));
+    tw_describe_fault(instance, text, capacity);
+    return text;
+}
+
+tw_value root_value(const tw_program *program, const tw_instance *instance, tw_entry entry) {
+    return tw_entry_at(program, entry)->subtree == TW_NO_NODE ? tw_read(instance, entry)
+                                                              : tw_none();
+}

@@ -1,0 +1,22 @@
+/* Names and values, which may hold any bytes, on their way to the output. */
+#ifndef TW_CLI_TEXT_H
+#define TW_CLI_TEXT_H
+
+#include <wchar.h>
+
+#include <tickwood/value.h>
+
+#define REPLACEMENT_CHARACTER L'\uFFFD'
+
+/* Reads the character at `*text` and moves past it. A byte that is not UTF-8 reads as
+ * REPLACEMENT_CHARACTER. */
+wchar_t take_character(const char **text, const char *end);
+
+/* tw_format_value and tw_describe_fault, whole. The caller frees the text. */
+char *format_value(tw_value value);
+char *describe_fault(const tw_instance *instance);
+
+/* The value of a root entry, which is what a run shows of the blackboard; TW_NONE for any other. */
+tw_value root_value(const tw_program *program, const tw_instance *instance, tw_entry entry);
+
+#endif

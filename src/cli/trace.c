@@ -1,0 +1,127 @@
+/* Jansson encodes the texts. It would print 0.1 with 17 digits, so tw_format_value spells the
+ * numbers, and the line's punctuation is written here. */
+#include "cli/trace.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wctype.h>
+
+#include <tickwood/program.h>
+
+#include "cli/message.h"
+#include "cli/text.h"
+
+typedef struct traced_call {
+    tw_node_id node;
+    tw_status result;
+} traced_call;
+
+enum { FIRST_CALL_CAPACITY = 64, LONGEST_REPAIR = sizeof u8"\uFFFD" - 1 };
+
+void trace_call(void *context, tw_node_id node, tw_status result) {
+    tick_trace *trace = context;
+    if (trace->call_count == trace->call_capacity) {
+        trace->call_capacity =
+            trace->call_capacity ? 2 * trace->call_capacity : FIRST_CALL_CAPACITY;
+        trace->calls =
+            need_memory(reallocarray(trace->calls, trace->call_capacity, sizeof *trace->calls));
+    }
+    trace->calls[trace->call_count++] = (traced_call){node, result};
+}
+
+/* Writes `text` and then `suffix`, which is ASCII, as one JSON string. */
+static void put_string(FILE *out, tw_value text, const char *suffix) {
+    char *repaired = need_memory(malloc((size_t)text.size * LONGEST_REPAIR + strlen(suffix) + 1));
+    char *next = repaired;
+    size_t flags = JSON_ENCODE_ANY;
+    for (const char *at = text.as.text, *end = at + text.size; at < end;) {
+        const char *start = at;
+        wchar_t character = take_character(&at, end);
+        next = character == REPLACEMENT_CHARACTER ? stpcpy(next, u8"\uFFFD")
+                                                  : mempcpy(next, start, (size_t)(at - start));
+        /* JSON allows U+0085 and U+2028 as they are, but readers take them for a line's end. */
+        if (!iswprint((wint_t)character))
+            flags |= JSON_ENSURE_ASCII;
+    }
+    next = stpcpy(next, suffix);
+    json_t *string = need_memory(json_stringn(repaired, (size_t)(next - repaired)));
+    json_dumpf(string, out, flags);
+    json_decref(string);
+    free(repaired);
+}
+
+/* JSON has no NaN, infinities or user's types, so those are given as their text. */
+static void put_scalar(FILE *out, tw_value value) {
+    if (value.type == TW_TEXT) {
+        put_string(out, value, "");
+        return;
+    }
+    char *text = format_value(value);
+    if (value.type == TW_OBJECT || (value.type == TW_REAL && !isfinite(value.as.real)))
+        put_string(out, tw_text(text), "");
+    else
+        fputs(text, out);
+    free(text);
+}
+
+static void put_value(FILE *out, tw_value value) {
+    if (value.type != TW_LIST) {
+        put_scalar(out, value);
+        return;
+    }
+    fputc('[', out);
+    for (uint32_t i = 0; i < value.size; i++) {
+        fputs(i ? ", " : "", out);
+        put_scalar(out, value.as.items[i]);
+    }
+    fputc(']', out);
+}
+
+static void put_calls(FILE *out, const tick_trace *trace, const tw_program *program) {
+    for (size_t i = 0; i < trace->call_count; i++) {
+        const traced_call *call = &trace->calls[i];
+        char suffix[sizeof ":RUNNING"] = ":";
+        stpcpy(suffix + 1, call->result == TW_IDLE ? "halt" : tw_status_name(call->result));
+        fputs(i ? ", " : "", out);
+        put_string(out, tw_text(tw_node_at(program, call->node)->name), suffix);
+    }
+}
+
+static void put_entries(FILE *out, const tw_program *program, const tw_instance *instance) {
+    const char *separator = "";
+    for (tw_entry entry = 0; entry < tw_entry_count(program); entry++) {
+        tw_value value = root_value(program, instance, entry);
+        if (value.type == TW_NONE)
+            continue;
+        fputs(separator, out);
+        put_string(out, tw_text(tw_entry_at(program, entry)->name), "");
+        fputs(": ", out);
+        put_value(out, value);
+        separator = ", ";
+    }
+}
+
+void trace_tick(tick_trace *trace, FILE *out, const tw_program *program,
+                const tw_instance *instance, uint64_t tick, tw_status status) {
+    fprintf(out, "{\"tick\": %" PRIu64 ", \"status\": \"%s\", \"calls\": [", tick,
+            tw_status_name(status));
+    put_calls(out, trace, program);
+    trace->call_count = 0;
+    fputs("], \"blackboard\": {", out);
+    put_entries(out, program, instance);
+    fputc('}', out);
+    if (status == TW_ERROR) {
+        char *fault = describe_fault(instance);
+        fputs(", \"error\": ", out);
+        put_string(out, tw_text(fault), "");
+        free(fault);
+    }
+    fputs("}\n", out);
+}
+
+void trace_fini(tick_trace *trace) {
+    free(trace->calls);
+}

@@ -1,0 +1,276 @@
+/* Between frames the cursor is visible, on an empty line above the frame. So the terminal needs no
+ * repair however the process ends, and a line that a plugin prints pushes the frame down. */
+#include "cli/view.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wctype.h>
+
+#include <tickwood/host.h>
+#include <tickwood/program.h>
+
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/text.h"
+
+#define HIDE_CURSOR "\033[?25l"
+#define SHOW_CURSOR "\033[?25h"
+#define ERASE_LINE "\033[2K"
+#define ERASE_BELOW "\033[J"
+#define CURSOR_UP "\033[%uA"
+#define PLAIN "\033[0m"
+#define BOLD "\033[1m"
+#define DIM "\033[2m"
+
+enum {
+    FRAMES_PER_SECOND = 25,
+    DEFAULT_ROWS = 24,
+    DEFAULT_COLUMNS = 80,
+    FIXED_ROWS = 3, /* the cursor's, the title's, and one for the run's last line */
+    GUIDE_WIDTH = 3,
+    MOST_GUIDES = 32,
+    HALTED = TW_ERROR + 1 /* a node's mark is this or a tw_status */
+};
+
+static const struct {
+    const char *label;
+    const char *color;
+} marks[] = {
+    [TW_IDLE] = {"·         ", DIM},           [TW_RUNNING] = {"► RUNNING ", "\033[1;33m"},
+    [TW_SUCCESS] = {"✓ SUCCESS ", "\033[32m"}, [TW_FAILURE] = {"✗ FAILURE ", "\033[31m"},
+    [TW_SKIPPED] = {"» SKIPPED ", "\033[36m"}, [TW_ERROR] = {"! ERROR   ", "\033[1;31m"},
+    [HALTED] = {"■ HALTED  ", "\033[35m"},
+};
+
+struct tree_view {
+    const tw_program *program;
+    tw_instance *instance;
+    tw_observer observer;
+    uint8_t *node_marks;
+    bool *has_next_sibling;
+    tw_node_id focus;      /* the node that a tree too tall for the terminal is shown around */
+    bool focus_is_settled; /* for this tick */
+    tw_node_id window;     /* the first of the nodes that are shown around it */
+    uint64_t tick;
+    int64_t next_frame_time;
+    bool colored;
+    /* Of the frame that is being drawn. */
+    uint32_t columns;
+    uint32_t columns_left;
+    uint32_t rows_drawn;
+};
+
+static uint32_t smaller(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+/* The focus is the tick's first node that stays running or fails with an error, which is a deepest
+ * one; and where there is none, the last node that started. */
+static void note_event(void *context, const tw_instance *instance, const tw_event *event) {
+    (void)instance;
+    tree_view *view = context;
+    bool settles = event->status == TW_RUNNING || event->status == TW_ERROR;
+    if (event->kind == TW_EVENT_ANSWERED)
+        view->node_marks[event->node] = (uint8_t)event->status;
+    if (event->kind == TW_EVENT_HALTED)
+        view->node_marks[event->node] = HALTED;
+    if (!view->focus_is_settled && (settles || event->kind == TW_EVENT_STARTED)) {
+        view->focus = event->node;
+        view->focus_is_settled = settles;
+    }
+}
+
+static void begin_row(tree_view *view) {
+    fputs("\n" ERASE_LINE, output_stream());
+    view->rows_drawn++;
+    view->columns_left = view->columns - 1; /* some terminals wrap on filling the last column */
+}
+
+/* Writes as much of the text as fits the row, with nothing in it that a terminal would obey. */
+static void put(tree_view *view, const char *color, const char *text) {
+    FILE *out = output_stream();
+    fputs(view->colored ? color : "", out);
+    for (const char *end = text + strlen(text); text < end && view->columns_left;) {
+        wchar_t character = take_character(&text, end);
+        if (!iswprint((wint_t)character) || character == REPLACEMENT_CHARACTER)
+            character = L'?';
+        uint32_t width = (uint32_t)wcwidth(character);
+        if (width + (text < end) > view->columns_left) {
+            character = L'…';
+            width = view->columns_left;
+        }
+        fprintf(out, "%lc", (wint_t)character);
+        view->columns_left -= width;
+    }
+    fputs(view->colored && *color ? PLAIN : "", out);
+}
+
+/* A deep node shows only its nearest levels, to leave room for its name. */
+static void put_guides(tree_view *view, tw_node_id node) {
+    uint32_t room = smaller(MOST_GUIDES, view->columns_left / 2 / GUIDE_WIDTH);
+    uint32_t levels = smaller(tw_node_at(view->program, node)->depth, room);
+    bool continues[MOST_GUIDES];
+    for (uint32_t up = 0; up < levels; up++, node = tw_node_at(view->program, node)->parent)
+        continues[up] = view->has_next_sibling[node];
+    for (uint32_t up = levels; up-- > 1;)
+        put(view, DIM, continues[up] ? "│  " : "   ");
+    if (levels)
+        put(view, DIM, continues[0] ? "├─ " : "└─ ");
+}
+
+static void draw_node(tree_view *view, tw_node_id node, bool follows_gap) {
+    const tw_node_info *info = tw_node_at(view->program, node);
+    uint8_t mark = view->node_marks[node];
+    begin_row(view);
+    put(view, marks[mark].color, marks[mark].label);
+    put(view, DIM, follows_gap ? "⋮ " : "  ");
+    put_guides(view, node);
+    put(view, mark == TW_RUNNING ? BOLD : "", info->name);
+    if (strcmp(info->name, info->type_name) != 0) {
+        put(view, "", "  ");
+        put(view, DIM, info->type_name);
+    }
+}
+
+/* The window stays where it is for as long as the focus is in it, so that it does not jitter. */
+static void move_window(tree_view *view, uint32_t height) {
+    if (view->focus < view->window || view->focus >= view->window + height)
+        view->window = view->focus - smaller(view->focus, height / 2);
+    view->window = smaller(view->window, tw_node_count(view->program) - height);
+}
+
+static uint32_t count_running(const tree_view *view, tw_node_id first, tw_node_id end) {
+    uint32_t count = 0;
+    for (tw_node_id node = first; node < end; node++)
+        count += view->node_marks[node] == TW_RUNNING;
+    return count;
+}
+
+/* Up to half of the rows go to running nodes outside the window, such as the focus's ancestors. */
+static void draw_nodes(tree_view *view, uint32_t rows) {
+    uint32_t count = tw_node_count(view->program);
+    uint32_t height = smaller(rows, count);
+    uint32_t running = count_running(view, 0, count);
+    for (;; height--) {
+        move_window(view, height);
+        uint32_t outside = running - count_running(view, view->window, view->window + height);
+        if (height + smaller(outside, rows / 2) <= rows)
+            break;
+    }
+    uint32_t spare_rows = rows - height;
+    for (tw_node_id node = 0, expected = 0; node < count; node++) {
+        bool in_window = node >= view->window && node < view->window + height;
+        if (!in_window && (view->node_marks[node] != TW_RUNNING || !spare_rows))
+            continue;
+        spare_rows -= !in_window;
+        draw_node(view, node, node != expected);
+        expected = node + 1;
+    }
+}
+
+static uint32_t count_entries(const tree_view *view) {
+    uint32_t count = 0;
+    for (tw_entry entry = 0; entry < tw_entry_count(view->program); entry++)
+        count += root_value(view->program, view->instance, entry).type != TW_NONE;
+    return count;
+}
+
+static void draw_entries(tree_view *view, uint32_t rows) {
+    for (tw_entry entry = 0; rows; entry++) {
+        tw_value value = root_value(view->program, view->instance, entry);
+        if (value.type == TW_NONE)
+            continue;
+        char *text = format_value(value);
+        begin_row(view);
+        put(view, DIM, tw_entry_at(view->program, entry)->name);
+        put(view, DIM, " = ");
+        put(view, "", text);
+        free(text);
+        rows--;
+    }
+}
+
+static void draw_title(tree_view *view, uint32_t hidden_entries) {
+    char facts[ADVICE_SIZE];
+    uint32_t count = tw_node_count(view->program);
+    begin_row(view);
+    put(view, BOLD, tw_tree_name(view->program));
+    snprintf(facts, sizeof facts, "  tick %" PRIu64 ", %u node%s", view->tick, count,
+             plural(count));
+    put(view, "", facts);
+    snprintf(facts, sizeof facts, ", no room for %u of the entries", hidden_entries);
+    put(view, "", hidden_entries ? facts : "");
+}
+
+static void draw_frame(tree_view *view) {
+    struct winsize size = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    uint32_t rows = size.ws_row ? size.ws_row : DEFAULT_ROWS;
+    rows = rows > FIXED_ROWS ? rows - FIXED_ROWS : 1;
+    view->columns = size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
+    view->rows_drawn = 0;
+
+    /* Entries get a quarter of the rows, and any more that the tree leaves. */
+    uint32_t entries = count_entries(view);
+    uint32_t node_rows = smaller(tw_node_count(view->program), rows - smaller(entries, rows / 4));
+    uint32_t entry_rows = smaller(entries, rows - node_rows);
+    fputs(HIDE_CURSOR "\r" ERASE_LINE, output_stream());
+    draw_title(view, entries - entry_rows);
+    draw_nodes(view, node_rows);
+    draw_entries(view, entry_rows);
+    fputs(ERASE_BELOW, output_stream());
+}
+
+bool view_is_possible(void) {
+    const char *terminal = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+tree_view *view_open(const tw_program *program, tw_instance *instance) {
+    uint32_t count = tw_node_count(program);
+    const char *no_color = getenv("NO_COLOR");
+    tree_view *view = need_memory(malloc(sizeof *view));
+    *view = (tree_view){
+        .program = program,
+        .instance = instance,
+        .observer = {.notify = note_event, .context = view},
+        .node_marks = need_memory(calloc(count, sizeof *view->node_marks)),
+        .has_next_sibling = need_memory(calloc(count, sizeof *view->has_next_sibling)),
+        .colored = !no_color || !*no_color,
+    };
+    bool *has_later_child = need_memory(calloc(count, sizeof *has_later_child));
+    for (tw_node_id node = count - 1; node > 0; node--) {
+        tw_node_id parent = tw_node_at(program, node)->parent;
+        view->has_next_sibling[node] = has_later_child[parent];
+        has_later_child[parent] = true;
+    }
+    free(has_later_child);
+    tw_observe(instance, &view->observer);
+    return view;
+}
+
+void view_update(tree_view *view, uint64_t tick) {
+    int64_t now = tw_now().steady;
+    view->tick = tick;
+    view->focus_is_settled = false;
+    if (!output_offer() || now < view->next_frame_time)
+        return;
+    view->next_frame_time = now + TW_SECOND / FRAMES_PER_SECOND;
+    draw_frame(view);
+    fprintf(output_stream(), "\r" CURSOR_UP SHOW_CURSOR, view->rows_drawn);
+    output_offer();
+}
+
+void view_close(tree_view *view) {
+    if (!view)
+        return;
+    tw_unobserve(view->instance, &view->observer);
+    draw_frame(view);
+    fputs("\n" SHOW_CURSOR, output_stream());
+    free(view->node_marks);
+    free(view->has_next_sibling);
+    free(view);
+}

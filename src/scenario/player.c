@@ -1,0 +1,158 @@
+#include "scenario/player.h"
+
+#include <tickwood/host.h>
+
+#include "core/block.h"
+#include "scenario/entries.h"
+
+enum {
+    MOST_NEAR_MISS_SEARCHES = 50, /* each goes through all of the tree's entries */
+    SHORTEST_NEAR_MISS = 3,       /* `x` is no slip for `y` */
+    LONGEST_FAULT = 400
+};
+
+/* A tw_change, for one program. */
+typedef struct bound_change {
+    uint64_t tick;
+    tw_value value;
+    tw_entry entry; /* TW_NO_ENTRY for a halt */
+} bound_change;
+
+struct tw_player {
+    const tw_scenario *scenario;
+    tw_instance *instance;
+    const bound_change *next_change; /* the last is for a tick that never comes */
+    uint64_t ticks;
+    int64_t time; /* of the next tick */
+    tw_mock_set mocks;
+    tw_arena arena;
+};
+
+tw_player *tw_player_create(const tw_scenario *scenario, tw_registry *registry,
+                            tw_mock_listener *listener, void *listener_context) {
+    tw_arena arena = {.allocator = &tw_libc_allocator};
+    tw_player *player = TW_NEW(&arena, tw_player);
+    if (!player)
+        return NULL;
+    *player = (tw_player){
+        .scenario = scenario,
+        .mocks = {.scenario = scenario, .listener = listener, .listener_context = listener_context},
+        .arena = arena,
+    };
+    if (tw_add_mocks(&player->mocks, &player->arena, registry))
+        return player;
+    tw_player_destroy(player);
+    return NULL;
+}
+
+void tw_player_destroy(tw_player *player) {
+    if (player)
+        tw_arena_free(&player->arena);
+}
+
+/* One scenario may serve several trees, so a key that this tree lacks is no fault in itself. */
+static void warn_of_near_misses(const tw_scenario *scenario, tw_findings *findings,
+                                const tw_program *program) {
+    bool *searched = TW_NEW_ARRAY(findings->arena, bool, tw_entry_count(program));
+    uint32_t searches = 0;
+    for (uint32_t i = 0; i < scenario->changes.count && searches < MOST_NEAR_MISS_SEARCHES; i++) {
+        const tw_yaml *key = scenario->changes.items[i].key;
+        if (!key || key->size < SHORTEST_NEAR_MISS)
+            continue;
+        tw_entry entry = tw_find_entry(program, key->text);
+        if (tw_entry_at(program, entry)->used || searched[entry])
+            continue;
+        searched[entry] = true;
+        searches++;
+        tw_nearest nearest = tw_near_miss_of(key->text);
+        tw_consider_entries(&nearest, program);
+        if (nearest.best)
+            tw_find(findings, false, key->place, "the tree never names '%s'", key->text);
+        tw_suggest_nearest(findings, &nearest);
+    }
+}
+
+static bound_change bind_change(const tw_change *change, const tw_program *program) {
+    if (!change->key)
+        return (bound_change){.tick = change->tick, .entry = TW_NO_ENTRY};
+    tw_entry entry = tw_find_entry(program, change->key->text);
+    tw_value value = tw_value_for_entry(program, entry, change->value, change->key->next->text);
+    return (bound_change){change->tick, value, entry};
+}
+
+/* Writes the `blackboard`, and tries the events' values on an instance that is never ticked. */
+static void bind_changes(tw_player *player, tw_findings *findings, const tw_program *program,
+                         tw_instance *trial) {
+    uint32_t count = player->scenario->changes.count;
+    bound_change *bound = TW_NEW_ARRAY(&player->arena, bound_change, (size_t)count + 1);
+    player->next_change = bound;
+    for (uint32_t i = 0; i < count; i++) {
+        const tw_change *change = &player->scenario->changes.items[i];
+        tw_instance *target = change->tick ? trial : player->instance;
+        bound[i] = bind_change(change, program);
+        player->next_change += !change->tick;
+        if (change->key && !tw_write(target, bound[i].entry, bound[i].value, 0)) {
+            char fault[LONGEST_FAULT];
+            tw_describe_fault(target, fault, sizeof fault);
+            tw_find(findings, true, change->key->next->place, "%s", fault);
+        }
+    }
+    bound[count].tick = UINT64_MAX;
+}
+
+static void bind_within_memory(tw_player *player, tw_findings *findings, const tw_program *program,
+                               tw_instance *trial) {
+    jmp_buf escape;
+    player->arena.escape = &escape;
+    if (setjmp(escape)) {
+        findings->out_of_memory = true;
+    } else {
+        tw_start_mocks(&player->mocks, findings, program);
+        warn_of_near_misses(player->scenario, findings, program);
+        bind_changes(player, findings, program, trial);
+    }
+    player->arena.escape = NULL;
+}
+
+bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *instance) {
+    tw_instance *trial = tw_instance_create(program);
+    tw_findings findings = {.arena = &player->arena, .out_of_memory = !trial};
+    player->instance = instance;
+    if (trial)
+        bind_within_memory(player, &findings, program, trial);
+    tw_instance_destroy(trial);
+    tw_report_findings(&findings, NULL);
+    return !tw_has_errors(&findings);
+}
+
+/* False after an error. */
+static bool apply_changes(tw_player *player, uint64_t tick, tw_time now) {
+    bool sound = true;
+    for (; sound && player->next_change->tick == tick; player->next_change++) {
+        const bound_change *change = player->next_change;
+        sound = change->entry == TW_NO_ENTRY
+                    ? tw_halt(player->instance, now, TW_STOP_KEEP_POWER)
+                    : tw_write(player->instance, change->entry, change->value, now.tree);
+    }
+    return sound;
+}
+
+tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *stop) {
+    const tw_scenario *scenario = player->scenario;
+    /* In order, the statuses are RUNNING, the three that finish a tree, and ERROR. */
+    tw_status first_to_end = scenario->ticks ? TW_ERROR : TW_SUCCESS;
+    uint64_t last = scenario->ticks ? scenario->ticks : UINT64_MAX;
+    uint64_t tick = player->ticks;
+    uint64_t pause = most_ticks < last - tick ? tick + most_ticks : last;
+    tw_status status = TW_IDLE;
+    do {
+        tw_time now = {player->time, player->time};
+        tick++;
+        player->time = tw_later(now.tree, scenario->period);
+        bool ready = player->next_change->tick != tick || apply_changes(player, tick, now);
+        status = ready ? tw_tick(player->instance, now) : TW_ERROR;
+    } while (status < first_to_end && tick < pause &&
+             !atomic_load_explicit(stop, memory_order_relaxed));
+    player->ticks = tick;
+    return (tw_progress){tick, status, status >= first_to_end || tick == last};
+}

@@ -1,0 +1,33 @@
+/* One run of a scenario: its mocks, its events and its virtual time. */
+#ifndef TW_SCENARIO_PLAYER_H
+#define TW_SCENARIO_PLAYER_H
+
+#include <stdatomic.h>
+
+#include <tickwood/instance.h>
+
+#include "scenario/mocks.h"
+
+typedef struct tw_player tw_player;
+
+typedef struct tw_progress {
+    uint64_t ticks;
+    tw_status status; /* of the last tick */
+    bool over;
+} tw_progress;
+
+/* Adds the mocks to the registry, so load the tree afterwards, with the scenario's keys among
+ * tw_load_options.entries. `listener` may be NULL. Returns NULL without memory. */
+tw_player *tw_player_create(const tw_scenario *scenario, tw_registry *registry,
+                            tw_mock_listener *listener, void *listener_context);
+/* Destroy the instance first. Takes NULL. */
+void tw_player_destroy(tw_player *player);
+
+/* Checks the scenario against the program and writes its `blackboard`. It prints what it finds, and
+ * returns whether there was no error. */
+bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *instance);
+
+/* Ticks once, and then on until the run is over, `most_ticks` are done or `*stop` is not 0. */
+tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *stop);
+
+#endif
