@@ -88,7 +88,7 @@ static void put_names(FILE *out, const type_family *family, member_set set) {
 
 static void put_origin(FILE *out, const tw_node_type *type) {
     if (type->first_nav2)
-        fprintf(out, "Nav2 from %s", release_names[type->first_nav2]);
+        fprintf(out, "Nav2 %s", release_names[type->first_nav2]);
     else if (type->only_in)
         fprintf(out, "version %d", type->only_in);
     else
@@ -161,6 +161,8 @@ static void put_descriptions(FILE *out, const type_family *family) {
 static char *children_of(const tw_node_type *type) {
     if (!type->max_children)
         return NULL;
+    if (type->max_children == UINT32_MAX)
+        return format_text("Children: %u or more.", type->min_children);
     return type->min_children == type->max_children
                ? format_text("Children: %u.", type->min_children)
                : format_text("Children: %u to %u.", type->min_children, type->max_children);

@@ -22,6 +22,14 @@ bool read_settings(setting_list *settings, const word_list *given) {
     return true;
 }
 
+/* Quotes, as in a script, keep "007" a text. */
+static tw_value value_of(const tw_program *program, tw_entry entry, const char *text) {
+    size_t size = strlen(text);
+    if (size >= 2 && (*text == '\'' || *text == '"') && text[size - 1] == *text)
+        return tw_text_of_size(text + 1, size - 2);
+    return tw_value_for_entry(program, entry, tw_spell(program, text), text);
+}
+
 static bool write_setting(const char *key, const tw_program *program, tw_instance *instance,
                           int64_t time) {
     const char *text = key + strlen(key) + 1;
@@ -31,8 +39,7 @@ static bool write_setting(const char *key, const tw_program *program, tw_instanc
         tw_consider_entries(&nearest, program);
         print_warning(suggest(&nearest, "").text, "the tree never names '%s'", key);
     }
-    tw_value value = tw_value_for_entry(program, entry, tw_spell(program, text), text);
-    if (tw_write(instance, entry, value, time))
+    if (tw_write(instance, entry, value_of(program, entry, text), time))
         return true;
     char *fault = describe_fault(instance);
     print_error(NULL, "--set %s=%s: %s", key, text, fault);

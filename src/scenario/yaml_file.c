@@ -107,12 +107,13 @@ void tw_yaml_refuse(tw_findings *findings, const tw_yaml *node, const char *subj
 }
 
 /* In `{x:1}` and `{x: 1,5}`, YAML finds a key with no colon after it, which nobody means. */
-static bool lacks_colon(const tw_yaml *value) {
-    const char *text = value->place.document->text + value->place.offset;
-    return value->kind == TW_YAML_PLAIN && !value->size && *text != '&' && text[-1] != ':';
+static bool colon_follows(yaml_reader *reader) {
+    move_to(reader, reader->event.end_mark);
+    const char *text = reader->place.document->text + reader->place.offset;
+    return text[strspn(text, " \t\r\n")] == ':';
 }
 
-static bool accept_pair(yaml_reader *reader, uint32_t mapping, tw_yaml *key, const tw_yaml *value) {
+static bool accept_pair(yaml_reader *reader, uint32_t mapping, tw_yaml *key, bool has_value) {
     tw_findings *findings = reader->findings;
     if (!tw_yaml_is_scalar(key) || !key->size) {
         tw_yaml_refuse(findings, key, "a key", "a word");
@@ -120,7 +121,7 @@ static bool accept_pair(yaml_reader *reader, uint32_t mapping, tw_yaml *key, con
         tw_find(findings, true, key->place, "a key cannot hold a NUL character");
     } else if (key->kind == TW_YAML_PLAIN && strcmp(key->text, "<<") == 0) {
         tw_find(findings, true, key->place, "merge keys are not supported");
-    } else if (lacks_colon(value)) {
+    } else if (!has_value) {
         tw_find(findings, true, key->place, "the key '%s' has no value", key->text);
         tw_suggest(findings, "write 'key: value', with a space after the colon, and put quotes "
                              "around a value that has a comma");
@@ -152,9 +153,10 @@ static void read_pairs(yaml_reader *reader, tw_yaml *mapping, uint32_t depth) {
     uint32_t space = reader->mapping_count++;
     for (const tw_yaml **link = &mapping->first; next_event(reader) != YAML_MAPPING_END_EVENT;) {
         tw_yaml *key = read_node(reader, depth);
+        bool has_value = colon_follows(reader);
         next_event(reader);
         tw_yaml *value = read_node(reader, depth);
-        if (accept_pair(reader, space, key, value)) {
+        if (accept_pair(reader, space, key, has_value)) {
             *link = key;
             key->next = value;
             link = &value->next;

@@ -1,0 +1,18 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# It is linked to no library, and finds Tickwood's functions in the executable.
+add_library(cli_test_plugin MODULE plugin.c)
+target_include_directories(cli_test_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+set(environment
+  TICKWOOD=$<TARGET_FILE:tickwood_cli>
+  TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>)
+file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+foreach(suite ${suites})
+  get_filename_component(module ${suite} NAME_WE)
+  string(REPLACE test_ cli_ name ${module})
+  add_test(NAME ${name}
+    COMMAND Python3::Interpreter -B -m unittest ${module}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()

@@ -1,0 +1,100 @@
+/* Node types whose calls the tests can see from outside: they say what happens to them. */
+#include <stdio.h>
+
+#include <tickwood/tickwood.h>
+
+static void say(const char *what) {
+    fprintf(stderr, "%s\n", what);
+}
+
+static tw_status start_moving(tw_node *node) {
+    (void)node;
+    say("started");
+    return TW_RUNNING;
+}
+
+static tw_status keep_moving(tw_node *node) {
+    (void)node;
+    return TW_RUNNING;
+}
+
+static void halt_moving(tw_node *node) {
+    (void)node;
+    say("halted");
+}
+
+static bool stop_at_third_poll(tw_node *node) {
+    uint32_t *polls = tw_state(node);
+    if (++*polls < 3)
+        return false;
+    say("stopped");
+    return true;
+}
+
+static bool never_stop(tw_node *node) {
+    (void)node;
+    return false;
+}
+
+static tw_status chat(tw_node *node) {
+    (void)node;
+    puts("chatter");
+    fflush(stdout);
+    return TW_SUCCESS;
+}
+
+static tw_status hurry(tw_node *node) {
+    tw_wake_now(node);
+    return TW_RUNNING;
+}
+
+typedef struct pose {
+    int x;
+    int y;
+} pose;
+
+static size_t format_pose(const void *object, char *text, size_t capacity) {
+    const pose *place = object;
+    return (size_t)snprintf(text, capacity, "(%d, %d)", place->x, place->y);
+}
+
+static const tw_object_type pose_type = {
+    .name = "Pose", .size = sizeof(pose), .format = format_pose};
+
+enum { POSE, SPEED, LABEL };
+
+static tw_status locate(tw_node *node) {
+    return tw_set_object(node, POSE, &pose_type, &(pose){3, 4}) ? TW_SUCCESS : TW_ERROR;
+}
+
+static const tw_port locate_ports[] = {
+    [POSE] = {.name = "pose", .direction = TW_OUT, .type = TW_OBJECT, .object = &pose_type},
+    [SPEED] = {.name = "speed", .type = TW_REAL, .default_text = "0.5", .description = "a | b"},
+    [LABEL] = {.name = "label", .direction = TW_INOUT, .type = TW_TEXT},
+    {.name = "secret", .direction = TW_PRIVATE},
+};
+
+#define MOVES .start = start_moving, .tick = keep_moving, .halt = halt_moving
+
+static const tw_behavior moving = {MOVES, .stopped = stop_at_third_poll,
+                                   .state_size = sizeof(uint32_t)};
+static const tw_behavior stuck = {MOVES, .stopped = never_stop, .stop_deadline_ms = 1};
+static const tw_behavior locating = {.tick = locate};
+
+static const tw_node_type types[] = {
+    {.name = "Move", .behavior = &moving},
+    {.name = "Stuck", .behavior = &stuck},
+    {.name = "Locate",
+     .behavior = &locating,
+     .ports = locate_ports,
+     .port_count = TW_COUNT(locate_ports),
+     .description = "Finds the robot."},
+};
+
+TW_PLUGIN(registry) {
+    for (size_t i = 0; i < TW_COUNT(types); i++)
+        if (!tw_add_type(registry, &types[i]))
+            return false;
+    return tw_add_action(registry, "Chat", chat, NULL) &&
+           tw_add_action(registry, "Hurry", hurry, NULL) && tw_add_enum(registry, "DOCK", 7);
+}

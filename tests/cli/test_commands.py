@@ -1,0 +1,103 @@
+"""The command line, `check` and `nodes`."""
+
+from pathlib import Path
+
+from harness import BAD_INPUT, PLUGIN, CommandTest, headlines, tree_file
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+
+# The arguments, the message, and a part of its suggestion.
+MISUSES = [
+    ("rnu", "unknown command 'rnu'", "did you mean 'run'?"),
+    ("frobnicate", "unknown command 'frobnicate'", "tickwood --help"),
+    ("--verison", "unknown option '--verison'", "did you mean '--version'?"),
+    ("run", "'run' needs a TREE", "tickwood run --help"),
+    ("check --strict", "'check' needs a FILE", ""),
+    ("run a b", "unexpected argument 'b'", ""),
+    ("nodes a", "unexpected argument 'a'", ""),
+    ("run a --senario=b", "'run' has no option '--senario'", "did you mean '--scenario'?"),
+    ("run a -trace", "'run' has no option '-trace'", "did you mean '--trace'?"),
+    ("check a --scenario b", "'check' has no option '--scenario'", "tickwood check --help"),
+    ("run a --scenario", "--scenario needs a value: FILE", ""),
+    ("run a --tree=", "--tree needs a value: ID", ""),
+    ("run a --trace=yes", "--trace takes no value", ""),
+    ("run a --tree A --tree B", "--tree is given twice", ""),
+    ("run a --dialect 5", "--dialect must be 3 or 4, not '5'", ""),
+    ("check a --nav2 foxy", "--nav2 must be humble, jazzy or lyrical, not 'foxy'", ""),
+    ("run a --set speed", "--set needs KEY=VALUE, not 'speed'", ""),
+    ("run a --set =1", "--set needs KEY=VALUE, not '=1'", ""),
+    ("run a --period 5 --scenario b", "--period does not go with --scenario", "period_ms"),
+    (
+        "run a --period 5s",
+        "--period must be a number of milliseconds from 0.000001 to 86400000, not '5s'",
+        "",
+    ),
+]
+
+
+class UsageTest(CommandTest):
+    def test_version(self):
+        self.assertRegex(self.tickwood("--version").stdout, r"^tickwood \d+\.\d+\.\d+\n$")
+
+    def test_no_arguments_give_the_help_as_an_error(self):
+        self.assertEqual(self.tickwood(status=BAD_INPUT).stderr, self.tickwood("--help").stdout)
+
+    def test_every_command_has_help_and_the_manual_has_its_options(self):
+        manual = (DOCS / "commands.md").read_text(encoding="utf-8")
+        for command in ("run", "check", "nodes"):
+            self.assertIn(f"\n  {command} ", self.tickwood("--help").stdout)
+            text = self.tickwood(command, "--help").stdout
+            self.assertIn(f"Usage: tickwood {command} ", text)
+            for line in text.split("Options:\n")[1].splitlines():
+                self.assertIn(f"`{line.split()[0]}", manual)
+
+    def test_misuses(self):
+        for arguments, message, suggestion in MISUSES:
+            with self.subTest(arguments):
+                done = self.tickwood(*arguments.split(), status=BAD_INPUT)
+                self.assertEqual(headlines(done), [f"tickwood: error: {message}"])
+                self.assertIn(suggestion, done.stderr)
+                self.assertEqual(done.stdout, "")
+
+    def test_two_dashes_end_the_options(self):
+        self.tickwood("run", "--", self.write("--trace", tree_file("<AlwaysSuccess/>")))
+
+
+class CheckTest(CommandTest):
+    def test_a_sound_file_gives_one_line(self):
+        done = self.tickwood("check", self.write("a.xml", tree_file("<AlwaysSuccess/>")))
+        self.assertEqual((done.stdout, done.stderr), ("1 file checked: 0 errors, 0 warnings\n", ""))
+
+    def test_every_file_is_checked_on_its_own(self):
+        files = [
+            self.write("a.xml", tree_file("<Inverter/>")),
+            "absent.xml",
+            self.write("b.xml", tree_file("<Move/>")),
+            self.write("c.xml", tree_file("<AlwaysSuccess/>")),
+        ]
+        done = self.tickwood("check", *files, status=BAD_INPUT)
+        self.assertEqual([line.split(":")[0] for line in headlines(done)], files[:3])
+        self.assertEqual(done.stdout, "4 files checked: 2 errors, 1 warning\n")
+
+    def test_strict_wants_a_model_or_a_plugin(self):
+        check = ["check", "--strict", self.write("a.xml", tree_file("<Move/>"))]
+        models = '<root><TreeNodesModel><Action ID="Move"/></TreeNodesModel></root>'
+        self.tickwood(*check, status=BAD_INPUT)
+        self.tickwood(*check, "--models", self.write("models.xml", models))
+        self.tickwood(*check, "--plugin", PLUGIN)
+
+
+class NodesTest(CommandTest):
+    def test_the_committed_reference_is_up_to_date(self):
+        self.assertEqual(
+            (DOCS / "nodes.md").read_text(encoding="utf-8"),
+            self.tickwood("nodes").stdout,
+            "run: build/tickwood nodes > docs/nodes.md",
+        )
+
+    def test_a_plugins_types_are_listed_without_their_private_ports(self):
+        text = self.tickwood("nodes", "--plugin", PLUGIN).stdout
+        self.assertIn("### Locate\n\nFinds the robot.\n", text)
+        self.assertIn("| `pose` | out | Pose |", text)
+        self.assertIn("| `speed` | in | number | `0.5` | a \\| b |", text)
+        self.assertNotIn("secret", text)

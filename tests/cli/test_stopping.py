@@ -1,0 +1,70 @@
+"""However a run ends, what is running is halted and has stopped before the process exits."""
+
+import select
+import signal
+
+from harness import PATIENCE, RUN_TIME_ERROR, SIGNALLED, CommandTest, column, parse_trace
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+
+
+class StoppingTest(CommandTest):
+    def start_moving(self, scenario, *arguments, body="<Move/>", hangup=signal.SIG_DFL):
+        inherited = signal.signal(signal.SIGHUP, hangup)
+        process = self.start(*self.run_arguments(body, scenario), *arguments)
+        signal.signal(signal.SIGHUP, inherited)
+        self.assertEqual(process.stderr.readline(), "started\n")
+        return process
+
+    def assert_stopped_by(self, process, number):
+        self.assertEqual(process.wait(PATIENCE), SIGNALLED + number)
+        self.assertEqual(process.stderr.read(), "halted\nstopped\n")
+
+    def test_signals(self):
+        runs = {"real clock": (None, "--period", "86400000"), "endless scenario": ("",)}
+        for name, arguments in runs.items():
+            for number in STOP_SIGNALS:
+                with self.subTest(name, signal=number.name):
+                    process = self.start_moving(*arguments)
+                    process.send_signal(number)
+                    self.assert_stopped_by(process, number)
+                    self.assertRegex(process.stdout.read(), rf"^Stopped by {number.name} after \d")
+
+    def test_an_ignored_hangup_stays_ignored(self):
+        process = self.start_moving(None, hangup=signal.SIG_IGN)
+        process.send_signal(signal.SIGHUP)
+        process.terminate()
+        self.assert_stopped_by(process, signal.SIGTERM)
+
+    def test_a_closed_pipe(self):
+        for scenario in (None, ""):
+            with self.subTest(scenario=scenario):
+                process = self.start_moving(scenario, "--trace")
+                process.stdout.close()
+                self.assert_stopped_by(process, signal.SIGPIPE)
+
+    def test_a_reader_that_does_not_read_cannot_prevent_the_halt(self):
+        process = self.start_moving({"blackboard": {"x": "x" * (4 << 20)}}, "--trace")
+        select.select([process.stdout], [], [], PATIENCE)
+        process.terminate()
+        self.assert_stopped_by(process, signal.SIGTERM)
+
+    def test_an_interrupted_trace_has_whole_lines(self):
+        process = self.start_moving("", "--trace")
+        first = process.stdout.readline()
+        process.terminate()
+        ticks = column(parse_trace(first + process.stdout.read()), "tick")
+        self.assertEqual(ticks, list(range(1, len(ticks) + 1)))
+        self.assert_stopped_by(process, signal.SIGTERM)
+
+    def test_the_last_tick_is_followed_by_a_halt_that_is_not_traced(self):
+        body = "<Parallel><Move/><Work/></Parallel>"
+        done = self.run_tree(body, "ticks: 2\nmocks: {Work: RUNNING}", "--trace")
+        self.assertEqual(column(parse_trace(done.stdout), "calls"), [["Work:RUNNING"]] * 2)
+        self.assertEqual(done.stderr, "started\nhalted\nstopped\n")
+
+    def test_a_node_that_never_stops_is_an_error(self):
+        process = self.start_moving(None, body="<Stuck/>")
+        process.terminate()
+        self.assertEqual(process.wait(PATIENCE), RUN_TIME_ERROR)
+        self.assertRegex(process.stderr.read(), r"^halted\ntree.xml:1:\d+: error: ")
