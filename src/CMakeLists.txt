@@ -1,7 +1,7 @@
 find_package(EXPAT REQUIRED)
 find_package(Threads REQUIRED)
 
-add_compile_options(-Wconversion -Wstrict-prototypes -fno-semantic-interposition)
+add_compile_options(-Wconversion -Wstrict-prototypes -fno-semantic-interposition -fno-tree-vectorize)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 

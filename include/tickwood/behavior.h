@@ -37,7 +37,10 @@ enum tw_behavior_flags {
      * that remains. */
     TW_HAS_TIMER = 1 << 7,
     /* The memory starts with the uint32_t write count that the node last saw on its first port. */
-    TW_WATCHES_FIRST_PORT = 1 << 8
+    TW_WATCHES_FIRST_PORT = 1 << 8,
+    /* While a child is running, so is the node, and the engine ticks that child without calling
+     * `enter` or `child_done`; except while it winds down. */
+    TW_FOLLOWS_CHILD = 1 << 9
 };
 
 enum { TW_DEFAULT_STOP_DEADLINE_MS = 5000 };
@@ -51,8 +54,9 @@ typedef struct tw_behavior {
      * says true. Until then the leaf is not started again. */
     bool (*stopped)(tw_node *node);
 
-    /* Controls and decorators. `enter` is called once a tick, and `child_done` with each child's
-     * answer. When the node finishes, the engine halts the children that still run. */
+    /* Controls and decorators. `enter` is called once a tick; without it, the first child is
+     * ticked. `child_done` gets each child's answer; without it, that is the node's. When the node
+     * finishes, the engine halts the children that still run. */
     tw_step (*enter)(tw_node *node);
     tw_step (*child_done)(tw_node *node, uint32_t child, tw_status status);
     /* For a node that cleans up: called in place of halting its children, which it may halt and
@@ -72,8 +76,9 @@ typedef struct tw_behavior {
     uint16_t flags;            /* tw_behavior_flags */
     uint32_t stop_deadline_ms; /* 0 for the default; stopping for longer is an error */
     uint8_t halt_cause;        /* what tw_halt_child tells the child; 0 for TW_HALT_PREEMPTED */
-    uint8_t shape;             /* 0, except in the built-in nodes that the tick loop runs itself */
-    uint16_t variant;          /* the type's own, to share callbacks between types */
+    uint8_t proceeds_on; /* the answer after which the next child is ticked without `child_done` */
+    uint8_t shape;       /* 0, except in the built-in nodes that the tick loop runs itself */
+    uint16_t variant;    /* the type's own, to share callbacks between types */
 } tw_behavior;
 
 #endif

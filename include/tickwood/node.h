@@ -19,13 +19,13 @@ static inline void *tw_context(const tw_node *node) {
 
 /* This node's `state_size` bytes in this instance, aligned to 8. */
 static inline void *tw_state(tw_node *node) {
-    return (char *)(tw_instance_of(node) + 1) + node->record->cell + sizeof(tw_cell);
+    return (tw_cell *)tw_block_at(tw_instance_of(node), node->record->cell) + 1;
 }
 
-/* This node's `memory_size` bytes in this instance, aligned to 8. */
+/* This node's `memory_size` bytes in this instance, aligned for a type of that size, up to 8. */
 static inline void *tw_memory(tw_node *node) {
-    return (char *)(tw_instance_of(node) + 1) + node->record->cell -
-           TW_ALIGNED((size_t)node->record->behavior->memory_size);
+    const tw_record *record = node->record;
+    return tw_block_at(tw_instance_of(node), record->cell - record->behavior->memory_size);
 }
 
 /* The time that this tick was given. */
@@ -54,9 +54,45 @@ TW_API tw_status tw_failf(tw_node *node, const char *format, ...) TW_PRINTF(2, 3
  * A read returns false where the port has no value: go on without it, or return TW_ERROR, and the
  * error will name the port. A value that cannot be converted without loss also raises an error by
  * itself. What was read stays valid until the callback returns or the entry is written. */
-TW_API bool tw_get_bool(tw_node *node, uint32_t port, bool *truth);
-TW_API bool tw_get_int(tw_node *node, uint32_t port, int64_t *integer);
-TW_API bool tw_get_real(tw_node *node, uint32_t port, double *real);
+static inline bool tw_get_scalar(tw_node *node, uint32_t port, tw_type type, tw_value *scalar) {
+    if (port < node->record->port_count) {
+        const tw_value *value = tw_operand_value(tw_instance_of(node), node->record->links[port]);
+        if (value->type == type) {
+            *scalar = *value;
+            return true;
+        }
+    }
+    tw_value converted;
+    if (!tw_get_converted(node, port, type, &converted))
+        return false;
+    *scalar = converted;
+    return true;
+}
+
+static inline bool tw_get_bool(tw_node *node, uint32_t port, bool *truth) {
+    tw_value scalar;
+    if (!tw_get_scalar(node, port, TW_BOOL, &scalar))
+        return false;
+    *truth = scalar.as.integer != 0;
+    return true;
+}
+
+static inline bool tw_get_int(tw_node *node, uint32_t port, int64_t *integer) {
+    tw_value scalar;
+    if (!tw_get_scalar(node, port, TW_INT, &scalar))
+        return false;
+    *integer = scalar.as.integer;
+    return true;
+}
+
+static inline bool tw_get_real(tw_node *node, uint32_t port, double *real) {
+    tw_value scalar;
+    if (!tw_get_scalar(node, port, TW_REAL, &scalar))
+        return false;
+    *real = scalar.as.real;
+    return true;
+}
+
 /* These three need a port that is declared with that type, or as TW_ANY. */
 TW_API bool tw_get_text(tw_node *node, uint32_t port, const char **text);
 TW_API bool tw_get_list(tw_node *node, uint32_t port, tw_type item_type, tw_value *list);
@@ -68,7 +104,15 @@ TW_API bool tw_get_choice(tw_node *node, uint32_t port, const char *choices, uin
 
 /* A write copies the value, converted to the entry's type. One that fails raises an error and
  * leaves the entry as it was. Writing to a port that the tree leaves out does nothing. */
-TW_API bool tw_set(tw_node *node, uint32_t port, tw_value value);
+static inline bool tw_set(tw_node *node, uint32_t port, tw_value value) {
+    tw_instance *instance = tw_instance_of(node);
+    const tw_record *record = node->record;
+    if (port < record->port_count && !(record->links[port] & TW_IN_CONSTANTS) &&
+        tw_overwrite_scalar(instance, (tw_slot *)tw_block_at(instance, record->links[port]), value))
+        return true;
+    return tw_set_converted(node, port, value);
+}
+
 TW_API bool tw_set_object(tw_node *node, uint32_t port, const tw_object_type *type,
                           const void *object);
 
@@ -79,8 +123,10 @@ static inline uint32_t tw_port_count(const tw_node *node) {
 /* The entry behind a port, for tw_entry_stamp; TW_NO_ENTRY for a literal or a port left out. */
 TW_API tw_entry tw_port_entry(const tw_node *node, uint32_t port);
 
-/* Runs a TW_SCRIPT port, and gives its last statement's value where `result` is not NULL. */
-TW_API bool tw_run_script(tw_node *node, uint32_t port, double *result);
+/* Runs a TW_SCRIPT port: TW_SUCCESS or TW_ERROR. */
+TW_API tw_status tw_run_script(tw_node *node, uint32_t port);
+/* The same, and gives its last statement's value as a number. */
+TW_API bool tw_evaluate_script(tw_node *node, uint32_t port, double *result);
 /* Runs a TW_SCRIPT port as a condition: TW_SUCCESS, TW_FAILURE or TW_ERROR. */
 TW_API tw_status tw_test_script(tw_node *node, uint32_t port);
 

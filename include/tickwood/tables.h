@@ -9,20 +9,20 @@
 /* Changes whenever a structure that plugins or generated code see does. */
 #define TW_ABI_VERSION 1
 
-/* Where a value is: a byte offset into the instance's block, the constants or the code, with the
- * low bits telling which. */
+/* Where a value is: a byte offset into the instance's block or, with the low bit set, into the
+ * program's constants. A script is a constant that points to its first instruction. */
 typedef uint32_t tw_operand;
-enum { TW_IN_BLOCK = 0, TW_IN_CONSTANTS = 1, TW_IN_CODE = 3, TW_OPERAND_TAG = 3 };
+enum { TW_IN_BLOCK = 0, TW_IN_CONSTANTS = 1 };
 /* The first constant is always TW_NONE. */
 enum { TW_UNBOUND = TW_IN_CONSTANTS };
 
 /* How the tick loop runs a node. */
 typedef enum tw_shape {
-    TW_SHAPE_CUSTOM,   /* `enter` and `child_done` */
-    TW_SHAPE_INSTANT,  /* a leaf that cannot be running */
-    TW_SHAPE_LEAF,     /* a leaf with only `tick` and no state */
-    TW_SHAPE_STATEFUL, /* any other leaf */
-    TW_SHAPE_CHAIN,    /* children in turn while they answer `variant`, from the running one */
+    TW_SHAPE_INSTANT = 1, /* a leaf that cannot be running */
+    TW_SHAPE_LEAF,        /* a leaf with only `tick` and no state */
+    TW_SHAPE_STATEFUL,    /* any other leaf */
+    TW_SHAPE_CUSTOM,      /* `enter` and `child_done` */
+    TW_SHAPE_CHAIN,    /* children in turn while they answer `proceeds_on`, from the running one */
     TW_SHAPE_REACTIVE, /* the same, from the first child at every tick */
     TW_SHAPE_MAP,      /* one child, whose answer is looked up in `variant` */
     TW_SHAPE_TOP       /* record 0, the parent of the tree's root */
@@ -32,21 +32,28 @@ enum tw_record_flags {
     TW_RECORD_LINGERS = 1 << 0,
     /* A node's pre- and post-conditions are a record of their own, the parent of the node's. */
     TW_RECORD_CONDITIONS = 1 << 1,
-    TW_RECORD_CONDITIONED = 1 << 2
+    TW_RECORD_CONDITIONED = 1 << 2,
+    TW_RECORD_FOLLOWED = 1 << 3 /* its parent has TW_FOLLOWS_CHILD */
 };
 
-/* One node, in pre-order, so that its first child is the next record. */
+/* A `proceed` that no answer equals. */
+enum { TW_NO_PROCEED = 0xA5 };
+
+/* One node, in pre-order, so that its first child is the next record. Distances between records are
+ * in bytes, which spares the tick loop a multiplication at every step. */
 typedef struct tw_record {
     const tw_behavior *behavior;
     const uint32_t *links; /* each port's operand, then a custom node's distance to each child */
     uint32_t cell;         /* offset of the node's cell in the block */
+    uint32_t cell_size;    /* with the node's state */
     uint32_t up;           /* distance back to the parent */
     uint32_t span;         /* distance to the record after this subtree */
     uint8_t shape;
-    uint8_t proceed; /* the answer on which the parent just goes on to the next child, or 0 */
+    uint8_t proceed; /* the answer on which the parent just goes on to the next child */
     uint8_t flags;
     uint8_t port_count;
     tw_node_id id;
+    uint32_t ordinal; /* among its parent's children */
     uint32_t child_count;
 } tw_record;
 
@@ -97,7 +104,8 @@ typedef struct tw_initial_value {
 } tw_initial_value;
 
 typedef struct tw_instruction {
-    uint16_t operation;
+    uint8_t operation;
+    uint8_t shortcut;
     uint16_t flags;
     uint32_t to; /* an operand, or a jump's distance */
     tw_operand a;
@@ -125,7 +133,7 @@ typedef struct tw_text_hooks {
 struct tw_program {
     const tw_record *records;
     const tw_value *constants;
-    const tw_instruction *code;
+
     const tw_entry_rule *entries;
     const tw_initial_value *initial_values;
     const tw_function *functions;
@@ -183,18 +191,46 @@ struct tw_instance {
     const tw_program *program;
     tw_time now;
     int64_t wake_at;
+    uint32_t callback_failed; /* 0 or TW_CALLBACK_FAILED */
     uint16_t loops_left;
-    bool callback_failed;
     bool faulted; /* `fault` is this tick's first error, not just the last missing value */
+    uint8_t stop_category;
     uint32_t stopping_count;
     struct tw_observer *observers;
     struct tw_pool *pool;
     const tw_allocator *allocator; /* NULL in a fixed block */
     tw_fault fault;
-    uint8_t stop_category;
 };
 
-#define TW_ALIGNED(size) (((size) + 7U) / 8U * 8U)
+/* Or-ed into a callback's result, it gives no answer and no child that a node can have. */
+enum { TW_CALLBACK_FAILED = 1 << 30 };
+
+static inline void *tw_block_at(const tw_instance *instance, uint32_t offset) {
+    return (char *)(instance + 1) + offset;
+}
+
+static inline const tw_value *tw_operand_value(const tw_instance *instance, tw_operand operand) {
+    if (operand & TW_IN_CONSTANTS)
+        return (const tw_value *)((const char *)instance->program->constants + operand - 1);
+    return (const tw_value *)tw_block_at(instance, operand);
+}
+
+/* Stores a boolean or a number over one of the same type, which is most writes. False, with nothing
+ * done, for any other write. */
+static inline bool tw_overwrite_scalar(tw_instance *instance, tw_slot *slot, tw_value value) {
+    if (value.type < TW_BOOL || value.type > TW_REAL || slot->value.type != value.type ||
+        instance->observers)
+        return false;
+    slot->value.as = value.as;
+    slot->time = instance->now.tree;
+    slot->writes++;
+    slot->posted = 0;
+    return true;
+}
+
+/* What the inline functions of node.h fall back on.  */
+TW_API bool tw_get_converted(tw_node *node, uint32_t port, tw_type type, tw_value *scalar);
+TW_API bool tw_set_converted(tw_node *node, uint32_t port, tw_value value);
 
 /* The polling that tw_program.poll points to. */
 TW_API void tw_poll_slow_stoppers(tw_instance *instance);

@@ -37,6 +37,10 @@ tw_operand tw_scalar_constant(tw_draft *draft, tw_value scalar) {
     return known ? *known : append_known(draft, scalar, tw_arena_string(draft->scratch, key));
 }
 
+tw_operand tw_script_constant(tw_draft *draft, uint32_t first) {
+    return append(draft, tw_value_of(TW_SCRIPT, first, 0));
+}
+
 /* A constant text carries the number that it spells, so that no tick has to parse it. */
 static void freeze_text(tw_draft *draft, tw_value *text) {
     tw_value number = tw_spell_with(draft->compiler->registry, text->as.text, text->size);

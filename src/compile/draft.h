@@ -58,7 +58,7 @@ typedef struct tw_constant_store {
 } tw_constant_store;
 
 /* Until the block is laid out, a temporary's operand is its number with this tag. */
-enum { TW_IN_TEMPORARIES = 2 };
+enum { TW_IN_TEMPORARIES = 2, TW_OPERAND_TAG = 3 };
 
 typedef struct tw_draft {
     tw_compiler *compiler;
@@ -117,6 +117,8 @@ void tw_settle_types(tw_draft *draft);
 
 void tw_start_constants(tw_draft *draft);
 tw_operand tw_scalar_constant(tw_draft *draft, tw_value scalar);
+/* The script that starts at this instruction. */
+tw_operand tw_script_constant(tw_draft *draft, uint32_t first);
 tw_operand tw_text_constant(tw_draft *draft, const char *text);
 /* The constant as that type; TW_UNBOUND if it cannot be one. */
 tw_operand tw_convert_constant(tw_draft *draft, tw_operand constant, const tw_entry_rule *to);

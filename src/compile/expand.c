@@ -14,7 +14,7 @@ typedef struct position {
 
 static tw_shape shape_of(const tw_node_type *type, const tw_behavior *behavior) {
     if (!tw_is_leaf_kind(type->kind))
-        return (tw_shape)behavior->shape;
+        return behavior->shape ? (tw_shape)behavior->shape : TW_SHAPE_CUSTOM;
     if (behavior->flags & TW_INSTANT)
         return TW_SHAPE_INSTANT;
     bool plain = !behavior->start && !behavior->stopped && !behavior->state_size;
@@ -26,7 +26,8 @@ static uint32_t open_record(tw_draft *draft, const tw_node_type *type, uint32_t 
     uint32_t index = draft->program->record_count++;
     const tw_behavior *behavior = type->behavior ? type->behavior : &no_behavior;
     draft->records[index] = (tw_record){.behavior = behavior,
-                                        .up = index - parent,
+                                        .up = (index - parent) * (uint32_t)sizeof(tw_record),
+                                        .proceed = TW_NO_PROCEED,
                                         .shape = (uint8_t)shape_of(type, behavior),
                                         .id = node};
     draft->first_links[index] = draft->links.count;
@@ -41,17 +42,18 @@ static void reserve_children(tw_draft *draft, uint32_t index, uint32_t count) {
 
 static void close_record(tw_draft *draft, uint32_t index) {
     tw_record *record = &draft->records[index];
-    bool is_chain = record->shape == TW_SHAPE_CHAIN || record->shape == TW_SHAPE_REACTIVE;
-    record->span = draft->program->record_count - index;
-    for (uint32_t distance = 1; distance < record->span; record->child_count++) {
-        tw_record *child = record + distance;
+    const tw_behavior *behavior = record->behavior;
+    uint32_t child_links = draft->first_links[index] + record->port_count;
+    record->span = (draft->program->record_count - index) * (uint32_t)sizeof(tw_record);
+    for (uint32_t distance = sizeof(tw_record); distance < record->span;) {
+        tw_record *child = record + distance / sizeof(tw_record);
+        child->ordinal = record->child_count++;
+        child->flags |= behavior->flags & TW_FOLLOWS_CHILD ? TW_RECORD_FOLLOWED : 0;
         if (record->shape == TW_SHAPE_CUSTOM)
-            draft->links
-                .items[draft->first_links[index] + record->port_count + record->child_count] =
-                distance;
+            draft->links.items[child_links + child->ordinal] = distance;
         distance += child->span;
-        if (is_chain && distance < record->span)
-            child->proceed = (uint8_t)record->behavior->variant;
+        if (behavior->proceeds_on && distance < record->span)
+            child->proceed = behavior->proceeds_on;
     }
 }
 
@@ -132,5 +134,5 @@ void tw_expand(tw_draft *draft, const tw_tree *tree, tw_scope *scope) {
         (tw_record){.behavior = &no_behavior, .shape = TW_SHAPE_TOP, .id = TW_NO_NODE};
     expand_all(draft, tree->element->children, (position){0, TW_NO_NODE, 0, scope});
     draft->records[0].child_count = 1;
-    draft->records[0].span = draft->program->record_count;
+    draft->records[0].span = draft->program->record_count * (uint32_t)sizeof(tw_record);
 }

@@ -18,6 +18,15 @@ static void check_size(tw_draft *draft, uint64_t size) {
     tw_abandon(draft->compiler);
 }
 
+static uint32_t cell_size_of(const tw_record *record) {
+    const tw_behavior *behavior = record->behavior;
+    uint32_t per_child = behavior->flags & TW_BYTE_PER_CHILD ? record->child_count : 0;
+    if (record->shape == TW_SHAPE_CUSTOM || record->shape == TW_SHAPE_STATEFUL)
+        return (uint32_t)sizeof(tw_cell) + TW_ALIGNED(behavior->state_size + per_child);
+    bool is_chain = record->shape == TW_SHAPE_CHAIN || record->shape == TW_SHAPE_REACTIVE;
+    return is_chain ? sizeof(tw_chain_cell) : TW_SHORT_CELL_SIZE;
+}
+
 /* Returns the offset after the last cell. */
 static uint32_t lay_out_cells(tw_draft *draft) {
     uint64_t offset = (uint64_t)draft->entries.count * sizeof(tw_slot);
@@ -26,17 +35,20 @@ static uint32_t lay_out_cells(tw_draft *draft) {
     offset += TW_SHORT_CELL_SIZE;
     for (uint32_t i = 0; i < draft->program->record_count; i++) {
         tw_record *record = &draft->records[i];
-        const tw_behavior *behavior = record->behavior;
-        uint32_t before = TW_ALIGNED((uint32_t)behavior->memory_size) +
-                          (tw_stops_slowly(behavior) ? (uint32_t)sizeof(int64_t) : 0);
+        uint32_t before = record->behavior->memory_size;
+        if (tw_stops_slowly(record->behavior))
+            before = TW_ALIGNED(before) + (uint32_t)sizeof(int64_t);
+        record->cell_size = cell_size_of(record);
         if (record->shape == TW_SHAPE_INSTANT && !before) {
             record->cell = (uint32_t)shared;
             continue;
         }
-        if (before || record->shape == TW_SHAPE_CUSTOM || record->shape == TW_SHAPE_STATEFUL)
-            offset = TW_ALIGNED(offset);
-        record->cell = (uint32_t)offset + before;
-        offset += (uint64_t)before + tw_cell_size(record);
+        if (before > TW_SHORT_CELL_SIZE || record->cell_size % sizeof(tw_cell) == 0)
+            offset = TW_ALIGNED(offset + before);
+        else if (before)
+            offset += TW_SHORT_CELL_SIZE;
+        record->cell = (uint32_t)offset;
+        offset += record->cell_size;
     }
     check_size(draft, offset);
     return (uint32_t)TW_ALIGNED(offset);
@@ -47,15 +59,34 @@ static void place_temporary(const tw_program *program, tw_operand *operand) {
         *operand += program->temporaries - TW_IN_TEMPORARIES;
 }
 
+static tw_shortcut shortcut_for(const tw_draft *draft, const tw_instruction *instruction) {
+    tw_operation operation = (tw_operation)instruction->operation;
+    if (operation >= TW_OP_JUMP)
+        return TW_SHORTCUT_JUMP;
+    bool b_is_constant = tw_is_constant(instruction->b);
+    if (operation > TW_OP_GREATER_OR_EQUAL ||
+        (b_is_constant && tw_constant_at(draft, instruction->b)->type != TW_REAL))
+        return TW_SHORTCUT_OTHER;
+    bool with_constant = b_is_constant && !tw_is_constant(instruction->a);
+    return (tw_shortcut)((with_constant ? TW_SHORTCUT_WITH_CONSTANT : TW_SHORTCUT_REALS) +
+                         (int)operation);
+}
+
 static void link_code(tw_draft *draft) {
     for (uint32_t i = 0; i < draft->code.count; i++) {
         tw_instruction *instruction = &draft->code.items[i];
+        instruction->shortcut = (uint8_t)shortcut_for(draft, instruction);
         place_temporary(draft->program, &instruction->a);
         place_temporary(draft->program, &instruction->b);
         if (instruction->operation < TW_OP_JUMP)
             place_temporary(draft->program, &instruction->to);
     }
-    draft->program->code = KEEP(draft, draft->code);
+    const tw_instruction *code = KEEP(draft, draft->code);
+    for (uint32_t i = 0; i < draft->constants.count; i++) {
+        tw_value *constant = &draft->constants.items[i];
+        if (constant->type == TW_SCRIPT)
+            constant->as.object = code + constant->as.integer;
+    }
 }
 
 /* A new value is stored before the old one is released, so each may need room twice. */
@@ -140,9 +171,9 @@ void tw_link(tw_draft *draft) {
     program->block_size =
         program->temporaries + (draft->temporary_count + 1) * (uint32_t)sizeof(tw_value);
     program->pool_size = pool_size_for(draft);
+    link_code(draft);
     program->constants = KEEP(draft, draft->constants);
     program->functions = KEEP(draft, draft->functions);
-    link_code(draft);
     link_entries(draft);
     link_records(draft);
     run_checks(draft);

@@ -88,7 +88,8 @@ static tw_instruction *last_instruction(const parser *p) {
 
 static term emit(parser *p, tw_operation operation, uint32_t to, term a, term b) {
     tw_draft *draft = p->draft;
-    tw_instruction instruction = {(uint16_t)operation, 0, temporary(to), a.operand, b.operand};
+    tw_instruction instruction = {
+        .operation = (uint8_t)operation, .to = temporary(to), .a = a.operand, .b = b.operand};
     (void)TW_PUSH(draft->scratch, draft->code, instruction);
     draft->temporary_count = to < draft->temporary_count ? draft->temporary_count : to + 1;
     draft->text_writers += operation == TW_OP_JOIN;
@@ -410,5 +411,5 @@ tw_operand tw_compile_script(tw_draft *draft, tw_scope *scope, const char *scrip
     if (p.failed)
         return TW_UNBOUND;
     last_instruction(&p)->flags |= TW_LAST;
-    return first * (uint32_t)sizeof(tw_instruction) + TW_IN_CODE;
+    return tw_script_constant(draft, first);
 }

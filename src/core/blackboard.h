@@ -7,18 +7,6 @@
 /* Converts and stores a value that may be one of the instance's own, or raises an error. */
 bool tw_store(tw_instance *instance, tw_entry entry, const tw_value *value, int64_t time);
 
-/* Stores a boolean or a number over one of the same type, which is most writes. False, with nothing
- * done, for any other write. */
-TW_INLINE bool tw_overwrite_scalar(tw_instance *instance, tw_slot *slot, tw_value value) {
-    if (TW_UNLIKELY(slot->value.type != value.type || !tw_is_number(&value) || instance->observers))
-        return false;
-    slot->value.as = value.as;
-    slot->time = instance->now.tree;
-    slot->writes++;
-    slot->posted = false;
-    return true;
-}
-
 /* A stale value is hidden behind TW_NONE. This gives it, or else the slot's plain value. */
 static inline tw_value tw_value_even_if_stale(const tw_slot *slot) {
     tw_value value = slot->value;

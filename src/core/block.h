@@ -25,24 +25,15 @@ void *memset(void *to, int byte, size_t size);
 int memcmp(const void *a, const void *b, size_t size);
 #endif
 
-static inline void *tw_block_at(const tw_instance *instance, uint32_t offset) {
-    return (char *)(instance + 1) + offset;
-}
+#define TW_ALIGNED(size) (((size) + 7U) / 8U * 8U)
 
 static inline tw_slot *tw_slot_of(const tw_instance *instance, tw_entry entry) {
     return (tw_slot *)tw_block_at(instance, 0) + entry;
 }
 
-static inline const tw_value *tw_operand_value(const tw_instance *instance, tw_operand operand) {
-    const void *base = operand & TW_IN_CONSTANTS ? (const void *)instance->program->constants
-                                                 : tw_block_at(instance, 0);
-    return (const tw_value *)((const char *)base + (operand & ~(uint32_t)TW_OPERAND_TAG));
-}
-
 static inline tw_entry tw_operand_entry(const tw_program *program, tw_operand operand) {
     tw_entry entry = operand / (uint32_t)sizeof(tw_slot);
-    return (operand & TW_OPERAND_TAG) == TW_IN_BLOCK && entry < program->entry_count ? entry
-                                                                                     : TW_NO_ENTRY;
+    return !(operand & TW_IN_CONSTANTS) && entry < program->entry_count ? entry : TW_NO_ENTRY;
 }
 
 /* Adds a duration to a time, stopping at TW_NEVER. */

@@ -21,7 +21,7 @@ enum tw_phase {
 };
 
 enum tw_cell_flags {
-    TW_CELL_DEFERRED = 1 << 0, /* out of loops: it goes on with the child at `cursor` */
+    TW_CELL_FOLLOWING = 1 << 0, /* its next tick goes straight to the child at `cursor` */
     TW_CELL_REVERSED = 1 << 1,
     TW_CELL_FAILED = 1 << 2, /* an error was raised while its children were halted */
     TW_CELL_HALTED = 1 << 3, /* its halt is over, and it is only being polled */
@@ -46,7 +46,7 @@ typedef enum tw_action {
     TW_MOVE_ANSWER, /* `at` has answered `value` */
     TW_MOVE_END,    /* the loop returns `value` */
     /* tw_resolve turns these into one of the above. */
-    TW_MOVE_STEP,  /* `at` has asked for the step `value` */
+    TW_MOVE_STEP,  /* `at` has asked for the step `value`; a child that it ticks counts as a loop */
     TW_MOVE_HALT,  /* halt `at` for the cause `value` */
     TW_MOVE_SWEEP, /* halt the next child of `at` that runs */
     TW_MOVE_FAIL
@@ -66,27 +66,23 @@ static inline tw_cell *tw_cell_of(const tw_instance *instance, const tw_record *
     return tw_block_at(instance, record->cell);
 }
 
+static inline const tw_record *tw_after(const tw_record *record, uint32_t distance) {
+    return (const tw_record *)((const char *)record + distance);
+}
+
+static inline const tw_record *tw_parent_of(const tw_record *record) {
+    return (const tw_record *)((const char *)record - record->up);
+}
+
+/* Of a custom node. */
 static inline const tw_record *tw_child_of(const tw_record *record, uint32_t child) {
-    return record + record->links[record->port_count + child];
+    return tw_after(record, record->links[record->port_count + child]);
 }
 
-static inline uint32_t tw_state_size_of(const tw_behavior *behavior, uint32_t child_count) {
-    return TW_ALIGNED(behavior->state_size +
-                      (behavior->flags & TW_BYTE_PER_CHILD ? child_count : 0));
-}
-
-/* The bytes from a node's cell to the end of its state. */
-static inline uint32_t tw_cell_size(const tw_record *record) {
-    switch (record->shape) {
-    case TW_SHAPE_CUSTOM:
-    case TW_SHAPE_STATEFUL:
-        return (uint32_t)sizeof(tw_cell) + tw_state_size_of(record->behavior, record->child_count);
-    case TW_SHAPE_CHAIN:
-    case TW_SHAPE_REACTIVE:
-        return sizeof(tw_chain_cell);
-    default:
-        return TW_SHORT_CELL_SIZE;
-    }
+/* The child that a step ticks. Any other step gives a number that no child has. */
+static inline uint32_t tw_ticked_child(tw_step step) {
+    step -= TW_FIRST_CHILD_STEP;
+    return step >> 1 | step << 31;
 }
 
 static inline bool tw_stops_slowly(const tw_behavior *behavior) {
@@ -94,12 +90,31 @@ static inline bool tw_stops_slowly(const tw_behavior *behavior) {
 }
 
 static inline void *tw_memory_of(const tw_instance *instance, const tw_record *record) {
-    return tw_block_at(instance, record->cell - TW_ALIGNED(record->behavior->memory_size));
+    return tw_block_at(instance, record->cell - record->behavior->memory_size);
 }
 
 /* In steady time. Only nodes that stop slowly have one. */
 static inline int64_t *tw_stop_deadline_of(const tw_instance *instance, const tw_record *record) {
-    return (int64_t *)tw_memory_of(instance, record) - 1;
+    return (int64_t *)tw_block_at(instance,
+                                  record->cell - TW_ALIGNED(record->behavior->memory_size)) -
+           1;
+}
+
+static inline void tw_follow(tw_cell *cell, const tw_record *child) {
+    cell->phase = TW_PHASE_RUNNING;
+    cell->flags |= TW_CELL_FOLLOWING;
+    cell->cursor = child->up;
+}
+
+/* Calls a custom node's `child_done`. */
+static inline tw_step tw_tell_parent(tw_instance *instance, const tw_record *parent,
+                                     const tw_record *child, uint32_t status) {
+    const tw_behavior *behavior = parent->behavior;
+    instance->node.record = parent;
+    if (!behavior->child_done)
+        return status;
+    return behavior->child_done(&instance->node, child->ordinal, (tw_status)status) |
+           instance->callback_failed;
 }
 
 /* Runs the machine from this move to its end. */
@@ -117,8 +132,10 @@ void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category c
 static inline bool tw_begin(tw_instance *instance, tw_time now) {
     if (TW_UNLIKELY(instance->node.record))
         return tw_raise_plain(instance, TW_ERROR_BUSY);
-    instance->now = now;
+    /* One by one: copied whole, the two registers take a slow way through the stack. */
+    instance->now.tree = now.tree;
     instance->loops_left = TW_LOOPS_PER_TICK;
+    instance->now.steady = now.steady;
     tw_forget_fault(instance);
     return true;
 }

@@ -10,15 +10,15 @@ static tw_move fail(const tw_record *at) {
 }
 
 void tw_clear(tw_instance *instance, const tw_record *at) {
-    memset(tw_cell_of(instance, at), 0, tw_cell_size(at));
+    memset(tw_cell_of(instance, at), 0, at->cell_size);
 }
 
 void tw_discard(tw_instance *instance, const tw_record *at) {
-    for (const tw_record *end = at + at->span; at < end;) {
+    for (const tw_record *end = tw_after(at, at->span); at < end;) {
         bool dormant = tw_cell_of(instance, at)->phase == TW_PHASE_DORMANT;
         if (dormant)
             tw_clear(instance, at);
-        at += dormant ? 1 : at->span;
+        at = dormant ? at + 1 : tw_after(at, at->span);
     }
 }
 
@@ -26,7 +26,7 @@ void tw_discard(tw_instance *instance, const tw_record *at) {
 static void hold_error(tw_instance *instance, tw_cell *cell) {
     if (instance->callback_failed)
         cell->flags |= TW_CELL_FAILED;
-    instance->callback_failed = false;
+    instance->callback_failed = 0;
 }
 
 static tw_move begin_sweep(tw_instance *instance, const tw_record *at, uint8_t phase) {
@@ -48,7 +48,7 @@ static tw_move begin_halt(tw_instance *instance, const tw_record *at, uint32_t c
     const tw_behavior *behavior = at->behavior;
     tw_cell *cell = tw_cell_of(instance, at);
     cell->cause = (uint8_t)cause;
-    cell->flags &= (uint8_t)~TW_CELL_DEFERRED;
+    cell->flags &= (uint8_t)~TW_CELL_FOLLOWING;
     instance->node.record = at;
     if (tw_stops_slowly(behavior)) {
         uint32_t ms = behavior->stop_deadline_ms;
@@ -60,15 +60,18 @@ static tw_move begin_halt(tw_instance *instance, const tw_record *at, uint32_t c
     return tw_make_move(TW_MOVE_STEP, at, behavior->wind_down(&instance->node));
 }
 
-/* A child of `at` has been halted, or was not running when `at` asked for that. */
-static tw_move after_child_halted(tw_instance *instance, const tw_record *at) {
-    tw_cell *cell = tw_cell_of(instance, at);
+/* The child has been halted, or was not running when its parent asked for that. */
+static tw_move after_child_halted(tw_instance *instance, const tw_record *child) {
+    const tw_record *at = tw_parent_of(child);
+    const tw_cell *cell = tw_cell_of(instance, at);
     if (cell->phase == TW_PHASE_HALTING || cell->phase == TW_PHASE_FINISHING)
         return sweep(at);
     if (cell->phase != TW_PHASE_WINDING && cell->flags & TW_CELL_FAILED)
         return fail(at);
-    instance->node.record = at;
-    tw_step step = at->behavior->child_done(&instance->node, cell->cursor, TW_IDLE);
+    tw_step step = tw_tell_parent(instance, at, child, TW_IDLE);
+    uint32_t next = tw_ticked_child(step);
+    if (next > child->ordinal && next < at->child_count)
+        return tw_make_move(TW_MOVE_ENTER, tw_child_of(at, next), 0);
     return tw_make_move(TW_MOVE_STEP, at, step);
 }
 
@@ -100,13 +103,13 @@ static tw_move end_halt(tw_instance *instance, const tw_record *at, bool stoppin
     }
     if (polled)
         return tw_make_move(TW_MOVE_END, at, TW_IDLE);
-    const tw_record *parent = at - at->up;
+    const tw_record *parent = tw_parent_of(at);
     if (unwinding) {
         tw_notify(instance, TW_EVENT_ANSWERED, at, TW_ERROR);
         return fail(parent);
     }
     tw_cell_of(instance, parent)->flags |= failed;
-    return after_child_halted(instance, parent);
+    return after_child_halted(instance, at);
 }
 
 /* Whether a node that is finishing keeps its state, and its dormant children theirs. */
@@ -145,7 +148,7 @@ static const tw_record *next_to_sweep(const tw_record *at, tw_cell *cell) {
                            cell->flags & TW_CELL_REVERSED ? at->child_count - 1 - swept : swept);
     }
     if (at->shape == TW_SHAPE_CHAIN || at->shape == TW_SHAPE_REACTIVE)
-        return cell->cursor && cell->answer != TW_RUNNING ? at + cell->cursor : NULL;
+        return cell->cursor && cell->answer != TW_RUNNING ? tw_after(at, cell->cursor) : NULL;
     return at->child_count ? at + 1 : NULL;
 }
 
@@ -175,7 +178,7 @@ static tw_move climb_with_error(tw_instance *instance, const tw_record *at, uint
         else
             tw_raise_plain(instance, answer == TW_ERROR ? TW_ERROR_NODE : TW_ERROR_BAD_ANSWER);
     }
-    instance->callback_failed = false;
+    instance->callback_failed = 0;
     if (at->shape == TW_SHAPE_TOP)
         return tw_make_move(TW_MOVE_END, at, TW_ERROR);
     if (cell->phase == TW_PHASE_WINDING) {
@@ -192,24 +195,19 @@ static tw_move step_to_child(tw_instance *instance, const tw_record *at, tw_step
     bool winding = cell->phase == TW_PHASE_WINDING;
     uint32_t index = (step - TW_FIRST_CHILD_STEP) / 2;
     const tw_record *child = tw_child_of(at, index);
-    bool loops = index <= cell->cursor;
-    cell->cursor = index;
     if (step == tw_halt_child(index)) {
         uint32_t own = at->behavior->halt_cause ? at->behavior->halt_cause : TW_HALT_PREEMPTED;
         if (tw_cell_of(instance, child)->phase == TW_PHASE_RUNNING)
             return tw_make_move(TW_MOVE_HALT, child, winding ? cell->cause : own);
         tw_discard(instance, child);
-        return after_child_halted(instance, at);
+        return after_child_halted(instance, child);
     }
-    if (loops && !winding) {
-        if (!instance->loops_left) {
-            cell->phase = TW_PHASE_RUNNING;
-            cell->flags |= TW_CELL_DEFERRED;
-            tw_wake_now(&instance->node);
-            return tw_make_move(TW_MOVE_ANSWER, at, TW_RUNNING);
-        }
-        instance->loops_left--;
+    if (!winding && !instance->loops_left) {
+        tw_follow(cell, child);
+        tw_wake_now(&instance->node);
+        return tw_make_move(TW_MOVE_ANSWER, at, TW_RUNNING);
     }
+    instance->loops_left -= !winding;
     return tw_make_move(TW_MOVE_ENTER, child, 0);
 }
 
@@ -228,7 +226,6 @@ static tw_move take_step(tw_instance *instance, const tw_record *at, tw_step ste
     if (step != TW_RUNNING)
         return tw_finish(instance, at, (tw_status)step);
     cell->phase = TW_PHASE_RUNNING;
-    cell->cursor = 0;
     return tw_make_move(TW_MOVE_ANSWER, at, step);
 }
 

@@ -1,12 +1,8 @@
 #include "core/ports.h"
 
-/* The port's value, or NULL after an error. */
-TW_INLINE const tw_value *value_of(tw_node *node, uint32_t port) {
-    const tw_record *record = node->record;
-    if (TW_UNLIKELY(port >= record->port_count ||
-                    (record->links[port] & TW_OPERAND_TAG) == TW_IN_CODE))
-        return NULL;
-    return tw_port_value(node, port);
+/* The port's value; NULL if there is no such port. */
+static const tw_value *value_of(tw_node *node, uint32_t port) {
+    return port < tw_port_count(node) ? tw_port_value(node, port) : NULL;
 }
 
 static bool raise_at(tw_node *node, uint32_t port, tw_error error, tw_type wanted) {
@@ -16,7 +12,7 @@ static bool raise_at(tw_node *node, uint32_t port, tw_error error, tw_type wante
 /* The port's value if it has one; otherwise NULL, with the reason left in the instance. */
 static const tw_value *present_value(tw_node *node, uint32_t port) {
     const tw_value *value = value_of(node, port);
-    if (!value)
+    if (!value || value->type == TW_SCRIPT)
         raise_at(node, port, TW_ERROR_BAD_PORT, TW_ANY);
     else if (value->type == TW_NONE)
         tw_note(tw_instance_of(node), TW_ERROR_NO_VALUE, tw_port_entry(node, port), port, TW_ANY);
@@ -25,40 +21,12 @@ static const tw_value *present_value(tw_node *node, uint32_t port) {
     return NULL;
 }
 
-/* `payload` receives the eight bytes of an integer or a real. */
-TW_NOINLINE static bool get_converted(tw_node *node, uint32_t port, tw_type type, void *payload) {
+bool tw_get_converted(tw_node *node, uint32_t port, tw_type type, tw_value *scalar) {
     const tw_value *value = present_value(node, port);
     if (!value)
         return false;
-    tw_value scalar = tw_as_scalar(tw_instance_of(node)->program, value, type);
-    if (scalar.type == TW_NONE)
-        return raise_at(node, port, TW_ERROR_WRONG_TYPE, type);
-    memcpy(payload, &scalar.as, sizeof scalar.as);
-    return true;
-}
-
-TW_INLINE bool get_scalar(tw_node *node, uint32_t port, tw_type type, void *payload) {
-    const tw_value *value = value_of(node, port);
-    if (TW_UNLIKELY(!value || value->type != type))
-        return get_converted(node, port, type, payload);
-    memcpy(payload, &value->as, sizeof value->as);
-    return true;
-}
-
-bool tw_get_int(tw_node *node, uint32_t port, int64_t *integer) {
-    return get_scalar(node, port, TW_INT, integer);
-}
-
-bool tw_get_real(tw_node *node, uint32_t port, double *real) {
-    return get_scalar(node, port, TW_REAL, real);
-}
-
-bool tw_get_bool(tw_node *node, uint32_t port, bool *truth) {
-    int64_t integer = 0;
-    if (!get_scalar(node, port, TW_BOOL, &integer))
-        return false;
-    *truth = integer != 0;
-    return true;
+    *scalar = tw_as_scalar(tw_instance_of(node)->program, value, type);
+    return scalar->type != TW_NONE || raise_at(node, port, TW_ERROR_WRONG_TYPE, type);
 }
 
 /* A conversion's result lives in the block, under the port's number, so it outlasts this call. */
@@ -146,25 +114,16 @@ static bool write_nowhere(tw_node *node, uint32_t port) {
            raise_at(node, port, TW_ERROR_BAD_PORT, TW_ANY);
 }
 
-TW_NOINLINE bool tw_share(tw_node *node, uint32_t port, const tw_value *value) {
+bool tw_share(tw_node *node, uint32_t port, const tw_value *value) {
     tw_instance *instance = tw_instance_of(node);
     tw_entry entry = tw_port_entry(node, port);
     return entry == TW_NO_ENTRY ? write_nowhere(node, port)
                                 : tw_store(instance, entry, value, instance->now.tree);
 }
 
-TW_NOINLINE static bool set_copy(tw_node *node, uint32_t port, tw_value value) {
+bool tw_set_converted(tw_node *node, uint32_t port, tw_value value) {
     value = tw_borrowed(value);
     return tw_share(node, port, &value);
-}
-
-bool tw_set(tw_node *node, uint32_t port, tw_value value) {
-    tw_instance *instance = tw_instance_of(node);
-    const tw_record *record = node->record;
-    if (port < record->port_count && !(record->links[port] & TW_OPERAND_TAG) &&
-        tw_overwrite_scalar(instance, tw_block_at(instance, record->links[port]), value))
-        return true;
-    return set_copy(node, port, value);
 }
 
 bool tw_set_object(tw_node *node, uint32_t port, const tw_object_type *type, const void *object) {

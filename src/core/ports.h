@@ -12,11 +12,17 @@ static inline const tw_value *tw_port_value(tw_node *node, uint32_t port) {
     return tw_operand_value(tw_instance_of(node), node->record->links[port]);
 }
 
-/* tw_get_int, without a call where the value is already one. */
+/* tw_get_int, for less. */
 TW_INLINE bool tw_port_int(tw_node *node, uint32_t port, int64_t *integer) {
     const tw_value *value = tw_port_value(node, port);
+    tw_value converted;
+    if (TW_UNLIKELY(value->type != TW_INT)) {
+        if (!tw_get_converted(node, port, TW_INT, &converted))
+            return false;
+        value = &converted;
+    }
     *integer = value->as.integer;
-    return value->type == TW_INT || tw_get_int(node, port, integer);
+    return true;
 }
 
 /* tw_set, which shares a value that the instance already has rather than copy it. */

@@ -31,7 +31,7 @@ bool tw_raise(tw_instance *instance, tw_error error, tw_entry entry, uint32_t po
               tw_type wanted) {
     tw_note(instance, error, entry, port, wanted);
     instance->faulted = true;
-    instance->callback_failed = instance->node.record != NULL;
+    instance->callback_failed = instance->node.record ? TW_CALLBACK_FAILED : 0;
     return false;
 }
 

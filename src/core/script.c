@@ -1,70 +1,123 @@
-/* The script interpreter. It does what is common in line, and leaves the rest to operators.c. */
+/* The script interpreter. It does what is common in line, without a call, and leaves the rest to
+ * operators.c. A build for size leaves everything to that. */
 #include "core/script.h"
 
 #include "core/blackboard.h"
 
 /* Stores a boolean or a number; false, with nothing done, where that takes more than a copy. */
-TW_INLINE bool put_scalar(tw_instance *instance, const tw_instruction *instruction,
-                          tw_value value) {
-    tw_value *to = tw_block_at(instance, instruction->to);
-    if (instruction->flags & TW_TO_ENTRY)
+TW_INLINE bool put(tw_instance *instance, const tw_instruction *at, tw_value value) {
+    tw_value *to = tw_block_at(instance, at->to);
+    if (at->flags & TW_TO_ENTRY)
         return tw_overwrite_scalar(instance, (tw_slot *)to, value);
-    if (TW_UNLIKELY(to->storage == TW_POOLED))
+    if (TW_UNLIKELY(to->storage != TW_BORROWED))
         return false;
     to->as = value.as;
     to->type = value.type;
-    to->storage = TW_BORROWED;
     return true;
 }
 
-TW_INLINE bool run_on_reals(tw_instance *instance, const tw_instruction *at, double a, double b) {
-    /* Ordering a NaN is an error, which operators.c raises. */
-    switch ((tw_operation)at->operation) {
+/* Ordering a NaN is an error, so that is left to operators.c to raise. */
+TW_INLINE bool put_order(tw_instance *instance, const tw_instruction *at, bool holds, bool fails) {
+    if (holds)
+        return put(instance, at, tw_bool(true));
+    return fails && put(instance, at, tw_bool(false));
+}
+
+TW_INLINE bool on_reals(tw_instance *instance, const tw_instruction *at, tw_operation operation,
+                        double a, double b) {
+    switch (operation) {
     case TW_OP_ADD:
-        return put_scalar(instance, at, tw_real(a + b));
+        return put(instance, at, tw_real(a + b));
     case TW_OP_SUBTRACT:
-        return put_scalar(instance, at, tw_real(a - b));
+        return put(instance, at, tw_real(a - b));
     case TW_OP_MULTIPLY:
-        return put_scalar(instance, at, tw_real(a * b));
+        return put(instance, at, tw_real(a * b));
     case TW_OP_DIVIDE:
-        return put_scalar(instance, at, tw_real(a / b));
-    case TW_OP_EQUAL:
-        return put_scalar(instance, at, tw_bool(tw_reals_equal(a, b)));
-    case TW_OP_NOT_EQUAL:
-        return put_scalar(instance, at, tw_bool(!tw_reals_equal(a, b)));
+        return put(instance, at, tw_real(a / b));
     case TW_OP_LESS:
-        return (a < b || a >= b) && put_scalar(instance, at, tw_bool(a < b));
+        return put_order(instance, at, a < b, a >= b);
     case TW_OP_LESS_OR_EQUAL:
-        return (a <= b || a > b) && put_scalar(instance, at, tw_bool(a <= b));
+        return put_order(instance, at, a <= b, a > b);
     case TW_OP_GREATER:
-        return (a > b || a <= b) && put_scalar(instance, at, tw_bool(a > b));
+        return put_order(instance, at, a > b, a <= b);
     case TW_OP_GREATER_OR_EQUAL:
-        return (a >= b || a < b) && put_scalar(instance, at, tw_bool(a >= b));
-    case TW_OP_MOVE:
-        return put_scalar(instance, at, tw_real(a));
+        return put_order(instance, at, a >= b, a < b);
     default:
-        return false;
+        return put(instance, at, tw_bool(tw_reals_equal(a, b) == (operation == TW_OP_EQUAL)));
     }
 }
 
-TW_INLINE bool run_quickly(tw_instance *instance, const tw_instruction *at) {
+TW_INLINE bool with_constant(tw_instance *instance, const tw_instruction *at,
+                             tw_operation operation) {
+    const tw_value *a = tw_block_at(instance, at->a);
+    const tw_value *b = tw_operand_value(instance, at->b | TW_IN_CONSTANTS);
+    return a->type == TW_REAL && on_reals(instance, at, operation, a->as.real, b->as.real);
+}
+
+TW_INLINE bool with_any(tw_instance *instance, const tw_instruction *at, tw_operation operation) {
     const tw_value *a = tw_operand_value(instance, at->a);
     const tw_value *b = tw_operand_value(instance, at->b);
-    if (a->type == TW_REAL && b->type == TW_REAL)
-        return run_on_reals(instance, at, a->as.real, b->as.real);
-    if (a->type == TW_BOOL && at->operation >= TW_OP_MOVE) {
-        bool copies = at->operation == TW_OP_MOVE || at->operation == TW_OP_TRUTH;
-        return (copies || at->operation == TW_OP_NOT) &&
-               put_scalar(instance, at, tw_bool((a->as.integer != 0) == copies));
-    }
-    bool tests_equality = at->operation == TW_OP_EQUAL || at->operation == TW_OP_NOT_EQUAL;
-    if (!tests_equality || a->type != b->type || (a->type != TW_TEXT && a->type != TW_BOOL))
-        return false;
-    bool equal = a->type == TW_TEXT ? tw_texts_equal(a, b) : a->as.integer == b->as.integer;
-    return put_scalar(instance, at, tw_bool(equal == (at->operation == TW_OP_EQUAL)));
+    return a->type == TW_REAL && b->type == TW_REAL &&
+           on_reals(instance, at, operation, a->as.real, b->as.real);
 }
 
-TW_NOINLINE static bool run_slowly(tw_node *node, uint32_t port, const tw_instruction *at) {
+/* Names and modes are short, and a loop compares them sooner than a call does. */
+TW_INLINE bool on_equality(tw_instance *instance, const tw_instruction *at, const tw_value *a) {
+    enum { SHORT_TEXT = 16 };
+    const tw_value *b = tw_operand_value(instance, at->b);
+    bool equal = a->as.integer == b->as.integer;
+    if (a->type != b->type || (a->type != TW_TEXT && a->type != TW_BOOL))
+        return false;
+    if (a->type == TW_TEXT && !equal && a->size == b->size) {
+        if (a->size > SHORT_TEXT)
+            return false;
+        uint32_t same = 0;
+        while (same < a->size && a->as.text[same] == b->as.text[same])
+            same++;
+        equal = same == a->size;
+    }
+    return put(instance, at, tw_bool(equal == (at->operation == TW_OP_EQUAL)));
+}
+
+TW_INLINE bool on_others(tw_instance *instance, const tw_instruction *at) {
+    const tw_value *a = tw_operand_value(instance, at->a);
+    if (at->operation == TW_OP_EQUAL || at->operation == TW_OP_NOT_EQUAL)
+        return on_equality(instance, at, a);
+    if (at->operation == TW_OP_MOVE)
+        return tw_is_number(a) && put(instance, at, *a);
+    if (at->operation == TW_OP_EXISTS)
+        return put(instance, at, tw_bool(a->type != TW_NONE));
+    return (at->operation == TW_OP_TRUTH || at->operation == TW_OP_NOT) && a->type == TW_BOOL &&
+           put(instance, at, tw_bool((a->as.integer != 0) == (at->operation == TW_OP_TRUTH)));
+}
+
+#define ON_REALS(operation)                       \
+    case TW_SHORTCUT_REALS + (operation):         \
+        return with_any(instance, at, operation); \
+    case TW_SHORTCUT_WITH_CONSTANT + (operation): \
+        return with_constant(instance, at, operation)
+
+TW_INLINE bool take_shortcut(tw_instance *instance, const tw_instruction *at) {
+#ifdef __OPTIMIZE_SIZE__
+    return false;
+#endif
+    switch (at->shortcut) {
+        ON_REALS(TW_OP_ADD);
+        ON_REALS(TW_OP_SUBTRACT);
+        ON_REALS(TW_OP_MULTIPLY);
+        ON_REALS(TW_OP_DIVIDE);
+        ON_REALS(TW_OP_EQUAL);
+        ON_REALS(TW_OP_NOT_EQUAL);
+        ON_REALS(TW_OP_LESS);
+        ON_REALS(TW_OP_LESS_OR_EQUAL);
+        ON_REALS(TW_OP_GREATER);
+        ON_REALS(TW_OP_GREATER_OR_EQUAL);
+    default:
+        return on_others(instance, at);
+    }
+}
+
+static bool execute(tw_node *node, uint32_t port, const tw_instruction *at) {
     tw_instance *instance = tw_instance_of(node);
     tw_value *to = tw_block_at(instance, at->to);
     tw_value result;
@@ -84,62 +137,95 @@ TW_NOINLINE static bool run_slowly(tw_node *node, uint32_t port, const tw_instru
     return stored;
 }
 
-/* The script's value, or NULL after an error. */
-TW_INLINE const tw_value *run(tw_node *node, uint32_t port) {
-    tw_instance *instance = tw_instance_of(node);
-    const tw_record *record = node->record;
-    if (TW_UNLIKELY(port >= record->port_count ||
-                    (record->links[port] & TW_OPERAND_TAG) != TW_IN_CODE)) {
-        tw_raise(instance, TW_ERROR_BAD_PORT, TW_NO_ENTRY, port, TW_SCRIPT);
-        return NULL;
-    }
-    const char *code = (const char *)instance->program->code;
-    for (const tw_instruction *at = (const void *)(code + record->links[port] - TW_IN_CODE);;
-         at++) {
-        if (at->operation >= TW_OP_JUMP) {
+/* Runs until the script ends, which sets `ended`, or an instruction has no shortcut. Returns the
+ * instruction at which it stopped. */
+TW_INLINE const tw_instruction *run_shortcuts(tw_instance *instance, const tw_instruction *at,
+                                              bool *ended) {
+    for (;; at++) {
+        if (at->shortcut == TW_SHORTCUT_JUMP) {
             bool truth = ((const tw_value *)tw_block_at(instance, at->a))->as.integer != 0;
-            if (at->operation == TW_OP_JUMP || truth == (at->operation == TW_OP_JUMP_IF))
-                at += at->to;
-            else
+            if (at->operation != TW_OP_JUMP && truth != (at->operation == TW_OP_JUMP_IF))
                 continue;
-        } else if (TW_UNLIKELY(!run_quickly(instance, at)) && !run_slowly(node, port, at)) {
-            return NULL;
+            /* A jump lands on the last instruction that it skips, which may end the script. */
+            at += at->to;
+        } else if (TW_UNLIKELY(!take_shortcut(instance, at))) {
+            return at;
         }
-        /* A jump lands on the last instruction that it skips, which may end the script. */
-        if (at->flags & TW_LAST)
-            return tw_block_at(instance, at->to);
+        if (at->flags & TW_LAST) {
+            *ended = true;
+            return at;
+        }
     }
 }
 
-TW_NOINLINE static bool read_number(tw_node *node, uint32_t port, const tw_value *value,
-                                    double *result) {
-    tw_instance *instance = tw_instance_of(node);
-    tw_value number = tw_as_scalar(instance->program, value, TW_REAL);
-    *result = number.as.real;
-    return number.type != TW_NONE ||
-           tw_raise(instance, TW_ERROR_WRONG_TYPE, TW_NO_ENTRY, port, TW_REAL);
+/* Runs from any instruction to the end. Returns the last, or NULL after an error. */
+TW_NOINLINE static const tw_instruction *run_to_end(tw_node *node, uint32_t port,
+                                                    const tw_instruction *at) {
+    for (bool ended = false;; at++) {
+        at = run_shortcuts(tw_instance_of(node), at, &ended);
+        if (!ended && !execute(node, port, at))
+            return NULL;
+        if (at->flags & TW_LAST)
+            return at;
+    }
 }
 
-bool tw_run_script(tw_node *node, uint32_t port, double *result) {
-    const tw_value *value = run(node, port);
-    return value && (!result || read_number(node, port, value, result));
+TW_INLINE const tw_instruction *start_of(tw_node *node, uint32_t port) {
+    const tw_record *record = node->record;
+    if (TW_UNLIKELY(port >= record->port_count))
+        return NULL;
+    const tw_value *script = tw_operand_value(tw_instance_of(node), record->links[port]);
+    return script->type == TW_SCRIPT ? script->as.object : NULL;
 }
 
-TW_NOINLINE static tw_status test_slowly(tw_node *node, uint32_t port, const tw_value *value) {
-    const char *block = tw_block_at(tw_instance_of(node), 0);
-    tw_operand operand = (tw_operand)((const char *)value - block);
-    tw_instruction test = {.operation = TW_OP_TRUTH, .a = operand, .b = operand};
-    tw_value truth;
-    if (!tw_operate(node, port, &test, &truth))
+/* Ends what the shortcuts could not. `at` is NULL for a port that is no script; `tests` asks for
+ * the script's truth rather than for success. */
+TW_NOINLINE static tw_status finish(tw_node *node, uint32_t port, const tw_instruction *at,
+                                    bool ended, bool tests) {
+    if (!at)
+        tw_raise(tw_instance_of(node), TW_ERROR_BAD_PORT, TW_NO_ENTRY, port, TW_SCRIPT);
+    else if (!ended)
+        at = run_to_end(node, port, at);
+    if (!at || !tests)
+        return at ? TW_SUCCESS : TW_ERROR;
+    tw_instruction test = {.operation = TW_OP_TRUTH, .a = at->to, .b = at->to};
+    tw_value truth = *tw_operand_value(tw_instance_of(node), at->to);
+    if (truth.type != TW_BOOL && !tw_operate(node, port, &test, &truth))
         return TW_ERROR;
     return truth.as.integer ? TW_SUCCESS : TW_FAILURE;
 }
 
+TW_INLINE tw_status run(tw_node *node, uint32_t port, bool tests) {
+    tw_instance *instance = tw_instance_of(node);
+    const tw_instruction *at = start_of(node, port);
+    bool ended = false;
+    if (at)
+        at = run_shortcuts(instance, at, &ended);
+    if (ended && !tests)
+        return TW_SUCCESS;
+    const tw_value *value = ended ? tw_block_at(instance, at->to) : NULL;
+    if (value && value->type == TW_BOOL)
+        return value->as.integer ? TW_SUCCESS : TW_FAILURE;
+    return finish(node, port, at, ended, tests);
+}
+
+tw_status tw_run_script(tw_node *node, uint32_t port) {
+    return run(node, port, false);
+}
+
 tw_status tw_test_script(tw_node *node, uint32_t port) {
-    const tw_value *value = run(node, port);
-    if (TW_UNLIKELY(!value))
-        return TW_ERROR;
-    if (value->type != TW_BOOL)
-        return test_slowly(node, port, value);
-    return value->as.integer ? TW_SUCCESS : TW_FAILURE;
+    return run(node, port, true);
+}
+
+bool tw_evaluate_script(tw_node *node, uint32_t port, double *result) {
+    tw_instance *instance = tw_instance_of(node);
+    const tw_instruction *at = start_of(node, port);
+    if (!at)
+        return tw_raise(instance, TW_ERROR_BAD_PORT, TW_NO_ENTRY, port, TW_SCRIPT);
+    if (!(at = run_to_end(node, port, at)))
+        return false;
+    tw_value number = tw_as_scalar(instance->program, tw_block_at(instance, at->to), TW_REAL);
+    *result = number.as.real;
+    tw_entry entry = tw_operand_entry(instance->program, at->to);
+    return number.type != TW_NONE || tw_raise(instance, TW_ERROR_WRONG_TYPE, entry, port, TW_REAL);
 }

@@ -29,11 +29,23 @@ typedef enum tw_operation {
     TW_OP_EXISTS,
     TW_OP_ISNAN,
     TW_OP_CALL, /* with the temporaries from `a` on; `b` is a constant, the function's number */
-    /* These skip `to` instructions; the last two only if `a`, a TW_BOOL, is true, or is false. */
+    /* These skip `to` instructions; the last two only if `a`, a temporary TW_BOOL, is true, or
+       false. */
     TW_OP_JUMP,
     TW_OP_JUMP_IF,
     TW_OP_JUMP_UNLESS
 } tw_operation;
+
+/* How the interpreter first tries an instruction, in line and on the types that are common. Where
+ * that does not apply, it goes through tw_operate. */
+typedef enum tw_shortcut {
+    TW_SHORTCUT_JUMP,
+    TW_SHORTCUT_OTHER,
+    /* Plus an operation up to TW_OP_GREATER_OR_EQUAL. In the second, `a` is known to be in the
+     * block and `b` to be a constant real. */
+    TW_SHORTCUT_REALS,
+    TW_SHORTCUT_WITH_CONSTANT = TW_SHORTCUT_REALS + TW_OP_GREATER_OR_EQUAL + 1
+} tw_shortcut;
 
 enum tw_instruction_flags {
     TW_TO_ENTRY = 1 << 0,

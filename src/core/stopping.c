@@ -16,7 +16,7 @@ static void ask(tw_instance *instance, const tw_record *at) {
         cell->phase = TW_PHASE_HALTING;
         tw_run(instance, tw_make_move(TW_MOVE_SWEEP, at, 0));
     }
-    instance->callback_failed = false;
+    instance->callback_failed = 0;
 }
 
 /* A late clean-up is halted. A late leaf may still be moving something, so it stays stopping and is
@@ -25,7 +25,7 @@ static void give_up_on(tw_instance *instance, const tw_record *at) {
     tw_cell *cell = tw_cell_of(instance, at);
     instance->node.record = at;
     tw_raise_plain(instance, TW_ERROR_STOP_OVERDUE);
-    instance->callback_failed = false;
+    instance->callback_failed = 0;
     cell->flags |= TW_CELL_OVERDUE;
     if (at->behavior->wind_down) {
         cell->phase = TW_PHASE_HALTING;
@@ -68,7 +68,7 @@ static bool any_stopping(const tw_instance *instance, const tw_record *top) {
         return false;
     for (uint32_t i = 0; i < program->slow_stopper_count; i++) {
         const tw_record *at = program->records + program->slow_stoppers[i];
-        if (at >= top && at < top + top->span && is_within_deadline(instance, at))
+        if (at >= top && at < tw_after(top, top->span) && is_within_deadline(instance, at))
             return true;
     }
     return false;
@@ -90,7 +90,7 @@ tw_halt_cause tw_why_halted(tw_node *node) {
 tw_stop_category tw_how_to_stop(tw_node *node) {
     const tw_record *asker = node->record;
     tw_stop_category category = (tw_stop_category)tw_instance_of(node)->stop_category;
-    for (const tw_record *at = asker; at->shape != TW_SHAPE_TOP; at -= at->up) {
+    for (const tw_record *at = asker; at->shape != TW_SHAPE_TOP; at = tw_parent_of(at)) {
         if (!at->behavior->stop_category)
             continue;
         node->record = at;

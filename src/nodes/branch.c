@@ -3,29 +3,22 @@
 
 enum { CONDITION, THEN, ELSE };
 
-static tw_step if_enter(tw_node *node) {
-    const uint32_t *branch = tw_state(node);
-    return tw_tick_child(*branch);
+/* The branch that the condition's answer selects, or CONDITION if there is none to take. */
+static uint32_t branch_for(const tw_node *node, uint32_t child, tw_status status) {
+    if (child != CONDITION)
+        return CONDITION;
+    if (status == TW_FAILURE && tw_child_count(node) > ELSE)
+        return ELSE;
+    return status == TW_SUCCESS ? THEN : CONDITION;
 }
 
 static tw_step if_child_done(tw_node *node, uint32_t child, tw_status status) {
-    uint32_t *branch = tw_state(node);
-    bool has_branch = status == TW_SUCCESS || (status == TW_FAILURE && tw_child_count(node) > ELSE);
-    if (child != CONDITION || !has_branch)
-        return status;
-    *branch = status == TW_SUCCESS ? THEN : ELSE;
-    return tw_tick_child(*branch);
+    uint32_t branch = branch_for(node, child, status);
+    return branch == CONDITION ? status : tw_tick_child(branch);
 }
 
-const tw_behavior tw_if_then_else = {.enter = if_enter,
-                                     .child_done = if_child_done,
-                                     .state_size = sizeof(uint32_t),
-                                     .flags = TW_PURE};
-
-static tw_step while_enter(tw_node *node) {
-    (void)node;
-    return tw_tick_child(CONDITION);
-}
+const tw_behavior tw_if_then_else = {.child_done = if_child_done,
+                                     .flags = TW_PURE | TW_FOLLOWS_CHILD};
 
 static uint32_t other_branch(uint32_t branch) {
     return THEN + ELSE - branch;
@@ -34,16 +27,15 @@ static uint32_t other_branch(uint32_t branch) {
 static tw_step while_child_done(tw_node *node, uint32_t child, tw_status status) {
     if (status == TW_IDLE)
         return tw_tick_child(other_branch(child));
-    bool has_branch = status == TW_SUCCESS || (status == TW_FAILURE && tw_child_count(node) > ELSE);
-    if (child != CONDITION || !has_branch)
+    uint32_t branch = branch_for(node, child, status);
+    if (branch == CONDITION)
         return status;
-    uint32_t branch = status == TW_SUCCESS ? THEN : ELSE;
     return tw_child_is_running(node, other_branch(branch)) ? tw_halt_child(other_branch(branch))
                                                            : tw_tick_child(branch);
 }
 
-const tw_behavior tw_while_do_else = {
-    .enter = while_enter, .child_done = while_child_done, .flags = TW_PURE | TW_REVISITS_CHILDREN};
+const tw_behavior tw_while_do_else = {.child_done = while_child_done,
+                                      .flags = TW_PURE | TW_REVISITS_CHILDREN};
 
 /* A Switch's ports are its variable and then its cases; the last child has no case. */
 enum { VARIABLE, FIRST_CASE };

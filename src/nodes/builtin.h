@@ -5,6 +5,7 @@
 
 #include <tickwood/registry.h>
 
+#include "core/engine.h"
 #include "core/ports.h"
 
 #define TW_BEHAVIOR(symbol) .behavior = &(symbol), .behavior_symbol = #symbol
@@ -32,9 +33,6 @@ extern const tw_node_type tw_conditions_type;
 /* How many of those attributes, from the first, BehaviorTree.CPP has too. */
 enum { TW_BTCPP_CONDITIONS = 8 };
 
-/* For a decorator that answers what its child does. */
-tw_step tw_pass_answer(tw_node *node, uint32_t child, tw_status status);
-
 /* A port with TW_STATUS_CHOICES, or TW_ERROR. */
 static inline tw_step tw_status_from_port(tw_node *node, uint32_t port) {
     uint32_t status = TW_ERROR;
@@ -44,6 +42,11 @@ static inline tw_step tw_status_from_port(tw_node *node, uint32_t port) {
 
 static inline uint32_t tw_variant(const tw_node *node) {
     return node->record->behavior->variant;
+}
+
+/* In `child_done` of a node that follows its child: whether the child took more than this tick. */
+static inline bool tw_child_was_running(tw_node *node) {
+    return tw_cell_of(tw_instance_of(node), node->record)->flags & TW_CELL_FOLLOWING;
 }
 
 /* Answers RUNNING to let the tree's guards run, and asks to go on at once. */

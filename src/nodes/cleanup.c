@@ -13,17 +13,10 @@ static uint32_t catch_child(const tw_node *node) {
     return tw_child_count(node) - 1;
 }
 
-static tw_step try_enter(tw_node *node) {
-    const try_catch *state = tw_state(node);
-    return tw_tick_child(state->place);
-}
-
 static tw_step try_child_done(tw_node *node, uint32_t child, tw_status status) {
     try_catch *state = tw_state(node);
     if (child == catch_child(node))
-        return status == TW_RUNNING && !state->halted ? TW_RUNNING : TW_FAILURE;
-    if (status == TW_RUNNING)
-        return status;
+        return TW_FAILURE;
     bool catches = status == TW_FAILURE || state->halted;
     state->skips += status == TW_SKIPPED;
     state->place = catches ? catch_child(node) : child + 1;
@@ -40,11 +33,10 @@ static tw_step try_wind_down(tw_node *node) {
     return catches && state->place != catch_child(node) ? tw_halt_child(state->place) : TW_FAILURE;
 }
 
-const tw_behavior tw_try_catch = {.enter = try_enter,
-                                  .child_done = try_child_done,
+const tw_behavior tw_try_catch = {.child_done = try_child_done,
                                   .wind_down = try_wind_down,
                                   .state_size = sizeof(try_catch),
-                                  .flags = TW_PURE};
+                                  .flags = TW_PURE | TW_FOLLOWS_CHILD};
 
 static const tw_port try_ports[] = {
     {.name = "catch_on_halt",

@@ -10,7 +10,7 @@ static bool *engaged(tw_node *node) {
 }
 
 TW_INLINE bool run(tw_node *node, uint32_t port) {
-    return !tw_is_bound(node, port) || tw_run_script(node, port, NULL);
+    return !tw_is_bound(node, port) || tw_run_script(node, port) == TW_SUCCESS;
 }
 
 TW_INLINE tw_step conclude(tw_node *node, tw_status status) {

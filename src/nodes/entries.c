@@ -40,20 +40,12 @@ const tw_behavior tw_was_entry_updated = {.tick = was_updated_tick,
                                           .flags = TW_PURE | TW_INSTANT | TW_WATCHES_FIRST_PORT};
 
 static tw_step updated_enter(tw_node *node) {
-    const bool *child_is_busy = tw_state(node);
-    return *child_is_busy || take_update(node) ? tw_tick_child(0) : tw_variant(node);
+    return take_update(node) ? tw_tick_child(0) : tw_variant(node);
 }
 
-static tw_step updated_child_done(tw_node *node, uint32_t child, tw_status status) {
-    (void)child;
-    *(bool *)tw_state(node) = status == TW_RUNNING;
-    return status;
-}
-
-#define WAITS_FOR_UPDATE                                                                  \
-    .enter = updated_enter, .child_done = updated_child_done, .state_size = sizeof(bool), \
-    .memory_size = sizeof(uint32_t),                                                      \
-    .flags = TW_PURE | TW_WATCHES_FIRST_PORT | TW_KEEPS_STATE_WHEN_SKIPPED
+#define WAITS_FOR_UPDATE                                     \
+    .enter = updated_enter, .memory_size = sizeof(uint32_t), \
+    .flags = TW_PURE | TW_FOLLOWS_CHILD | TW_WATCHES_FIRST_PORT | TW_KEEPS_STATE_WHEN_SKIPPED
 
 const tw_behavior tw_skip_unless_updated = {WAITS_FOR_UPDATE, .variant = TW_SKIPPED};
 const tw_behavior tw_wait_value_update = {WAITS_FOR_UPDATE, .variant = TW_RUNNING};

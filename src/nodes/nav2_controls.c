@@ -4,77 +4,64 @@
 enum { NUMBER_OF_RETRIES };
 enum { ATTEMPT, RECOVERY };
 
-typedef struct recovery {
-    int64_t retries;
-    uint32_t place;
-} recovery;
-
-static tw_step recovery_enter(tw_node *node) {
-    const recovery *state = tw_state(node);
-    return tw_tick_child(state->place);
-}
-
 static tw_step recovery_child_done(tw_node *node, uint32_t child, tw_status status) {
-    recovery *state = tw_state(node);
-    if (status == TW_RUNNING || (child == ATTEMPT && status != TW_FAILURE))
+    int64_t *retries = tw_state(node);
+    if (child == ATTEMPT && status != TW_FAILURE)
         return status;
     int64_t limit = 0;
     if (!tw_port_int(node, NUMBER_OF_RETRIES, &limit))
         return TW_ERROR;
-    if (state->retries >= limit || (child == RECOVERY && status != TW_SUCCESS))
+    if (*retries >= limit || (child == RECOVERY && status != TW_SUCCESS))
         return TW_FAILURE;
-    state->retries += child == RECOVERY;
-    state->place = child == ATTEMPT ? RECOVERY : ATTEMPT;
-    return tw_tick_child(state->place);
+    *retries += child == RECOVERY;
+    return tw_tick_child(child == ATTEMPT ? RECOVERY : ATTEMPT);
 }
 
-const tw_behavior tw_recovery = {.enter = recovery_enter,
-                                 .child_done = recovery_child_done,
-                                 .state_size = sizeof(recovery),
-                                 .flags = TW_PURE};
-
-/* PipelineSequence stops at the furthest running child; NonblockingSequence at none. */
-enum { NEVER_BLOCKS = 1 };
+const tw_behavior tw_recovery = {.child_done = recovery_child_done,
+                                 .state_size = sizeof(int64_t),
+                                 .flags = TW_PURE | TW_FOLLOWS_CHILD};
 
 typedef struct pipeline {
-    uint32_t furthest;
-    uint32_t skips;      /* in this tick */
-    bool any_is_running; /* in this tick */
+    uint32_t mark;  /* the furthest child that has been running, or whether any is in this tick */
+    uint32_t skips; /* in this tick */
 } pipeline;
 
-static tw_step pipeline_enter(tw_node *node) {
+static tw_step pipeline_go_on(tw_node *node, uint32_t child, tw_status status) {
     pipeline *state = tw_state(node);
-    state->skips = 0;
-    state->any_is_running = false;
-    return tw_tick_child(0);
+    if (status == TW_FAILURE)
+        return status;
+    state->skips += status == TW_SKIPPED;
+    if (child + 1 < tw_child_count(node))
+        return tw_tick_child(child + 1);
+    return state->skips == tw_child_count(node) ? TW_SKIPPED : TW_SUCCESS;
 }
 
 static tw_step pipeline_child_done(tw_node *node, uint32_t child, tw_status status) {
     pipeline *state = tw_state(node);
-    if (status == TW_RUNNING) {
-        if (tw_variant(node) & NEVER_BLOCKS) {
-            state->any_is_running = true;
-        } else if (child >= state->furthest) {
-            state->furthest = child;
-            return status;
-        }
-    } else if (status == TW_FAILURE) {
-        return status;
-    }
-    state->skips += status == TW_SKIPPED;
-    if (child + 1 < tw_child_count(node))
+    if (status != TW_RUNNING)
+        return pipeline_go_on(node, child, status);
+    if (child < state->mark)
         return tw_tick_child(child + 1);
-    if (state->any_is_running)
-        return TW_RUNNING;
-    return state->skips == tw_child_count(node) ? TW_SKIPPED : TW_SUCCESS;
+    *state = (pipeline){.mark = child};
+    return TW_RUNNING;
 }
 
-#define PIPELINES                                                                               \
-    .enter = pipeline_enter, .child_done = pipeline_child_done, .state_size = sizeof(pipeline), \
+static tw_step nonblocking_child_done(tw_node *node, uint32_t child, tw_status status) {
+    pipeline *state = tw_state(node);
+    state->mark |= status == TW_RUNNING;
+    tw_step step = pipeline_go_on(node, child, status);
+    if (step != TW_SUCCESS || !state->mark)
+        return step;
+    *state = (pipeline){0};
+    return TW_RUNNING;
+}
+
+#define PIPELINES                                              \
+    .proceeds_on = TW_SUCCESS, .state_size = sizeof(pipeline), \
     .flags = TW_PURE | TW_REVISITS_CHILDREN
 
-const tw_behavior tw_pipeline_sequence = {PIPELINES};
-const tw_behavior tw_nonblocking_sequence = {PIPELINES, .variant = NEVER_BLOCKS};
+const tw_behavior tw_pipeline_sequence = {.child_done = pipeline_child_done, PIPELINES};
+const tw_behavior tw_nonblocking_sequence = {.child_done = nonblocking_child_done, PIPELINES};
 
 enum { WRAP_AROUND };
 

@@ -10,10 +10,10 @@ typedef struct rate {
     int64_t due;
     int64_t period;
     bool started;
-    bool child_is_busy;
+
 } rate;
 
-static tw_step rate_start(tw_node *node, rate *state) {
+TW_NOINLINE static tw_step rate_start(tw_node *node, rate *state) {
     double hz = 0;
     if (!tw_get_real(node, HZ, &hz))
         return TW_ERROR;
@@ -30,14 +30,13 @@ static tw_step rate_enter(tw_node *node) {
     rate *state = tw_state(node);
     if (!state->started)
         return rate_start(node, state);
-    return state->child_is_busy || tw_tick_time(node).tree >= state->due ? tw_tick_child(0)
-                                                                         : TW_RUNNING;
+    return tw_tick_time(node).tree >= state->due ? tw_tick_child(0) : TW_RUNNING;
 }
 
 static tw_step rate_child_done(tw_node *node, uint32_t child, tw_status status) {
     (void)child;
     rate *state = tw_state(node);
-    state->child_is_busy = status == TW_RUNNING;
+
     if (status == TW_SUCCESS)
         state->due = tw_later(tw_tick_time(node).tree, state->period);
     return status;
@@ -46,7 +45,7 @@ static tw_step rate_child_done(tw_node *node, uint32_t child, tw_status status) 
 const tw_behavior tw_rate_controller = {.enter = rate_enter,
                                         .child_done = rate_child_done,
                                         .state_size = sizeof(rate),
-                                        .flags = GATE_FLAGS | TW_HAS_TIMER};
+                                        .flags = GATE_FLAGS | TW_FOLLOWS_CHILD | TW_HAS_TIMER};
 
 static tw_step trigger_enter(tw_node *node) {
     const bool *spent = tw_state(node);

@@ -14,9 +14,9 @@ typedef struct parallel {
     uint32_t successes;
     uint32_t failures;
     uint32_t skips; /* in this tick */
+    /* The limits are read again at every tick. */
     uint32_t success_limit;
     uint32_t failure_limit;
-    bool skips_succeed;
     uint8_t results[]; /* of the children that have finished */
 } parallel;
 
@@ -29,79 +29,91 @@ static int64_t limit_of(int64_t threshold, uint32_t child_count) {
 
 static const char too_few_children[] = "its threshold is higher than its number of children";
 
-TW_INLINE bool read_limit(tw_node *node, uint32_t port, uint32_t *limit, bool *from_end) {
+TW_INLINE bool read_limit(tw_node *node, uint32_t port, uint32_t *limit) {
     int64_t threshold = 0;
     if (!tw_port_int(node, port, &threshold))
         return false;
-    if (threshold > tw_child_count(node)) {
+    if (TW_UNLIKELY(threshold > tw_child_count(node))) {
         tw_fail(node, too_few_children);
         return false;
     }
     *limit = (uint32_t)limit_of(threshold, tw_child_count(node));
-    *from_end = threshold < 0;
     return true;
 }
 
-static bool read_halt_order(tw_node *node, uint32_t port) {
+TW_NOINLINE static bool read_halt_order(tw_node *node, uint32_t port) {
     uint32_t order = FORWARD;
-    if (tw_is_bound(node, port) && !tw_get_choice(node, port, HALT_ORDERS, &order))
+    if (!tw_get_choice(node, port, HALT_ORDERS, &order))
         return false;
     if (order == REVERSE)
         tw_halt_children_in_reverse(node);
     return true;
 }
 
-static void count(parallel *state, uint32_t status) {
-    state->successes += status == TW_SUCCESS;
-    state->failures += status == TW_FAILURE;
-    state->skips += status == TW_SKIPPED;
+TW_INLINE void record(parallel *state, uint32_t child, uint32_t status) {
+    if (status == TW_SUCCESS)
+        state->successes++;
+    else if (status == TW_FAILURE)
+        state->failures++;
+    else {
+        state->skips += status == TW_SKIPPED;
+        return;
+    }
+    state->results[child] = (uint8_t)status;
 }
 
-static void record(parallel *state, uint32_t child, tw_status status) {
-    count(state, status);
-    if (status == TW_SUCCESS || status == TW_FAILURE)
-        state->results[child] = (uint8_t)status;
-}
-
-static tw_status verdict(const parallel *state, uint32_t child_count) {
-    if (state->successes + (state->skips_succeed ? state->skips : 0) >= state->success_limit)
-        return TW_SUCCESS;
-    bool hopeless = child_count - state->failures < state->success_limit;
-    return hopeless || state->failures >= state->failure_limit ? TW_FAILURE : TW_RUNNING;
-}
-
-TW_INLINE tw_step parallel_from(tw_node *node, parallel *state, uint32_t child) {
-    uint32_t child_count = tw_child_count(node);
-    for (; child < child_count; child++) {
+/* Decides on what is known after `child`, or else goes on to the next that has not finished. */
+TW_INLINE tw_step parallel_after(tw_node *node, parallel *state, uint32_t child) {
+    for (;;) {
+        if (state->successes >= state->success_limit)
+            return TW_SUCCESS;
+        if (state->failures >= state->failure_limit)
+            return TW_FAILURE;
+        if (++child == tw_child_count(node))
+            return state->skips == child ? TW_SKIPPED : TW_RUNNING;
         if (!state->results[child])
             return tw_tick_child(child);
         if (tw_variant(node) & RECOUNTS)
-            count(state, state->results[child]);
-        tw_status status = verdict(state, child_count);
-        if (status != TW_RUNNING)
-            return status;
+            record(state, child, state->results[child]);
     }
-    return state->skips == child_count ? TW_SKIPPED : TW_RUNNING;
 }
 
 static tw_step parallel_enter(tw_node *node) {
     parallel *state = tw_state(node);
-    bool unused = false;
-    if (!read_limit(node, SUCCESS_COUNT, &state->success_limit, &state->skips_succeed) ||
-        !read_limit(node, FAILURE_COUNT, &state->failure_limit, &unused) ||
-        !read_halt_order(node, HALT_ORDER))
+    uint32_t successes = 0;
+    uint32_t failures = 0;
+    if (!read_limit(node, SUCCESS_COUNT, &successes) ||
+        !read_limit(node, FAILURE_COUNT, &failures) ||
+        (tw_is_bound(node, HALT_ORDER) && !read_halt_order(node, HALT_ORDER)))
         return TW_ERROR;
+    uint32_t hopeless = tw_child_count(node) - successes + 1;
+    state->success_limit = successes;
+    state->failure_limit = failures < hopeless ? failures : hopeless;
     state->skips = 0;
-    if (tw_variant(node) & RECOUNTS)
+    if (tw_variant(node) & RECOUNTS) {
         state->successes = state->failures = 0;
-    return parallel_from(node, state, 0);
+        record(state, 0, state->results[0]);
+    }
+    return state->results[0] ? parallel_after(node, state, 0) : tw_tick_child(0);
+}
+
+/* A threshold that counts from the end does not count skipped children. */
+TW_NOINLINE static tw_step parallel_child_skipped(tw_node *node, uint32_t child) {
+    parallel *state = tw_state(node);
+    int64_t threshold = 0;
+    state->skips++;
+    state->success_limit -=
+        tw_port_int(node, SUCCESS_COUNT, &threshold) && threshold < 0 && state->success_limit;
+    return parallel_after(node, state, child);
 }
 
 static tw_step parallel_child_done(tw_node *node, uint32_t child, tw_status status) {
     parallel *state = tw_state(node);
-    record(state, child, status);
-    status = verdict(state, tw_child_count(node));
-    return status == TW_RUNNING ? parallel_from(node, state, child + 1) : status;
+    if (TW_UNLIKELY(status == TW_SKIPPED))
+        return parallel_child_skipped(node, child);
+    if (status != TW_RUNNING)
+        record(state, child, status);
+    return parallel_after(node, state, child);
 }
 
 static tw_step all_from(tw_node *node, const parallel *state, uint32_t child) {
@@ -118,9 +130,8 @@ static tw_step all_from(tw_node *node, const parallel *state, uint32_t child) {
 
 static tw_step all_enter(tw_node *node) {
     parallel *state = tw_state(node);
-    bool unused = false;
-    if (!read_limit(node, MAX_FAILURES, &state->failure_limit, &unused) ||
-        !read_halt_order(node, ALL_HALT_ORDER))
+    if (!read_limit(node, MAX_FAILURES, &state->failure_limit) ||
+        (tw_is_bound(node, ALL_HALT_ORDER) && !read_halt_order(node, ALL_HALT_ORDER)))
         return TW_ERROR;
     state->skips = 0;
     return all_from(node, state, 0);

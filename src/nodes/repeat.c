@@ -7,7 +7,6 @@ enum { RETRIES = 1 << 0, YIELDS = 1 << 1 };
 
 typedef struct repeat {
     int64_t rounds;
-    bool child_was_running;
 } repeat;
 
 /* The child's answer that calls for another round, and the node's own when the rounds are used up.
@@ -31,20 +30,19 @@ static tw_step repeat_enter(tw_node *node) {
 
 static tw_step repeat_child_done(tw_node *node, uint32_t child, tw_status status) {
     repeat *state = tw_state(node);
-    bool was_running = state->child_was_running;
-    state->child_was_running = status == TW_RUNNING;
+
     /* The count outlasts a skipped child, but the child's own state does not. */
     if (status == TW_SKIPPED)
         return tw_halt_child(child);
     if (status != onward_of(node))
         return status == TW_IDLE ? TW_SKIPPED : status;
     state->rounds++;
-    return next_round(node, state, tw_variant(node) & YIELDS && !was_running);
+    return next_round(node, state, tw_variant(node) & YIELDS && !tw_child_was_running(node));
 }
 
 #define REPEATS                                                                           \
     .enter = repeat_enter, .child_done = repeat_child_done, .state_size = sizeof(repeat), \
-    .flags = TW_PURE | TW_KEEPS_STATE_WHEN_SKIPPED
+    .flags = TW_PURE | TW_FOLLOWS_CHILD | TW_KEEPS_STATE_WHEN_SKIPPED
 
 const tw_behavior tw_repeat = {REPEATS, .variant = YIELDS};
 const tw_behavior tw_retry = {REPEATS, .variant = YIELDS | RETRIES};
@@ -56,13 +54,12 @@ enum { QUEUE, IF_EMPTY, VALUE, ITEMS };
 typedef struct loop {
     uint32_t taken;
     bool has_items;
-    bool child_is_busy;
+
 } loop;
 
 static tw_step loop_enter(tw_node *node) {
     loop *state = tw_state(node);
-    if (state->child_is_busy)
-        return tw_tick_child(0);
+
     tw_value queue;
     if (!state->has_items && tw_get_list(node, QUEUE, (tw_type)tw_variant(node), &queue))
         state->has_items = tw_share(node, ITEMS, &queue);
@@ -74,13 +71,13 @@ static tw_step loop_enter(tw_node *node) {
 
 static tw_step loop_child_done(tw_node *node, uint32_t child, tw_status status) {
     (void)child;
-    ((loop *)tw_state(node))->child_is_busy = status == TW_RUNNING;
+    (void)node;
     return status == TW_FAILURE ? TW_FAILURE : TW_RUNNING;
 }
 
 #define LOOPS                                                                       \
     .enter = loop_enter, .child_done = loop_child_done, .state_size = sizeof(loop), \
-    .flags = TW_PURE | TW_LINGERS | TW_KEEPS_STATE_WHEN_SKIPPED
+    .flags = TW_PURE | TW_FOLLOWS_CHILD | TW_LINGERS | TW_KEEPS_STATE_WHEN_SKIPPED
 
 const tw_behavior tw_loop_int = {LOOPS, .variant = TW_INT};
 const tw_behavior tw_loop_bool = {LOOPS, .variant = TW_BOOL};

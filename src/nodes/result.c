@@ -1,12 +1,6 @@
 /* Nodes that fix or change a result. */
-#include "core/engine.h"
-#include "nodes/builtin.h"
 
-tw_step tw_pass_answer(tw_node *node, uint32_t child, tw_status status) {
-    (void)node;
-    (void)child;
-    return status;
-}
+#include "nodes/builtin.h"
 
 static tw_status answer_variant(tw_node *node) {
     return (tw_status)tw_variant(node);
@@ -47,7 +41,7 @@ static tw_step once_child_done(tw_node *node, uint32_t child, tw_status status) 
 const tw_behavior tw_run_once = {.enter = once_enter,
                                  .child_done = once_child_done,
                                  .memory_size = sizeof(uint8_t),
-                                 .flags = TW_PURE | TW_KEEPS_STATE_WHEN_SKIPPED};
+                                 .flags = TW_PURE | TW_FOLLOWS_CHILD | TW_KEEPS_STATE_WHEN_SKIPPED};
 
 static const tw_port once_ports[] = {
     {.name = "then_skip",

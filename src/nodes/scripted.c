@@ -4,7 +4,7 @@
 enum { CODE, ELSE };
 
 static tw_status script_tick(tw_node *node) {
-    return tw_run_script(node, CODE, NULL) ? TW_SUCCESS : TW_ERROR;
+    return tw_run_script(node, CODE);
 }
 
 static tw_status condition_tick(tw_node *node) {
@@ -22,7 +22,7 @@ static tw_step precondition_enter(tw_node *node) {
 }
 
 const tw_behavior tw_precondition = {.enter = precondition_enter,
-                                     .child_done = tw_pass_answer,
+
                                      .flags = TW_PURE | TW_KEEPS_STATE_WHEN_SKIPPED};
 
 static const tw_port code_ports[] = {

@@ -1,12 +1,14 @@
 /* Controls that tick their children one after another. */
 #include "nodes/builtin.h"
 
-const tw_behavior tw_sequence = {.shape = TW_SHAPE_CHAIN, .variant = TW_SUCCESS, .flags = TW_PURE};
-const tw_behavior tw_fallback = {.shape = TW_SHAPE_CHAIN, .variant = TW_FAILURE, .flags = TW_PURE};
+const tw_behavior tw_sequence = {
+    .shape = TW_SHAPE_CHAIN, .proceeds_on = TW_SUCCESS, .flags = TW_PURE};
+const tw_behavior tw_fallback = {
+    .shape = TW_SHAPE_CHAIN, .proceeds_on = TW_FAILURE, .flags = TW_PURE};
 const tw_behavior tw_reactive_sequence = {
-    .shape = TW_SHAPE_REACTIVE, .variant = TW_SUCCESS, .flags = TW_PURE};
+    .shape = TW_SHAPE_REACTIVE, .proceeds_on = TW_SUCCESS, .flags = TW_PURE};
 const tw_behavior tw_reactive_fallback = {
-    .shape = TW_SHAPE_REACTIVE, .variant = TW_FAILURE, .flags = TW_PURE};
+    .shape = TW_SHAPE_REACTIVE, .proceeds_on = TW_FAILURE, .flags = TW_PURE};
 
 /* The others pause between children, or remember their place. */
 enum { FALLS_BACK = 1 << 0, YIELDS = 1 << 1, REMEMBERS = 1 << 2 };
@@ -14,7 +16,7 @@ enum { FALLS_BACK = 1 << 0, YIELDS = 1 << 1, REMEMBERS = 1 << 2 };
 typedef struct walk {
     uint32_t place; /* unless the node remembers it */
     uint32_t skips;
-    bool child_was_running;
+
 } walk;
 
 static uint32_t *place_of(tw_node *node) {
@@ -22,10 +24,7 @@ static uint32_t *place_of(tw_node *node) {
 }
 
 static tw_step walk_on(tw_node *node) {
-    walk *state = tw_state(node);
-    uint32_t place = *place_of(node);
-    state->child_was_running = tw_child_is_running(node, place);
-    return tw_tick_child(place);
+    return tw_tick_child(*place_of(node));
 }
 
 static tw_step walk_child_done(tw_node *node, uint32_t child, tw_status status) {
@@ -39,7 +38,7 @@ static tw_step walk_child_done(tw_node *node, uint32_t child, tw_status status) 
         return state->skips == tw_child_count(node) ? TW_SKIPPED : onward;
     }
     *place_of(node) = child + 1;
-    bool yields = tw_variant(node) & YIELDS && status == onward && !state->child_was_running;
+    bool yields = tw_variant(node) & YIELDS && status == onward && !tw_child_was_running(node);
     return yields ? tw_yield(node) : walk_on(node);
 }
 
@@ -47,15 +46,16 @@ static void forget_place(tw_node *node) {
     *place_of(node) = 0;
 }
 
+enum { WALK_FLAGS = TW_PURE | TW_FOLLOWS_CHILD };
 #define WALKS .enter = walk_on, .child_done = walk_child_done, .state_size = sizeof(walk)
 
-const tw_behavior tw_async_sequence = {WALKS, .variant = YIELDS, .flags = TW_PURE};
-const tw_behavior tw_async_fallback = {WALKS, .variant = YIELDS | FALLS_BACK, .flags = TW_PURE};
+const tw_behavior tw_async_sequence = {WALKS, .variant = YIELDS, .flags = WALK_FLAGS};
+const tw_behavior tw_async_fallback = {WALKS, .variant = YIELDS | FALLS_BACK, .flags = WALK_FLAGS};
 const tw_behavior tw_sequence_with_memory = {WALKS, .memory_size = sizeof(uint32_t),
-                                             .variant = YIELDS | REMEMBERS, .flags = TW_PURE};
+                                             .variant = YIELDS | REMEMBERS, .flags = WALK_FLAGS};
 const tw_behavior tw_sequence_star = {WALKS, .halt = forget_place, .memory_size = sizeof(uint32_t),
                                       .variant = REMEMBERS,
-                                      .flags = TW_PURE | TW_FORGETS_ON_TREE_HALT};
+                                      .flags = WALK_FLAGS | TW_FORGETS_ON_TREE_HALT};
 
 const tw_node_type tw_sequence_types[] = {
     {

@@ -44,15 +44,15 @@ const tw_behavior tw_sleep = {
     .tick = sleep_tick, .state_size = sizeof(timer), .flags = TW_PURE | TW_HAS_TIMER | TW_LINGERS};
 
 static tw_step delay_enter(tw_node *node) {
-    /* A simulation's time may go back, which must not leave a running child without ticks. */
-    tw_status wait = tw_child_is_running(node, 0) ? TW_SUCCESS : sleep_tick(node);
+    tw_status wait = sleep_tick(node);
     return wait == TW_SUCCESS && tw_child_count(node) ? tw_tick_child(0) : wait;
 }
 
 const tw_behavior tw_delay = {.enter = delay_enter,
-                              .child_done = tw_pass_answer,
+
                               .state_size = sizeof(timer),
-                              .flags = TW_PURE | TW_HAS_TIMER | TW_KEEPS_STATE_WHEN_SKIPPED};
+                              .flags = TW_PURE | TW_FOLLOWS_CHILD | TW_HAS_TIMER |
+                                       TW_KEEPS_STATE_WHEN_SKIPPED};
 
 static tw_step timeout_enter(tw_node *node) {
     if (!start(node, true))
