@@ -138,6 +138,9 @@ static tw_operand bind_port(const binding *b) {
         return bind_script(b, key);
     if (key && port->flags & TW_SPELLS_ENTRY)
         key = spelled_key(b, key);
+    if (!*b->text && port->flags & TW_SPELLS_ENTRY)
+        TW_WARN_AT(draft->compiler, b->spot, "'%s' is empty, so it names an entry that no port can",
+                   port->name);
     if (!key && (port->direction == TW_OUT || port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY)))
         key = b->text;
     if (key)
@@ -152,11 +155,11 @@ static tw_operand bind_port(const binding *b) {
     return use(b, entry);
 }
 
-/* Editors write port="" for a port that is not set. For a text input, that is a value. */
+/* Editors write port="" for a port that is not set. For a port that takes text, that is a value. */
 static const char *text_for(const tw_port *port, const tw_attribute *given) {
-    bool takes_empty = port->direction == TW_IN && !port->choices &&
-                       !(port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY)) &&
-                       (port->type == TW_ANY || port->type == TW_TEXT || port->type == TW_LIST);
+    bool takes_text = port->type == TW_ANY || port->type == TW_TEXT || port->type == TW_LIST;
+    bool is_input = port->direction == TW_IN && !port->choices && !(port->flags & TW_NAMES_ENTRY);
+    bool takes_empty = port->flags & TW_SPELLS_ENTRY || (is_input && takes_text);
     return given && (*given->value || takes_empty) ? given->value : port->default_text;
 }
 
@@ -173,8 +176,11 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
     }
     for (size_t i = 0; i < tw_conditions_type.port_count; i++)
         tw_consider(&nearest, tw_conditions_type.ports[i].name);
-    /* Models are kept by hand and often lag behind their code. */
-    bool is_error = !meaning->only_modelled || compiler->options.strict || slip.best;
+    /* Models are kept by hand and often lag behind their code; and a parent that we do not know may
+     * read attributes of its children. */
+    const tw_node_type *parent = compiler->meanings[element->parent->index].type;
+    bool may_be_right = meaning->only_modelled || (parent && !parent->behavior);
+    bool is_error = !may_be_right || compiler->options.strict || slip.best;
     tw_complain(compiler, is_error, tw_at_name(element, given), "%s'%s' has no port '%s'",
                 meaning->only_modelled ? "the model of " : "", meaning->type_name, given->name);
     tw_suggest_nearest(&compiler->findings, &nearest);
