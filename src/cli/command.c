@@ -55,7 +55,7 @@ static void print_help(const cli_command *command) {
     }
 }
 
-static void refuse_unknown_option(const cli_command *command, char *given) {
+static bool refuse_unknown_option(const cli_command *command, char *given) {
     given[strcspn(given, "=")] = '\0';
     tw_nearest nearest = tw_nearest_to(given);
     for (int id = 0; id < OPTION_COUNT; id++)
@@ -63,7 +63,8 @@ static void refuse_unknown_option(const cli_command *command, char *given) {
             tw_consider(&nearest, rules[id].spelling);
     char fallback[ADVICE_SIZE];
     snprintf(fallback, sizeof fallback, "'tickwood %s --help' lists its options", command->name);
-    print_error(suggest(&nearest, fallback).text, "'%s' has no option '%s'", command->name, given);
+    return print_error(suggest(&nearest, fallback).text, "'%s' has no option '%s'", command->name,
+                       given);
 }
 
 static void append(word_list *list, const char *word) {
@@ -81,7 +82,26 @@ static bool accept_option(command_line *line, int id, const char *value) {
     return true;
 }
 
-static bool read_options(const cli_command *command, int argc, char **argv, command_line *line) {
+/* `code` is getopt_long's answer for the argument `given`. */
+static bool accept_argument(const cli_command *command, command_line *line, int code, char *given) {
+    switch (code) {
+    case OPERAND_CODE:
+        append(&line->operands, optarg);
+        return true;
+    case 'h':
+        return accept_option(line, OPTION_HELP, "");
+    case ':':
+        return accept_option(line, optopt - FIRST_OPTION_CODE, "");
+    case '?':
+        if (optopt < FIRST_OPTION_CODE)
+            return refuse_unknown_option(command, given);
+        return print_error(NULL, "%s takes no value", rules[optopt - FIRST_OPTION_CODE].spelling);
+    default:
+        return accept_option(line, code - FIRST_OPTION_CODE, optarg ? optarg : "");
+    }
+}
+
+static bool read_arguments(const cli_command *command, int argc, char **argv, command_line *line) {
     struct option known[OPTION_COUNT + 1] = {0};
     for (int id = 0, count = 0; id < OPTION_COUNT; id++)
         if (takes(command, id))
@@ -93,21 +113,13 @@ static bool read_options(const cli_command *command, int argc, char **argv, comm
         char *given = argv[optind];
         int code = getopt_long(argc, argv, "-:h", known, NULL);
         if (code == -1)
-            return true;
-        if (code == OPERAND_CODE) {
-            append(&line->operands, optarg);
-        } else if (code != '?') {
-            int id = code == 'h' ? OPTION_HELP : (code == ':' ? optopt : code) - FIRST_OPTION_CODE;
-            if (!accept_option(line, id, code != ':' && optarg ? optarg : ""))
-                return false;
-        } else if (optopt >= FIRST_OPTION_CODE) {
-            return print_error(NULL, "%s takes no value",
-                               rules[optopt - FIRST_OPTION_CODE].spelling);
-        } else {
-            refuse_unknown_option(command, given);
+            break;
+        if (!accept_argument(command, line, code, given))
             return false;
-        }
     }
+    while (optind < argc) /* those after "--" */
+        append(&line->operands, argv[optind++]);
+    return true;
 }
 
 static bool has_right_operands(const cli_command *command, const word_list *operands) {
@@ -130,9 +142,7 @@ int execute_command(const cli_command *command, int argc, char **argv) {
         line.options[id].words = words + id * room;
 
     int status = STATUS_BAD_INPUT;
-    if (read_options(command, argc, argv, &line)) {
-        while (optind < argc)
-            append(&line.operands, argv[optind++]);
+    if (read_arguments(command, argc, argv, &line)) {
         if (option_value(&line, OPTION_HELP)) {
             print_help(command);
             status = STATUS_SUCCESS;

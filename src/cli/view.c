@@ -45,12 +45,20 @@ static const struct {
     [HALTED] = {"■ HALTED  ", "\033[35m"},
 };
 
+/* The times are counts of events. */
+typedef struct node_look {
+    uint64_t started_at;
+    uint64_t marked_at;
+    uint8_t mark;
+    bool has_next_sibling;
+} node_look;
+
 struct tree_view {
     const tw_program *program;
     tw_instance *instance;
     tw_observer observer;
-    uint8_t *node_marks;
-    bool *has_next_sibling;
+    node_look *looks;
+    uint64_t event_count;
     tw_node_id focus;      /* the node that a tree too tall for the terminal is shown around */
     bool focus_is_settled; /* for this tick */
     tw_node_id window;     /* the first of the nodes that are shown around it */
@@ -73,13 +81,29 @@ static void note_event(void *context, const tw_instance *instance, const tw_even
     (void)instance;
     tree_view *view = context;
     bool settles = event->status == TW_RUNNING || event->status == TW_ERROR;
-    if (event->kind == TW_EVENT_ANSWERED)
-        view->node_marks[event->node] = (uint8_t)event->status;
-    if (event->kind == TW_EVENT_HALTED)
-        view->node_marks[event->node] = HALTED;
+    if (event->kind == TW_EVENT_STARTED) {
+        view->looks[event->node].started_at = ++view->event_count;
+    } else if (event->kind == TW_EVENT_ANSWERED || event->kind == TW_EVENT_HALTED) {
+        node_look *look = &view->looks[event->node];
+        look->mark = (uint8_t)(event->kind == TW_EVENT_HALTED ? HALTED : event->status);
+        look->marked_at = ++view->event_count;
+    }
     if (!view->focus_is_settled && (settles || event->kind == TW_EVENT_STARTED)) {
         view->focus = event->node;
         view->focus_is_settled = settles;
+    }
+}
+
+/* A result from before an ancestor started again would pass for one of the present run. They are
+ * cleared once a frame, since clearing at each start would cost a subtree. */
+static void forget_earlier_runs(tree_view *view) {
+    for (tw_node_id node = 1; node < tw_node_count(view->program); node++) {
+        node_look *look = &view->looks[node];
+        uint64_t since = view->looks[tw_node_at(view->program, node)->parent].started_at;
+        if (look->marked_at < since)
+            look->mark = TW_IDLE;
+        if (look->started_at < since)
+            look->started_at = since;
     }
 }
 
@@ -114,7 +138,7 @@ static void put_guides(tree_view *view, tw_node_id node) {
     uint32_t levels = smaller(tw_node_at(view->program, node)->depth, room);
     bool continues[MOST_GUIDES];
     for (uint32_t up = 0; up < levels; up++, node = tw_node_at(view->program, node)->parent)
-        continues[up] = view->has_next_sibling[node];
+        continues[up] = view->looks[node].has_next_sibling;
     for (uint32_t up = levels; up-- > 1;)
         put(view, DIM, continues[up] ? "│  " : "   ");
     if (levels)
@@ -123,7 +147,7 @@ static void put_guides(tree_view *view, tw_node_id node) {
 
 static void draw_node(tree_view *view, tw_node_id node, bool follows_gap) {
     const tw_node_info *info = tw_node_at(view->program, node);
-    uint8_t mark = view->node_marks[node];
+    uint8_t mark = view->looks[node].mark;
     begin_row(view);
     put(view, marks[mark].color, marks[mark].label);
     put(view, DIM, follows_gap ? "⋮ " : "  ");
@@ -145,7 +169,7 @@ static void move_window(tree_view *view, uint32_t height) {
 static uint32_t count_running(const tree_view *view, tw_node_id first, tw_node_id end) {
     uint32_t count = 0;
     for (tw_node_id node = first; node < end; node++)
-        count += view->node_marks[node] == TW_RUNNING;
+        count += view->looks[node].mark == TW_RUNNING;
     return count;
 }
 
@@ -163,7 +187,7 @@ static void draw_nodes(tree_view *view, uint32_t rows) {
     uint32_t spare_rows = rows - height;
     for (tw_node_id node = 0, expected = 0; node < count; node++) {
         bool in_window = node >= view->window && node < view->window + height;
-        if (!in_window && (view->node_marks[node] != TW_RUNNING || !spare_rows))
+        if (!in_window && (view->looks[node].mark != TW_RUNNING || !spare_rows))
             continue;
         spare_rows -= !in_window;
         draw_node(view, node, node != expected);
@@ -212,6 +236,7 @@ static void draw_frame(tree_view *view) {
     rows = rows > FIXED_ROWS ? rows - FIXED_ROWS : 1;
     view->columns = size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
     view->rows_drawn = 0;
+    forget_earlier_runs(view);
 
     /* Entries get a quarter of the rows, and any more that the tree leaves. */
     uint32_t entries = count_entries(view);
@@ -237,14 +262,13 @@ tree_view *view_open(const tw_program *program, tw_instance *instance) {
         .program = program,
         .instance = instance,
         .observer = {.notify = note_event, .context = view},
-        .node_marks = need_memory(calloc(count, sizeof *view->node_marks)),
-        .has_next_sibling = need_memory(calloc(count, sizeof *view->has_next_sibling)),
+        .looks = need_memory(calloc(count, sizeof *view->looks)),
         .colored = !no_color || !*no_color,
     };
     bool *has_later_child = need_memory(calloc(count, sizeof *has_later_child));
     for (tw_node_id node = count - 1; node > 0; node--) {
         tw_node_id parent = tw_node_at(program, node)->parent;
-        view->has_next_sibling[node] = has_later_child[parent];
+        view->looks[node].has_next_sibling = has_later_child[parent];
         has_later_child[parent] = true;
     }
     free(has_later_child);
@@ -270,7 +294,6 @@ void view_close(tree_view *view) {
     tw_unobserve(view->instance, &view->observer);
     draw_frame(view);
     fputs("\n" SHOW_CURSOR, output_stream());
-    free(view->node_marks);
-    free(view->has_next_sibling);
+    free(view->looks);
     free(view);
 }

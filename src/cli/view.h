@@ -1,4 +1,4 @@
-/* The live view: the tree, with each node's last result, redrawn in place on a terminal. */
+/* The live view: the tree, with each node's result, redrawn in place on a terminal. */
 #ifndef TW_CLI_VIEW_H
 #define TW_CLI_VIEW_H
 

@@ -76,6 +76,13 @@ class ViewTest(CommandTest):
         self.assertIn(f"\x1b[{len(first)}A", output)
         self.assertEqual((last[0], last[6]), ("Main  tick 2, 7 nodes", "■ HALTED    ├─ D"))
 
+    def test_results_of_an_earlier_run_are_cleared(self):
+        body = "<Sequence><A/><Inverter><AlwaysFailure/></Inverter></Sequence>"
+        output = self.watch(body, "ticks: 2\nmocks: {A: [SUCCESS, FAILURE]}", "--real-time")
+        first, *_, last = frames(output)
+        self.assertEqual("".join(row[0] for row in first[1:]), "✓✓✓✗")
+        self.assertEqual("".join(row[0] for row in last[1:]), "✗✗··")
+
     def test_color_unless_no_color(self):
         self.assertRegex(self.watch("<AlwaysSuccess/>", None), COLOR)
         self.assertNotRegex(self.watch("<AlwaysSuccess/>", None, NO_COLOR="1"), COLOR)
