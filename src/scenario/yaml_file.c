@@ -58,6 +58,9 @@ static void suggest_syntax(yaml_reader *reader) {
     else if (strstr(parser->problem, "invalid Unicode character escape"))
         tw_suggest(reader->findings, "write the character itself, not a pair of surrogates; in "
                                      "Python, pass ensure_ascii=False to json.dumps");
+    else if (strstr(parser->problem, "mapping values are not allowed"))
+        tw_suggest(reader->findings, "check the indentation, that a plain space follows each "
+                                     "colon, and that comments start with #");
     else if (parser->context && parser->context_mark.index != parser->problem_mark.index)
         tw_suggest(reader->findings, "that starts at line %zu, column %zu",
                    parser->context_mark.line + 1, parser->context_mark.column + 1);
@@ -103,7 +106,7 @@ void tw_yaml_refuse(tw_findings *findings, const tw_yaml *node, const char *subj
     tw_find(findings, true, node->place, "%s must be %s, not '%.*s%s'", subject, wanted, (int)shown,
             node->text, shown < node->size ? "..." : "");
     if (node->kind == TW_YAML_PLAIN && strchr(node->text, ':'))
-        tw_suggest(findings, "put a space after the colon");
+        tw_suggest(findings, "put a plain space after the colon");
 }
 
 /* In `{x:1}` and `{x: 1,5}`, YAML finds a key with no colon after it, which nobody means. */

@@ -72,6 +72,12 @@ FAULTS = [
         "2:1: error: found character that cannot start any token while scanning for the next token",
         "spaces",
     ),
+    ("ticks:\xa01", "1:1: error: a scenario must be a mapping, not 'ticks:\xa01'", "plain space"),
+    (
+        "ticks: 1\n  mocks: {}",
+        "2:8: error: mapping values are not allowed in this context",
+        "indentation",
+    ),
     (b"ticks: 1\n# caf\xe9 noir", "2:7: error: invalid trailing UTF-8 octet", "UTF-8"),
     (
         json.dumps({"blackboard": {"x": "😀"}}),

@@ -64,16 +64,14 @@ class MocksTest(CommandTest):
         )
 
     def test_untraced_mocks_answer_as_traced_ones(self):
-        counted = '<Work _onSuccess="n += 1" _onFailure="n += 10" _onHalted="n += 100"/>'
-        body = f'<Sequence>{counted}<ScriptCondition code="n != 0"/></Sequence>'
         lists = [["RUNNING"], ["SUCCESS"], ["FAILURE"], ["SKIPPED"], ["SUCCESS", "SUCCESS"]]
         lists += [["SUCCESS", "SKIPPED", "FAILURE"], ["RUNNING", "FAILURE", "RUNNING", "SUCCESS"]]
         for results in lists:
             for ticks in (1, 2, 3, 4, 5):
-                scenario = {"ticks": ticks, "blackboard": {"n": 0}, "mocks": {"Work": results}}
+                scenario = {"ticks": ticks, "mocks": {"Work": results}}
                 with self.subTest(results=results, ticks=ticks):
-                    status = self.trace(body, scenario)[-1]["status"]
-                    self.assertEqual(self.run_tree(body, scenario).stdout.split()[0], status)
+                    status = self.trace(WORK, scenario)[-1]["status"]
+                    self.assertEqual(self.run_tree(WORK, scenario).stdout.split()[0], status)
 
     def test_a_mock_that_matches_no_leaf_is_a_warning(self):
         body = '<Sequence name="all"><Work name="dock"/></Sequence>'
