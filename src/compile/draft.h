@@ -29,7 +29,8 @@ typedef struct tw_entry_draft {
     tw_spot first_read;
     tw_spot first_write;
     tw_spot typed_at;
-    tw_spot relied_on; /* where `literal` was compiled in, as a script or a key */
+    tw_spot relied_on;      /* where `literal` was compiled in, as a script or a key */
+    tw_spot only_open_port; /* while every use is by one port of a type that is not known */
     bool may_be_written;
     bool typed_by_writer;
     bool read_as_text;

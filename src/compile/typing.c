@@ -1,11 +1,26 @@
 /* Giving entries their types. The ports that write an entry decide its type, or else the narrowest
  * of those that read it does; an entry that no port types takes any value. */
+#include <string.h>
+
 #include "compile/draft.h"
 #include "compile/text.h"
 #include "core/convert.h"
 
+static bool same_port(const tw_compiler *compiler, tw_spot a, tw_spot b) {
+    return a.element && !strcmp(a.attribute->name, b.attribute->name) &&
+           !strcmp(compiler->meanings[a.element->index].type_name,
+                   compiler->meanings[b.element->index].type_name);
+}
+
 void tw_use_entry(tw_draft *draft, tw_use use) {
     tw_entry_draft *entry = &draft->entries.items[use.entry];
+    const tw_compiler *compiler = draft->compiler;
+    bool unknown =
+        use.access & TW_MAY_WRITE && !compiler->meanings[use.spot.element->index].type->behavior;
+    if (unknown && !entry->info.used && !entry->may_be_written)
+        entry->only_open_port = use.spot;
+    else if (!unknown || !same_port(compiler, entry->only_open_port, use.spot))
+        entry->only_open_port.element = NULL;
     entry->info.used = true;
     entry->may_be_written |= (use.access & (TW_WRITES | TW_MAY_WRITE)) != 0;
     if (use.access & TW_READS && !entry->first_read.element)
@@ -117,8 +132,15 @@ static void check_entry(tw_draft *draft, const tw_entry_draft *entry) {
         TW_ERROR_AT(compiler, entry->first_write,
                     "the entry '%s' cannot be written, since line %u took its text at load",
                     entry->info.name, (unsigned)entry->relied_on.element->place.line);
-    if (!compiler->checking || draft->is_trial || !entry->first_read.element ||
-        entry->may_be_written || entry->literal)
+    if (!compiler->checking || draft->is_trial || entry->literal)
+        return;
+    tw_spot port = entry->only_open_port;
+    if (port.element)
+        TW_WARN_AT(
+            compiler, port,
+            "only this port uses the entry '%s': if it reads it, nothing in the tree writes it",
+            entry->info.name);
+    if (!entry->first_read.element || entry->may_be_written)
         return;
     bool is_root = entry->info.subtree == TW_NO_NODE;
     TW_WARN_AT(compiler, entry->first_read,
