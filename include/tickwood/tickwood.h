@@ -1,9 +1,10 @@
-/* All of Tickwood's API. Firmware includes node.h and instance.h alone. */
+/* All of Tickwood's API. Firmware includes node.h, instance.h and inbox.h alone. */
 #ifndef TICKWOOD_TICKWOOD_H
 #define TICKWOOD_TICKWOOD_H
 
 #include <tickwood/coroutine.h>
 #include <tickwood/host.h>
+#include <tickwood/inbox.h>
 #include <tickwood/instance.h>
 #include <tickwood/load.h>
 #include <tickwood/node.h>

@@ -3,9 +3,8 @@
 
 #include <tickwood/host.h>
 
-#include "compile/outline.h"
-#include "compile/registry.h"
 #include "core/engine.h"
+#include "host/allocator.h"
 
 tw_time tw_now(void) {
     struct timespec now;
@@ -17,7 +16,7 @@ tw_time tw_now(void) {
 tw_instance *tw_instance_create(const tw_program *program) {
     if (!program)
         return NULL;
-    const tw_allocator *allocator = &program->outline->registry->allocator;
+    const tw_allocator *allocator = tw_allocator_of(program);
     size_t size = tw_instance_size(program);
     void *memory = tw_resize(allocator, NULL, size);
     tw_instance *instance = tw_instance_init(program, memory, size);
