@@ -199,6 +199,7 @@ struct tw_instance {
     struct tw_observer *observers;
     struct tw_pool *pool;
     const tw_allocator *allocator; /* NULL in a fixed block */
+    struct tw_waker *waker;        /* its executor's, or NULL */
     tw_fault fault;
 };
 

@@ -3,18 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <tickwood/executor.h>
 #include <tickwood/host.h>
 #include <tickwood/program.h>
 
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/pace.h"
 #include "cli/settings.h"
 #include "cli/stop.h"
 #include "cli/trace.h"
 #include "cli/view.h"
 #include "compile/text.h"
+#include "host/schedule.h"
 #include "scenario/player.h"
 
 typedef struct tree_run {
@@ -27,6 +28,7 @@ typedef struct tree_run {
     tw_registry *registry;
     tw_program *program;
     tw_instance *instance;
+    tw_executor *executor; /* NULL with --scenario */
     tick_trace trace;
     tree_view *view; /* or NULL */
     tw_progress progress;
@@ -90,18 +92,6 @@ static bool prepare(tree_run *run, const command_line *line) {
     return write_settings(&run->settings, run->program, run->instance, time) && fits;
 }
 
-/* One tick, or all of a scenario's where nothing has to happen between them. */
-static void advance(tree_run *run) {
-    if (run->player) {
-        uint64_t ticks = run->traced || run->paced ? 1 : UINT64_MAX;
-        run->progress = tw_play(run->player, ticks, &stop_signal);
-        return;
-    }
-    run->progress.status = tw_tick(run->instance, tw_now());
-    run->progress.ticks++;
-    run->progress.over = run->progress.status != TW_RUNNING;
-}
-
 static void show_tick(tree_run *run) {
     if (run->view)
         view_update(run->view, run->progress.ticks);
@@ -114,15 +104,46 @@ static void show_tick(tree_run *run) {
         (run->paced ? output_send : output_send_batch)();
 }
 
-static void tick_to_the_end(tree_run *run) {
-    tick_pacer pacer = pace_start(run->period);
-    while (!stop_signal && !output_failed()) {
-        advance(run);
+static bool goes_on(const tree_run *run) {
+    return !run->progress.over && !stop_signal && !output_failed();
+}
+
+/* A scenario has its own time, so it takes no tick between two periods. */
+static void play_scenario(tree_run *run) {
+    tw_schedule schedule = {.period = run->period};
+    uint64_t ticks_at_once = run->traced || run->paced ? 1 : UINT64_MAX;
+    while (goes_on(run)) {
+        if (run->paced)
+            tw_schedule_tick(&schedule, tw_now().steady);
+        run->progress = tw_play(run->player, ticks_at_once, &stop_signal);
         show_tick(run);
-        if (run->progress.over)
-            return;
-        if (run->paced && !output_failed())
-            pace_wait(&pacer, run->player ? TW_NEVER : tw_wake_time(run->instance));
+        if (run->paced && goes_on(run))
+            sleep_until(tw_schedule_due(&schedule));
+    }
+}
+
+static void note_tick(void *context, tw_instance *instance, tw_status status) {
+    (void)instance;
+    tree_run *run = context;
+    run->progress = (tw_progress){run->progress.ticks + 1, status, status != TW_RUNNING};
+    show_tick(run);
+}
+
+static void leave_error_to_shut_down(void *context, const tw_instance *instance) {
+    (void)context;
+    (void)instance;
+}
+
+static void run_on_the_clock(tree_run *run) {
+    tw_executor_options options = {.period = run->period,
+                                   .context = run,
+                                   .after_tick = note_tick,
+                                   .on_error = leave_error_to_shut_down};
+    run->executor = need_memory(tw_executor_create(run->instance, &options));
+    while (goes_on(run)) {
+        tw_executor_step(run->executor);
+        if (goes_on(run))
+            sleep_until_readable(tw_executor_descriptor(run->executor));
     }
 }
 
@@ -172,10 +193,11 @@ static int run_tree(const command_line *line) {
             run.view = view_open(run.program, run.instance);
         catch_stop_signals();
         guard_instance(run.instance);
-        tick_to_the_end(&run);
+        (run.player ? play_scenario : run_on_the_clock)(&run);
         status = conclude(&run, shut_down(&run));
         guard_instance(NULL);
     }
+    tw_executor_destroy(run.executor);
     tw_instance_destroy(run.instance);
     tw_program_destroy(run.program);
     tw_registry_destroy(run.registry);

@@ -51,6 +51,12 @@ void sleep_until(int64_t time) {
     }
 }
 
+void sleep_until_readable(int descriptor) {
+    struct pollfd watched[] = {{.fd = descriptor, .events = POLLIN},
+                               {.fd = wake_descriptor, .events = POLLIN}};
+    poll(watched, TW_COUNT(watched), -1);
+}
+
 int stop_descriptor(void) {
     return wake_descriptor;
 }

@@ -17,6 +17,9 @@ void request_stop(int signal_number);
 /* Waits until this time of tw_now's steady clock, or until a stop is requested. */
 void sleep_until(int64_t time);
 
+/* Waits until the descriptor is readable, or until a stop is requested. */
+void sleep_until_readable(int descriptor);
+
 /* A descriptor that is readable once a stop has been requested; -1 until signals are caught. */
 int stop_descriptor(void);
 

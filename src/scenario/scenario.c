@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <tickwood/executor.h>
+
 #include "compile/text.h"
 #include "core/scalar.h"
 #include "scenario/values.h"

@@ -4,7 +4,6 @@
 
 #include "scenario/yaml_file.h"
 
-#define TW_DEFAULT_PERIOD (10 * TW_MILLISECOND)
 #define TW_PERIOD_RANGE "a number of milliseconds from 0.000001 to 86400000"
 
 typedef struct tw_mock {

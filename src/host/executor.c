@@ -1,0 +1,160 @@
+/* An executor's steps, which every way of running it takes. */
+#include "host/executor.h"
+
+#include <sys/epoll.h>
+#include <sys/timerfd.h>
+
+#include <tickwood/host.h>
+
+#include "core/block.h"
+#include "host/waiting.h"
+
+static tw_time read_clock(const tw_executor *executor) {
+    const tw_executor_options *options = &executor->options;
+    return options->clock ? options->clock(options->context) : tw_now();
+}
+
+static void keep_greatest(_Atomic int64_t *greatest, int64_t value) {
+    if (value > *greatest)
+        *greatest = value;
+}
+
+static void report_error(tw_executor *executor) {
+    executor->result = TW_ERROR;
+    executor->errors++;
+    executor->options.on_error(executor->options.context, executor->instance);
+}
+
+/* Returns whether there is news for the tree. */
+static bool apply_inbox(tw_executor *executor, tw_time now) {
+    unsigned news = tw_inbox_apply(executor->inbox, executor->instance, now);
+    bool resting = executor->result != TW_RUNNING;
+    if (news & TW_INBOX_FAILED) {
+        report_error(executor);
+    } else if (news & TW_INBOX_HALTED && !resting) {
+        executor->result = TW_IDLE;
+    } else if (news & TW_INBOX_RESUMED && resting && !executor->winding_up) {
+        executor->result = TW_RUNNING;
+        executor->status = TW_RUNNING;
+        executor->schedule.started = false; /* the rest was not a delay */
+    }
+    return news & (TW_INBOX_WOKEN | TW_INBOX_RESUMED) ||
+           (news & TW_INBOX_WROTE && !executor->options.quiet_values);
+}
+
+static void tick(tw_executor *executor, tw_time now, tw_delay delay) {
+    const tw_executor_options *options = &executor->options;
+    tw_instance *instance = executor->instance;
+    if (options->before_tick)
+        options->before_tick(options->context, instance, now);
+    tw_status status = tw_tick(instance, now);
+    tw_schedule_wish(&executor->schedule, now,
+                     status == TW_RUNNING ? tw_wake_time(instance) : TW_NEVER);
+    if (options->after_tick)
+        options->after_tick(options->context, instance, status);
+    if (status == TW_ERROR)
+        report_error(executor);
+    else if (!options->restart_on_finish)
+        executor->result = status;
+
+    int64_t duration = read_clock(executor).steady - now.steady;
+    executor->overruns += duration > options->period;
+    executor->dropped_periods += delay.dropped_periods;
+    keep_greatest(&executor->longest_tick, duration);
+    keep_greatest(&executor->worst_lateness, delay.lateness);
+    executor->ticks++;
+}
+
+static int64_t next_step_time(const tw_executor *executor, int64_t now) {
+    if (executor->result == TW_RUNNING)
+        return tw_schedule_due(&executor->schedule);
+    if (tw_is_stopping(executor->instance))
+        return tw_later(now, TW_STOP_POLL_PERIOD);
+    /* Quiet values would fill the inbox, and a resumed tree would get the oldest of them. */
+    return executor->options.quiet_values ? tw_later(now, executor->options.period) : TW_NEVER;
+}
+
+/* Setting the timer also clears it. Unlike a sleep, it is not subject to the timer slack. */
+static void set_timer(const tw_executor *executor, int64_t time) {
+    if (executor->options.clock && time != TW_NEVER) {
+        int64_t now = read_clock(executor).steady;
+        time = time > now ? tw_later(tw_now().steady, time - now) : 0;
+    }
+    time = time > 0 ? time : 1; /* 0 would turn it off */
+    struct itimerspec setting = {0};
+    if (time != TW_NEVER)
+        setting.it_value = tw_timespec(time);
+    timerfd_settime(executor->timer, TFD_TIMER_ABSTIME, &setting, NULL);
+}
+
+static tw_status publish_status(tw_executor *executor) {
+    tw_status status = tw_is_stopping(executor->instance) ? TW_RUNNING : executor->result;
+    bool changed = atomic_exchange(&executor->status, status) != status;
+    if (changed && status != TW_RUNNING && executor->options.on_rest)
+        executor->options.on_rest(executor->options.context, status);
+    return status;
+}
+
+static tw_status step(tw_executor *executor, bool host_timed) {
+    tw_schedule *schedule = &executor->schedule;
+    bool woken = tw_waker_answer(executor->waker);
+    tw_time now = read_clock(executor);
+    bool has_news = apply_inbox(executor, now);
+    if (executor->result != TW_RUNNING) {
+        if (executor->instance->stopping_count && !tw_poll(executor->instance, now))
+            report_error(executor);
+    } else if (host_timed) {
+        tick(executor, now, tw_schedule_host_tick(schedule, now.steady));
+    } else if (woken || has_news || now.steady >= tw_schedule_due(schedule)) {
+        tick(executor, now, tw_schedule_tick(schedule, now.steady));
+    }
+    set_timer(executor, next_step_time(executor, now.steady));
+    return publish_status(executor);
+}
+
+tw_status tw_executor_step(tw_executor *executor) {
+    return step(executor, false);
+}
+
+tw_status tw_executor_tick(tw_executor *executor) {
+    return step(executor, true);
+}
+
+void tw_executor_wait(tw_executor *executor) {
+    struct epoll_event event;
+    epoll_wait(executor->descriptor, &event, 1, -1);
+}
+
+tw_status tw_executor_run(tw_executor *executor) {
+    tw_status status;
+    while ((status = tw_executor_step(executor)) == TW_RUNNING)
+        tw_executor_wait(executor);
+    return status;
+}
+
+bool tw_executor_wind_up(tw_executor *executor, tw_stop_category category) {
+    uint64_t errors = executor->errors;
+    /* Here and not by the post alone, which another thread's resume could follow. */
+    if (executor->result == TW_RUNNING)
+        executor->result = TW_IDLE;
+    executor->winding_up = true;
+    tw_post_halt(executor->inbox, category);
+    tw_executor_run(executor);
+    executor->winding_up = false;
+    return executor->errors == errors;
+}
+
+tw_status tw_executor_status(const tw_executor *executor) {
+    return executor->status;
+}
+
+tw_executor_statistics tw_executor_measure(const tw_executor *executor) {
+    return (tw_executor_statistics){
+        .ticks = executor->ticks,
+        .overruns = executor->overruns,
+        .dropped_periods = executor->dropped_periods,
+        .errors = executor->errors,
+        .longest_tick = executor->longest_tick,
+        .worst_lateness = executor->worst_lateness,
+    };
+}

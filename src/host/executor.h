@@ -1,0 +1,43 @@
+/* What an executor's steps (executor.c) share with its life and its thread. */
+#ifndef TW_HOST_EXECUTOR_H
+#define TW_HOST_EXECUTOR_H
+
+#include <pthread.h>
+
+#include "host/schedule.h"
+#include "host/waker.h"
+
+struct tw_executor {
+    tw_instance *instance;
+    tw_executor_options options; /* with the defaults filled in, but for the clock */
+    tw_inbox *inbox;
+    tw_waker *waker;
+    int timer;
+    int descriptor; /* an epoll of the timer and the waker */
+
+    /* The ticking thread's. */
+    tw_schedule schedule;
+    tw_status result; /* TW_RUNNING while the tree is to be ticked */
+    bool winding_up;
+
+    /* Written by the ticking thread, and read by any. */
+    _Atomic tw_status status;
+    _Atomic uint64_t ticks;
+    _Atomic uint64_t overruns;
+    _Atomic uint64_t dropped_periods;
+    _Atomic uint64_t errors;
+    _Atomic int64_t longest_tick;
+    _Atomic int64_t worst_lateness;
+
+    pthread_t thread;
+    bool has_thread;
+    atomic_bool quit; /* publishes `stop_category` to the thread */
+    tw_stop_category stop_category;
+    bool stopped_cleanly;
+    char error[256];
+};
+
+/* Halts the tree and steps until nothing is stopping. False after an error. */
+bool tw_executor_wind_up(tw_executor *executor, tw_stop_category category);
+
+#endif
