@@ -90,8 +90,8 @@ static const story parallels[] = {
      {"A:F B:R C:R -> RUNNING", "B:S C:halt(preempted) -> SUCCESS"}},
     {"Parallel fails when success is out of reach",
      ALWAYS,
-     "<Parallel success_threshold='-2' failure_threshold='-1'><A do='F'/><B "
-     "do='F'/><C/></Parallel>",
+     "<Parallel success_threshold='-2' failure_threshold='-1'><A do='F'/><B do='F'/><C/>"
+     "</Parallel>",
      {"A:F B:F -> FAILURE"}},
     {"version 4 counts earlier successes at once",
      V4,
@@ -174,8 +174,8 @@ static const story branches[] = {
      {"B:S -> SUCCESS"}},
     {"Switch6 takes the first match",
      ALWAYS,
-     "<Switch6 variable='{v}' case_2='b' case_3='b' "
-     "case_6='f'><A/><B/><A/><A/><A/><C/><D/></Switch6>",
+     "<Switch6 variable='{v}' case_2='b' case_3='b' case_6='f'><A/><B/><A/><A/><A/><C/><D/>"
+     "</Switch6>",
      {"v=b | B:S -> SUCCESS", "v=f | C:S -> SUCCESS", "v=g | D:S -> SUCCESS"}},
     {"TryCatch runs its last child only after a failure, and still fails",
      ALWAYS,

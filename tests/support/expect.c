@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 enum { LONGEST_WORD = 128 };
-typedef enum host_call { TICK, HALT, POLL } host_call;
 
 /* Splits `key=value` into `word` and `*value`, which is NULL for any other word. */
 static bool next_word(const char **at, char word[LONGEST_WORD], char **value) {
@@ -36,13 +35,10 @@ static host_call obey_commands(const char *at) {
     return call;
 }
 
-static const char *call_tree(host_call call) {
-    if (call == TICK)
-        return tw_status_name(tw_tick(rig.instance, rig.now));
-    bool clean = call == HALT ? tw_halt(rig.instance, rig.now, TW_STOP_KEEP_POWER)
-                              : tw_poll(rig.instance, rig.now);
-    if (!clean)
-        return "ERROR";
+static const char *result_of(host_call call) {
+    tw_status status = call_tree(rig.instance, call, rig.now);
+    if (call == TICK || status == TW_ERROR)
+        return tw_status_name(status);
     return tw_is_stopping(rig.instance) ? "STOPPING" : "OK";
 }
 
@@ -64,7 +60,7 @@ static void add_checks(text *seen, const char *at) {
 static bool step_holds(const char *step) {
     const char *bar = strstr(step, "| ");
     const char *wanted = bar ? bar + 2 : step;
-    const char *result = call_tree(bar ? obey_commands(step) : TICK);
+    const char *result = result_of(bar ? obey_commands(step) : TICK);
     text *seen = &rig.calls;
     text_add(seen, "-> %s", result);
     if (!strcmp(result, "ERROR") && (strstr(wanted, "ERROR:") || !strstr(wanted, "ERROR"))) {

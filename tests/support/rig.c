@@ -138,6 +138,13 @@ bool try_check(const char *fragment) {
     return sound;
 }
 
+tw_status call_tree(tw_instance *instance, host_call call, tw_time now) {
+    if (call == TICK)
+        return tw_tick(instance, now);
+    bool clean = call == HALT ? tw_halt(instance, now, TW_STOP_KEEP_POWER) : tw_poll(instance, now);
+    return clean ? TW_IDLE : TW_ERROR;
+}
+
 tw_entry entry_named(const char *name) {
     tw_entry entry = tw_find_entry(rig.program, name);
     if (entry == TW_NO_ENTRY)

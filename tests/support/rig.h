@@ -56,6 +56,8 @@ void note_call(const char *format, ...) TW_PRINTF(1, 2);
 /* A whole file from a fragment, which is one node, or what stands inside a version 4 <root>, or
  * already a file. It is kept in rig.xml. */
 const char *whole_xml(const char *fragment);
+#define TREE(id, node) "<BehaviorTree ID='" id "'>" node "</BehaviorTree>"
+#define ROOT(content) "<root>" content "</root>"
 
 /* These replace the rig's tree. `adopt` and `load` need a load without any diagnostic. */
 void unload(void);
@@ -63,6 +65,10 @@ void adopt(tw_program *program);
 void load(const char *fragment);
 bool try_load(const char *fragment);
 bool try_check(const char *fragment);
+
+typedef enum host_call { TICK, HALT, POLL } host_call;
+/* A halt or a poll gives TW_IDLE or TW_ERROR. */
+tw_status call_tree(tw_instance *instance, host_call call, tw_time now);
 
 tw_entry entry_named(const char *name);
 

@@ -1,0 +1,202 @@
+#include "support/random_tree.h"
+
+enum { SUBTREES = 2, DEPTH = 4 };
+
+/* In `tag`, each # is a digit from 0 to 2, and each $ a leaf's answers. */
+typedef struct pattern {
+    const char *tag;
+    uint32_t least_children;
+    uint32_t most_children;
+} pattern;
+
+static const char *const scripted_leaves[] = {
+    "A do='$'",
+    "B do='$'",
+    "A do='R$'",
+    "B do='RR$'",
+    "Slow do='R$' lag='#'",
+    "Slow do='R$' lag='{@lag}'",
+};
+
+static const char *const other_leaves[] = {
+    "Check do='SSF'",
+    "Check do='FFSK'",
+    "AlwaysSuccess",
+    "AlwaysFailure",
+    "Sleep msec='#0'",
+    "Script code='@n := #; @flag := !@flag'",
+    "Script code='@word := \"w\" .. @n .. @flag'",
+    "Script code='own := @word; @word := exists(spare) ? spare : own; spare := own'",
+    "ScriptCondition code='@n > #'",
+    "SetBlackboard output_key='@goal' value='{@word}'",
+    "UnsetBlackboard key='@goal'",
+    "WasEntryUpdated entry='@n'",
+    "Text in='{@n}' out='{@word}'",
+    "Ints in='#;#' out='{@list}'",
+};
+
+static const pattern parents[] = {
+    {"Sequence", 1, 4},
+    {"Fallback", 1, 4},
+    {"ReactiveSequence", 1, 3},
+    {"ReactiveFallback", 1, 3},
+    {"AsyncSequence", 1, 3},
+    {"AsyncFallback", 1, 3},
+    {"SequenceWithMemory", 1, 3},
+    {"Parallel", 1, 4},
+    {"Parallel success_count='#' failure_count='-1' halt_order='reverse'", 2, 4},
+    {"Parallel success_count='{@n}'", 2, 3},
+    {"ParallelAll max_failures='#'", 2, 3},
+    {"IfThenElse", 2, 3},
+    {"WhileDoElse", 2, 3},
+    {"Switch2 variable='{@n}' case_1='#' case_2='#'", 3, 3},
+    {"Switch3 variable='{@word}' case_1='red' case_3='{@goal}'", 4, 4},
+    {"Switch4 variable='{@n}' case_2='#' case_4='#'", 5, 5},
+    {"Switch5 variable='{@n}' case_1='#' case_5='#'", 6, 6},
+    {"Switch6 variable='{@n}' case_3='#' case_6='#'", 7, 7},
+    {"TryCatch", 2, 3},
+    {"TryCatch catch_on_halt='true'", 2, 3},
+    {"Inverter", 1, 1},
+    {"ForceSuccess", 1, 1},
+    {"ForceFailure", 1, 1},
+    {"KeepRunningUntilFailure", 1, 1},
+    {"RunOnce then_skip='{@flag}'", 1, 1},
+    {"Repeat num_cycles='#'", 1, 1},
+    {"Repeat num_cycles='-1'", 1, 1},
+    {"RetryUntilSuccessful num_attempts='#'", 1, 1},
+    {"LoopInt queue='{@list}' value='{item}'", 1, 1},
+    {"LoopBool queue='true;false' if_empty='SKIPPED'", 1, 1},
+    {"LoopDouble queue='#.5' if_empty='FAILURE'", 1, 1},
+    {"LoopString queue='{@word}' value='{@word}'", 1, 1},
+    {"Delay delay_msec='#0'", 0, 1},
+    {"Timeout msec='#0'", 1, 1},
+    {"Precondition if='@flag' else='SKIPPED'", 1, 1},
+    {"SkipUnlessUpdated entry='@n'", 1, 1},
+    {"WaitValueUpdate entry='@flag'", 1, 1},
+    {"BlackboardCheckInt value_A='{@n}' value_B='#'", 1, 1},
+    {"BlackboardCheckDouble value_A='{@n}' value_B='#' return_on_mismatch='RUNNING'", 1, 1},
+    {"BlackboardCheckString value_A='{@word}' value_B='red'", 1, 1},
+    {"BlackboardCheckBool value_A='{@flag}' value_B='true'", 1, 1},
+    {"RecoveryNode number_of_retries='#'", 2, 2},
+    {"PipelineSequence", 2, 4},
+    {"PipelineSequence", 2, 2},
+    {"NonblockingSequence", 2, 3},
+    {"PersistentSequence current_child_idx='{@place}'", 1, 3},
+    {"RoundRobin", 1, 3},
+    {"RateController hz='#5'", 1, 1},
+    {"SingleTrigger", 1, 1},
+    {"GoalUpdatedController goal='{@goal}'", 1, 1},
+};
+
+static const char *const conditions[] = {
+    " _skipIf='@flag'",      " _successIf='@n == #'",    " _failureIf='@n == #'",
+    " _while='@n != #'",     " _onHalted='@halts += 1'", " _onFailure='@word := \"red\"'",
+    " _onSuccess='@n := #'", " _post='@flag := !@flag'",
+};
+
+static const char *const failing_conditions[] = {
+    " _onHalted='refuse()'",
+    " _post='@n == # && refuse()'",
+    " _while='@n != # || refuse()'",
+};
+
+typedef struct writer {
+    dice *dice;
+    text *xml;
+    uint32_t subtrees; /* that have been written, and so can be used */
+} writer;
+
+static void fill_in(writer *w, const char *words) {
+    for (; *words; words++) {
+        if (*words == '#')
+            text_add(w->xml, "%u", roll(w->dice, 3));
+        else if (*words != '$')
+            text_add(w->xml, "%c", *words);
+        for (uint32_t answers = *words == '$' ? 1 + roll(w->dice, 4) : 0; answers; answers--)
+            text_add(w->xml, "%c", one_in(w->dice, 40) ? 'E' : "RRSSSFFK"[roll(w->dice, 8)]);
+    }
+}
+
+static void open_tag(writer *w, const char *tag) {
+    text_add(w->xml, "<");
+    fill_in(w, tag);
+    if (one_in(w->dice, 40)) {
+        fill_in(w, PICK(w->dice, failing_conditions));
+    } else if (one_in(w->dice, 4)) {
+        for (size_t i = 0; i < TW_COUNT(conditions); i++)
+            fill_in(w, one_in(w->dice, 4) ? conditions[i] : "");
+    }
+}
+
+static void write_node(writer *w, int depth) {
+    if (depth == 0 || (depth < DEPTH && one_in(w->dice, 4))) {
+        if (w->subtrees && one_in(w->dice, 10)) {
+            open_tag(w, one_in(w->dice, 2) ? "SubTree _autoremap='true'" : "SubTree own='{@goal}'");
+            text_add(w->xml, " ID='Tree%u'", roll(w->dice, w->subtrees));
+        } else {
+            open_tag(w, one_in(w->dice, 3) ? PICK(w->dice, other_leaves)
+                                           : PICK(w->dice, scripted_leaves));
+        }
+        text_add(w->xml, "/>\n");
+        return;
+    }
+    pattern parent = PICK(w->dice, parents);
+    uint32_t more = roll(w->dice, parent.most_children - parent.least_children + 1);
+    open_tag(w, parent.tag);
+    text_add(w->xml, ">\n");
+    for (uint32_t i = 0; i < parent.least_children + more; i++)
+        write_node(w, depth - 1);
+    text_add(w->xml, "</%.*s>\n", (int)strcspn(parent.tag, " "), parent.tag);
+}
+
+static const char *const entries[] = {"n", "flag", "word", "goal", "lag", "place", "halts"};
+
+void write_random_tree(dice *d, text *xml, tw_load_options *options) {
+    writer w = {d, xml, 0};
+    text_add(xml, "<root main_tree_to_execute='Tree%d'>\n", SUBTREES);
+    for (; w.subtrees <= SUBTREES; w.subtrees++) {
+        text_add(xml, "<BehaviorTree ID='Tree%u'>\n", w.subtrees);
+        write_node(&w, w.subtrees == SUBTREES ? DEPTH : DEPTH / 2);
+        text_add(xml, "</BehaviorTree>\n");
+    }
+    text_add(xml, "</root>\n");
+    options->dialect = one_in(d, 3) ? TW_DIALECT_3 : TW_DIALECT_4;
+    options->nav2 = TW_NAV2_HUMBLE + roll(d, 3);
+    options->entries = entries;
+    options->entry_count = TW_COUNT(entries);
+}
+
+host_step random_step(dice *d, tw_time *now) {
+    static const char *const words[] = {"red", "one;two",
+                                        "a text that needs a larger blob than others"};
+    static const host_call calls[] = {TICK, TICK, TICK, TICK, TICK, TICK, TICK, TICK, HALT, POLL};
+    now->tree += 10 * TW_MILLISECOND * roll(d, 3);
+    now->steady += 10 * TW_MILLISECOND;
+    host_step step = {.now = *now, .call = PICK(d, calls)};
+    const struct {
+        const char *entry;
+        tw_value value;
+    } writes[] = {
+        {"n", tw_int(0)},        {"n", tw_int(1)},         {"n", tw_real(2)},
+        {"flag", tw_bool(true)}, {"flag", tw_bool(false)}, {"word", tw_text(PICK(d, words))},
+        {"place", tw_int(1)},    {"lag", tw_int(7)},       {"goal", tw_text("dock")},
+    };
+    uint32_t write = roll(d, 2 * TW_COUNT(writes));
+    if (write < TW_COUNT(writes)) {
+        step.entry = writes[write].entry;
+        step.value = writes[write].value;
+    }
+    return step;
+}
+
+tw_status take_step(tw_instance *instance, host_step step) {
+    /* Scripts read most entries without asking whether they exist. */
+    for (size_t i = 0; i < TW_COUNT(entries); i++) {
+        tw_entry entry = entry_named(entries[i]);
+        if (!tw_entry_stamp(instance, entry).writes)
+            assert_true(tw_write(instance, entry, tw_int(0), step.now.tree));
+    }
+    if (step.entry)
+        assert_true(tw_write(instance, entry_named(step.entry), step.value, step.now.tree));
+    return call_tree(instance, step.call, step.now);
+}
