@@ -28,29 +28,26 @@ tw_instance *tw_instance_create(const tw_program *program) {
 }
 
 /* The caller's clocks may be simulated and at a standstill, so real time is added to them. */
-static bool wait_until_stopped(tw_instance *instance) {
+static void wait_until_stopped(tw_instance *instance) {
     tw_time last = instance->now;
     int64_t start = tw_now().steady;
-    tw_fault first = instance->fault;
-    bool clean = !instance->faulted;
     while (tw_is_stopping(instance)) {
         nanosleep(&(struct timespec){.tv_nsec = TW_MILLISECOND}, NULL);
         int64_t waited = tw_now().steady - start;
-        tw_time now = {tw_later(last.tree, waited), tw_later(last.steady, waited)};
-        if (!tw_poll(instance, now) && clean) {
-            first = instance->fault;
-            clean = false;
-        }
+        /* Not tw_poll, which would let a later error replace the first, and free its reason. */
+        instance->now = (tw_time){tw_later(last.tree, waited), tw_later(last.steady, waited)};
+        instance->loops_left = TW_LOOPS_PER_TICK;
+        instance->program->poll(instance);
     }
-    instance->fault = first;
-    return clean;
 }
 
 bool tw_shut_down(tw_instance *instance, tw_stop_category category) {
     if (!tw_begin(instance, instance->now))
         return false;
     tw_halt_tree(instance, TW_HALT_SHUTDOWN, category);
-    return instance->stopping_count ? wait_until_stopped(instance) : !instance->faulted;
+    if (instance->stopping_count)
+        wait_until_stopped(instance);
+    return !instance->faulted;
 }
 
 void tw_instance_destroy(tw_instance *instance) {
