@@ -64,7 +64,11 @@ tw_value tw_spell_number(const char *text, size_t size) {
     long long integer = strtoll(digits, &end, hexadecimal ? 16 : 10);
     if (!*end && !errno)
         return tw_whole_number(integer);
-    return hexadecimal ? tw_none() : read_real(digits);
+    tw_value real = hexadecimal ? tw_none() : read_real(digits);
+    /* Just below the range of integers, rounding must not bring it back in. */
+    if (!*end && real.as.real == (double)INT64_MIN)
+        real.as.real = nextafter(real.as.real, -INFINITY);
+    return real;
 }
 
 tw_value tw_spell_with(const tw_registry *registry, const char *text, size_t size) {
