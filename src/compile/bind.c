@@ -32,6 +32,7 @@ static tw_operand use(const binding *b, tw_entry entry) {
                                             : TW_READS | TW_WRITES;
     tw_entry_draft *used = &b->draft->entries.items[entry];
     used->rule.declared = true;
+    used->may_hold_text |= !(b->port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY));
     /* A default such as {goal} is an offer to the host, and no fault if nothing takes it up. */
     used->may_be_written |= !b->spot.attribute;
     tw_use_entry(b->draft, (tw_use){entry, access, rule_of(b->port), b->spot});

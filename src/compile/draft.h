@@ -34,6 +34,7 @@ typedef struct tw_entry_draft {
     bool may_be_written;
     bool typed_by_writer;
     bool read_as_text;
+    bool may_hold_text; /* unless a port gives it a type */
 } tw_entry_draft;
 
 typedef enum tw_access {

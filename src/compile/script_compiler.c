@@ -86,6 +86,12 @@ static tw_instruction *last_instruction(const parser *p) {
     return &p->draft->code.items[p->draft->code.count - 1];
 }
 
+/* An entry that is compared with a text, or added to one, will need room in the pool. */
+static void plan_for_text(tw_draft *draft, tw_operand entry, tw_operand other) {
+    if (is_entry(entry) && tw_is_constant(other) && tw_constant_at(draft, other)->type == TW_TEXT)
+        draft->entries.items[entry_at(entry)].may_hold_text = true;
+}
+
 static term emit(parser *p, tw_operation operation, uint32_t to, term a, term b) {
     tw_draft *draft = p->draft;
     tw_instruction instruction = {
@@ -93,6 +99,8 @@ static term emit(parser *p, tw_operation operation, uint32_t to, term a, term b)
     (void)TW_PUSH(draft->scratch, draft->code, instruction);
     draft->temporary_count = to < draft->temporary_count ? draft->temporary_count : to + 1;
     draft->text_writers += operation == TW_OP_JOIN;
+    plan_for_text(draft, a.operand, b.operand);
+    plan_for_text(draft, b.operand, a.operand);
     bool is_boolean = (operation >= TW_OP_EQUAL && operation <= TW_OP_GREATER_OR_EQUAL) ||
                       (operation >= TW_OP_NOT && operation <= TW_OP_ISNAN);
     return (term){temporary(to), a.offset, is_boolean};
