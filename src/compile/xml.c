@@ -32,7 +32,7 @@ static void expat_free(void *memory) {
 
 static tw_place current_place(reader *r) {
     XML_Index index = XML_GetCurrentByteIndex(r->parser);
-    if (index > 0)
+    if (index >= 0)
         r->place = tw_advance(r->place, tw_original_offset(&r->repaired, (size_t)index));
     return r->place;
 }
