@@ -135,6 +135,8 @@ static const char *fault_of_behavior(const tw_behavior *behavior, bool is_leaf) 
         return "a leaf needs `tick`, and takes neither `enter` nor `wind_down`";
     if (!is_leaf && !behavior->shape && !behavior->enter && !behavior->child_done)
         return "a control or a decorator needs `enter` or `child_done`";
+    if (behavior->shape && (behavior->shape < TW_SHAPE_CHAIN || behavior->shape >= TW_SHAPE_TOP))
+        return "its `shape` must be 0";
     if (!is_leaf && (behavior->tick || behavior->start || behavior->stopped))
         return "`start`, `tick` and `stopped` are for leaves";
     if (behavior->flags & TW_INSTANT &&

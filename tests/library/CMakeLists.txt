@@ -8,3 +8,21 @@ foreach(suite ${suites})
   add_dependencies(library_tests ${program})
   add_test(NAME ${name} COMMAND ${program})
 endforeach()
+
+foreach(kind PLUGIN NO_PLUGIN OUTDATED)
+  string(TOLOWER library_test_${kind} module)
+  add_library(${module} MODULE plugin.c)
+  target_link_libraries(${module} PRIVATE tickwood)
+  target_compile_definitions(${module} PRIVATE IS_${kind})
+  target_compile_definitions(test_registry PRIVATE ${kind}_PATH="$<TARGET_FILE:${module}>")
+  add_dependencies(test_registry ${module})
+endforeach()
+
+# localedef fails for the categories that are left out, but with --force it writes the rest.
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+file(MAKE_DIRECTORY ${locales})
+execute_process(
+  COMMAND localedef --force --inputfile ./comma.locale --charmap ./comma.charmap ${locales}/comma
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  OUTPUT_QUIET ERROR_QUIET)
+target_compile_definitions(test_xml PRIVATE LOCALES_PATH="${locales}")
