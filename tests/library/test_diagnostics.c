@@ -51,6 +51,10 @@ static const complaint nodes[] = {
      "<Sequence>`<OpenGripper/><OpenGripper/></Sequence>",
      {"unknown node type 'OpenGripper' (register it, or load a plugin that has it, or mock it in a "
       "scenario)"}},
+    {"a version 3 file's own node under a name of version 4",
+     REFUSED,
+     ROOT(TREE("Main", "`<Sleep seconds='1'/>")),
+     {"unknown node type 'Sleep' (the built-in of that name has other ports or children)"}},
     {"the wrong number of children",
      REFUSED,
      "<Sequence>`<Fallback/>`<A><B/></A>`<Inverter><A/><B/></Inverter>`<IfThenElse><A/>"

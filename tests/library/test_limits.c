@@ -205,6 +205,22 @@ DEFINE_TEST(errors_and_warnings_stop_at_a_thousand_each) {
     }
 }
 
+/* Models may hold elements that mean nothing, so these cost no more than their reading. */
+static void write_elements(size_t count) {
+    enum { OTHERS = 4 };
+    text_clear(&rig.scratch);
+    text_add(&rig.scratch, TREE("Main", "<A/>") "<TreeNodesModel>");
+    write_nested(&rig.scratch, "<x/>", "</TreeNodesModel>", "", count - OTHERS);
+}
+
+DEFINE_TEST(the_files_may_have_two_million_elements) {
+    write_elements(2000000);
+    load(text_of(&rig.scratch));
+    write_elements(2000001);
+    try_load(text_of(&rig.scratch));
+    assert_only_refusal("the files have more than 2000000 elements");
+}
+
 DEFINE_TEST(a_long_flat_script_is_not_nested) {
     text_add(&rig.scratch, "<Script code='a := 0");
     write_nested(&rig.scratch, " + (1)", "; b := 1", " && 1 <= 1 <= 1", 20000);
@@ -263,6 +279,7 @@ int main(void) {
         TEST(a_file_or_a_text_may_have_64_mib),
         TEST(an_endless_file_is_refused),
         TEST(errors_and_warnings_stop_at_a_thousand_each),
+        TEST(the_files_may_have_two_million_elements),
         TEST(a_long_flat_script_is_not_nested),
         TEST(an_entity_bomb_is_not_expanded),
         TEST(a_subtree_bomb_is_not_expanded),

@@ -121,6 +121,17 @@ DEFINE_TEST(a_hosts_pool_grows_where_a_fixed_one_refuses) {
     tw_instance_destroy(growing);
 }
 
+static tw_status fail_with_number(tw_node *node) {
+    return tw_failf(node, "motor %d is too hot", 1);
+}
+
+DEFINE_TEST(a_reason_with_no_room_is_left_unformatted) {
+    assert_true(tw_add_action(rig.registry, "Motor", fail_with_number, NULL));
+    load("<Motor/>");
+    rig.refused_request = rig.requests + 1;
+    expect("-> ERROR: in 'Motor': motor %d is too hot");
+}
+
 /* Arenas ask for memory in chunks. Padding of other sizes moves the requests to other places. */
 static void put_mission(size_t padding) {
     text_clear(&rig.scratch);
@@ -224,6 +235,7 @@ int main(void) {
         TEST(the_pool_that_was_sized_at_load_holds_short_texts),
         TEST(a_fixed_pool_overflows_with_an_error_and_truncates_nothing),
         TEST(a_hosts_pool_grows_where_a_fixed_one_refuses),
+        TEST(a_reason_with_no_room_is_left_unformatted),
         TEST(failing_each_allocation_gives_an_error_and_no_leak),
         TEST(failing_each_allocation_while_reporting_faults_leaks_nothing),
     };

@@ -123,6 +123,10 @@ DEFINE_TEST(a_substitute_by_name_wins_over_one_by_type) {
         tw_add_substitute(rig.registry, &(tw_node_type){.name = "x", .behavior = &by_name}));
     load("<Sequence name='x'><A any='1'/><A name='x'/><Unknown name='x'/><B/></Sequence>");
     expect("leaf named named B:S -> SUCCESS");
+    expect_complaint(&(complaint){
+        .tree = "`<x><B/></x>",
+        .messages = {
+            "unknown node type 'x' (a mock or a substitute can stand in only for a leaf)"}});
     assert_refused(
         tw_add_substitute(rig.registry, &(tw_node_type){.name = "y", .kind = TW_CONTROL}),
         "an action or a condition");
