@@ -12,5 +12,6 @@
 #include <tickwood/plugin.h>
 #include <tickwood/program.h>
 #include <tickwood/registry.h>
+#include <tickwood/worker.h>
 
 #endif
