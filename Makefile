@@ -10,7 +10,7 @@ cmake --preset $(1) --log-level=WARNING
 cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
-.PHONY: all demo test test-sanitized bench lint format clean
+.PHONY: all demo test test-sanitized test-threads bench lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -28,9 +28,15 @@ test-sanitized:
 	$(call build,sanitized,test)
 	ctest --preset sanitized --parallel $(JOBS)
 
+# Older ThreadSanitizers cannot start under a newer kernel's address randomization.
+test-threads:
+	$(call build,thread,test)
+	$(shell setarch -R true 2>/dev/null && echo setarch -R) ctest --preset thread --parallel $(JOBS)
+
 bench:
-	$(call build,test,test,--target tickwood-bench bench_add)
+	$(call build,test,test,--target tickwood-bench tickwood-latency bench_add)
 	build/bench/tickwood-bench $(BENCH_FLAGS)
+	$(if $(BENCH_FLAGS),,build/bench/tickwood-latency)
 
 lint:
 	$(call build,strict,lint)

@@ -7,6 +7,11 @@ add_executable(tickwood-bench add.c export.c leaves.c main.c measure.c report.c 
 target_compile_definitions(tickwood-bench PRIVATE _GNU_SOURCE)
 target_link_libraries(tickwood-bench PRIVATE tickwood::tickwood PkgConfig::JANSSON m)
 
+add_executable(tickwood-latency latency.c)
+target_compile_definitions(tickwood-latency PRIVATE _GNU_SOURCE)
+target_link_libraries(tickwood-latency PRIVATE tickwood::tickwood)
+add_test(NAME bench_latency COMMAND tickwood-latency 20)
+
 add_library(bench_add MODULE add.c)
 target_link_libraries(bench_add PRIVATE tickwood::tickwood)
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "leaves.h"
+#include "samples.h"
 
 enum { SAMPLES = 5, INSTANCES_PER_SAMPLE = 100 };
 static const double shortest_sample_ns = 40e6;
@@ -12,15 +13,8 @@ static double ns_since(tw_time start) {
     return (double)(tw_now().steady - start.steady);
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    double left = *(const double *)a;
-    double right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 static double median(double *samples, size_t count) {
-    qsort(samples, count, sizeof *samples, compare_doubles);
-    return samples[count / 2];
+    return percentile(samples, count, 50);
 }
 
 /* Instances that are ticked in turn, on virtual time. */

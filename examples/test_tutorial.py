@@ -59,7 +59,7 @@ class Tutorial(unittest.TestCase):
     def test_links_lead_somewhere_and_to_every_example(self):
         targets = {(ROOT / "docs" / link).resolve() for link in re.findall(r"]\((.*?)\)", TUTORIAL)}
         self.assertEqual([target for target in targets if not target.exists()], [])
-        self.assertEqual(set(ROOT.glob("examples/0*.c*")) - targets, set())
+        self.assertEqual(set(ROOT.glob("examples/[0-9]*.c*")) - targets, set())
 
 
 if __name__ == "__main__":
