@@ -5,6 +5,7 @@
 
 #include "core/engine.h"
 #include "host/allocator.h"
+#include "host/waiting.h"
 
 tw_time tw_now(void) {
     struct timespec now;
@@ -32,7 +33,7 @@ static void wait_until_stopped(tw_instance *instance) {
     tw_time last = instance->now;
     int64_t start = tw_now().steady;
     while (tw_is_stopping(instance)) {
-        nanosleep(&(struct timespec){.tv_nsec = TW_MILLISECOND}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = TW_STOP_POLL_PERIOD}, NULL);
         int64_t waited = tw_now().steady - start;
         /* Not tw_poll, which would let a later error replace the first, and free its reason. */
         instance->now = (tw_time){tw_later(last.tree, waited), tw_later(last.steady, waited)};

@@ -18,6 +18,11 @@ foreach(kind PLUGIN NO_PLUGIN OUTDATED)
   add_dependencies(test_registry ${module})
 endforeach()
 
+add_library(worker_plugin MODULE worker_plugin.c)
+target_link_libraries(worker_plugin PRIVATE tickwood)
+target_compile_definitions(test_worker PRIVATE PLUGIN_PATH="$<TARGET_FILE:worker_plugin>")
+add_dependencies(test_worker worker_plugin)
+
 # localedef fails for the categories that are left out, but with --force it writes the rest.
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
 file(MAKE_DIRECTORY ${locales})

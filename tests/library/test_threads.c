@@ -4,12 +4,12 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "support/random.h"
 #include "support/waiting.h"
 
 static tw_executor *executor;
@@ -131,7 +131,7 @@ enum { THREADS = 3, POSTERS = THREADS + 1, NUMBERS = 50000, LONGEST_BATCH = 4 };
 typedef struct poster {
     tw_entry number;
     tw_entry bytes;
-    unsigned seed;
+    dice chance;
     int64_t sent;
     uint32_t refusals;
     int64_t received; /* the ticking thread's */
@@ -166,8 +166,8 @@ static void post_from_handler(int signal_number) {
 static void *post_batches(void *argument) {
     poster *self = argument;
     while (self->sent < NUMBERS) {
-        post_batch(self, 1 + rand_r(&self->seed) % (LONGEST_BATCH - 1));
-        if (rand_r(&self->seed) % 8 == 0)
+        post_batch(self, 1 + (int)roll(&self->chance, LONGEST_BATCH - 1));
+        if (one_in(&self->chance, 8))
             sched_yield();
     }
     posters_left--;
@@ -200,7 +200,7 @@ DEFINE_TEST(posts_are_whole_and_in_order_and_halts_get_through_a_flood) {
     for (size_t i = 0; i < POSTERS; i++)
         posters[i] = (poster){.number = entry_named(names[2 * i]),
                               .bytes = entry_named(names[2 * i + 1]),
-                              .seed = (unsigned)i};
+                              .chance = {i}};
     static tw_observer observer = {.notify = check_order};
     tw_observe(rig.instance, &observer);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = post_from_handler}, NULL);

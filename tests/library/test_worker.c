@@ -1,9 +1,11 @@
 /* Worker actions. <Square in='3' out='{x}'/> squares a number on another thread. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "support/expect.h"
+#include "support/random.h"
 #include "support/waiting.h"
 
 enum { IN, OUT, DEADLINE_MS = 2 * PATIENCE_MS };
@@ -292,18 +294,39 @@ DEFINE_TEST(overdue_work_may_outlive_everything) {
     assert_int_equal(unreleased, 1);
 }
 
+DEFINE_TEST(overdue_work_keeps_its_plugin_loaded) {
+    static atomic_bool lingering;
+    pool = tw_thread_pool_create(1, NULL);
+    tw_worker worker = {.name = "Linger", .context = &lingering, .threads = tw_threads_of(pool)};
+    assert_true(tw_load_plugin(rig.registry, PLUGIN_PATH));
+    void *plugin = dlopen(PLUGIN_PATH, RTLD_NOW);
+    void *symbol = dlsym(plugin, "linger");
+    memcpy(&worker.work, &symbol, sizeof symbol);
+    dlclose(plugin);
+    worker.stop_deadline_ms = 1;
+    tw_add_worker(rig.registry, &worker);
+    load("<Linger/>");
+    PLAY("-> RUNNING");
+    WAIT_UNTIL(lingering)
+    unload();
+    tw_registry_destroy(rig.registry);
+    rig.registry = NULL;
+    lingering = false;
+    assert_non_null(dlopen(PLUGIN_PATH, RTLD_NOW | RTLD_NOLOAD));
+}
+
 /* Starts and halts at random, and returns its instance if every result was its own. */
 static void *race(void *instance) {
     static atomic_uint seeds;
-    unsigned seed = ++seeds;
+    dice chance = {++seeds};
     tw_entry in = tw_find_entry(rig.program, "in");
     tw_entry out = tw_find_entry(rig.program, "out");
     bool sound = true;
     for (int round = 0; round < 2000 && sound; round++) {
-        int64_t number = 1 + rand_r(&seed) % 20000;
+        int64_t number = 1 + roll(&chance, 20000);
         tw_write(instance, in, tw_int(number), 0);
         tw_status status = TW_RUNNING;
-        for (int ticks = rand_r(&seed) % 40; ticks-- && status == TW_RUNNING; sched_yield())
+        for (uint32_t ticks = roll(&chance, 40); ticks-- && status == TW_RUNNING; sched_yield())
             status = tw_tick(instance, tw_now());
         if (status == TW_SUCCESS)
             sound = tw_read(instance, out).as.integer == number * number;
@@ -342,6 +365,7 @@ int main(void) {
         WORKER_TEST(destroying_an_instance_wakes_its_sleeping_work),
         WORKER_TEST(finished_work_wakes_the_executor),
         WORKER_TEST(overdue_work_may_outlive_everything),
+        WORKER_TEST(overdue_work_keeps_its_plugin_loaded),
         WORKER_TEST(halts_race_with_work_on_several_instances),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
