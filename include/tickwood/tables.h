@@ -122,11 +122,12 @@ typedef struct tw_function {
 
 enum { TW_NUMBER_TEXT_SIZE = 32 };
 
-/* Conversions that need a C library. Without them, a conversion that was not made at load is an
- * error. */
+/* Conversions that need a C library. Where they are missing, needing one raises
+ * TW_ERROR_NO_TEXT_HOOKS. */
 typedef struct tw_text_hooks {
     /* The boolean, number or enum that the whole text spells, or TW_NONE. */
     tw_value (*spell)(const tw_program *program, const char *text, size_t size);
+    /* Writes at most TW_NUMBER_TEXT_SIZE bytes, with the NUL, and returns the length. */
     size_t (*format_real)(double real, char *text);
 } tw_text_hooks;
 
@@ -136,12 +137,14 @@ struct tw_program {
 
     const tw_entry_rule *entries;
     const tw_initial_value *initial_values;
-    const tw_function *functions;
+    const tw_function *const *functions;
     const uint32_t *slow_stoppers; /* records that may stay stopping, last first */
     const uint32_t *forgetters;    /* records with TW_FORGETS_ON_TREE_HALT */
     /* Set only where there are slow stoppers, so that other firmware does not link it. */
     void (*poll)(tw_instance *instance);
     const tw_text_hooks *text_hooks;
+    /* Where there are no hooks: the words that spell a value, and then NULL. */
+    const char *const *spelling_words;
     const struct tw_outline *outline; /* names and positions; NULL in firmware */
     uint32_t record_count;
     uint32_t entry_count;
@@ -167,7 +170,8 @@ typedef enum tw_error {
     TW_ERROR_NAN,          /* a NaN was ordered or tested */
     TW_ERROR_NO_MEMORY,    /* the pool is full and cannot grow */
     TW_ERROR_STOP_OVERDUE, /* a halted node did not stop in time */
-    TW_ERROR_BUSY          /* the instance was ticked or halted from one of its own callbacks */
+    TW_ERROR_BUSY,         /* the instance was ticked or halted from one of its own callbacks */
+    TW_ERROR_NO_TEXT_HOOKS /* firmware had to parse a text, or to write a fraction as one */
 } tw_error;
 
 typedef struct tw_fault {

@@ -77,7 +77,7 @@ typedef struct tw_draft {
     TW_VECTOR(uint32_t) links;
     TW_VECTOR(tw_value) constants;
     TW_VECTOR(tw_instruction) code;
-    TW_VECTOR(tw_function) functions;
+    TW_VECTOR(const tw_function *) functions;
     TW_VECTOR(tw_entry_draft) entries;
     TW_VECTOR(tw_use) uses;
     TW_VECTOR(tw_constant_store) constant_stores;

@@ -131,7 +131,7 @@ static term numeric(parser *p, term value) {
                      (tw_use){entry_at(value.operand), TW_CALCULATES, {.type = TW_REAL}, spot});
     } else if (tw_is_constant(value.operand)) {
         const tw_value *constant = tw_constant_at(draft, value.operand);
-        if (constant->type == TW_TEXT && tw_as_number(draft->program, constant).type == TW_NONE)
+        if (constant->type == TW_TEXT && tw_as_number(&draft->converter, constant).type == TW_NONE)
             fail(p, value.offset, "the script needs a number or a boolean here, not the text '%s'",
                  constant->as.text);
     }
@@ -205,7 +205,7 @@ static term parse_host_call(parser *p, uint32_t spare, const tw_token *name) {
             tw_suggest(&compiler->findings, "the host or a plugin adds one with tw_add_function");
     }
     term number = constant_term(p, name, tw_int(draft->functions.count));
-    (void)TW_PUSH(draft->scratch, draft->functions, function ? *function : (tw_function){0});
+    (void)TW_PUSH(draft->scratch, draft->functions, function);
     return emit(p, TW_OP_CALL, spare, (term){temporary(spare), name->offset, false}, number);
 }
 

@@ -71,10 +71,14 @@ tw_value tw_spell_number(const char *text, size_t size) {
     return real;
 }
 
+const char *const tw_spelling_words[] = {"false", "true", "False", "True", "FALSE",
+                                         "TRUE",  "inf",  "nan",   NULL};
+
 tw_value tw_spell_with(const tw_registry *registry, const char *text, size_t size) {
-    static const char *const truths[] = {"false", "true", "False", "True", "FALSE", "TRUE"};
+    enum { TRUTHS = 6 };
+    const char *const *truths = tw_spelling_words;
     size = tw_trim(&text, size);
-    for (size_t i = 0; (size == 4 || size == 5) && i < TW_COUNT(truths); i++)
+    for (size_t i = 0; (size == 4 || size == 5) && i < TRUTHS; i++)
         if (text[0] == truths[i][0] && is_word(text, size, truths[i]))
             return tw_bool(i % 2);
     const int64_t *named = registry ? tw_map_get_text(&registry->enums, 0, text, size) : NULL;
@@ -123,12 +127,14 @@ size_t tw_format_value(tw_value value, char *text, size_t capacity) {
     if (object)
         return object->format ? object->format(value.as.object, text, capacity)
                               : (size_t)snprintf(text, capacity, "<%s>", object->name);
+    static const tw_program with_hooks = {.text_hooks = &tw_host_text_hooks};
+    tw_instance formatter = {.program = &with_hooks};
     const tw_value *items = value.type == TW_LIST ? value.as.items : &value;
     size_t length = append(text, capacity, 0, tw_none());
     for (uint32_t i = 0; i < (value.type == TW_LIST ? value.size : 1); i++) {
         char digits[TW_NUMBER_TEXT_SIZE];
         length = append(text, capacity, length, tw_text(i ? ";" : ""));
-        length = append(text, capacity, length, tw_as_text(&tw_host_text_hooks, &items[i], digits));
+        length = append(text, capacity, length, tw_as_text(&formatter, &items[i], digits));
     }
     return length;
 }

@@ -6,6 +6,9 @@
 
 extern const tw_text_hooks tw_host_text_hooks;
 
+/* The words that spell a value in every registry, the booleans first; and then NULL. */
+extern const char *const tw_spelling_words[];
+
 static inline bool tw_is_space(char c) {
     return c == ' ' || c == '\t' || c == '\n' || c == '\r';
 }

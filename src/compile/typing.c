@@ -118,7 +118,7 @@ static void convert_stored_constants(tw_draft *draft) {
 static void add_initial_value(tw_draft *draft, tw_entry number) {
     const tw_entry_draft *entry = &draft->entries.items[number];
     tw_operand constant = tw_text_constant(draft, entry->literal);
-    tw_value spelled = tw_as_number(draft->program, tw_constant_at(draft, constant));
+    tw_value spelled = tw_as_number(&draft->converter, tw_constant_at(draft, constant));
     if (entry->rule.type != TW_ANY)
         constant = convert_for(draft, number, constant, entry->literal_spot);
     else if (spelled.type != TW_NONE && !entry->read_as_text)

@@ -6,8 +6,11 @@ bool tw_store(tw_instance *instance, tw_entry entry, const tw_value *value, int6
     tw_value owned = tw_none();
     /* Text that spells a number keeps an untyped entry a number, as SetBlackboard's users expect.
      */
-    if (rule->type == TW_ANY && value->type == TW_TEXT && tw_is_number(&slot->value))
-        owned = tw_as_number(instance->program, value);
+    if (rule->type == TW_ANY && value->type == TW_TEXT && tw_is_number(&slot->value)) {
+        if (!tw_can_spell(instance, value))
+            return false;
+        owned = tw_as_number(instance, value);
+    }
     if (owned.type == TW_NONE && value->type != TW_NONE) {
         tw_error error = tw_convert(instance, value, rule, &owned);
         if (error)

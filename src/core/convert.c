@@ -71,9 +71,9 @@ static tw_error convert_item(tw_instance *instance, const tw_value *value, tw_ty
     char digits[TW_NUMBER_TEXT_SIZE];
     tw_value item = *value;
     if (type == TW_TEXT)
-        item = tw_as_text(instance->program->text_hooks, value, digits);
+        item = tw_as_text(instance, value, digits);
     else if (type != TW_ANY)
-        item = tw_as_scalar(instance->program, value, type);
+        item = tw_as_scalar(instance, value, type);
     if (item.type == TW_NONE || item.type > TW_TEXT)
         return TW_ERROR_WRONG_TYPE;
     return keep_whole(instance, &item, owned);

@@ -16,7 +16,7 @@ static bool fail(const operation *op, tw_error error, tw_operand operand, tw_typ
 }
 
 static bool read_number(const operation *op, tw_operand operand, tw_value *number) {
-    *number = tw_as_number(op->instance->program, tw_operand_value(op->instance, operand));
+    *number = tw_as_number(op->instance, tw_operand_value(op->instance, operand));
     return number->type != TW_NONE || fail(op, TW_ERROR_WRONG_TYPE, operand, TW_REAL);
 }
 
@@ -85,10 +85,9 @@ static bool compare(const operation *op, const tw_instruction *at, tw_value *res
 }
 
 static bool join(const operation *op, const tw_instruction *at, tw_value *result) {
-    const tw_text_hooks *hooks = op->instance->program->text_hooks;
     char digits[2][TW_NUMBER_TEXT_SIZE];
-    tw_value a = tw_as_text(hooks, tw_operand_value(op->instance, at->a), digits[0]);
-    tw_value b = tw_as_text(hooks, tw_operand_value(op->instance, at->b), digits[1]);
+    tw_value a = tw_as_text(op->instance, tw_operand_value(op->instance, at->a), digits[0]);
+    tw_value b = tw_as_text(op->instance, tw_operand_value(op->instance, at->b), digits[1]);
     if (a.type == TW_NONE || b.type == TW_NONE)
         return fail(op, TW_ERROR_WRONG_TYPE, a.type == TW_NONE ? at->a : at->b, TW_TEXT);
     tw_error error = tw_join_texts(op->instance, &a, &b, result);
@@ -130,7 +129,7 @@ static bool keep(const operation *op, const tw_value *value, tw_value *result) {
 }
 
 static bool call(const operation *op, const tw_value *arguments, int64_t number, tw_value *result) {
-    const tw_function *function = &op->instance->program->functions[number];
+    const tw_function *function = op->instance->program->functions[number];
     tw_value value = tw_none();
     if (!function->call(op->node, function->context, arguments, &value) ||
         op->instance->callback_failed)

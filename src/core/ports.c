@@ -25,7 +25,7 @@ bool tw_get_converted(tw_node *node, uint32_t port, tw_type type, tw_value *scal
     const tw_value *value = present_value(node, port);
     if (!value)
         return false;
-    *scalar = tw_as_scalar(tw_instance_of(node)->program, value, type);
+    *scalar = tw_as_scalar(tw_instance_of(node), value, type);
     return scalar->type != TW_NONE || raise_at(node, port, TW_ERROR_WRONG_TYPE, type);
 }
 

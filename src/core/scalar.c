@@ -13,15 +13,37 @@ const tw_object_type *tw_object_type_of(tw_value value) {
     return value.type == TW_OBJECT ? tw_blob_of(value.as.object)->of.type : NULL;
 }
 
-tw_value tw_as_number(const tw_program *program, const tw_value *value) {
+/* It errs towards yes: for what starts as a number does, or has white space at either end. */
+static bool may_spell_something(const tw_program *program, const tw_value *text) {
+    if (!text->size)
+        return false;
+    unsigned char first = (unsigned char)text->as.text[0];
+    unsigned char last = (unsigned char)text->as.text[text->size - 1];
+    bool may = first <= ' ' || last <= ' ' || (first >= '+' && first <= '9' && first != '/');
+    for (const char *const *word = program->spelling_words; !may && *word; word++) {
+        tw_value known = tw_text(*word);
+        may = tw_texts_equal(text, &known);
+    }
+    return may;
+}
+
+bool tw_can_spell(tw_instance *instance, const tw_value *text) {
+    return instance->program->text_hooks || text->storage == TW_CONSTANT ||
+           !may_spell_something(instance->program, text) ||
+           tw_raise_plain(instance, TW_ERROR_NO_TEXT_HOOKS);
+}
+
+tw_value tw_as_number(tw_instance *instance, const tw_value *value) {
     if (value->type != TW_TEXT)
         return tw_is_number(value) ? *value : tw_none();
     if (value->storage == TW_CONSTANT) {
         const tw_value *spelled = tw_blob_of(value->as.text)->of.spelled;
         return spelled ? *spelled : tw_none();
     }
-    const tw_text_hooks *hooks = program->text_hooks;
-    return hooks ? hooks->spell(program, value->as.text, value->size) : tw_none();
+    const tw_program *program = instance->program;
+    if (!tw_can_spell(instance, value) || !program->text_hooks)
+        return tw_none();
+    return program->text_hooks->spell(program, value->as.text, value->size);
 }
 
 bool tw_is_whole(const tw_value *number, int64_t *integer) {
@@ -36,8 +58,8 @@ bool tw_is_whole(const tw_value *number, int64_t *integer) {
     return (double)*integer == real;
 }
 
-tw_value tw_as_scalar(const tw_program *program, const tw_value *value, tw_type type) {
-    tw_value number = tw_as_number(program, value);
+tw_value tw_as_scalar(tw_instance *instance, const tw_value *value, tw_type type) {
+    tw_value number = tw_as_number(instance, value);
     int64_t integer = 0;
     if (number.type == TW_NONE)
         return number;
@@ -62,7 +84,7 @@ static tw_value integer_text(int64_t integer, char *digits) {
     return tw_text_of_size(first, (size_t)(end - first));
 }
 
-tw_value tw_as_text(const tw_text_hooks *hooks, const tw_value *value,
+tw_value tw_as_text(tw_instance *instance, const tw_value *value,
                     char digits[TW_NUMBER_TEXT_SIZE]) {
     int64_t integer = 0;
     if (value->type == TW_TEXT)
@@ -71,8 +93,12 @@ tw_value tw_as_text(const tw_text_hooks *hooks, const tw_value *value,
         return tw_text(value->as.integer ? "true" : "false");
     if (tw_is_whole(value, &integer))
         return integer_text(integer, digits);
-    if (value->type == TW_REAL && hooks)
+    if (value->type != TW_REAL)
+        return tw_none();
+    const tw_text_hooks *hooks = instance->program->text_hooks;
+    if (hooks)
         return tw_text_of_size(digits, hooks->format_real(value->as.real, digits));
+    tw_raise_plain(instance, TW_ERROR_NO_TEXT_HOOKS);
     return tw_none();
 }
 

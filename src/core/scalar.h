@@ -25,18 +25,22 @@ static inline bool tw_texts_equal(const tw_value *a, const tw_value *b) {
             (a->as.text[0] == b->as.text[0] && memcmp(a->as.text, b->as.text, a->size) == 0));
 }
 
+/* Whether the number that a text spells, or that it spells none, can be known here. Firmware
+ * without text hooks must not guess, so otherwise this raises an error; as do the conversions
+ * below. */
+bool tw_can_spell(tw_instance *instance, const tw_value *text);
+
 /* The value if it is a boolean or a number, what it spells if it is text, or else TW_NONE. */
-tw_value tw_as_number(const tw_program *program, const tw_value *value);
+tw_value tw_as_number(tw_instance *instance, const tw_value *value);
 
 /* Whether the number is a whole one that fits. */
 bool tw_is_whole(const tw_value *number, int64_t *integer);
 
 /* To TW_BOOL, TW_INT or TW_REAL; TW_NONE if that would lose something. */
-tw_value tw_as_scalar(const tw_program *program, const tw_value *value, tw_type type);
+tw_value tw_as_scalar(tw_instance *instance, const tw_value *value, tw_type type);
 
 /* The value if it is text, a number written into `digits`, or else TW_NONE. */
-tw_value tw_as_text(const tw_text_hooks *hooks, const tw_value *value,
-                    char digits[TW_NUMBER_TEXT_SIZE]);
+tw_value tw_as_text(tw_instance *instance, const tw_value *value, char digits[TW_NUMBER_TEXT_SIZE]);
 
 bool tw_numbers_equal(const tw_value *a, const tw_value *b);
 

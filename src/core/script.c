@@ -224,7 +224,7 @@ bool tw_evaluate_script(tw_node *node, uint32_t port, double *result) {
         return tw_raise(instance, TW_ERROR_BAD_PORT, TW_NO_ENTRY, port, TW_SCRIPT);
     if (!(at = run_to_end(node, port, at)))
         return false;
-    tw_value number = tw_as_scalar(instance->program, tw_block_at(instance, at->to), TW_REAL);
+    tw_value number = tw_as_scalar(instance, tw_block_at(instance, at->to), TW_REAL);
     *result = number.as.real;
     tw_entry entry = tw_operand_entry(instance->program, at->to);
     return number.type != TW_NONE || tw_raise(instance, TW_ERROR_WRONG_TYPE, entry, port, TW_REAL);

@@ -72,6 +72,7 @@ static void describe_cause(const tw_instance *instance, char *text) {
         [TW_ERROR_NO_MEMORY] = {"there is no memory for a value", "has no memory for its value"},
         [TW_ERROR_STOP_OVERDUE] = {"it was halted, and did not stop within its deadline"},
         [TW_ERROR_BUSY] = {"it ticked or halted its own tree"},
+        [TW_ERROR_NO_TEXT_HOOKS] = {"there are no hooks to convert between text and numbers"},
     };
     const tw_fault *fault = &instance->fault;
     const tw_entry_info *entry = tw_entry_at(instance->program, fault->entry);

@@ -48,11 +48,10 @@ static bool matches(tw_node *node, const tw_value *variable, const tw_value *val
         if (tw_variant(node) & TEXTS_MATCH_EXACTLY)
             return false;
     }
-    const tw_program *program = tw_instance_of(node)->program;
-    tw_value wanted = tw_as_number(program, value);
+    tw_value wanted = tw_as_number(tw_instance_of(node), value);
     if (wanted.type == TW_NONE)
         return false;
-    tw_value given = tw_as_number(program, variable);
+    tw_value given = tw_as_number(tw_instance_of(node), variable);
     return given.type != TW_NONE && tw_numbers_equal(&given, &wanted);
 }
 

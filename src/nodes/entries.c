@@ -53,11 +53,10 @@ const tw_behavior tw_wait_value_update = {WAITS_FOR_UPDATE, .variant = TW_RUNNIN
 enum { VALUE_A, VALUE_B, ON_MISMATCH };
 
 /* The value as the type that the node compares, or TW_NONE. */
-static tw_value comparable(const tw_node *node, const tw_value *value, char *digits) {
-    const tw_program *program = ((const tw_instance *)node)->program;
+static tw_value comparable(tw_node *node, const tw_value *value, char *digits) {
     tw_type type = (tw_type)tw_variant(node);
-    return type == TW_TEXT ? tw_as_text(program->text_hooks, value, digits)
-                           : tw_as_scalar(program, value, type);
+    return type == TW_TEXT ? tw_as_text(tw_instance_of(node), value, digits)
+                           : tw_as_scalar(tw_instance_of(node), value, type);
 }
 
 static tw_step mismatch(tw_node *node) {
@@ -82,7 +81,8 @@ static const char *check_comparison(const tw_node *node) {
     for (uint32_t port = VALUE_A; port <= VALUE_B; port++) {
         char digits[TW_NUMBER_TEXT_SIZE];
         tw_value literal = tw_literal(node, port);
-        if (literal.type != TW_NONE && comparable(node, &literal, digits).type == TW_NONE)
+        if (literal.type != TW_NONE &&
+            comparable((tw_node *)node, &literal, digits).type == TW_NONE)
             return "it compares a literal that is not of its type, so it can never match";
     }
     return NULL;
