@@ -6,7 +6,8 @@
 #include <tickwood/behavior.h>
 #include <tickwood/value.h>
 
-/* Changes whenever a structure that plugins or generated code see does. */
+/* Changes whenever something that plugins or generated code see does: a structure, the scripts'
+ * instructions, or the numbers of a built-in node's ports. */
 #define TW_ABI_VERSION 1
 
 /* Where a value is: a byte offset into the instance's block or, with the low bit set, into the
@@ -91,6 +92,8 @@ typedef struct tw_blob {
 } tw_blob;
 enum { TW_BORROWED, TW_POOLED, TW_CONSTANT };
 
+enum { TW_POOL_ALIGNMENT = 16, TW_POOL_HEADER_WORDS = 30 };
+
 typedef struct tw_entry_rule {
     const tw_object_type *object;
     uint8_t type;
@@ -145,6 +148,8 @@ struct tw_program {
     const tw_text_hooks *text_hooks;
     /* Where there are no hooks: the words that spell a value, and then NULL. */
     const char *const *spelling_words;
+    /* Only in firmware: names a behavior or a function that the tables were not made for. */
+    const char *(*misfit)(void);
     const struct tw_outline *outline; /* names and positions; NULL in firmware */
     uint32_t record_count;
     uint32_t entry_count;

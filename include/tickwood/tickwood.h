@@ -3,6 +3,7 @@
 #define TICKWOOD_TICKWOOD_H
 
 #include <tickwood/coroutine.h>
+#include <tickwood/emit.h>
 #include <tickwood/executor.h>
 #include <tickwood/host.h>
 #include <tickwood/inbox.h>

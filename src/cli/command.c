@@ -22,6 +22,9 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_PERIOD] = {"--period", "MS", "time between ticks without a scenario (10)", false},
     [OPTION_TRACE] = {"--trace", NULL, "print one line of JSON for each tick", false},
     [OPTION_SET] = {"--set", "KEY=VALUE", "write an entry before the first tick", true},
+    [OPTION_OUTPUT] = {"--output", "FILE", "write to this .c file and its .h; also -o", false},
+    [OPTION_PREFIX] = {"--prefix", "NAME", "start the C names with this, not with FILE's name",
+                       false},
     [OPTION_MODELS] = {"--models", "FILE", "read node types from a TreeNodesModel", true},
     [OPTION_STRICT] = {"--strict", NULL, "refuse node types and ports that have no model", false},
     [OPTION_TREE] = {"--tree", "ID", "use this tree, not the file's main one", false},
@@ -90,8 +93,10 @@ static bool accept_argument(const cli_command *command, command_line *line, int 
         return true;
     case 'h':
         return accept_option(line, OPTION_HELP, "");
+    case 'o':
+        return accept_option(line, OPTION_OUTPUT, optarg);
     case ':':
-        return accept_option(line, optopt - FIRST_OPTION_CODE, "");
+        return accept_option(line, optopt == 'o' ? OPTION_OUTPUT : optopt - FIRST_OPTION_CODE, "");
     case '?':
         if (optopt < FIRST_OPTION_CODE)
             return refuse_unknown_option(command, given);
@@ -111,7 +116,8 @@ static bool read_arguments(const cli_command *command, int argc, char **argv, co
     for (;;) {
         /* "-" keeps the arguments in order, so this is the one that is read next. */
         char *given = argv[optind];
-        int code = getopt_long(argc, argv, "-:h", known, NULL);
+        int code =
+            getopt_long(argc, argv, takes(command, OPTION_OUTPUT) ? "-:ho:" : "-:h", known, NULL);
         if (code == -1)
             break;
         if (!accept_argument(command, line, code, given))

@@ -19,6 +19,8 @@ typedef enum option_id {
     OPTION_PERIOD,
     OPTION_TRACE,
     OPTION_SET,
+    OPTION_OUTPUT,
+    OPTION_PREFIX,
     OPTION_MODELS,
     OPTION_STRICT,
     OPTION_TREE,
@@ -52,6 +54,7 @@ typedef struct cli_command {
 
 extern const cli_command run_command;
 extern const cli_command check_command;
+extern const cli_command compile_command;
 extern const cli_command nodes_command;
 
 /* Reads the command's own arguments, which start with its name, and executes it. */

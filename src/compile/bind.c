@@ -120,6 +120,7 @@ static tw_operand literal_of(const binding *b) {
     }
     if (constant == TW_UNBOUND)
         report_bad_literal(b);
+    tw_refuse_object_literal(draft, constant, b->spot);
     return constant;
 }
 

@@ -85,6 +85,8 @@ static void build_main_tree(tw_compiler *compiler) {
     tw_expand(&draft, compiler->main, &draft.root);
     tw_settle_types(&draft);
     tw_link(&draft);
+    if (compiler->c_output)
+        tw_write_c(&draft);
     draft.outline->arena.escape = NULL;
 }
 
@@ -123,11 +125,13 @@ static void run_steps(tw_compiler *compiler) {
         build_main_tree(compiler);
 }
 
-/* Returns whether there was no error, and then gives the program unless it is only checking. */
-static bool compile(const tw_source *source, const tw_load_options *options, tw_program **program) {
-    tw_compiler compiler = {.source = source, .checking = !program};
+/* Returns whether there was no error, and then gives the program if there is a place for it. */
+static bool compile(tw_compiler compiler, const tw_load_options *options, tw_program **program) {
+    const tw_source *source = compiler.source;
     compiler.options = options ? *options : compiler.options;
-    compiler.options.strict &= compiler.checking;
+    /* For firmware a model is all that there is, so what departs from it cannot be let pass. */
+    compiler.options.strict =
+        compiler.checking ? compiler.options.strict : compiler.c_output != NULL;
     compiler.findings = (tw_findings){.arena = &compiler.arena, .out_of_memory = !source};
     if (source) {
         compiler.registry = source->registry;
@@ -146,12 +150,18 @@ static bool compile(const tw_source *source, const tw_load_options *options, tw_
 
 tw_program *tw_compile(const tw_source *source, const tw_load_options *options) {
     tw_program *program = NULL;
-    compile(source, options, &program);
+    compile((tw_compiler){.source = source}, options, &program);
     return program;
 }
 
 bool tw_check(const tw_source *source, const tw_load_options *options) {
-    return compile(source, options, NULL);
+    return compile((tw_compiler){.source = source, .checking = true}, options, NULL);
+}
+
+bool tw_emit_c(const tw_source *source, const tw_load_options *options, const tw_c_output *output,
+               tw_footprint *footprint) {
+    return compile((tw_compiler){.source = source, .c_output = output, .footprint = footprint},
+                   options, NULL);
 }
 
 static tw_program *compile_once(tw_source *source, const tw_load_options *options) {

@@ -9,6 +9,8 @@
 #ifndef TW_COMPILE_COMPILER_H
 #define TW_COMPILE_COMPILER_H
 
+#include <tickwood/emit.h>
+
 #include "compile/registry.h"
 #include "compile/source.h"
 
@@ -42,6 +44,8 @@ typedef struct tw_compiler {
     const tw_registry *registry;
     tw_load_options options;
     bool checking;
+    const tw_c_output *c_output; /* NULL unless the program is for firmware */
+    tw_footprint *footprint;
     bool lacks_files; /* some could not be read, so a missing tree proves nothing */
     tw_arena arena;
     jmp_buf escape;
@@ -53,6 +57,7 @@ typedef struct tw_compiler {
     tw_map models;         /* name to tw_node_type */
     tw_map subtree_models; /* ID to tw_node_type */
     tw_map reported_types;
+    tw_map assumed_functions;
     tw_tree *main;
     tw_dialect dialect;
     tw_nav2 nav2;
@@ -92,6 +97,11 @@ void tw_read_catalog(tw_compiler *compiler);
 void tw_read_models(tw_compiler *compiler, const tw_element *models);
 void tw_choose_dialect(tw_compiler *compiler);
 void tw_resolve_trees(tw_compiler *compiler);
+
+/* For firmware: stand-ins for code that is not here. */
+const tw_behavior *tw_assume_behavior(tw_compiler *compiler, const tw_element *model, tw_kind kind);
+const tw_function *tw_assume_function(tw_compiler *compiler, const char *name,
+                                      uint32_t argument_count, tw_spot spot);
 
 bool tw_is_subtree_tag(const char *tag);
 /* The kind that <Action>, <Condition>, <Control> or <Decorator> states; false for other tags. */

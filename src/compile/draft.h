@@ -6,7 +6,8 @@
  *     constants.c         literals to values
  *     script_*.c          scripts to instructions
  *     typing.c            each entry's type, once all its uses are known
- *     link.c              the block's layout, and the final tables */
+ *     link.c              the block's layout, and the final tables
+ *     firmware.c, emit.h  for firmware, the same tables as C */
 #ifndef TW_COMPILE_DRAFT_H
 #define TW_COMPILE_DRAFT_H
 
@@ -77,7 +78,9 @@ typedef struct tw_draft {
     TW_VECTOR(uint32_t) links;
     TW_VECTOR(tw_value) constants;
     TW_VECTOR(tw_instruction) code;
+    const tw_instruction *linked_code;
     TW_VECTOR(const tw_function *) functions;
+    TW_VECTOR(const char *) function_names;
     TW_VECTOR(tw_entry_draft) entries;
     TW_VECTOR(tw_use) uses;
     TW_VECTOR(tw_constant_store) constant_stores;
@@ -140,5 +143,9 @@ const char *tw_kept_name(tw_draft *draft, const char *name);
 tw_operand tw_compile_script(tw_draft *draft, tw_scope *scope, const char *script, tw_spot spot);
 
 void tw_link(tw_draft *draft);
+
+/* Does nothing unless the constant is an object, and the program is for firmware. */
+void tw_refuse_object_literal(tw_draft *draft, tw_operand constant, tw_spot spot);
+void tw_write_c(const tw_draft *draft);
 
 #endif

@@ -13,8 +13,10 @@ typedef struct position {
 } position;
 
 static tw_shape shape_of(const tw_node_type *type, const tw_behavior *behavior) {
+    if (behavior->shape)
+        return (tw_shape)behavior->shape;
     if (!tw_is_leaf_kind(type->kind))
-        return behavior->shape ? (tw_shape)behavior->shape : TW_SHAPE_CUSTOM;
+        return TW_SHAPE_CUSTOM;
     if (behavior->flags & TW_INSTANT)
         return TW_SHAPE_INSTANT;
     bool plain = !behavior->start && !behavior->stopped && !behavior->state_size;

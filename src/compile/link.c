@@ -81,11 +81,11 @@ static void link_code(tw_draft *draft) {
         if (instruction->operation < TW_OP_JUMP)
             place_temporary(draft->program, &instruction->to);
     }
-    const tw_instruction *code = KEEP(draft, draft->code);
+    draft->linked_code = KEEP(draft, draft->code);
     for (uint32_t i = 0; i < draft->constants.count; i++) {
         tw_value *constant = &draft->constants.items[i];
         if (constant->type == TW_SCRIPT)
-            constant->as.object = code + constant->as.integer;
+            constant->as.object = draft->linked_code + constant->as.integer;
     }
 }
 

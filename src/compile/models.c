@@ -44,8 +44,8 @@ static void read_ports(tw_compiler *compiler, const tw_element *model, tw_node_t
             TW_ERROR_AT(compiler, tw_at(model), "'%s' has more than the limit of %d ports",
                         type->name, TW_MAX_PORTS);
         } else if (tw_port_named(type, port.name) == type->port_count) {
-            /* Only a subtree's defaults take effect; a node's own code has the others. */
-            if (type->kind == TW_SUBTREE)
+            /* A node's own code has its defaults, except in firmware. */
+            if (type->kind == TW_SUBTREE || compiler->c_output)
                 port.default_text = tw_attribute_value(element, "default");
             ports[type->port_count++] = port;
         }
@@ -65,6 +65,8 @@ void tw_read_models(tw_compiler *compiler, const tw_element *models) {
         tw_node_type *type = TW_NEW(&compiler->arena, tw_node_type);
         *type = (tw_node_type){.name = name, .kind = kind};
         read_ports(compiler, model, type);
+        if (compiler->c_output && kind != TW_SUBTREE)
+            type->behavior = tw_assume_behavior(compiler, model, kind);
         tw_map *map = kind == TW_SUBTREE ? &compiler->subtree_models : &compiler->models;
         *tw_map_place(map, &compiler->arena, 0, name) = type;
     }

@@ -176,10 +176,10 @@ static bool own_text(tw_arena *arena, const char **text) {
 static bool own_type(tw_arena *arena, tw_node_type *type) {
     tw_port *ports = tw_arena_copy(arena, type->ports, type->port_count, sizeof *ports);
     type->ports = ports;
+    type->behavior_symbol = NULL; /* even in a copy of a built-in's descriptor */
     type->behavior = tw_arena_copy(arena, type->behavior, 1, sizeof *type->behavior);
     bool whole = ports && type->behavior && own_text(arena, &type->name) &&
-                 own_text(arena, &type->description) && own_text(arena, &type->alias) &&
-                 own_text(arena, &type->behavior_symbol);
+                 own_text(arena, &type->description) && own_text(arena, &type->alias);
     for (tw_port *port = ports; whole && port < ports + type->port_count; port++)
         whole = own_text(arena, &port->name) && own_text(arena, &port->default_text) &&
                 own_text(arena, &port->description) && own_text(arena, &port->choices) &&

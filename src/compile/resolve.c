@@ -79,6 +79,8 @@ static void suggest_type(tw_compiler *compiler, const tw_element *element, const
     tw_consider_keys(&nearest, &compiler->models, 0);
     if (nearest.best && strcmp(nearest.best, name) != 0)
         tw_suggest_nearest(&compiler->findings, &nearest);
+    else if (compiler->c_output)
+        tw_suggest(&compiler->findings, "load a plugin that has it, or give its TreeNodesModel");
     else if (!compiler->checking)
         tw_suggest(&compiler->findings, "register it, or load a plugin that has it%s",
                    element->children ? "" : ", or mock it in a scenario");
@@ -88,7 +90,7 @@ static void suggest_type(tw_compiler *compiler, const tw_element *element, const
 static void report_missing_type(tw_compiler *compiler, const tw_element *element, const char *name,
                                 bool has_model, bool used) {
     void **reported = tw_map_place(&compiler->reported_types, &compiler->arena, 0, name);
-    if (*reported || (has_model && (compiler->checking || !used)))
+    if (*reported || (has_model && (compiler->checking || compiler->c_output || !used)))
         return;
     *reported = compiler;
     tw_complain(compiler, compiler->checking ? compiler->options.strict : used, tw_at(element),

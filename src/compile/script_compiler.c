@@ -189,6 +189,9 @@ static term parse_host_call(parser *p, uint32_t spare, const tw_token *name) {
         move_to(p, spare + count, parse_nested(p, spare + count));
         count++;
     }
+    if (!function && compiler->c_output && !draft->is_trial)
+        function =
+            tw_assume_function(compiler, text, count, tw_spot_in_script(p->spot, name->offset));
     if (function && function->argument_count != count) {
         fail(p, name->offset, "'%s' takes %u argument%s, and is given %u", text,
              (unsigned)function->argument_count, function->argument_count == 1 ? "" : "s",
@@ -206,6 +209,7 @@ static term parse_host_call(parser *p, uint32_t spare, const tw_token *name) {
     }
     term number = constant_term(p, name, tw_int(draft->functions.count));
     (void)TW_PUSH(draft->scratch, draft->functions, function);
+    (void)TW_PUSH(draft->scratch, draft->function_names, text);
     return emit(p, TW_OP_CALL, spare, (term){temporary(spare), name->offset, false}, number);
 }
 

@@ -87,6 +87,7 @@ static void add_reader(tw_draft *draft, const tw_use *use) {
 static tw_operand convert_for(tw_draft *draft, tw_entry number, tw_operand constant, tw_spot spot) {
     const tw_entry_draft *entry = &draft->entries.items[number];
     tw_operand converted = tw_convert_constant(draft, constant, &entry->rule);
+    tw_refuse_object_literal(draft, converted, spot);
     if (converted != TW_UNBOUND)
         return converted;
     char text[80];

@@ -8,7 +8,8 @@ size_t tw_instance_size(const tw_program *program) {
 
 tw_instance *tw_instance_init(const tw_program *program, void *memory, size_t size) {
     size_t state_size = sizeof(tw_instance) + program->block_size;
-    if (!memory || size < state_size || (uintptr_t)memory % TW_POOL_ALIGNMENT)
+    if (!memory || size < state_size || (uintptr_t)memory % TW_POOL_ALIGNMENT ||
+        (program->misfit && program->misfit()))
         return NULL;
     tw_instance *instance = memset(memory, 0, state_size);
     instance->program = program;

@@ -4,7 +4,7 @@
 
 #include "core/block.h"
 
-enum { TW_POOL_ALIGNMENT = 16, TW_SMALLEST_BLOB = 32, TW_SIZE_CLASSES = 26 };
+enum { TW_SMALLEST_BLOB = 32, TW_SIZE_CLASSES = 26 };
 
 /* Blobs come in powers of two and are reused at their own size. They never move, so a pointer that
  * a node has read stays good, and a tree that has run for a while has all that it needs. */
@@ -15,6 +15,8 @@ typedef struct tw_pool {
     char *end;
     bool allocated; /* this header came from the allocator */
 } tw_pool;
+_Static_assert(sizeof(tw_pool) == TW_POOL_HEADER_WORDS * sizeof(void *),
+               "firmware sizes pools by this");
 
 static inline tw_blob *tw_blob_of(const void *content) {
     return (tw_blob *)content - 1;
