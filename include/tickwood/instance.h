@@ -90,7 +90,11 @@ typedef struct tw_event {
 typedef struct tw_observer {
     void (*notify)(void *context, const tw_instance *instance, const tw_event *event);
     void *context;
-    struct tw_observer *next; /* the engine's own */
+    /* The engine's own. It calls `broadcast`, so that firmware with no observer does not link that.
+     */
+    struct tw_observer *next;
+    void (*broadcast)(const tw_instance *instance, tw_event_kind kind, const tw_record *record,
+                      uint32_t detail);
 } tw_observer;
 
 /* Call these between ticks. The observer is not copied, and watches one instance at a time. */

@@ -143,8 +143,13 @@ struct tw_program {
     const tw_function *const *functions;
     const uint32_t *slow_stoppers; /* records that may stay stopping, last first */
     const uint32_t *forgetters;    /* records with TW_FORGETS_ON_TREE_HALT */
-    /* Set only where there are slow stoppers, so that other firmware does not link it. */
+    /* Parts of the engine that firmware links only if it needs them. These two are NULL where there
+     * are no slow stoppers. */
     void (*poll)(tw_instance *instance);
+    void (*set_stop_deadline)(tw_node *node);
+    /* These two may be NULL where the block has no place for a value. */
+    void (*prepare_values)(tw_instance *instance, char *pool, const char *pool_end);
+    bool (*get_converted)(tw_node *node, uint32_t port, tw_type type, tw_value *scalar);
     const tw_text_hooks *text_hooks;
     /* Where there are no hooks: the words that spell a value, and then NULL. */
     const char *const *spelling_words;
@@ -242,7 +247,9 @@ static inline bool tw_overwrite_scalar(tw_instance *instance, tw_slot *slot, tw_
 TW_API bool tw_get_converted(tw_node *node, uint32_t port, tw_type type, tw_value *scalar);
 TW_API bool tw_set_converted(tw_node *node, uint32_t port, tw_value value);
 
-/* The polling that tw_program.poll points to. */
+/* What a tw_program points to. */
 TW_API void tw_poll_slow_stoppers(tw_instance *instance);
+TW_API void tw_set_stop_deadline(tw_node *node);
+TW_API void tw_prepare_values(tw_instance *instance, char *pool, const char *pool_end);
 
 #endif

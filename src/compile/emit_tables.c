@@ -197,6 +197,7 @@ static void emit_text_hooks(tw_emitter *emitter) {
 }
 
 static void emit_program(tw_emitter *emitter) {
+    const tw_draft *draft = emitter->draft;
     const tw_program *program = emitter->program;
     tw_emit(emitter,
             "\nconst tw_program $_program = {\n"
@@ -214,10 +215,16 @@ static void emit_program(tw_emitter *emitter) {
         emit_entries(emitter);
     if (program->initial_value_count)
         emit_initial_values(emitter);
-    if (emitter->draft->functions.count)
+    if (draft->functions.count)
         emit_functions(emitter);
     if (program->poll)
-        tw_emit(emitter, "    .poll = tw_poll_slow_stoppers,\n");
+        tw_emit(
+            emitter,
+            "    .poll = tw_poll_slow_stoppers,\n    .set_stop_deadline = tw_set_stop_deadline,\n");
+    if (program->entry_count || draft->conversion_count || draft->code.count)
+        tw_emit(
+            emitter,
+            "    .prepare_values = tw_prepare_values,\n    .get_converted = tw_get_converted,\n");
     emit_record_list(emitter, "slow_stopper", program->slow_stoppers, program->slow_stopper_count);
     emit_record_list(emitter, "forgetter", program->forgetters, program->forgetter_count);
     emit_text_hooks(emitter);

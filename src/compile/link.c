@@ -140,6 +140,7 @@ static void link_records(tw_draft *draft) {
     program->slow_stoppers = KEEP(draft, slow_stoppers);
     program->slow_stopper_count = slow_stoppers.count;
     program->poll = slow_stoppers.count ? tw_poll_slow_stoppers : NULL;
+    program->set_stop_deadline = slow_stoppers.count ? tw_set_stop_deadline : NULL;
     program->forgetters = KEEP(draft, forgetters);
     program->forgetter_count = forgetters.count;
 }
@@ -172,6 +173,8 @@ void tw_link(tw_draft *draft) {
     program->block_size =
         program->temporaries + (draft->temporary_count + 1) * (uint32_t)sizeof(tw_value);
     program->pool_size = pool_size_for(draft);
+    program->prepare_values = tw_prepare_values;
+    program->get_converted = tw_get_converted;
     link_code(draft);
     program->constants = KEEP(draft, draft->constants);
     program->functions = KEEP(draft, draft->functions);

@@ -20,8 +20,7 @@ bool tw_store(tw_instance *instance, tw_entry entry, const tw_value *value, int6
     slot->value = owned;
     slot->time = time;
     slot->writes++;
-    if (instance->observers)
-        tw_notify(instance, TW_EVENT_WROTE, instance->node.record, entry);
+    tw_notify(instance, TW_EVENT_WROTE, instance->node.record, entry);
     return true;
 }
 

@@ -16,6 +16,13 @@
 #define TW_NOINLINE
 #endif
 
+/* A build for size leaves out the shortcuts, and takes the general way each time. */
+#ifdef __OPTIMIZE_SIZE__
+enum { TW_TAKES_SHORTCUTS = false };
+#else
+enum { TW_TAKES_SHORTCUTS = true };
+#endif
+
 /* A freestanding compiler needs these too, so every firmware has them. */
 #if __STDC_HOSTED__
 #include <string.h>
@@ -46,10 +53,7 @@ static inline int64_t tw_later(int64_t time, int64_t duration) {
 void tw_note(tw_instance *instance, tw_error error, tw_entry entry, uint32_t port, tw_type wanted);
 /* The same, and it fails the callback that is being called. Returns false. */
 bool tw_raise(tw_instance *instance, tw_error error, tw_entry entry, uint32_t port, tw_type wanted);
-
-static inline bool tw_raise_plain(tw_instance *instance, tw_error error) {
-    return tw_raise(instance, error, TW_NO_ENTRY, TW_NO_PORT, TW_ANY);
-}
+bool tw_raise_plain(tw_instance *instance, tw_error error);
 
 static inline void tw_forget_fault(tw_instance *instance) {
     instance->faulted = false;
@@ -57,7 +61,10 @@ static inline void tw_forget_fault(tw_instance *instance) {
 }
 
 /* `detail` is the event's status, cause or entry. */
-void tw_notify(const tw_instance *instance, tw_event_kind kind, const tw_record *record,
-               uint32_t detail);
+static inline void tw_notify(const tw_instance *instance, tw_event_kind kind,
+                             const tw_record *record, uint32_t detail) {
+    if (instance->observers)
+        instance->observers->broadcast(instance, kind, record, detail);
+}
 
 #endif

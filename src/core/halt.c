@@ -50,10 +50,8 @@ static tw_move begin_halt(tw_instance *instance, const tw_record *at, uint32_t c
     cell->cause = (uint8_t)cause;
     cell->flags &= (uint8_t)~TW_CELL_FOLLOWING;
     instance->node.record = at;
-    if (tw_stops_slowly(behavior)) {
-        uint32_t ms = behavior->stop_deadline_ms;
-        tw_stop_within(&instance->node, (ms ? ms : TW_DEFAULT_STOP_DEADLINE_MS) * TW_MILLISECOND);
-    }
+    if (tw_stops_slowly(behavior))
+        instance->program->set_stop_deadline(&instance->node);
     if (!behavior->wind_down)
         return begin_sweep(instance, at, TW_PHASE_HALTING);
     cell->phase = TW_PHASE_WINDING;
@@ -270,11 +268,4 @@ bool tw_halt(tw_instance *instance, tw_time now, tw_stop_category category) {
         memset(tw_memory_of(instance, at), 0, at->behavior->memory_size);
     }
     return !instance->faulted;
-}
-
-void tw_stop_within(tw_node *node, int64_t duration) {
-    tw_instance *instance = tw_instance_of(node);
-    if (tw_stops_slowly(node->record->behavior))
-        *tw_stop_deadline_of(instance, node->record) =
-            tw_later(instance->now.steady, duration > 0 ? duration : 0);
 }

@@ -6,6 +6,16 @@ size_t tw_instance_size(const tw_program *program) {
     return sizeof(tw_instance) + program->block_size + program->pool_size;
 }
 
+void tw_prepare_values(tw_instance *instance, char *pool, const char *pool_end) {
+    const tw_program *program = instance->program;
+    tw_pool_init(instance, pool, pool_end);
+    for (uint32_t i = 0; i < program->initial_value_count; i++) {
+        tw_slot *slot = tw_slot_of(instance, program->initial_values[i].entry);
+        slot->value = *tw_operand_value(instance, program->initial_values[i].constant);
+        slot->writes = 1;
+    }
+}
+
 tw_instance *tw_instance_init(const tw_program *program, void *memory, size_t size) {
     size_t state_size = sizeof(tw_instance) + program->block_size;
     if (!memory || size < state_size || (uintptr_t)memory % TW_POOL_ALIGNMENT ||
@@ -15,12 +25,8 @@ tw_instance *tw_instance_init(const tw_program *program, void *memory, size_t si
     instance->program = program;
     instance->wake_at = TW_NEVER;
     instance->stop_category = TW_STOP_KEEP_POWER;
-    tw_pool_init(instance, (char *)memory + state_size, (char *)memory + size);
-    for (uint32_t i = 0; i < program->initial_value_count; i++) {
-        tw_slot *slot = tw_slot_of(instance, program->initial_values[i].entry);
-        slot->value = *tw_operand_value(instance, program->initial_values[i].constant);
-        slot->writes = 1;
-    }
+    if (program->prepare_values)
+        program->prepare_values(instance, (char *)memory + state_size, (char *)memory + size);
     return instance;
 }
 

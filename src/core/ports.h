@@ -12,12 +12,12 @@ static inline const tw_value *tw_port_value(tw_node *node, uint32_t port) {
     return tw_operand_value(tw_instance_of(node), node->record->links[port]);
 }
 
-/* tw_get_int, for less. */
+/* tw_get_int, for less, of a TW_INT port that is required or has a default. */
 TW_INLINE bool tw_port_int(tw_node *node, uint32_t port, int64_t *integer) {
     const tw_value *value = tw_port_value(node, port);
     tw_value converted;
     if (TW_UNLIKELY(value->type != TW_INT)) {
-        if (!tw_get_converted(node, port, TW_INT, &converted))
+        if (!tw_instance_of(node)->program->get_converted(node, port, TW_INT, &converted))
             return false;
         value = &converted;
     }

@@ -35,6 +35,10 @@ bool tw_raise(tw_instance *instance, tw_error error, tw_entry entry, uint32_t po
     return false;
 }
 
+bool tw_raise_plain(tw_instance *instance, tw_error error) {
+    return tw_raise(instance, error, TW_NO_ENTRY, TW_NO_PORT, TW_ANY);
+}
+
 tw_status tw_fail(tw_node *node, const char *reason) {
     tw_instance *instance = tw_instance_of(node);
     bool first = !instance->faulted;
@@ -44,12 +48,12 @@ tw_status tw_fail(tw_node *node, const char *reason) {
     return TW_ERROR;
 }
 
-void tw_notify(const tw_instance *instance, tw_event_kind kind, const tw_record *record,
-               uint32_t detail) {
+static void broadcast(const tw_instance *instance, tw_event_kind kind, const tw_record *record,
+                      uint32_t detail) {
     /* A node and its conditions are one node to observers: it starts, halts and stops where the
      * node's own record does, and answers where the conditions' record does. */
     unsigned silent = kind == TW_EVENT_ANSWERED ? TW_RECORD_CONDITIONED : TW_RECORD_CONDITIONS;
-    if (!instance->observers || (kind != TW_EVENT_WROTE && record->flags & silent))
+    if (kind != TW_EVENT_WROTE && record->flags & silent)
         return;
     tw_event event = {
         .kind = kind,
@@ -68,6 +72,7 @@ void tw_observe(tw_instance *instance, tw_observer *observer) {
     while (*link)
         link = &(*link)->next;
     observer->next = NULL;
+    observer->broadcast = broadcast;
     *link = observer;
 }
 

@@ -98,9 +98,8 @@ TW_INLINE bool on_others(tw_instance *instance, const tw_instruction *at) {
         return with_constant(instance, at, operation)
 
 TW_INLINE bool take_shortcut(tw_instance *instance, const tw_instruction *at) {
-#ifdef __OPTIMIZE_SIZE__
-    return false;
-#endif
+    if (!TW_TAKES_SHORTCUTS)
+        return false;
     switch (at->shortcut) {
         ON_REALS(TW_OP_ADD);
         ON_REALS(TW_OP_SUBTRACT);

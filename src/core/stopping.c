@@ -1,6 +1,18 @@
 /* Nodes that have been halted and need time to stop. */
 #include "core/engine.h"
 
+void tw_stop_within(tw_node *node, int64_t duration) {
+    tw_instance *instance = tw_instance_of(node);
+    if (tw_stops_slowly(node->record->behavior))
+        *tw_stop_deadline_of(instance, node->record) =
+            tw_later(instance->now.steady, duration > 0 ? duration : 0);
+}
+
+void tw_set_stop_deadline(tw_node *node) {
+    uint32_t ms = node->record->behavior->stop_deadline_ms;
+    tw_stop_within(node, (ms ? ms : TW_DEFAULT_STOP_DEADLINE_MS) * TW_MILLISECOND);
+}
+
 static bool is_within_deadline(const tw_instance *instance, const tw_record *at) {
     const tw_cell *cell = tw_cell_of(instance, at);
     return cell->phase == TW_PHASE_STOPPING && !(cell->flags & TW_CELL_OVERDUE);

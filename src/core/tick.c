@@ -21,7 +21,7 @@ TW_INLINE uint32_t call(tw_instance *instance, const tw_record *at, tw_status (*
 
 TW_INLINE tw_move call_instant_leaf(tw_instance *instance, const tw_record *at, bool observed) {
     uint32_t status = call(instance, at, at->behavior->tick);
-    if (!observed && status == at->proceed)
+    if (TW_TAKES_SHORTCUTS && !observed && status == at->proceed)
         return enter(at + 1);
     if (TW_UNLIKELY(status - TW_SUCCESS > TW_SKIPPED - TW_SUCCESS))
         return tw_make_move(TW_MOVE_FAIL, at, status);
@@ -47,7 +47,7 @@ static bool has_state(const tw_instance *instance, const tw_record *at) {
 /* The end of a node with state, none of whose children is active. */
 TW_INLINE tw_move finish_quietly(tw_instance *instance, const tw_record *at, uint32_t status) {
     bool may_keep_state = at->flags & TW_RECORD_LINGERS || status == TW_SKIPPED;
-    if (TW_UNLIKELY(may_keep_state) && has_state(instance, at))
+    if (!TW_TAKES_SHORTCUTS || (TW_UNLIKELY(may_keep_state) && has_state(instance, at)))
         return tw_finish(instance, at, (tw_status)status);
     /* Word by word, since most states are shorter than a call to memset. */
     char *cell = (char *)tw_cell_of(instance, at);
@@ -74,7 +74,7 @@ TW_INLINE tw_move call_stateful_leaf(tw_instance *instance, const tw_record *at)
 /* Carries out a custom node's step, other than one to a child further on. */
 TW_INLINE tw_move conclude(tw_instance *instance, const tw_record *at, tw_step step) {
     tw_cell *cell = tw_cell_of(instance, at);
-    if (TW_UNLIKELY(!is_answer(step) || cell->phase == TW_PHASE_WINDING))
+    if (!TW_TAKES_SHORTCUTS || TW_UNLIKELY(!is_answer(step) || cell->phase == TW_PHASE_WINDING))
         return tw_make_move(TW_MOVE_STEP, at, step);
     if (step == TW_RUNNING) {
         cell->phase = TW_PHASE_RUNNING;
@@ -247,10 +247,8 @@ tw_status tw_tick(tw_instance *instance, tw_time now) {
             return TW_ERROR;
     }
     tw_move first = enter(instance->program->records + 1);
-#ifndef __OPTIMIZE_SIZE__
     /* A second copy of the loop, which pays nothing for observers. */
-    if (!instance->observers)
+    if (TW_TAKES_SHORTCUTS && !instance->observers)
         return loop(instance, first, false);
-#endif
     return tw_run(instance, first);
 }
