@@ -60,6 +60,12 @@ typedef struct tw_time {
     int64_t steady; /* monotonic, for stop deadlines, which must pass even if `tree` stalls */
 } tw_time;
 
+/* One time for both clocks, as in a test. */
+static inline tw_time tw_time_at(int64_t time) {
+    tw_time both = {time, time};
+    return both;
+}
+
 /* `resize` acts as realloc, and as free when `size` is 0. */
 typedef struct tw_allocator {
     void *(*resize)(void *context, void *memory, size_t size);

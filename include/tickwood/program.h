@@ -20,7 +20,8 @@ typedef struct tw_entry_info {
     const char *name;
     tw_node_id subtree; /* the SubTree, or the node, that owns it; TW_NO_NODE for a root entry */
     tw_type type;
-    bool used; /* the tree names it, and not only tw_load_options.entries */
+    bool read_as_text; /* by some port, so text that spells a number should stay text */
+    bool used;         /* the tree names it, and not only tw_load_options.entries */
 } tw_entry_info;
 
 TW_API const char *tw_tree_name(const tw_program *program);

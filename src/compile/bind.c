@@ -278,10 +278,33 @@ uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scop
     return (uint8_t)count;
 }
 
+/* A mistake in it would otherwise show only when the robot has to stop. */
+static void check_stop_category(tw_compiler *compiler, const tw_element *element) {
+    const tw_attribute *given = tw_attribute_named(element, "_stopCategory");
+    if (!given)
+        return;
+    tw_value literal = tw_spell_with(compiler->registry, given->value, strlen(given->value));
+    int64_t category = 0;
+    const tw_behavior *behavior = compiler->meanings[element->index].type->behavior;
+    if (literal.type != TW_NONE &&
+        (literal.type == TW_BOOL || !tw_is_whole(&literal, &category) ||
+         category < TW_STOP_CUT_POWER || category > TW_STOP_KEEP_POWER)) {
+        TW_ERROR_AT(compiler, tw_at_value(element, given), "a stop category is 0, 1 or 2, not '%s'",
+                    given->value);
+    } else if (compiler->meanings[element->index].type->kind == TW_CONDITION &&
+               (!behavior || behavior->flags & TW_INSTANT)) {
+        TW_ERROR_AT(compiler, tw_at_name(element, given),
+                    "'_stopCategory' does nothing on a condition, which is never halted");
+        tw_suggest(&compiler->findings,
+                   "put it on the action to be stopped, or on a node above it");
+    }
+}
+
 uint8_t tw_bind_conditions(tw_draft *draft, const tw_element *element, tw_scope *scope) {
     uint32_t first_link = draft->links.count;
     for (size_t i = 0; i < tw_conditions_type.port_count; i++)
         (void)TW_PUSH(draft->scratch, draft->links, TW_UNBOUND);
+    check_stop_category(draft->compiler, element);
     size_t port = 0;
     for (const tw_attribute *given = element->attributes; given; given = given->next)
         if (tw_is_condition(given, &port))

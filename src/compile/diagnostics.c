@@ -67,10 +67,6 @@ static int compare_findings(const void *left, const void *right) {
     return 0;
 }
 
-static bool continues_character(char byte) {
-    return (byte & 0xC0) == 0x80;
-}
-
 static bool ends_line(char byte) {
     return byte == '\n' || byte == '\r' || byte == '\0';
 }
@@ -84,9 +80,9 @@ static size_t take_excerpt(tw_place place, char *excerpt) {
         first--;
     while (end - first < (size_t)2 * EXCERPT_REACH && !ends_line(text[end]))
         end++;
-    while (first < place.offset && continues_character(text[first]))
+    while (first < place.offset && tw_continues_character(text[first]))
         first++;
-    while (end > place.offset && continues_character(text[end]))
+    while (end > place.offset && tw_continues_character(text[end]))
         end--;
     memcpy(excerpt, text + first, end - first);
     excerpt[end - first] = '\0';
@@ -152,7 +148,7 @@ static void print_caret(FILE *stream, const char *excerpt, size_t caret) {
     size_t size = 0;
     for (size_t i = 0; i < caret && excerpt[i] && size + 2 < sizeof padding; i++) {
         unsigned char byte = (unsigned char)excerpt[i];
-        if (!continues_character(excerpt[i]))
+        if (!tw_continues_character(excerpt[i]))
             padding[size++] = byte == '\t' ? '\t' : ' ';
         if (byte >= 0xE3 && byte <= 0xED)
             padding[size++] = ' ';

@@ -17,7 +17,7 @@ tw_place tw_advance(tw_place from, size_t offset) {
             from.line++;
             from.column = 1;
         } else {
-            from.column += (byte & 0xC0) != 0x80;
+            from.column += !tw_continues_character(byte);
         }
     }
     return from;

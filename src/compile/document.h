@@ -22,6 +22,11 @@ static inline tw_place tw_start_of(const tw_document *document) {
     return (tw_place){.document = document, .line = 1, .column = 1};
 }
 
+/* In UTF-8. */
+static inline bool tw_continues_character(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
 /* The place of a later offset. It costs the distance between the two. */
 tw_place tw_advance(tw_place from, size_t offset);
 

@@ -34,7 +34,6 @@ typedef struct tw_entry_draft {
     tw_spot only_open_port; /* while every use is by one port of a type that is not known */
     bool may_be_written;
     bool typed_by_writer;
-    bool read_as_text;
     bool may_hold_text; /* unless a port gives it a type */
 } tw_entry_draft;
 

@@ -94,7 +94,7 @@ static uint32_t pool_size_for(const tw_draft *draft) {
     uint64_t size = (uint64_t)draft->text_writers * 2 * tw_blob_size(USUAL_TEXT_SIZE);
     for (tw_entry i = 0; i < draft->entries.count; i++) {
         const tw_entry_draft *entry = &draft->entries.items[i];
-        bool stores = entry->rule.type >= TW_TEXT || entry->read_as_text ||
+        bool stores = entry->rule.type >= TW_TEXT || entry->info.read_as_text ||
                       (entry->rule.type == TW_ANY && entry->may_hold_text);
         if (stores && (!entry->literal || entry->may_be_written))
             size +=

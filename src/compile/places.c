@@ -44,7 +44,7 @@ tw_place tw_place_in_value(const tw_element *element, const tw_attribute *attrib
     for (size_t i = 0; i < offset && *text && *text != quote; i++) {
         size_t reference = tw_reference_size(text);
         text += reference ? reference : text[0] == '\r' && text[1] == '\n' ? 2 : 1;
-        while (reference && (attribute->value[i + 1] & 0xC0) == 0x80)
+        while (reference && tw_continues_character(attribute->value[i + 1]))
             i++;
     }
     return place_at(element, text);

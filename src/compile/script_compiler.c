@@ -283,7 +283,7 @@ static term hold(parser *p, uint32_t place, term left) {
 static term parse_comparisons(parser *p, uint32_t spare, term left) {
     TW_VECTOR(uint32_t) jumps = {0};
     left = hold(p, spare, left);
-    term result = left;
+    term result;
     for (uint32_t right_place = spare + 1;; right_place = spare + 2) {
         tw_operation operation = (tw_operation)p->token++->operation;
         term right = parse_binary(p, right_place, TW_TOKEN_COMPARISON + 1);

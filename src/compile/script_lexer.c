@@ -92,7 +92,7 @@ static void report_bad_token(tw_compiler *compiler, const char *at, tw_spot spot
         return;
     }
     int size = 1;
-    while ((at[size] & 0xC0) == 0x80)
+    while (tw_continues_character(at[size]))
         size++;
     TW_ERROR_AT(compiler, spot, "a script cannot contain '%.*s'", size, at);
     if (*at == '{')

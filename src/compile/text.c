@@ -139,6 +139,12 @@ size_t tw_format_value(tw_value value, char *text, size_t capacity) {
     return length;
 }
 
+bool tw_keeps_spelling(tw_value number, const char *text) {
+    char written[TW_NUMBER_TEXT_SIZE];
+    tw_format_value(number, written, sizeof written);
+    return !strcmp(written, text);
+}
+
 const char *tw_describe_type(tw_type type, const tw_object_type *object) {
     static const char *const names[] = {"a value", "a boolean", "an integer", "a number",
                                         "text",    "a list",    "an object",  "a script"};

@@ -34,6 +34,9 @@ tw_value tw_spell_number(const char *text, size_t size);
 /* The same, and booleans and the registry's enums, with white space around them. */
 tw_value tw_spell_with(const tw_registry *registry, const char *text, size_t size);
 
+/* Whether the number, written out, is this text again. "007" and "1.10" are not. */
+bool tw_keeps_spelling(tw_value number, const char *text);
+
 /* "an integer" and so on, for messages. */
 const char *tw_describe_type(tw_type type, const tw_object_type *object);
 

@@ -27,7 +27,7 @@ void tw_use_entry(tw_draft *draft, tw_use use) {
         entry->first_read = use.spot;
     if (use.access & TW_WRITES && !entry->first_write.element)
         entry->first_write = use.spot;
-    entry->read_as_text |= use.access & TW_READS && use.rule.type >= TW_TEXT;
+    entry->info.read_as_text |= use.access & TW_READS && use.rule.type >= TW_TEXT;
     if (use.rule.type != TW_ANY)
         (void)TW_PUSH(draft->scratch, draft->uses, use);
 }
@@ -122,7 +122,8 @@ static void add_initial_value(tw_draft *draft, tw_entry number) {
     tw_value spelled = tw_as_number(&draft->converter, tw_constant_at(draft, constant));
     if (entry->rule.type != TW_ANY)
         constant = convert_for(draft, number, constant, entry->literal_spot);
-    else if (spelled.type != TW_NONE && !entry->read_as_text)
+    else if (spelled.type != TW_NONE &&
+             (!entry->info.read_as_text || tw_keeps_spelling(spelled, entry->literal)))
         constant = tw_scalar_constant(draft, spelled);
     (void)TW_PUSH(draft->scratch, draft->initial_values, (tw_initial_value){number, constant});
 }

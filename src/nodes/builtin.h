@@ -40,6 +40,9 @@ static inline tw_step tw_status_from_port(tw_node *node, uint32_t port) {
     return status;
 }
 
+/* A port in milliseconds, as a duration that stops at TW_NEVER. False after an error. */
+bool tw_duration_from_port(tw_node *node, uint32_t port, int64_t *duration);
+
 static inline uint32_t tw_variant(const tw_node *node) {
     return node->record->behavior->variant;
 }

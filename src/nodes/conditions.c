@@ -2,7 +2,7 @@
  * nodes without them pay nothing, and firmware without them needs no script interpreter. */
 #include "nodes/builtin.h"
 
-enum { FAILURE_IF, SUCCESS_IF, SKIP_IF, WHILE, ON_HALTED, ON_FAILURE, ON_SUCCESS, POST };
+enum { FAILURE_IF, SUCCESS_IF, SKIP_IF, WHILE, ON_HALTED, ON_FAILURE, ON_SUCCESS, POST, CATEGORY };
 
 /* Whether the node below is running, so that a halt of this one is a halt of that. */
 static bool *engaged(tw_node *node) {
@@ -52,7 +52,20 @@ static tw_step conditions_child_done(tw_node *node, uint32_t child, tw_status st
     return conclude(node, status);
 }
 
+/* After an error the category stays the default: cutting the power can be the more dangerous. */
+static tw_stop_category conditions_category(tw_node *node) {
+    double given = TW_STOP_KEEP_POWER;
+    if (!tw_is_bound(node, CATEGORY) || !tw_evaluate_script(node, CATEGORY, &given))
+        return TW_STOP_KEEP_POWER;
+    for (int category = TW_STOP_CUT_POWER; category <= TW_STOP_KEEP_POWER; category++)
+        if (given == category)
+            return (tw_stop_category)category;
+    tw_fail(node, "its _stopCategory is not 0, 1 or 2");
+    return TW_STOP_KEEP_POWER;
+}
+
 const tw_behavior tw_conditions = {.enter = conditions_enter,
+                                   .stop_category = conditions_category,
                                    .child_done = conditions_child_done,
                                    .halt = conditions_halt,
                                    .state_size = sizeof(bool),
@@ -71,6 +84,8 @@ static const tw_port conditions_ports[] = {
     SCRIPT_PORT("_onFailure", "Runs after the node failed."),
     SCRIPT_PORT("_onSuccess", "Runs after the node succeeded."),
     SCRIPT_PORT("_post", "Runs after the node succeeded or failed, last of all."),
+    SCRIPT_PORT("_stopCategory", "When this node or one below it is halted: the stop category, 0, "
+                                 "1 or 2, at the least. Tickwood's own."),
 };
 
 const tw_node_type tw_conditions_type = {

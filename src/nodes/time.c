@@ -8,20 +8,26 @@ typedef struct timer {
     bool started;
 } timer;
 
+bool tw_duration_from_port(tw_node *node, uint32_t port, int64_t *duration) {
+    int64_t ms = 0;
+    if (!tw_port_int(node, port, &ms))
+        return false;
+    if (ms < 0)
+        tw_fail(node, "its duration is negative");
+    *duration = ms < 0 || ms > TW_NEVER / TW_MILLISECOND ? TW_NEVER : ms * TW_MILLISECOND;
+    return ms >= 0;
+}
+
 /* Starts the timer unless it is running. With `zero_is_never`, 0 ms means no deadline. */
 static bool start(tw_node *node, bool zero_is_never) {
     timer *state = tw_state(node);
-    int64_t ms = 0;
+    int64_t duration = 0;
     if (state->started)
         return true;
-    if (!tw_port_int(node, MSEC, &ms))
+    if (!tw_duration_from_port(node, MSEC, &duration))
         return false;
-    if (ms < 0) {
-        tw_fail(node, "its duration is negative");
-        return false;
-    }
-    bool never = ms > TW_NEVER / TW_MILLISECOND || (ms == 0 && zero_is_never);
-    state->deadline = never ? TW_NEVER : tw_later(tw_tick_time(node).tree, ms * TW_MILLISECOND);
+    state->deadline =
+        !duration && zero_is_never ? TW_NEVER : tw_later(tw_tick_time(node).tree, duration);
     state->started = true;
     return true;
 }

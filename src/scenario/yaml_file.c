@@ -34,16 +34,12 @@ static _Noreturn void abandon(yaml_reader *reader) {
     longjmp(reader->escape, 1);
 }
 
-static bool continues_character(char byte) {
-    return (byte & 0xC0) == 0x80;
-}
-
 /* libyaml counts characters, and a place needs bytes. */
 static void move_to(yaml_reader *reader, yaml_mark_t mark) {
     const tw_document *document = reader->place.document;
     size_t offset = reader->place.offset;
     for (; reader->character < mark.index && offset < document->size; reader->character++)
-        while (continues_character(document->text[++offset])) {
+        while (tw_continues_character(document->text[++offset])) {
         }
     reader->place = tw_advance(reader->place, offset);
 }
@@ -101,7 +97,7 @@ void tw_yaml_refuse(tw_findings *findings, const tw_yaml *node, const char *subj
         return;
     }
     size_t shown = node->size < LONGEST_QUOTE ? node->size : LONGEST_QUOTE;
-    while (continues_character(node->text[shown]))
+    while (tw_continues_character(node->text[shown]))
         shown--;
     tw_find(findings, true, node->place, "%s must be %s, not '%.*s%s'", subject, wanted, (int)shown,
             node->text, shown < node->size ? "..." : "");

@@ -78,6 +78,10 @@ class SetTest(CommandTest):
         board = self.blackboard(None, "--set", "room=007", body='<Locate label="{room}"/>')
         self.assertEqual(board, {"room": "007"})
 
+    def test_an_entry_that_is_read_as_text_keeps_the_spelling(self):
+        body = '<LoopString queue="{rooms}"><AlwaysSuccess/></LoopString>'
+        self.assertEqual(self.blackboard(None, "--set", "rooms=007", body=body), {"rooms": "007"})
+
     def test_it_overrides_the_scenarios_blackboard_but_not_its_events(self):
         scenario = "blackboard: {a: 1, b: 1}\nevents: [{tick: 1, set: {b: 3}}]"
         self.assertEqual(self.blackboard(scenario, "--set=a=2", "--set=b=2"), {"a": 2, "b": 3})

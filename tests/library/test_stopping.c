@@ -1,0 +1,98 @@
+/* Stop categories, and clean-up with Finally. */
+#include "support/expect.h"
+
+static const story cleanups[] = {
+    {"Finally cleans up after success and failure, and answers as its body",
+     ALWAYS,
+     "<Finally><A do='RSF'/><B do='SRS'/></Finally>",
+     {"A:R -> RUNNING", "A:S B:S -> SUCCESS", "A:F B:R -> RUNNING", "B:S -> FAILURE"}},
+    {"Finally fails if its clean-up does",
+     ALWAYS,
+     "<Finally><A/><B do='FK'/></Finally>",
+     {"A:S B:F -> FAILURE", "A:S B:K -> SUCCESS"}},
+    {"Finally is skipped with a body that never ran",
+     V4,
+     "<Finally><A do='R' _while='go'/><B/></Finally>",
+     {"go=0 | -> SKIPPED", "go=1 | A:R -> RUNNING", "go=0 | A:halt(condition) B:S -> SKIPPED"}},
+    {"Finally cleans up in the tick of a halt",
+     ALWAYS,
+     "<ReactiveSequence><Check do='SF'/><Finally><A do='R'/><B/></Finally></ReactiveSequence>",
+     {"Check:S A:R -> RUNNING", "Check:F A:halt(failed) B:S -> FAILURE", "poll | -> OK"}},
+    {"Finally is not restarted while it cleans up",
+     ALWAYS,
+     "<Finally><A do='R'/><B do='RRRS'/></Finally>",
+     {"A:R -> RUNNING", "halt | A:halt(requested) B:R -> STOPPING", "B:R -> RUNNING",
+      "halt | -> STOPPING", "poll | B:R -> STOPPING", "B:S A:R -> RUNNING"}},
+    {"A halt does not interrupt a clean-up that has begun",
+     ALWAYS,
+     "<Finally><A/><B do='RRS'/></Finally>",
+     {"A:S B:R -> RUNNING", "halt | -> STOPPING", "poll | B:R -> STOPPING", "poll | B:S -> OK"}},
+    {"Finally cleans up after an error",
+     ALWAYS,
+     "<Finally><Parallel><A do='R'/><C do='RE'/></Parallel><B do='RS'/></Finally>",
+     {"A:R C:R -> RUNNING", "A:R C:E C:halt(error) A:halt(error) B:R -> ERROR",
+      "poll | B:S -> OK"}},
+    {"A clean-up that raises an error is not run again",
+     ALWAYS,
+     "<Finally><A/><B do='E'/></Finally>",
+     {"A:S B:E B:halt(error) -> ERROR", "poll | -> OK"}},
+    {"An error in one clean-up does not keep another from running",
+     ALWAYS,
+     "<Finally><Finally><A do='R'/><B do='E'/></Finally><C/></Finally>",
+     {"A:R -> RUNNING", "halt | A:halt(requested) B:E B:halt(error) C:S -> ERROR"}},
+    {"The inner clean-up ends before the outer begins",
+     ALWAYS,
+     "<Finally><Finally><A do='R'/><B do='RS'/></Finally><C/></Finally>",
+     {"A:R -> RUNNING", "halt | A:halt(requested) B:R -> STOPPING", "poll | B:S C:S -> OK"}},
+    {"A clean-up that misses its deadline is halted",
+     ALWAYS,
+     "<Finally deadline_msec='30'><A do='R'/><B do='R'/></Finally>",
+     {"A:R -> RUNNING", "halt | A:halt(requested) B:R -> STOPPING", "+29 poll | B:R -> STOPPING",
+      "+1 poll | B:R B:halt(error) -> ERROR: in 'Finally': it was halted, and did not stop within "
+      "its deadline",
+      "A:R -> RUNNING"}},
+    {"The deadline starts when the body has stopped",
+     ALWAYS,
+     "<Finally deadline_msec='10'><Slow do='R' lag='2'/><B do='RS'/></Finally>",
+     {"Slow:R -> RUNNING", "halt | Slow:halt(requested) -> STOPPING", "+20 poll | -> STOPPING",
+      "+20 poll | Slow:stopped B:R -> STOPPING", "+9 poll | B:S -> OK"}},
+    {"Clean-up waits for an action that the body itself halted",
+     ALWAYS,
+     "<Finally><Timeout msec='10'><Slow do='R' lag='1'/></Timeout><B/></Finally>",
+     {"Slow:R -> RUNNING", "+10 | Slow:halt(timeout) -> RUNNING", "Slow:stopped B:S -> FAILURE"}},
+};
+
+static const story categories[] = {
+    {"The tree chooses the category when it halts",
+     ALWAYS,
+     "<ReactiveSequence _stopCategory='hit ? 0 : 2'><Check do='SF'/><A do='R'/></ReactiveSequence>",
+     {"hit=0 | Check:S A:R -> RUNNING", "Check:F A:halt(failed) -> FAILURE",
+      "Check:S A:R -> RUNNING", "hit=1 | Check:F A:halt(failed,0) -> FAILURE"}},
+    {"The most severe category on the way to the root counts",
+     ALWAYS,
+     "<Parallel _stopCategory='1'><A do='R' _stopCategory='2'/><B do='R' _stopCategory='0'/>"
+     "<C do='R'/></Parallel>",
+     {"A:R B:R C:R -> RUNNING",
+      "halt | A:halt(requested,1) B:halt(requested,0) C:halt(requested,1) -> OK"}},
+    {"A category that is none of the three is an error, and the halt still happens",
+     ALWAYS,
+     "<A do='R' _stopCategory='level'/>",
+     {"level=7 | A:R -> RUNNING",
+      "halt | A:halt(requested) -> ERROR: in 'A': its _stopCategory is not 0, 1 or 2"}},
+};
+
+static const complaint mistakes[] = {
+    {"A literal category is checked",
+     REFUSED,
+     "<A _stopCategory='`3'/>",
+     {"a stop category is 0, 1 or 2, not '3'"}},
+    {"A category on a condition would do nothing",
+     REFUSED,
+     "<ScriptCondition code='true' `_stopCategory='0'/>",
+     {"'_stopCategory' does nothing on a condition, which is never halted (put it on the action to "
+      "be stopped, or on a node above it)"}},
+};
+
+int main(void) {
+    return RUN_STORIES(cleanups) + RUN_STORIES(categories) + RUN_COMPLAINTS(mistakes);
+}
