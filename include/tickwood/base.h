@@ -54,6 +54,8 @@ TW_API const char *tw_status_name(tw_status status);
 #define TW_MILLISECOND INT64_C(1000000)
 #define TW_SECOND INT64_C(1000000000)
 #define TW_NEVER INT64_MAX
+/* Before any clock's origin, and still safe to subtract. */
+#define TW_LONG_AGO (INT64_MIN / 4)
 
 typedef struct tw_time {
     int64_t tree;   /* what the tree's timers read; it may be simulated */
@@ -80,7 +82,8 @@ typedef enum tw_halt_cause {
     TW_HALT_CONDITION, /* a `_while` or a BlackboardCheck no longer holds */
     TW_HALT_ERROR,
     TW_HALT_REQUESTED, /* the host called tw_halt */
-    TW_HALT_SHUTDOWN   /* the instance is being destroyed */
+    TW_HALT_SHUTDOWN,  /* the instance is being destroyed */
+    TW_HALT_RESUMED    /* the node was started by another process, which left a checkpoint */
 } tw_halt_cause;
 
 /* "preempted" and so on. */

@@ -40,7 +40,10 @@ enum tw_behavior_flags {
     TW_WATCHES_FIRST_PORT = 1 << 8,
     /* While a child is running, so is the node, and the engine ticks that child without calling
      * `enter` or `child_done`; except while it winds down. */
-    TW_FOLLOWS_CHILD = 1 << 9
+    TW_FOLLOWS_CHILD = 1 << 9,
+    /* tw_resume halts this leaf even if the checkpoint shows it idle, since the dead process may
+     * have started it after its last save. */
+    TW_HALTS_ON_RESUME = 1 << 10
 };
 
 enum { TW_DEFAULT_STOP_DEADLINE_MS = 5000 };

@@ -55,6 +55,11 @@ static inline const tw_fault *tw_last_fault(const tw_instance *instance) {
 /* The entry's value, which may be TW_NONE. */
 TW_API tw_value tw_read(const tw_instance *instance, tw_entry entry);
 
+/* A value that came through an inbox is stale after tw_resume, until the entry is written again.
+ * Nodes, scripts and tw_read find no value in it, so that no guard passes on an old reading. This
+ * gives the stale value, or TW_NONE if the entry has none. */
+TW_API tw_value tw_read_stale(const tw_instance *instance, tw_entry entry);
+
 /* Stores a copy of the value, converted to the entry's type, as written at that tree time; TW_NONE
  * empties the entry. On failure the entry is as it was. Allocates if the pool has no room. */
 TW_API bool tw_write(tw_instance *instance, tw_entry entry, tw_value value, int64_t time);

@@ -2,6 +2,7 @@
 #ifndef TICKWOOD_TICKWOOD_H
 #define TICKWOOD_TICKWOOD_H
 
+#include <tickwood/checkpoint.h>
 #include <tickwood/coroutine.h>
 #include <tickwood/emit.h>
 #include <tickwood/executor.h>

@@ -76,6 +76,7 @@ static void build_main_tree(tw_compiler *compiler) {
     const tw_extent *extent = &compiler->main->extent;
     tw_draft draft;
     start_draft(compiler, &draft, extent->nodes, extent->nodes + extent->conditioned_nodes);
+    tw_add_to_fingerprint(&draft, compiler->dialect);
     draft.outline->tree_name = tw_kept_name(&draft, compiler->main->id);
     for (size_t i = 0; i < compiler->options.entry_count; i++) {
         tw_entry entry = tw_entry_of(&draft, &draft.root, compiler->options.entries[i]);

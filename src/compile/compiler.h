@@ -35,6 +35,7 @@ typedef struct tw_meaning {
     const tw_tree *subtree;
     const char *type_name;
     const char *name;
+    uint64_t fingerprint;
     bool has_conditions;
     bool only_modelled;
 } tw_meaning;

@@ -100,6 +100,11 @@ typedef struct tw_draft {
     tw_allocator converter_allocator;
 } tw_draft;
 
+static inline void tw_add_to_fingerprint(tw_draft *draft, uint64_t part) {
+    uint64_t mixed = (draft->outline->fingerprint ^ part) * UINT64_C(0x9e3779b97f4a7c15);
+    draft->outline->fingerprint = mixed ^ mixed >> 32;
+}
+
 void tw_expand(tw_draft *draft, const tw_tree *tree, tw_scope *scope);
 /* Appends the operands of the node's ports to the links, and returns their number. */
 uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scope, tw_node_id node);

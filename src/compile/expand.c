@@ -67,6 +67,7 @@ static tw_node_id add_node(tw_draft *draft, const tw_element *element, position 
     bool same_file = node && draft->elements[node - 1]->place.document == document;
     const char *type_name = tw_kept_name(draft, meaning->type_name);
     draft->elements[node] = element;
+    tw_add_to_fingerprint(draft, meaning->fingerprint + element->child_count);
     outline->nodes[node] = (tw_node_info){
         .name = meaning->name ? tw_arena_string(&outline->arena, meaning->name) : type_name,
         .type_name = type_name,

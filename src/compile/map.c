@@ -2,11 +2,15 @@
 
 #include <string.h>
 
-/* FNV-1a, folded because the table uses only the low bits. */
-static uint32_t hash_of(uint32_t space, const char *key, size_t size) {
-    uint64_t hash = (UINT64_C(0xcbf29ce484222325) ^ space) * UINT64_C(0x9e3779b97f4a7c15);
+uint64_t tw_hash(uint64_t hash, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ (unsigned char)key[i]) * UINT64_C(0x100000001b3);
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* Folded, because the table uses only the low bits. */
+static uint32_t hash_of(uint32_t space, const char *key, size_t size) {
+    uint64_t hash = tw_hash((TW_HASH_START ^ space) * UINT64_C(0x9e3779b97f4a7c15), key, size);
     return (uint32_t)(hash ^ hash >> 32);
 }
 

@@ -18,6 +18,10 @@ typedef struct tw_map {
     size_t count;
 } tw_map;
 
+/* FNV-1a, going on from `hash`. Checkpoints store it, so it must never change. */
+#define TW_HASH_START UINT64_C(0xcbf29ce484222325)
+uint64_t tw_hash(uint64_t hash, const void *bytes, size_t size);
+
 /* NULL if the key is absent. */
 void *tw_map_get(const tw_map *map, uint32_t space, const char *key);
 /* The same, for a key that need not end in a NUL. */

@@ -10,6 +10,7 @@ typedef struct tw_outline {
     tw_arena arena; /* holds the whole program */
     const tw_registry *registry;
     const char *tree_name;
+    uint64_t fingerprint; /* of what the tree says, whatever its layout and comments */
     tw_node_info *nodes;
     uint32_t node_count;
     tw_entry_info *entries;

@@ -141,12 +141,29 @@ static void check_reserved(tw_compiler *compiler, const tw_element *element,
     tw_suggest_nearest(&compiler->findings, &nearest);
 }
 
+static uint64_t hash_of(uint64_t hash, const char *text) {
+    return tw_hash(hash, text, strlen(text) + 1);
+}
+
+/* Not an editor's note such as `_description`, nor the ID that only repeats the type. */
+static bool affects_the_run(const tw_attribute *given) {
+    size_t port = 0;
+    if (*given->name != '_')
+        return strcmp(given->name, "ID") != 0;
+    return tw_is_condition(given, &port) || strstr(given->name, "_autoremap") ||
+           !strcmp(given->name, "__shared_blackboard");
+}
+
 /* Returns the size of the attributes' text. */
 static size_t read_attributes(tw_compiler *compiler, const tw_element *element,
                               tw_meaning *meaning) {
     size_t size = 0;
+    meaning->fingerprint = hash_of(TW_HASH_START, meaning->type_name);
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
         size_t port = 0;
+        /* A sum, since the order of attributes means nothing. */
+        if (affects_the_run(given))
+            meaning->fingerprint += hash_of(hash_of(TW_HASH_START, given->name), given->value);
         size += strlen(given->name) + strlen(given->value);
         if (tw_is_condition(given, &port))
             meaning->has_conditions = true;

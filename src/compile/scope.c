@@ -66,6 +66,9 @@ static void add_port(tw_draft *draft, const tw_scope *scope, const char *name, c
     tw_compiler *compiler = draft->compiler;
     bool bare_is_key =
         compiler->dialect == TW_DIALECT_3 && strcmp(spot.element->tag, "SubTreePlus") != 0;
+    /* A model's default is not among the element's attributes. */
+    if (!spot.attribute)
+        tw_add_to_fingerprint(draft, tw_hash(TW_HASH_START, text, strlen(text)));
     binding port = {.entry = TW_NO_ENTRY, .outer = tw_key_in(compiler, name, text)};
     if (!port.outer && bare_is_key) {
         if (!*text)

@@ -54,6 +54,12 @@ tw_value tw_read(const tw_instance *instance, tw_entry entry) {
     return tw_slot_of(instance, entry)->value;
 }
 
+tw_value tw_read_stale(const tw_instance *instance, tw_entry entry) {
+    if (entry >= instance->program->entry_count || !tw_slot_of(instance, entry)->stale_type)
+        return tw_none();
+    return tw_value_even_if_stale(tw_slot_of(instance, entry));
+}
+
 tw_stamp tw_entry_stamp(const tw_instance *instance, tw_entry entry) {
     if (entry >= instance->program->entry_count)
         return (tw_stamp){0};

@@ -25,7 +25,8 @@ enum tw_cell_flags {
     TW_CELL_REVERSED = 1 << 1,
     TW_CELL_FAILED = 1 << 2, /* an error was raised while its children were halted */
     TW_CELL_HALTED = 1 << 3, /* its halt is over, and it is only being polled */
-    TW_CELL_OVERDUE = 1 << 4
+    TW_CELL_OVERDUE = 1 << 4,
+    TW_CELL_ALONE = 1 << 5 /* its parent takes no part in its halt */
 };
 
 /* `cursor` is the distance to the running child, or 0. */
@@ -126,6 +127,8 @@ tw_move tw_finish(tw_instance *instance, const tw_record *at, tw_status status);
 /* Clears a dormant node and those below it. */
 void tw_discard(tw_instance *instance, const tw_record *at);
 void tw_clear(tw_instance *instance, const tw_record *at);
+/* Halts a node and those below it, and leaves those above it running. */
+void tw_halt_alone(tw_instance *instance, const tw_record *at, tw_halt_cause cause);
 void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category);
 
 /* Starts a call from the host; false if it comes from inside a callback. */

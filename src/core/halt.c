@@ -88,6 +88,7 @@ static tw_move end_halt(tw_instance *instance, const tw_record *at, bool stoppin
         hold_error(instance, cell);
     }
     uint8_t failed = cell->flags & TW_CELL_FAILED;
+    bool alone = polled || cell->flags & TW_CELL_ALONE;
     bool unwinding = cell->answer == TW_ERROR;
     instance->stopping_count += (uint32_t)stopping - (uint32_t)polled;
     if (stopping) {
@@ -99,7 +100,7 @@ static tw_move end_halt(tw_instance *instance, const tw_record *at, bool stoppin
         if (polled)
             tw_notify(instance, TW_EVENT_STOPPED, at, 0);
     }
-    if (polled)
+    if (alone)
         return tw_make_move(TW_MOVE_END, at, TW_IDLE);
     const tw_record *parent = tw_parent_of(at);
     if (unwinding) {
@@ -246,6 +247,11 @@ tw_move tw_resolve(tw_instance *instance, tw_move move) {
             return move;
         }
     }
+}
+
+void tw_halt_alone(tw_instance *instance, const tw_record *at, tw_halt_cause cause) {
+    tw_cell_of(instance, at)->flags |= TW_CELL_ALONE;
+    tw_run(instance, tw_make_move(TW_MOVE_HALT, at, cause));
 }
 
 void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category) {

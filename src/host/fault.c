@@ -78,6 +78,11 @@ static void describe_cause(const tw_instance *instance, char *text) {
     const tw_entry_info *entry = tw_entry_at(instance->program, fault->entry);
     if (fault->error == TW_ERROR_WRONG_TYPE)
         describe_wrong_type(instance, entry ? entry->name : NULL, text);
+    else if (fault->error == TW_ERROR_NO_VALUE && entry &&
+             tw_read_stale(instance, fault->entry).type)
+        (void)snprintf(text, LONGEST_REASON,
+                       "the entry '%s' is stale: nothing has written it since the checkpoint",
+                       entry->name);
     else if (fault->error && entry && words[fault->error][1])
         (void)snprintf(text, LONGEST_REASON, "the entry '%s' %s", entry->name,
                        words[fault->error][1]);

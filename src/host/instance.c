@@ -3,9 +3,9 @@
 
 #include <tickwood/host.h>
 
-#include "core/engine.h"
 #include "host/allocator.h"
 #include "host/waiting.h"
+#include "host/instance.h"
 
 tw_time tw_now(void) {
     struct timespec now;
@@ -29,7 +29,7 @@ tw_instance *tw_instance_create(const tw_program *program) {
 }
 
 /* The caller's clocks may be simulated and at a standstill, so real time is added to them. */
-static void wait_until_stopped(tw_instance *instance) {
+bool tw_wait_until_stopped(tw_instance *instance) {
     tw_time last = instance->now;
     int64_t start = tw_now().steady;
     while (tw_is_stopping(instance)) {
@@ -40,15 +40,14 @@ static void wait_until_stopped(tw_instance *instance) {
         instance->loops_left = TW_LOOPS_PER_TICK;
         instance->program->poll(instance);
     }
+    return !instance->faulted;
 }
 
 bool tw_shut_down(tw_instance *instance, tw_stop_category category) {
     if (!tw_begin(instance, instance->now))
         return false;
     tw_halt_tree(instance, TW_HALT_SHUTDOWN, category);
-    if (instance->stopping_count)
-        wait_until_stopped(instance);
-    return !instance->faulted;
+    return instance->stopping_count ? tw_wait_until_stopped(instance) : !instance->faulted;
 }
 
 void tw_instance_destroy(tw_instance *instance) {

@@ -64,7 +64,7 @@ static tw_step loop_enter(tw_node *node) {
     if (!state->has_items && tw_get_list(node, QUEUE, (tw_type)tw_variant(node), &queue))
         state->has_items = tw_share(node, ITEMS, &queue);
     const tw_value *items = tw_port_value(node, ITEMS);
-    if (!state->has_items || state->taken >= items->size)
+    if (!state->has_items || items->type != TW_LIST || state->taken >= items->size)
         return tw_status_from_port(node, IF_EMPTY);
     return tw_share(node, VALUE, &items->as.items[state->taken++]) ? tw_tick_child(0) : TW_ERROR;
 }

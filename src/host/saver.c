@@ -1,0 +1,209 @@
+/* Keeping a checkpoint up to date while a tree runs, and when it is shut down. */
+#include <pthread.h>
+#include <signal.h>
+
+#include "host/state.h"
+
+/* Entries and timers may change at every tick, and flash memory wears. */
+static const int64_t detail_interval = TW_SECOND;
+
+struct tw_saver {
+    tw_instance *instance;
+    tw_status status;
+    tw_snapshot fresh;
+    tw_snapshot last; /* that was handed over */
+    int64_t last_time;
+
+    pthread_t thread;
+    pthread_mutex_t lock; /* never held across a write to the disk */
+    pthread_cond_t changed;
+    tw_snapshot waiting;
+    bool has_waiting;
+    bool closing;
+    bool failed;
+    tw_checkpoint_error failure;
+
+    tw_snapshot writing; /* the thread's own */
+    char path[];
+};
+
+static void swap(tw_snapshot *a, tw_snapshot *b) {
+    tw_snapshot held = *a;
+    *a = *b;
+    *b = held;
+}
+
+static void *write_snapshots(void *argument) {
+    tw_saver *saver = argument;
+    pthread_mutex_lock(&saver->lock);
+    while (!saver->closing) {
+        if (!saver->has_waiting) {
+            pthread_cond_wait(&saver->changed, &saver->lock);
+            continue;
+        }
+        swap(&saver->waiting, &saver->writing);
+        saver->has_waiting = false;
+        pthread_mutex_unlock(&saver->lock);
+        tw_checkpoint_error failure = {{0}};
+        bool written = tw_write_snapshot(&saver->writing, saver->path, &failure);
+        pthread_mutex_lock(&saver->lock);
+        saver->failed = !written;
+        saver->failure = failure;
+    }
+    pthread_mutex_unlock(&saver->lock);
+    return NULL;
+}
+
+/* The host's signals are for its own threads. */
+static int start_thread(tw_saver *saver) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(&saver->thread, NULL, write_snapshots, saver);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+static void free_saver(tw_saver *saver) {
+    tw_snapshot *snapshots[] = {&saver->fresh, &saver->last, &saver->waiting, &saver->writing};
+    for (size_t i = 0; i < TW_COUNT(snapshots); i++)
+        tw_free_snapshot(saver->instance->program, snapshots[i]);
+    pthread_cond_destroy(&saver->changed);
+    pthread_mutex_destroy(&saver->lock);
+    tw_resize(tw_allocator_of(saver->instance->program), saver, 0);
+}
+
+tw_saver *tw_saver_create(tw_instance *instance, const char *path, tw_checkpoint_error *error) {
+    size_t path_size = strlen(path) + 1;
+    tw_saver *saver =
+        tw_resize(tw_allocator_of(instance->program), NULL, sizeof *saver + path_size);
+    if (!saver) {
+        tw_checkpoint_fails(error, "cannot save: out of memory");
+        return NULL;
+    }
+    *saver = (tw_saver){.instance = instance,
+                        .status = TW_RUNNING,
+                        .last_time = tw_now().steady,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .changed = PTHREAD_COND_INITIALIZER};
+    memcpy(saver->path, path, path_size);
+    if (tw_take_snapshot(instance, saver->status, &saver->last, error) &&
+        tw_write_snapshot(&saver->last, path, error)) {
+        int failure = start_thread(saver);
+        if (!failure)
+            return saver;
+        tw_checkpoint_fails(error, "cannot start saving: %s", strerror(failure));
+    }
+    free_saver(saver);
+    return NULL;
+}
+
+static bool same_start(const tw_snapshot *a, size_t a_size, const tw_snapshot *b, size_t b_size) {
+    return a_size == b_size && !memcmp(a->data, b->data, a_size);
+}
+
+static bool is_worth_writing(const tw_saver *saver, int64_t now) {
+    const tw_snapshot *fresh = &saver->fresh;
+    const tw_snapshot *last = &saver->last;
+    if (!same_start(fresh, fresh->progress_size, last, last->progress_size))
+        return true;
+    return now - saver->last_time >= detail_interval &&
+           (saver->failed || !same_start(fresh, fresh->size, last, last->size));
+}
+
+static bool hand_over(tw_saver *saver, int64_t now, tw_checkpoint_error *error) {
+    if (!tw_reserve_snapshot(saver->instance->program, &saver->waiting, saver->fresh.size, error))
+        return false;
+    memcpy(saver->waiting.data, saver->fresh.data, saver->fresh.size);
+    saver->waiting.size = saver->fresh.size;
+    saver->has_waiting = true;
+    saver->last_time = now;
+    swap(&saver->fresh, &saver->last);
+    pthread_cond_signal(&saver->changed);
+    return true;
+}
+
+bool tw_saver_update(tw_saver *saver, tw_status status, tw_checkpoint_error *error) {
+    saver->status = status;
+    if (!tw_take_snapshot(saver->instance, status, &saver->fresh, error))
+        return false;
+    int64_t now = tw_now().steady;
+    pthread_mutex_lock(&saver->lock);
+    bool sound = (!is_worth_writing(saver, now) || hand_over(saver, now, error)) &&
+                 (!saver->failed || tw_checkpoint_fails(error, "%s", saver->failure.text));
+    pthread_mutex_unlock(&saver->lock);
+    return sound;
+}
+
+static void note_answer(void *context, const tw_instance *instance, const tw_event *event) {
+    (void)instance;
+    if (event->kind == TW_EVENT_ANSWERED)
+        ((bool *)context)[event->node] = true;
+}
+
+/* In a halt, only a node that cleans up ticks a child. */
+static bool has_cleaned_up(const tw_instance *before, const tw_record *at, const bool *answered) {
+    if (!at->behavior->wind_down)
+        return false;
+    bool cleaned = tw_cell_of(before, at)->phase == TW_PHASE_STOPPING;
+    for (uint32_t child = 0; child < at->child_count; child++)
+        cleaned |= answered[tw_child_of(at, child)->id];
+    return cleaned;
+}
+
+/* Puts back where the tree was, but for the actions, which have really been halted, and for what
+ * has been cleaned up after. */
+static void restore_place(tw_instance *after, const tw_instance *before, const bool *answered) {
+    const tw_program *program = after->program;
+    for (const tw_record *at = program->records + 1;
+         at < program->records + program->record_count;) {
+        const tw_record *own = at->flags & TW_RECORD_CONDITIONS ? at + 1 : at;
+        if (tw_is_external_leaf(own) || has_cleaned_up(before, own, answered)) {
+            at = tw_after(at, at->span);
+            continue;
+        }
+        memcpy(tw_memory_of(after, at), tw_memory_of(before, at),
+               at->behavior->memory_size + at->cell_size);
+        at++;
+    }
+    after->now = before->now;
+}
+
+static void stop_thread(tw_saver *saver) {
+    pthread_mutex_lock(&saver->lock);
+    saver->closing = true;
+    pthread_cond_signal(&saver->changed);
+    pthread_mutex_unlock(&saver->lock);
+    pthread_join(saver->thread, NULL);
+}
+
+bool tw_saver_shut_down(tw_saver *saver, tw_stop_category category, bool *stopped_cleanly,
+                        tw_checkpoint_error *error) {
+    tw_instance *instance = saver->instance;
+    const tw_program *program = instance->program;
+    tw_arena arena = {.allocator = tw_allocator_of(saver->instance->program)};
+    /* Only its time and its cells are read, so it needs no values of its own. */
+    tw_instance *before =
+        tw_arena_copy(&arena, instance, 1, sizeof *instance + program->conversions);
+    bool *answered = TW_NEW_ARRAY(&arena, bool, tw_node_count(program));
+    tw_observer observer = {.notify = note_answer, .context = answered};
+    if (answered)
+        tw_observe(instance, &observer);
+    *stopped_cleanly = tw_shut_down(instance, category);
+    tw_unobserve(instance, &observer);
+    stop_thread(saver);
+
+    tw_instance *after = before && answered ? tw_instance_create(program) : NULL;
+    bool saved = after && tw_instance_copy(after, instance);
+    if (saved) {
+        restore_place(after, before, answered);
+        saved = tw_save_checkpoint(after, saver->status, saver->path, error);
+    } else {
+        tw_checkpoint_fails(error, "cannot save: out of memory");
+    }
+    tw_discard_instance(after);
+    tw_arena_free(&arena);
+    free_saver(saver);
+    return saved;
+}
