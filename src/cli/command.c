@@ -25,6 +25,8 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"--output", "FILE", "write to this .c file and its .h; also -o", false},
     [OPTION_PREFIX] = {"--prefix", "NAME", "start the C names with this, not with FILE's name",
                        false},
+    [OPTION_CHECKPOINT] = {"--checkpoint", "FILE", "keep the run's state in a file", false},
+    [OPTION_RESUME] = {"--resume", NULL, "go on from the checkpoint", false},
     [OPTION_MODELS] = {"--models", "FILE", "read node types from a TreeNodesModel", true},
     [OPTION_STRICT] = {"--strict", NULL, "refuse node types and ports that have no model", false},
     [OPTION_TREE] = {"--tree", "ID", "use this tree, not the file's main one", false},

@@ -21,6 +21,8 @@ typedef enum option_id {
     OPTION_SET,
     OPTION_OUTPUT,
     OPTION_PREFIX,
+    OPTION_CHECKPOINT,
+    OPTION_RESUME,
     OPTION_MODELS,
     OPTION_STRICT,
     OPTION_TREE,

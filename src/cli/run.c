@@ -7,6 +7,7 @@
 #include <tickwood/host.h>
 #include <tickwood/program.h>
 
+#include "cli/checkpoint.h"
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/output.h"
@@ -29,6 +30,7 @@ typedef struct tree_run {
     tw_program *program;
     tw_instance *instance;
     tw_executor *executor; /* NULL with --scenario */
+    run_checkpoint checkpoint;
     tick_trace trace;
     tree_view *view; /* or NULL */
     tw_progress progress;
@@ -75,7 +77,7 @@ static bool load_tree(tree_run *run, const command_line *line, tw_load_options *
     return run->program != NULL;
 }
 
-/* Does everything that can be refused as bad input. */
+/* Reads and checks the input, and calls no node. */
 static bool prepare(tree_run *run, const command_line *line) {
     const char *scenario = option_value(line, OPTION_SCENARIO);
     tw_load_options options = {0};
@@ -88,11 +90,36 @@ static bool prepare(tree_run *run, const command_line *line) {
         return false;
     run->instance = need_memory(tw_instance_create(run->program));
     bool fits = !run->player || tw_player_start(run->player, run->program, run->instance);
-    int64_t time = run->player ? 0 : tw_now().tree;
-    return write_settings(&run->settings, run->program, run->instance, time) && fits;
+    return checkpoint_open(&run->checkpoint, line, run->program) && fits;
 }
 
-static void show_tick(tree_run *run) {
+/* With `ticks`, a scenario restarts the tree, so no result ends the run. */
+static bool ends_with_the_tree(const tree_run *run) {
+    return !run->scenario || !run->scenario->ticks;
+}
+
+/* A checkpoint's entries replace the scenario's, and --set replaces those. */
+static exit_status begin(tree_run *run) {
+    run_checkpoint *checkpoint = &run->checkpoint;
+    tw_time now = run->player ? tw_time_at(0) : tw_now();
+    /* A scenario's first tick is then one period after the last that was saved. */
+    if (!checkpoint_resume(checkpoint, run->instance, run->player ? tw_time_at(-run->period) : now))
+        return STATUS_RUN_TIME_ERROR;
+    if (!write_settings(&run->settings, run->program, run->instance, now.tree))
+        return STATUS_BAD_INPUT;
+    /* A supervisor that always resumes must not repeat a mission that is over. */
+    tw_status saved = checkpoint->resumes ? checkpoint->saved_status : TW_RUNNING;
+    if (saved >= TW_SUCCESS && saved <= TW_SKIPPED && ends_with_the_tree(run)) {
+        print_warning("leave out --resume to start a new run",
+                      "the saved run has already finished");
+        run->progress = (tw_progress){.status = saved, .over = true};
+        return STATUS_SUCCESS;
+    }
+    return checkpoint_start(checkpoint, run->instance) ? STATUS_SUCCESS : STATUS_BAD_INPUT;
+}
+
+static void after_tick(tree_run *run) {
+    checkpoint_update(&run->checkpoint, run->progress.status);
     if (run->view)
         view_update(run->view, run->progress.ticks);
     if (!run->traced)
@@ -111,12 +138,12 @@ static bool goes_on(const tree_run *run) {
 /* A scenario has its own time, so it takes no tick between two periods. */
 static void play_scenario(tree_run *run) {
     tw_schedule schedule = {.period = run->period};
-    uint64_t ticks_at_once = run->traced || run->paced ? 1 : UINT64_MAX;
+    uint64_t ticks_at_once = run->traced || run->paced || run->checkpoint.path ? 1 : UINT64_MAX;
     while (goes_on(run)) {
         if (run->paced)
             tw_schedule_tick(&schedule, tw_now().steady);
         run->progress = tw_play(run->player, ticks_at_once, &stop_signal);
-        show_tick(run);
+        after_tick(run);
         if (run->paced && goes_on(run))
             sleep_until(tw_schedule_due(&schedule));
     }
@@ -126,7 +153,7 @@ static void note_tick(void *context, tw_instance *instance, tw_status status) {
     (void)instance;
     tree_run *run = context;
     run->progress = (tw_progress){run->progress.ticks + 1, status, status != TW_RUNNING};
-    show_tick(run);
+    after_tick(run);
 }
 
 static void leave_error_to_shut_down(void *context, const tw_instance *instance) {
@@ -154,8 +181,7 @@ static bool shut_down(tree_run *run) {
     FILE *report = need_memory(open_memstream(&faults, &size));
     if (run->progress.status == TW_ERROR)
         tw_print_fault(report, run->instance);
-    if (!tw_shut_down(run->instance, TW_STOP_KEEP_POWER))
-        tw_print_fault(report, run->instance);
+    checkpoint_shut_down(&run->checkpoint, run->instance, report);
     fclose(report);
     view_close(run->view);
     output_drain();
@@ -179,8 +205,8 @@ static int conclude(const tree_run *run, bool faultless) {
         return STATUS_RUN_TIME_ERROR;
     if (interrupted)
         return STATUS_SIGNALLED + stop_signal;
-    bool result_counts = !run->scenario || !run->scenario->ticks;
-    return result_counts && progress->status == TW_FAILURE ? STATUS_TREE_FAILED : STATUS_SUCCESS;
+    return ends_with_the_tree(run) && progress->status == TW_FAILURE ? STATUS_TREE_FAILED
+                                                                     : STATUS_SUCCESS;
 }
 
 static int run_tree(const command_line *line) {
@@ -189,14 +215,17 @@ static int run_tree(const command_line *line) {
     if (run.traced)
         output_reserve();
     if (prepare(&run, line)) {
-        if (run.paced && !run.traced && view_is_possible())
-            run.view = view_open(run.program, run.instance);
         catch_stop_signals();
         guard_instance(run.instance);
+        status = begin(&run);
+    }
+    if (status == STATUS_SUCCESS) {
+        if (run.paced && !run.traced && view_is_possible())
+            run.view = view_open(run.program, run.instance);
         (run.player ? play_scenario : run_on_the_clock)(&run);
         status = conclude(&run, shut_down(&run));
-        guard_instance(NULL);
     }
+    guard_instance(NULL);
     tw_executor_destroy(run.executor);
     tw_instance_destroy(run.instance);
     tw_program_destroy(run.program);
@@ -220,6 +249,8 @@ const cli_command run_command = {
               [OPTION_PERIOD] = true,
               [OPTION_TRACE] = true,
               [OPTION_SET] = true,
+              [OPTION_CHECKPOINT] = true,
+              [OPTION_RESUME] = true,
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
               [OPTION_PLUGIN] = true,

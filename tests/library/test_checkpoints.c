@@ -102,9 +102,9 @@ DEFINE_TEST(a_leaf_can_ask_to_be_halted_even_if_it_seemed_idle) {
 DEFINE_TEST(posted_values_come_back_stale) {
     const char *tree = "<ScriptCondition code='range > limit'/>";
     load(tree);
-    tw_inbox *inbox = tw_inbox_create(rig.program, 4, 0);
+    tw_inbox *inbox = tw_inbox_create(rig.program, &(tw_inbox_options){.capacity = 1});
     assert_int_equal(tw_post(inbox, entry_named("range"), tw_real(9)), TW_POSTED);
-    assert_true(tw_inbox_apply(inbox, rig.instance, rig.now) != TW_INBOX_ERROR);
+    assert_int_equal(tw_inbox_apply(inbox, rig.instance, rig.now), TW_INBOX_WROTE);
     tw_inbox_destroy(inbox);
     PLAY("limit=1 | -> SUCCESS");
     save();

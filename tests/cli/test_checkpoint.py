@@ -1,0 +1,115 @@
+"""`run --checkpoint` and `--resume`, across processes."""
+
+import signal
+import time
+from pathlib import Path
+
+from harness import BAD_INPUT, PATIENCE, SIGNALLED, TREE_FAILED, CommandTest, column, headlines
+
+MISSION = '<Sequence><Load _post="loads += 1"/><Drive/><Unload/></Sequence>'
+FIRST = {
+    "ticks": 2,
+    "blackboard": {"loads": 0},
+    "mocks": {"Load": "SUCCESS", "Drive": "RUNNING", "Unload": "SUCCESS"},
+}
+SECOND = {"blackboard": {"loads": 0}, "mocks": {**FIRST["mocks"], "Drive": "SUCCESS"}}
+SAVE = ("--checkpoint", "state")
+RESUME = (*SAVE, "--resume")
+STORED = Path(__file__).parent / "stored"
+
+
+class CheckpointTest(CommandTest):
+    def saved(self, name="state"):
+        return (self.folder / name).read_bytes()
+
+    def test_it_resumes_only_when_asked(self):
+        self.run_tree(MISSION, FIRST, *SAVE)
+        unfinished = self.saved()
+        trace = self.trace(MISSION, SECOND, *RESUME)
+        self.assertEqual(column(trace, "calls"), [["Drive:SUCCESS", "Unload:SUCCESS"]])
+        self.assertEqual(trace[0]["blackboard"], {"loads": 1})
+
+        self.write("state", unfinished)
+        done = self.run_tree(MISSION, SECOND, *SAVE, "--trace")
+        self.assertIn("Load:SUCCESS", done.stdout)
+        self.assertEqual(
+            headlines(done),
+            ["state: warning: starting anew; the unfinished run is kept as state.previous"],
+        )
+        self.assertEqual(self.saved("state.previous"), unfinished)
+
+    def test_set_replaces_a_saved_entry(self):
+        self.run_tree(MISSION, FIRST, *SAVE)
+        trace = self.trace(MISSION, SECOND, *RESUME, "--set", "loads=9")
+        self.assertEqual(trace[0]["blackboard"], {"loads": 9})
+
+    def test_a_finished_run_is_not_repeated(self):
+        body = "<Sequence><Chat/><AlwaysFailure/></Sequence>"
+        self.run_tree(body, None, *SAVE, status=TREE_FAILED)
+        done = self.run_tree(body, None, *RESUME, status=TREE_FAILED)
+        self.assertEqual(done.stdout, "FAILURE after 0 ticks\n")
+        self.assertIn("already finished", done.stderr)
+
+    def test_after_a_kill_the_old_action_is_halted_before_it_starts_again(self):
+        body = "<Sequence><Script code=\"stage := 'loaded' .. 1\"/><Chat/><Move/></Sequence>"
+        process = self.start(*self.run_arguments(body), *SAVE)
+        self.assertEqual(process.stderr.readline(), "started\n")
+        deadline = time.monotonic() + PATIENCE
+        while b"loaded1" not in self.saved():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.005)
+        process.kill()
+        process.wait()
+
+        process = self.start(*self.run_arguments(body), *RESUME)
+        calls = [process.stderr.readline() for _ in range(3)]
+        self.assertEqual(calls, ["halted\n", "stopped\n", "started\n"])
+        process.terminate()
+        self.assertEqual(process.wait(PATIENCE), SIGNALLED + signal.SIGTERM)
+        self.assertNotIn("chatter", process.stdout.read())
+
+        # That process halted its own action, so the next has nothing to cancel.
+        done = self.run_tree(body, {"ticks": 1}, *RESUME)
+        self.assertEqual(done.stderr, "started\nhalted\nstopped\n")
+        self.assertNotIn("chatter", done.stdout)
+
+    def test_a_file_that_does_not_fit_is_refused_and_left_as_it_is(self):
+        self.run_tree(MISSION, FIRST, *SAVE)
+        whole = self.saved()
+        cases = {
+            "from another tree": (MISSION.replace("+= 1", "+= 2"), whole),
+            "damaged or cut short": (MISSION, whole[:-3]),
+            "not a Tickwood checkpoint": (MISSION, b"my notes\n"),
+        }
+        for reason, (body, content) in cases.items():
+            for flags in (SAVE, RESUME):
+                with self.subTest(reason, flags=flags):
+                    self.write("state", content)
+                    done = self.run_tree(body, SECOND, *flags, "--trace", status=BAD_INPUT)
+                    self.assertRegex(done.stderr, f"^state: error: .*{reason}")
+                    self.assertEqual((done.stdout, self.saved()), ("", content))
+
+    def test_nothing_moves_without_a_file_to_use(self):
+        cases = {
+            "--resume needs --checkpoint": ("--resume",),
+            "state: error: cannot resume: No such file": RESUME,
+            "no/state: error: cannot save: No such file": ("--checkpoint", "no/state"),
+        }
+        for message, flags in cases.items():
+            with self.subTest(message):
+                done = self.run_tree("<Move/>", None, *flags, status=BAD_INPUT)
+                self.assertIn(message, done.stderr)
+                self.assertNotIn("started", done.stderr)
+
+    def test_a_stored_checkpoint_of_format_1_goes_on_as_its_run_would_have(self):
+        """It was saved after five ticks of the same tree and scenario."""
+        self.write("state", (STORED / "format1.checkpoint").read_bytes())
+        arguments = ("run", STORED / "format1.xml", "--trace", "--scenario")
+        scenario = "period_ms: 10\nticks: {}\n"
+        whole = self.tickwood(*arguments, self.write("s.yaml", scenario.format(40)))
+        rest = self.tickwood(*arguments, self.write("s.yaml", scenario.format(35)), *RESUME)
+
+        def without_numbers(done):
+            return [line.partition(",")[2] for line in done.stdout.splitlines()]
+
+        self.assertEqual(without_numbers(rest), without_numbers(whole)[5:])
