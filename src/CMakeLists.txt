@@ -14,7 +14,8 @@ add_library(tickwood SHARED)
 target_link_libraries(tickwood PRIVATE tickwood_objects)
 target_include_directories(tickwood PUBLIC ${PROJECT_SOURCE_DIR}/include)
 # Calls within the library go straight to it, not through the procedure linkage table.
-target_link_options(tickwood PRIVATE -Wl,-Bsymbolic-functions)
+# Calls out of it are bound at start-up, so that no first tick looks a symbol up.
+target_link_options(tickwood PRIVATE -Wl,-Bsymbolic-functions,-z,now)
 set_target_properties(tickwood PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}

@@ -11,11 +11,25 @@
 
 #include <tickwood/load.h>
 
+/* Whether none of eight bytes ends a line or is outside ASCII, so that each is one column. */
+static bool are_plain(const char *bytes) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return !((word | (word - ones * ('\r' + 1))) & ones * 0x80);
+}
+
 tw_place tw_advance(tw_place from, size_t offset) {
     const char *text = from.document->text;
-    for (; from.offset < offset && from.offset < from.document->size; from.offset++) {
-        char byte = text[from.offset];
-        if (byte == '\n' || (byte == '\r' && text[from.offset + 1] != '\n')) {
+    size_t end = offset < from.document->size ? offset : from.document->size;
+    while (from.offset < end) {
+        if (end - from.offset >= sizeof(uint64_t) && are_plain(text + from.offset)) {
+            from.offset += sizeof(uint64_t);
+            from.column += sizeof(uint64_t);
+            continue;
+        }
+        char byte = text[from.offset++];
+        if (byte == '\n' || (byte == '\r' && text[from.offset] != '\n')) {
             from.line++;
             from.column = 1;
         } else {

@@ -4,42 +4,38 @@
 
 #include "compile/text.h"
 
-/* Longer symbols come first. */
-static const struct {
-    char text[3];
-    uint8_t kind;
+typedef struct symbol {
+    uint8_t kind; /* TW_TOKEN_END for none */
     uint8_t operation;
-} symbols[] = {
-    {":=", TW_TOKEN_CREATE, TW_OP_MOVE},
-    {"+=", TW_TOKEN_ASSIGN, TW_OP_ADD},
-    {"-=", TW_TOKEN_ASSIGN, TW_OP_SUBTRACT},
-    {"*=", TW_TOKEN_ASSIGN, TW_OP_MULTIPLY},
-    {"/=", TW_TOKEN_ASSIGN, TW_OP_DIVIDE},
-    {"==", TW_TOKEN_COMPARISON, TW_OP_EQUAL},
-    {"!=", TW_TOKEN_COMPARISON, TW_OP_NOT_EQUAL},
-    {"<=", TW_TOKEN_COMPARISON, TW_OP_LESS_OR_EQUAL},
-    {">=", TW_TOKEN_COMPARISON, TW_OP_GREATER_OR_EQUAL},
-    {"&&", TW_TOKEN_AND, TW_OP_JUMP_UNLESS},
-    {"||", TW_TOKEN_OR, TW_OP_JUMP_IF},
-    {"..", TW_TOKEN_SUM, TW_OP_JOIN},
-    {"=", TW_TOKEN_ASSIGN, TW_OP_MOVE},
-    {"<", TW_TOKEN_COMPARISON, TW_OP_LESS},
-    {">", TW_TOKEN_COMPARISON, TW_OP_GREATER},
-    {"+", TW_TOKEN_SUM, TW_OP_ADD},
-    {"-", TW_TOKEN_SUM, TW_OP_SUBTRACT},
-    {"*", TW_TOKEN_PRODUCT, TW_OP_MULTIPLY},
-    {"/", TW_TOKEN_PRODUCT, TW_OP_DIVIDE},
-    {"&", TW_TOKEN_BIT_AND, TW_OP_BIT_AND},
-    {"|", TW_TOKEN_BIT_OR, TW_OP_BIT_OR},
-    {"^", TW_TOKEN_BIT_OR, TW_OP_BIT_XOR},
-    {"!", TW_TOKEN_PREFIX, TW_OP_NOT},
-    {"~", TW_TOKEN_PREFIX, TW_OP_COMPLEMENT},
-    {"?", TW_TOKEN_QUESTION, 0},
-    {":", TW_TOKEN_COLON, 0},
-    {"(", TW_TOKEN_OPEN, 0},
-    {")", TW_TOKEN_CLOSE, 0},
-    {",", TW_TOKEN_COMMA, 0},
-    {";", TW_TOKEN_SEMICOLON, 0},
+} symbol;
+
+/* By first character: what it is alone, before `=`, and when it is doubled. */
+static const struct {
+    symbol alone;
+    symbol with_equals;
+    symbol doubled;
+} symbols[UINT8_MAX / 2 + 1] = {
+    [':'] = {{TW_TOKEN_COLON, 0}, {TW_TOKEN_CREATE, TW_OP_MOVE}, {0}},
+    ['+'] = {{TW_TOKEN_SUM, TW_OP_ADD}, {TW_TOKEN_ASSIGN, TW_OP_ADD}, {0}},
+    ['-'] = {{TW_TOKEN_SUM, TW_OP_SUBTRACT}, {TW_TOKEN_ASSIGN, TW_OP_SUBTRACT}, {0}},
+    ['*'] = {{TW_TOKEN_PRODUCT, TW_OP_MULTIPLY}, {TW_TOKEN_ASSIGN, TW_OP_MULTIPLY}, {0}},
+    ['/'] = {{TW_TOKEN_PRODUCT, TW_OP_DIVIDE}, {TW_TOKEN_ASSIGN, TW_OP_DIVIDE}, {0}},
+    ['='] = {{TW_TOKEN_ASSIGN, TW_OP_MOVE}, {TW_TOKEN_COMPARISON, TW_OP_EQUAL}, {0}},
+    ['!'] = {{TW_TOKEN_PREFIX, TW_OP_NOT}, {TW_TOKEN_COMPARISON, TW_OP_NOT_EQUAL}, {0}},
+    ['<'] = {{TW_TOKEN_COMPARISON, TW_OP_LESS}, {TW_TOKEN_COMPARISON, TW_OP_LESS_OR_EQUAL}, {0}},
+    ['>'] = {{TW_TOKEN_COMPARISON, TW_OP_GREATER},
+             {TW_TOKEN_COMPARISON, TW_OP_GREATER_OR_EQUAL},
+             {0}},
+    ['&'] = {{TW_TOKEN_BIT_AND, TW_OP_BIT_AND}, {0}, {TW_TOKEN_AND, TW_OP_JUMP_UNLESS}},
+    ['|'] = {{TW_TOKEN_BIT_OR, TW_OP_BIT_OR}, {0}, {TW_TOKEN_OR, TW_OP_JUMP_IF}},
+    ['.'] = {.doubled = {TW_TOKEN_SUM, TW_OP_JOIN}},
+    ['^'] = {.alone = {TW_TOKEN_BIT_OR, TW_OP_BIT_XOR}},
+    ['~'] = {.alone = {TW_TOKEN_PREFIX, TW_OP_COMPLEMENT}},
+    ['?'] = {.alone.kind = TW_TOKEN_QUESTION},
+    ['('] = {.alone.kind = TW_TOKEN_OPEN},
+    [')'] = {.alone.kind = TW_TOKEN_CLOSE},
+    [','] = {.alone.kind = TW_TOKEN_COMMA},
+    [';'] = {.alone.kind = TW_TOKEN_SEMICOLON},
 };
 
 /* Word processors put in curly quotes and hard spaces, which must not pass for letters. */
@@ -75,15 +71,14 @@ static const char *read_token(const char *at, tw_token *token) {
         token->kind = TW_TOKEN_TEXT;
         return closer ? closer + 1 : NULL;
     }
-    for (size_t i = 0; i < TW_COUNT(symbols); i++) {
-        const char *symbol = symbols[i].text;
-        if (at[0] == symbol[0] && (!symbol[1] || at[1] == symbol[1])) {
-            token->kind = symbols[i].kind;
-            token->operation = symbols[i].operation;
-            return at + (symbol[1] ? 2 : 1);
-        }
-    }
-    return NULL;
+    size_t first = (unsigned char)*at < TW_COUNT(symbols) ? (unsigned char)*at : 0;
+    symbol pair = at[1] == '='   ? symbols[first].with_equals
+                  : at[1] == *at ? symbols[first].doubled
+                                 : (symbol){0};
+    symbol found = pair.kind ? pair : symbols[first].alone;
+    token->kind = found.kind;
+    token->operation = found.operation;
+    return found.kind ? at + (pair.kind ? 2 : 1) : NULL;
 }
 
 static void report_bad_token(tw_compiler *compiler, const char *at, tw_spot spot) {

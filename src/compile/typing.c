@@ -28,8 +28,14 @@ void tw_use_entry(tw_draft *draft, tw_use use) {
     if (use.access & TW_WRITES && !entry->first_write.element)
         entry->first_write = use.spot;
     entry->info.read_as_text |= use.access & TW_READS && use.rule.type >= TW_TEXT;
-    if (use.rule.type != TW_ANY)
-        (void)TW_PUSH(draft->scratch, draft->uses, use);
+    if (use.rule.type <= TW_TEXT) {
+        /* Another use of the same kind would add nothing. */
+        uint16_t *kinds = &entry->kinds_of_use[use.rule.type];
+        if (use.rule.type == TW_ANY || *kinds >> use.access & 1)
+            return;
+        *kinds |= (uint16_t)(1U << use.access);
+    }
+    (void)TW_PUSH(draft->scratch, draft->uses, use);
 }
 
 static bool same_type(const tw_entry_rule *a, const tw_entry_rule *b) {

@@ -102,7 +102,7 @@ class CheckpointTest(CommandTest):
                 self.assertNotIn("started", done.stderr)
 
     def test_a_stored_checkpoint_of_format_1_goes_on_as_its_run_would_have(self):
-        """It was saved after five ticks of the same tree and scenario."""
+        """It was saved by tw_save_checkpoint after five ticks, 10 ms apart."""
         self.write("state", (STORED / "format1.checkpoint").read_bytes())
         arguments = ("run", STORED / "format1.xml", "--trace", "--scenario")
         scenario = "period_ms: 10\nticks: {}\n"
