@@ -209,6 +209,7 @@ struct tw_instance {
     uint16_t loops_left;
     bool faulted; /* `fault` is this tick's first error, not just the last missing value */
     uint8_t stop_category;
+    uint32_t detours; /* steps in this tick that neither get anywhere nor count as loops */
     uint32_t stopping_count;
     struct tw_observer *observers;
     struct tw_pool *pool;

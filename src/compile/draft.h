@@ -34,7 +34,7 @@ typedef struct tw_entry_draft {
     tw_spot only_open_port; /* while every use is by one port of a type that is not known */
     bool may_be_written;
     bool typed_by_writer;
-    bool may_hold_text; /* unless a port gives it a type */
+    bool may_hold_text;                 /* unless a port gives it a type */
     uint16_t kinds_of_use[TW_TEXT + 1]; /* for each plain type, a bit for each access so far */
 } tw_entry_draft;
 

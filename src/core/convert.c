@@ -121,6 +121,10 @@ tw_error tw_keep(tw_instance *instance, const tw_value *value, tw_value *owned) 
 
 static tw_error to_list(tw_instance *instance, const tw_value *value, tw_type item_type,
                         tw_value *owned) {
+    /* The text of a list with one item may have been taken for a number on its way here. */
+    tw_value single = tw_list(value, 1);
+    if (tw_is_number(value))
+        return make_list(instance, &single, item_type, owned);
     if (value->type != TW_LIST && value->type != TW_TEXT)
         return TW_ERROR_WRONG_TYPE;
     bool fits = value->type == TW_LIST;

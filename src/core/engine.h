@@ -131,13 +131,18 @@ void tw_clear(tw_instance *instance, const tw_record *at);
 void tw_halt_alone(tw_instance *instance, const tw_record *at, tw_halt_cause cause);
 void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category);
 
+static inline void tw_renew_allowances(tw_instance *instance) {
+    instance->loops_left = TW_LOOPS_PER_TICK;
+    instance->detours = 0;
+}
+
 /* Starts a call from the host; false if it comes from inside a callback. */
 static inline bool tw_begin(tw_instance *instance, tw_time now) {
     if (TW_UNLIKELY(instance->node.record))
         return tw_raise_plain(instance, TW_ERROR_BUSY);
     /* One by one: copied whole, the two registers take a slow way through the stack. */
     instance->now.tree = now.tree;
-    instance->loops_left = TW_LOOPS_PER_TICK;
+    tw_renew_allowances(instance);
     instance->now.steady = now.steady;
     tw_forget_fault(instance);
     return true;

@@ -1,6 +1,9 @@
 /* The moves that a steady tick does not make: halting, failing and looping. */
 #include "core/engine.h"
 
+/* More than a sound tree of the largest size takes. */
+enum { MOST_DETOURS = 1 << 22 };
+
 static tw_move sweep(const tw_record *at) {
     return tw_make_move(TW_MOVE_SWEEP, at, 0);
 }
@@ -194,7 +197,15 @@ static tw_move step_to_child(tw_instance *instance, const tw_record *at, tw_step
     bool winding = cell->phase == TW_PHASE_WINDING;
     uint32_t index = (step - TW_FIRST_CHILD_STEP) / 2;
     const tw_record *child = tw_child_of(at, index);
-    if (step == tw_halt_child(index)) {
+    /* Halting a child again and again, or looping in a clean-up, cannot be put off to the next
+     * tick. */
+    bool halts = step == tw_halt_child(index);
+    bool idles = halts ? tw_cell_of(instance, child)->phase != TW_PHASE_RUNNING : winding;
+    if (idles && ++instance->detours > MOST_DETOURS) {
+        instance->detours = 0;
+        return tw_make_move(TW_MOVE_FAIL, at, step);
+    }
+    if (halts) {
         uint32_t own = at->behavior->halt_cause ? at->behavior->halt_cause : TW_HALT_PREEMPTED;
         if (tw_cell_of(instance, child)->phase == TW_PHASE_RUNNING)
             return tw_make_move(TW_MOVE_HALT, child, winding ? cell->cause : own);

@@ -37,7 +37,7 @@ bool tw_wait_until_stopped(tw_instance *instance) {
         int64_t waited = tw_now().steady - start;
         /* Not tw_poll, which would let a later error replace the first, and free its reason. */
         instance->now = (tw_time){tw_later(last.tree, waited), tw_later(last.steady, waited)};
-        instance->loops_left = TW_LOOPS_PER_TICK;
+        tw_renew_allowances(instance);
         instance->program->poll(instance);
     }
     return !instance->faulted;

@@ -300,6 +300,33 @@ DEFINE_TEST(a_control_that_never_answers_cannot_hang_a_tick) {
     assert_int_equal(rig.calls.size, (1 + TW_LOOPS_PER_TICK) * strlen("A:R "));
 }
 
+static tw_step keep_halting(tw_node *node, uint32_t child, tw_status status) {
+    (void)node;
+    (void)status;
+    return tw_halt_child(child);
+}
+
+static tw_step keep_ticking(tw_node *node, uint32_t child, tw_status status) {
+    return status == TW_RUNNING && tw_why_halted(node) == TW_HALT_NONE ? TW_RUNNING
+                                                                       : tw_tick_child(child);
+}
+
+static tw_step tick_first_child(tw_node *node) {
+    (void)node;
+    return tw_tick_child(0);
+}
+
+DEFINE_TEST(a_control_cannot_hang_a_tick_by_halting_or_cleaning_up_for_ever) {
+    tw_behavior halts = {.child_done = keep_halting};
+    tw_behavior cleans = {.child_done = keep_ticking, .wind_down = tick_first_child};
+    add_type((tw_node_type){.name = "Halts", .kind = TW_DECORATOR, .behavior = &halts});
+    add_type((tw_node_type){.name = "Cleans", .kind = TW_DECORATOR, .behavior = &cleans});
+    load("<Halts><A/></Halts>");
+    expect("A:S -> ERROR: in 'Halts': it gave an answer that a node of its kind may not give");
+    load("<Cleans><Sleep msec='1'/></Cleans>");
+    PLAY("-> RUNNING", "halt | -> ERROR", "poll | -> OK");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_leaf_is_one_function_with_a_context),
@@ -317,6 +344,7 @@ int main(void) {
         TEST(a_node_can_have_a_script_port),
         TEST(a_controls_bad_step_is_an_error),
         TEST(a_control_that_never_answers_cannot_hang_a_tick),
+        TEST(a_control_cannot_hang_a_tick_by_halting_or_cleaning_up_for_ever),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

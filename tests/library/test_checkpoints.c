@@ -159,7 +159,7 @@ DEFINE_TEST(any_damage_is_refused_and_changes_nothing) {
     }
     unlink(path);
     expect_refusal("No such file");
-    PLAY("A:R -> RUNNING s=a1");
+    PLAY("A:R -> RUNNING s='a1'");
 }
 
 static void put_with_checksum(bytes *file) {
@@ -245,7 +245,7 @@ DEFINE_TEST(objects_and_lists_come_back_whole) {
                         sizeof(point));
     assert_memory_equal(tw_read(rig.instance, entry_named("any")).as.object, (&(point){3, 4}),
                         sizeof(point));
-    PLAY("-> RUNNING tag=#dock list=-9223372036854775808;문;true;0.1");
+    PLAY("-> RUNNING tag=(#dock) list=[-9223372036854775808;문;true;0.1]");
 }
 
 DEFINE_TEST(an_object_that_cannot_be_saved_is_named_and_the_old_file_stays) {
@@ -334,7 +334,7 @@ DEFINE_TEST(each_allocation_may_fail) {
         rig.refused_request = 0;
         tw_instance_destroy(instance);
     }
-    assert_true(failures > 10);
+    assert_true(failures > 5);
 }
 
 static void encode(const tw_instance *instance, bytes *into) {

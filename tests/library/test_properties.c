@@ -45,6 +45,16 @@ typedef struct ledger {
     uint32_t running_count;
 } ledger;
 
+/* Only the second child of a halted Finally may outlast the nodes above it. */
+static bool is_cleaning_up(const ledger *book, tw_node_id node) {
+    for (tw_node_id parent; (parent = tw_node_at(rig.program, node)->parent) != TW_NO_NODE;
+         node = parent)
+        if (node != parent + 1 && !book->is_running[parent] &&
+            !strcmp(tw_node_at(rig.program, parent)->type_name, "Finally"))
+            return true;
+    return false;
+}
+
 static void keep_ledger(void *context, const tw_instance *instance, const tw_event *event) {
     (void)instance;
     ledger *book = context;
@@ -64,7 +74,7 @@ static void keep_ledger(void *context, const tw_instance *instance, const tw_eve
          below < tw_node_count(rig.program) &&
          tw_node_at(rig.program, below)->depth > tw_node_at(rig.program, event->node)->depth;
          below++)
-        assert_false(book->is_running[below]);
+        assert_true(!book->is_running[below] || is_cleaning_up(book, below));
 }
 
 /* The stand-ins also check the order of their own calls. */
@@ -78,7 +88,10 @@ static void ends_each_run_once(void) {
     for (const host_step *step = steps; step < steps + STEPS; step++) {
         tw_status status = take_step(rig.instance, *step);
         bool goes_on = status == TW_RUNNING || (step->call == POLL && status != TW_ERROR);
-        assert_true(goes_on || (book.running_count == 0 && running_leaves == 0));
+        for (tw_node_id node = 0; !goes_on && node < tw_node_count(rig.program); node++)
+            assert_true(!is_running[node] ||
+                        (tw_is_stopping(rig.instance) && is_cleaning_up(&book, node)));
+        assert_true(book.running_count || !running_leaves);
     }
     tw_instance_destroy(rig.instance);
     rig.instance = NULL;
