@@ -4,8 +4,8 @@
 #include <tickwood/host.h>
 
 #include "host/allocator.h"
-#include "host/waiting.h"
 #include "host/instance.h"
+#include "host/waiting.h"
 
 tw_time tw_now(void) {
     struct timespec now;

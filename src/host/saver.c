@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "host/state.h"
+#include "host/waiting.h"
 
 /* Entries and timers may change at every tick, and flash memory wears. */
 static const int64_t detail_interval = TW_SECOND;
@@ -85,8 +86,9 @@ tw_saver *tw_saver_create(tw_instance *instance, const char *path, tw_checkpoint
     *saver = (tw_saver){.instance = instance,
                         .status = TW_RUNNING,
                         .last_time = tw_now().steady,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
+
                         .changed = PTHREAD_COND_INITIALIZER};
+    tw_init_mutex(&saver->lock);
     memcpy(saver->path, path, path_size);
     if (tw_take_snapshot(instance, saver->status, &saver->last, error) &&
         tw_write_snapshot(&saver->last, path, error)) {

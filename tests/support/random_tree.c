@@ -56,7 +56,7 @@ static const pattern parents[] = {
     {"Switch6 variable='{@n}' case_3='#' case_6='#'", 7, 7},
     {"TryCatch", 2, 3},
     {"TryCatch catch_on_halt='true'", 2, 3},
-    {"Finally", 2, 2},
+    {"Finally deadline_msec='5'", 2, 2},
     {"Finally deadline_msec='30'", 2, 2},
     {"Inverter", 1, 1},
     {"ForceSuccess", 1, 1},
