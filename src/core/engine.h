@@ -50,6 +50,8 @@ typedef enum tw_action {
     TW_MOVE_STEP,  /* `at` has asked for the step `value`; a child that it ticks counts as a loop */
     TW_MOVE_HALT,  /* halt `at` for the cause `value` */
     TW_MOVE_SWEEP, /* halt the next child of `at` that runs */
+    TW_MOVE_END_HALT, /* its children are done with; `value` says whether `at` stays stopping */
+    TW_MOVE_HALTED,   /* tell the parent that `at` has been halted, or did not need to be */
     TW_MOVE_FAIL
 } tw_action;
 

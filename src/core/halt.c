@@ -111,7 +111,7 @@ static tw_move end_halt(tw_instance *instance, const tw_record *at, bool stoppin
         return fail(parent);
     }
     tw_cell_of(instance, parent)->flags |= failed;
-    return after_child_halted(instance, at);
+    return tw_make_move(TW_MOVE_HALTED, at, 0);
 }
 
 /* Whether a node that is finishing keeps its state, and its dormant children theirs. */
@@ -165,7 +165,7 @@ static tw_move sweep_children(tw_instance *instance, const tw_record *at) {
         if (at->shape != TW_SHAPE_CUSTOM)
             break;
     }
-    return cell->phase == TW_PHASE_HALTING ? end_halt(instance, at, false)
+    return cell->phase == TW_PHASE_HALTING ? tw_make_move(TW_MOVE_END_HALT, at, false)
                                            : end_finish(instance, at);
 }
 
@@ -189,7 +189,7 @@ static tw_move climb_with_error(tw_instance *instance, const tw_record *at, uint
         return begin_sweep(instance, at, TW_PHASE_HALTING);
     }
     cell->answer = TW_ERROR;
-    return begin_halt(instance, at, TW_HALT_ERROR);
+    return tw_make_move(TW_MOVE_HALT, at, TW_HALT_ERROR);
 }
 
 static tw_move step_to_child(tw_instance *instance, const tw_record *at, tw_step step) {
@@ -210,7 +210,7 @@ static tw_move step_to_child(tw_instance *instance, const tw_record *at, tw_step
         if (tw_cell_of(instance, child)->phase == TW_PHASE_RUNNING)
             return tw_make_move(TW_MOVE_HALT, child, winding ? cell->cause : own);
         tw_discard(instance, child);
-        return after_child_halted(instance, child);
+        return tw_make_move(TW_MOVE_HALTED, child, 0);
     }
     if (!winding && !instance->loops_left) {
         tw_follow(cell, child);
@@ -231,7 +231,7 @@ static tw_move take_step(tw_instance *instance, const tw_record *at, tw_step ste
     if (names_child)
         return step_to_child(instance, at, step);
     if (cell->phase == TW_PHASE_WINDING)
-        return step == TW_RUNNING ? end_halt(instance, at, true)
+        return step == TW_RUNNING ? tw_make_move(TW_MOVE_END_HALT, at, true)
                                   : begin_sweep(instance, at, TW_PHASE_HALTING);
     if (step != TW_RUNNING)
         return tw_finish(instance, at, (tw_status)step);
@@ -250,6 +250,12 @@ tw_move tw_resolve(tw_instance *instance, tw_move move) {
             break;
         case TW_MOVE_SWEEP:
             move = sweep_children(instance, move.at);
+            break;
+        case TW_MOVE_HALTED:
+            move = after_child_halted(instance, move.at);
+            break;
+        case TW_MOVE_END_HALT:
+            move = end_halt(instance, move.at, move.value);
             break;
         case TW_MOVE_FAIL:
             move = climb_with_error(instance, move.at, move.value);
