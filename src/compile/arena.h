@@ -47,10 +47,13 @@ char *tw_arena_vformat(tw_arena *arena, const char *format, va_list arguments) T
         uint32_t capacity; \
     }
 
+/* The items may well be pointers. */
+#define TW_ITEM_SIZE(vector) sizeof(*(vector).items) /* NOLINT(bugprone-sizeof-expression) */
+
 /* Appends the item, and is false without memory. */
-#define TW_PUSH(arena, vector, ...)                                                          \
-    (((vector).count < (vector).capacity ||                                                  \
-      tw_arena_grow(arena, &(vector).items, &(vector).capacity, sizeof(*(vector).items))) && \
+#define TW_PUSH(arena, vector, ...)                                                       \
+    (((vector).count < (vector).capacity ||                                               \
+      tw_arena_grow(arena, &(vector).items, &(vector).capacity, TW_ITEM_SIZE(vector))) && \
      ((vector).items[(vector).count] = (__VA_ARGS__), ++(vector).count))
 
 bool tw_arena_grow(tw_arena *arena, void *items, uint32_t *capacity, size_t size);

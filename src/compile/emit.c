@@ -6,7 +6,12 @@
 #include "nodes/builtin.h"
 
 /* `make firmware-test` holds these against the target's own sizes and the engine's call graph. */
-enum { CORTEX_M_POINTER_SIZE = 4, CORTEX_M_INSTANCE_HEADER_SIZE = 80, CORTEX_M_STACK_BOUND = 1024 };
+enum {
+    CORTEX_M_POINTER_SIZE = 4,
+    CORTEX_M_INSTANCE_HEADER_SIZE = 80,
+    CORTEX_M_STACK = 1408,
+    CORTEX_M_STACK_WITH_SCRIPTS = 1664
+};
 
 /* Two definitions can share a name, as a substitute does with the type that it stands in for. */
 static const char *import(tw_emitter *emitter, tw_imports *list, const char *kind,
@@ -70,12 +75,14 @@ unsigned tw_pool_room(const tw_program *program) {
                               : 0;
 }
 
-static tw_footprint footprint_of(const tw_program *program) {
+static tw_footprint footprint_of(const tw_draft *draft) {
+    const tw_program *program = draft->program;
     size_t room = tw_pool_room(program);
     size_t overhead = TW_POOL_HEADER_WORDS * CORTEX_M_POINTER_SIZE + TW_POOL_ALIGNMENT;
     return (tw_footprint){.state = CORTEX_M_INSTANCE_HEADER_SIZE + (size_t)program->block_size,
                           .pool = room ? room + overhead : 0,
-                          .stack = CORTEX_M_STACK_BOUND};
+                          .stack =
+                              draft->code.count ? CORTEX_M_STACK_WITH_SCRIPTS : CORTEX_M_STACK};
 }
 
 static const char *in_capitals(tw_arena *arena, const char *word) {
@@ -124,7 +131,7 @@ void tw_write_c(const tw_draft *draft) {
         return;
     find_imports(&emitter);
     tw_choose_constants(&emitter);
-    *compiler->footprint = footprint_of(draft->program);
+    *compiler->footprint = footprint_of(draft);
 
     emitter.out = output->header;
     emit_banner(&emitter);

@@ -182,10 +182,14 @@ static void emit_text_hooks(tw_emitter *emitter) {
     TW_VECTOR(const char *) words = {0};
     for (const char *const *word = tw_spelling_words; *word; word++)
         (void)TW_PUSH(emitter->arena, words, *word);
+    uint32_t first_enum = words.count;
     for (size_t i = 0; i < enums->capacity; i++)
         if (enums->items[i].key)
             (void)TW_PUSH(emitter->arena, words, enums->items[i].key);
-    qsort(words.items, words.count, sizeof *words.items, compare_words);
+    /* The map's own order says nothing, and need not be the same each time. */
+    if (words.count > first_enum)
+        qsort(words.items + first_enum, words.count - first_enum, sizeof *words.items,
+              compare_words);
     tw_emit(emitter, "#ifdef @_TEXT_HOOKS\n    .text_hooks = &@_TEXT_HOOKS,\n#else\n"
                      "    .spelling_words = (const char *const[]){\n");
     for (uint32_t i = 0; i < words.count; i++) {

@@ -8,7 +8,7 @@
 enum { USUAL_TEXT_SIZE = 40, LARGEST_FIRST_POOL = 1 << 20 };
 
 #define KEEP(draft, vector) \
-    tw_arena_copy(&(draft)->outline->arena, (vector).items, (vector).count, sizeof(*(vector).items))
+    tw_arena_copy(&(draft)->outline->arena, (vector).items, (vector).count, TW_ITEM_SIZE(vector))
 
 static void check_size(tw_draft *draft, uint64_t size) {
     if (size <= INT32_MAX)

@@ -4,7 +4,10 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_library(cli_test_plugin MODULE plugin.c)
 target_include_directories(cli_test_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
+enable_language(CXX)
 set(environment
+  CC=${CMAKE_C_COMPILER}
+  CXX=${CMAKE_CXX_COMPILER}
   TICKWOOD=$<TARGET_FILE:tickwood_cli>
   TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>)
 file(GLOB suites CONFIGURE_DEPENDS test_*.py)

@@ -1,5 +1,6 @@
 /* Node types whose calls the tests can see from outside: they say what happens to them. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <tickwood/tickwood.h>
 
@@ -58,8 +59,17 @@ static size_t format_pose(const void *object, char *text, size_t capacity) {
     return (size_t)snprintf(text, capacity, "(%d, %d)", place->x, place->y);
 }
 
+static bool parse_pose(const char *text, void *object) {
+    char *end = NULL;
+    pose *place = object;
+    place->x = (int)strtol(text, &end, 10);
+    if (*end == ',')
+        place->y = (int)strtol(end + 1, &end, 10);
+    return !*end;
+}
+
 static const tw_object_type pose_type = {
-    .name = "Pose", .size = sizeof(pose), .format = format_pose};
+    .name = "Pose", .size = sizeof(pose), .parse = parse_pose, .format = format_pose};
 
 enum { POSE, SPEED, LABEL };
 
@@ -74,16 +84,20 @@ static const tw_port locate_ports[] = {
     {.name = "secret", .direction = TW_PRIVATE},
 };
 
+static const tw_port visit_ports[] = {{.name = "pose", .type = TW_OBJECT, .object = &pose_type}};
+
 #define MOVES .start = start_moving, .tick = keep_moving, .halt = halt_moving
 
 static const tw_behavior moving = {MOVES, .stopped = stop_at_third_poll,
                                    .state_size = sizeof(uint32_t)};
 static const tw_behavior stuck = {MOVES, .stopped = never_stop, .stop_deadline_ms = 1};
+static const tw_behavior visiting = {.tick = keep_moving};
 static const tw_behavior locating = {.tick = locate};
 
 static const tw_node_type types[] = {
     {.name = "Move", .behavior = &moving},
     {.name = "Stuck", .behavior = &stuck},
+    {.name = "Visit", .behavior = &visiting, .ports = visit_ports, .port_count = 1},
     {.name = "Locate",
      .behavior = &locating,
      .ports = locate_ports,
