@@ -10,7 +10,7 @@ cmake --preset $(1) --log-level=WARNING
 cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
-.PHONY: all demo test test-sanitized test-threads bench lint format clean
+.PHONY: all demo test test-sanitized test-threads firmware-test bench lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -32,6 +32,10 @@ test-sanitized:
 test-threads:
 	$(call build,thread,test)
 	$(shell setarch -R true 2>/dev/null && echo setarch -R) ctest --preset thread --parallel $(JOBS)
+
+firmware-test:
+	$(call build,test,firmware,--target tickwood_cli firmware_trials)
+	BUILD_DIR=build JOBS=$(JOBS) python3 -B tests/firmware/test_firmware.py --verbose
 
 bench:
 	$(call build,test,test,--target tickwood-bench tickwood-latency bench_add)

@@ -28,6 +28,8 @@ add_output_test(08_plugin ${run} 08_plugin.xml --plugin $<TARGET_FILE:08_plugin>
 
 add_output_test(demo/greenhouse ${run} demo/greenhouse.xml --scenario demo/greenhouse.yaml)
 
+add_subdirectory(firmware)
+
 add_test(NAME tutorial COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_tutorial.py)
 set_property(TEST tutorial PROPERTY ENVIRONMENT
   "BUILD_DIR=${PROJECT_BINARY_DIR}" "CC=${CMAKE_C_COMPILER}" "CFLAGS=${CMAKE_C_FLAGS}")

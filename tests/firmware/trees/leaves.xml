@@ -1,0 +1,6 @@
+<root>
+  <TreeNodesModel>
+    <Action ID="Work"/>
+    <Condition ID="Look"/>
+  </TreeNodesModel>
+</root>
