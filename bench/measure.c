@@ -151,6 +151,21 @@ static double time_one_instance(const subject *tree) {
     return elapsed / INSTANCES_PER_SAMPLE;
 }
 
+/* The same in memory that the process already has, so that the kernel's work is left out. */
+static double time_one_renewal(const subject *tree) {
+    tw_instance *instance = tw_instance_create(tree->program);
+    tw_time start = tw_now();
+    for (size_t i = 0; instance && i < INSTANCES_PER_SAMPLE; i++) {
+        tw_instance_destroy(instance);
+        instance = tw_instance_create(tree->program);
+    }
+    double elapsed = ns_since(start);
+    if (!instance)
+        errx(1, "out of memory");
+    tw_instance_destroy(instance);
+    return elapsed / INSTANCES_PER_SAMPLE;
+}
+
 static double median_time(double (*time_one)(const subject *), const subject *tree, size_t count) {
     double samples[SAMPLES];
     for (size_t i = 0; i < count; i++)
@@ -171,5 +186,6 @@ figures measure(const subject *tree, long ticks) {
     time_ticks(tree, ticks, sample_count, &found);
     found.load_ms = median_time(time_one_load, tree, sample_count) / TW_MILLISECOND;
     found.instance_ns = median_time(time_one_instance, tree, sample_count);
+    found.renewal_ns = median_time(time_one_renewal, tree, sample_count);
     return found;
 }

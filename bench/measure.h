@@ -10,6 +10,7 @@ typedef struct figures {
     double allocations_per_tick;
     double load_ms;
     double instance_ns;
+    double renewal_ns;
     double state_bytes_per_node; /* blackboard values aside */
     size_t instance_bytes;
 } figures;

@@ -15,6 +15,7 @@ static json_t *json_of(const figures *found) {
     json_object_set_new(json, "allocations_per_tick", json_real(found->allocations_per_tick));
     json_object_set_new(json, "load_ms", json_real(found->load_ms));
     json_object_set_new(json, "instance_ns", json_real(found->instance_ns));
+    json_object_set_new(json, "renewal_ns", json_real(found->renewal_ns));
     json_object_set_new(json, "state_bytes_per_node", json_real(found->state_bytes_per_node));
     json_object_set_new(json, "bytes_per_instance",
                         json_integer((json_int_t)found->instance_bytes));
@@ -22,14 +23,16 @@ static json_t *json_of(const figures *found) {
 }
 
 static void print_heading(void) {
-    printf("%-10s %6s %10s %10s %11s %8s %11s %10s %12s\n", "workload", "nodes", "calls/tick",
-           "ns/tick", "allocs/tick", "load ms", "instance ns", "instance B", "state B/node");
+    printf("%-10s %6s %10s %10s %11s %8s %11s %10s %10s %12s\n", "workload", "nodes", "calls/tick",
+           "ns/tick", "allocs/tick", "load ms", "instance ns", "renewal ns", "instance B",
+           "state B/node");
 }
 
 static void print_row(const char *name, const figures *found) {
-    printf("%-10s %6u %10g %10.1f %11g %8.3f %11.0f %10zu %12.1f\n", name, (unsigned)found->nodes,
-           found->per_tick.calls, found->ns_per_tick, found->allocations_per_tick, found->load_ms,
-           found->instance_ns, found->instance_bytes, found->state_bytes_per_node);
+    printf("%-10s %6u %10g %10.1f %11g %8.3f %11.0f %10.0f %10zu %12.1f\n", name,
+           (unsigned)found->nodes, found->per_tick.calls, found->ns_per_tick,
+           found->allocations_per_tick, found->load_ms, found->instance_ns, found->renewal_ns,
+           found->instance_bytes, found->state_bytes_per_node);
     fflush(stdout);
 }
 

@@ -231,6 +231,12 @@ static inline const tw_value *tw_operand_value(const tw_instance *instance, tw_o
     return (const tw_value *)tw_block_at(instance, operand);
 }
 
+static inline void tw_stamp_slot(const tw_instance *instance, tw_slot *slot) {
+    slot->time = instance->now.tree;
+    slot->writes++;
+    slot->posted = 0;
+}
+
 /* Stores a boolean or a number over one of the same type, which is most writes. False, with nothing
  * done, for any other write. */
 static inline bool tw_overwrite_scalar(tw_instance *instance, tw_slot *slot, tw_value value) {
@@ -238,9 +244,7 @@ static inline bool tw_overwrite_scalar(tw_instance *instance, tw_slot *slot, tw_
         instance->observers)
         return false;
     slot->value.as = value.as;
-    slot->time = instance->now.tree;
-    slot->writes++;
-    slot->posted = 0;
+    tw_stamp_slot(instance, slot);
     return true;
 }
 

@@ -53,8 +53,7 @@ tw_error tw_copy_object(tw_instance *instance, const tw_object_type *type, const
 /* tw_keep, for all but a list that has to be copied. */
 static tw_error keep_whole(tw_instance *instance, const tw_value *value, tw_value *owned) {
     if (value->type < TW_TEXT || value->storage != TW_BORROWED) {
-        if (value->storage == TW_POOLED)
-            tw_blob_of(value->as.object)->references++;
+        tw_retain(value);
         *owned = *value;
         return TW_OK;
     }

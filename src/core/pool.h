@@ -35,6 +35,11 @@ void *tw_pool_take(tw_instance *instance, size_t size);
 /* Gives back room whose content needs no destroying. */
 void tw_pool_give(tw_instance *instance, const void *content);
 
+static inline void tw_retain(const tw_value *value) {
+    if (value->storage == TW_POOLED)
+        tw_blob_of(value->as.object)->references++;
+}
+
 void tw_release_pooled(tw_instance *instance, tw_value value);
 
 static inline void tw_release(tw_instance *instance, const tw_value *value) {

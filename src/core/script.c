@@ -9,10 +9,11 @@ TW_INLINE bool put(tw_instance *instance, const tw_instruction *at, tw_value val
     tw_value *to = tw_block_at(instance, at->to);
     if (at->flags & TW_TO_ENTRY)
         return tw_overwrite_scalar(instance, (tw_slot *)to, value);
-    if (TW_UNLIKELY(to->storage != TW_BORROWED))
+    if (TW_UNLIKELY(to->storage == TW_POOLED))
         return false;
     to->as = value.as;
     to->type = value.type;
+    to->storage = TW_BORROWED;
     return true;
 }
 
@@ -116,18 +117,43 @@ TW_INLINE bool take_shortcut(tw_instance *instance, const tw_instruction *at) {
     }
 }
 
+/* Gives the result of an instruction that copies, joins or compares two texts, or else TW_NONE.
+ * These make calls, so they are kept out of the shortcuts' loop. */
+TW_INLINE tw_error on_texts(tw_instance *instance, const tw_instruction *at, tw_value *result) {
+    const tw_value *a = tw_operand_value(instance, at->a);
+    const tw_value *b = tw_operand_value(instance, at->b);
+    if (!TW_TAKES_SHORTCUTS || a->type != TW_TEXT || b->type != TW_TEXT)
+        return TW_OK;
+    if (at->operation == TW_OP_ADD || at->operation == TW_OP_JOIN)
+        return tw_join_texts(instance, a, b, result);
+    if (at->operation == TW_OP_MOVE) {
+        tw_retain(a);
+        *result = *a;
+    } else if (at->operation == TW_OP_EQUAL || at->operation == TW_OP_NOT_EQUAL) {
+        *result = tw_bool(tw_texts_equal(a, b) == (at->operation == TW_OP_EQUAL));
+    }
+    return TW_OK;
+}
+
 static bool execute(tw_node *node, uint32_t port, const tw_instruction *at) {
     tw_instance *instance = tw_instance_of(node);
     tw_value *to = tw_block_at(instance, at->to);
-    tw_value result;
-    if (!tw_operate(node, port, at, &result))
+    tw_entry entry = tw_operand_entry(instance->program, at->to);
+    tw_value result = tw_none();
+    if (on_texts(instance, at, &result))
+        return tw_raise(instance, TW_ERROR_NO_MEMORY, entry, port, TW_TEXT);
+    if (result.type == TW_NONE && !tw_operate(node, port, at, &result))
         return false;
-    if (!(at->flags & TW_TO_ENTRY)) {
+    /* An entry that holds text takes any other as it is. */
+    bool replaces_text =
+        TW_TAKES_SHORTCUTS && result.type == TW_TEXT && to->type == TW_TEXT && !instance->observers;
+    if (entry == TW_NO_ENTRY || replaces_text) {
         tw_release(instance, to);
         *to = result;
+        if (entry != TW_NO_ENTRY)
+            tw_stamp_slot(instance, (tw_slot *)to);
         return true;
     }
-    tw_entry entry = tw_operand_entry(instance->program, at->to);
     bool unknown = at->flags & TW_TO_EXISTING && to->type == TW_NONE &&
                    !instance->program->entries[entry].declared;
     bool stored = unknown ? tw_raise(instance, TW_ERROR_NO_ENTRY, entry, port, TW_ANY)
@@ -160,8 +186,9 @@ TW_INLINE const tw_instruction *run_shortcuts(tw_instance *instance, const tw_in
 /* Runs from any instruction to the end. Returns the last, or NULL after an error. */
 TW_NOINLINE static const tw_instruction *run_to_end(tw_node *node, uint32_t port,
                                                     const tw_instruction *at) {
+    tw_instance *instance = tw_instance_of(node);
     for (bool ended = false;; at++) {
-        at = run_shortcuts(tw_instance_of(node), at, &ended);
+        at = run_shortcuts(instance, at, &ended);
         if (!ended && !execute(node, port, at))
             return NULL;
         if (at->flags & TW_LAST)
