@@ -11,7 +11,7 @@ enum { TW_LOOPS_PER_TICK = 1000 };
 /* The bytes that an instance needs, with the pool that was sized at load. */
 TW_API size_t tw_instance_size(const tw_program *program);
 
-/* Makes an instance in the caller's memory, which must be aligned to 16. All that the tree's state
+/* Makes an instance in the caller's memory, which must be aligned to 8. All that the tree's state
  * does not take is its pool, which never grows. Returns NULL if the memory is too small, or if a
  * program that was compiled to C is linked with other behaviors than it was made for. */
 TW_API tw_instance *tw_instance_init(const tw_program *program, void *memory, size_t size);

@@ -188,22 +188,22 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
     tw_suggest_nearest(&compiler->findings, &nearest);
 }
 
-/* Puts each attribute at its port's number, open ports last. Returns the number of ports. */
-static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
+/* Puts each attribute at its port's number, open ports last. Returns how many are open. */
+static size_t match_attributes(tw_compiler *compiler, const tw_element *element, size_t declared,
                                const tw_attribute **matches) {
     const tw_meaning *meaning = &compiler->meanings[element->index];
     const tw_node_type *type = meaning->type;
-    size_t count = type->port_count;
-    for (size_t i = 0; i < count; i++)
+    size_t count = declared;
+    for (size_t i = 0; i < declared; i++)
         matches[i] = NULL;
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
         if (!tw_is_port_name(given->name))
             continue;
         size_t port = tw_port_named(type, given->name);
-        if (port < type->port_count && matches[port]) {
+        if (port < declared && matches[port]) {
             TW_ERROR_AT(compiler, tw_at_name(element, given), "'%s' and '%s' are the same port",
                         matches[port]->name, given->name);
-        } else if (port < type->port_count) {
+        } else if (port < declared) {
             matches[port] = given;
         } else if (!type->open_ports) {
             report_unknown_port(compiler, element, given);
@@ -215,14 +215,15 @@ static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
             break;
         }
     }
-    return count;
+    return count - declared;
 }
 
 static void note_stored_literals(tw_draft *draft, const tw_element *element,
-                                 const tw_attribute *const *matches, uint32_t first_link) {
+                                 const tw_attribute *const *matches, size_t declared,
+                                 uint32_t first_link) {
     const tw_node_type *type = draft->compiler->meanings[element->index].type;
     const uint32_t *links = draft->links.items;
-    for (uint32_t i = 0; i < type->port_count; i++) {
+    for (uint32_t i = 0; i < declared; i++) {
         const char *stored_in = type->ports[i].stored_in;
         size_t to = stored_in ? tw_port_named(type, stored_in) : type->port_count;
         if (to == type->port_count || links[first_link + to] & TW_OPERAND_TAG ||
@@ -250,17 +251,18 @@ uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scop
     const tw_meaning *meaning = &draft->compiler->meanings[element->index];
     const tw_node_type *type = meaning->type;
     const tw_attribute *matches[TW_MAX_PORTS];
-    size_t count = match_attributes(draft->compiler, element, matches);
+    size_t declared = type->port_count;
+    size_t count = declared + match_attributes(draft->compiler, element, declared, matches);
     const char **open_names = NULL;
-    if (count > type->port_count)
-        open_names = TW_NEW_ARRAY(&draft->outline->arena, const char *, count - type->port_count);
+    if (count > declared)
+        open_names = TW_NEW_ARRAY(&draft->outline->arena, const char *, count - declared);
     draft->outline->nodes[node].open_port_names = open_names;
     uint32_t first_link = draft->links.count;
     for (uint32_t i = 0; i < count; i++) {
         tw_port open = {0};
-        bool is_open = i >= type->port_count;
+        bool is_open = i >= declared;
         if (is_open)
-            open.name = open_names[i - type->port_count] = tw_kept_name(draft, matches[i]->name);
+            open.name = open_names[i - declared] = tw_kept_name(draft, matches[i]->name);
         const tw_port *port = is_open ? &open : &type->ports[i];
         binding b = {draft,
                      scope,
@@ -274,7 +276,7 @@ uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scop
         plan_storage(draft, type, port, operand, i);
         (void)TW_PUSH(draft->scratch, draft->links, operand);
     }
-    note_stored_literals(draft, element, matches, first_link);
+    note_stored_literals(draft, element, matches, declared, first_link);
     return (uint8_t)count;
 }
 

@@ -18,7 +18,7 @@ void tw_prepare_values(tw_instance *instance, char *pool, const char *pool_end) 
 
 tw_instance *tw_instance_init(const tw_program *program, void *memory, size_t size) {
     size_t state_size = sizeof(tw_instance) + program->block_size;
-    if (!memory || size < state_size || (uintptr_t)memory % TW_POOL_ALIGNMENT ||
+    if (!memory || size < state_size || (uintptr_t)memory % sizeof(int64_t) ||
         (program->misfit && program->misfit()))
         return NULL;
     tw_instance *instance = memset(memory, 0, state_size);

@@ -122,8 +122,8 @@ bool tw_values_equal(const tw_value *a, const tw_value *b) {
     if (a->as.object == b->as.object)
         return true;
     if (a->type == TW_OBJECT) {
-        const tw_object_type *type = tw_object_type_of(*a);
-        if (type != tw_object_type_of(*b))
+        const tw_object_type *type = tw_blob_of(a->as.object)->of.type;
+        if (type != tw_blob_of(b->as.object)->of.type)
             return false;
         return type->equal ? type->equal(a->as.object, b->as.object)
                            : memcmp(a->as.object, b->as.object, type->size) == 0;

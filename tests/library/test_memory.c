@@ -30,9 +30,9 @@ DEFINE_TEST(a_block_must_be_large_enough_and_aligned) {
     load("<A do='R'/>");
     size_t size = tw_instance_size(rig.program);
     assert_null(tw_instance_init(rig.program, memory, size - 1));
-    assert_null(tw_instance_init(rig.program, memory + 8, size));
+    assert_null(tw_instance_init(rig.program, memory + 4, size));
     assert_null(tw_instance_init(rig.program, NULL, size));
-    tw_instance *instance = tw_instance_init(rig.program, memset(memory, 0xFF, size), size);
+    tw_instance *instance = tw_instance_init(rig.program, memset(memory + 8, 0xFF, size), size);
     assert_int_equal(tw_tick(instance, rig.now), TW_RUNNING);
     tw_instance_fini(instance);
     assert_string_equal(text_of(&rig.calls), "A:R A:halt(shutdown) ");

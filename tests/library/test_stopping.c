@@ -48,8 +48,8 @@ static const story cleanups[] = {
      ALWAYS,
      "<Finally deadline_msec='30'><A do='R'/><B do='R'/></Finally>",
      {"A:R -> RUNNING", "halt | A:halt(requested) B:R -> STOPPING", "+29 poll | B:R -> STOPPING",
-      "+1 poll | B:R B:halt(error) -> ERROR: in 'Finally': it was halted, and did not stop within "
-      "its deadline",
+      ("+1 poll | B:R B:halt(error) -> ERROR: in 'Finally': it was halted, and did not stop "
+       "within its deadline"),
       "A:R -> RUNNING"}},
     {"The deadline starts when the body has stopped",
      ALWAYS,
