@@ -34,7 +34,8 @@ enum tw_record_flags {
     /* A node's pre- and post-conditions are a record of their own, the parent of the node's. */
     TW_RECORD_CONDITIONS = 1 << 1,
     TW_RECORD_CONDITIONED = 1 << 2,
-    TW_RECORD_FOLLOWED = 1 << 3 /* its parent has TW_FOLLOWS_CHILD */
+    TW_RECORD_FOLLOWED = 1 << 3, /* its parent has TW_FOLLOWS_CHILD */
+    TW_RECORD_IN_CHAIN = 1 << 4
 };
 
 /* A `proceed` that no answer equals. */
@@ -49,6 +50,8 @@ typedef struct tw_record {
     uint32_t cell_size;    /* with the node's state */
     uint32_t up;           /* distance back to the parent */
     uint32_t span;         /* distance to the record after this subtree */
+    /* Distance back to the highest node that just runs on for as long as this one does. */
+    uint32_t steady_up;
     uint8_t shape;
     uint8_t proceed; /* the answer on which the parent just goes on to the next child */
     uint8_t flags;

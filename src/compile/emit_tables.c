@@ -82,11 +82,12 @@ static void emit_record(tw_emitter *emitter, const tw_record *record, unsigned f
     else
         tw_emit(emitter, "NULL, ");
     tw_emit(emitter,
-            "%u, %u, TW_RECORDS(%u), TW_RECORDS(%u), TW_SHAPE_%s, %u, %u, %u, %uU, %u, %u},",
+            "%u, %u, TW_RECORDS(%u), TW_RECORDS(%u), TW_RECORDS(%u), TW_SHAPE_%s, %u, %u, %u, "
+            "%uU, %u, %u},",
             (unsigned)record->cell, (unsigned)record->cell_size, in_records(record->up),
-            in_records(record->span), shape_name(record->shape), record->proceed, record->flags,
-            record->port_count, (unsigned)record->id, (unsigned)record->ordinal,
-            (unsigned)record->child_count);
+            in_records(record->span), in_records(record->steady_up), shape_name(record->shape),
+            record->proceed, record->flags, record->port_count, (unsigned)record->id,
+            (unsigned)record->ordinal, (unsigned)record->child_count);
     if (node)
         tw_emit(emitter, " /* %s */", tw_comment_text(emitter, node->name));
     tw_emit(emitter, "\n");

@@ -23,6 +23,15 @@ static tw_shape shape_of(const tw_node_type *type, const tw_behavior *behavior) 
     return plain ? TW_SHAPE_LEAF : TW_SHAPE_STATEFUL;
 }
 
+/* Whether a node that is running has nothing to do or to note when its child is still running. */
+static bool runs_on_with_its_child(const tw_record *record) {
+    const tw_behavior *behavior = record->behavior;
+    if (record->shape != TW_SHAPE_CUSTOM)
+        return record->shape != TW_SHAPE_TOP;
+    return behavior->flags & TW_FOLLOWS_CHILD && !behavior->wind_down &&
+           behavior->proceeds_on != TW_RUNNING;
+}
+
 static uint32_t open_record(tw_draft *draft, const tw_node_type *type, uint32_t parent,
                             tw_node_id node) {
     uint32_t index = draft->program->record_count++;
@@ -32,6 +41,9 @@ static uint32_t open_record(tw_draft *draft, const tw_node_type *type, uint32_t 
                                         .proceed = TW_NO_PROCEED,
                                         .shape = (uint8_t)shape_of(type, behavior),
                                         .id = node};
+    tw_record *record = &draft->records[index];
+    const tw_record *above = &draft->records[parent];
+    record->steady_up = runs_on_with_its_child(above) ? record->up + above->steady_up : 0;
     draft->first_links[index] = draft->links.count;
     return index;
 }
@@ -51,6 +63,7 @@ static void close_record(tw_draft *draft, uint32_t index) {
         tw_record *child = record + distance / sizeof(tw_record);
         child->ordinal = record->child_count++;
         child->flags |= behavior->flags & TW_FOLLOWS_CHILD ? TW_RECORD_FOLLOWED : 0;
+        child->flags |= tw_is_chain(record) ? TW_RECORD_IN_CHAIN : 0;
         if (record->shape == TW_SHAPE_CUSTOM)
             draft->links.items[child_links + child->ordinal] = distance;
         distance += child->span;

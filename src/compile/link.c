@@ -23,8 +23,7 @@ static uint32_t cell_size_of(const tw_record *record) {
     uint32_t per_child = behavior->flags & TW_BYTE_PER_CHILD ? record->child_count : 0;
     if (record->shape == TW_SHAPE_CUSTOM || record->shape == TW_SHAPE_STATEFUL)
         return (uint32_t)sizeof(tw_cell) + TW_ALIGNED(behavior->state_size + per_child);
-    bool is_chain = record->shape == TW_SHAPE_CHAIN || record->shape == TW_SHAPE_REACTIVE;
-    return is_chain ? sizeof(tw_chain_cell) : TW_SHORT_CELL_SIZE;
+    return tw_is_chain(record) ? sizeof(tw_chain_cell) : TW_SHORT_CELL_SIZE;
 }
 
 /* Returns the offset after the last cell. */

@@ -77,6 +77,10 @@ static inline const tw_record *tw_parent_of(const tw_record *record) {
     return (const tw_record *)((const char *)record - record->up);
 }
 
+static inline bool tw_is_chain(const tw_record *record) {
+    return record->shape == TW_SHAPE_CHAIN || record->shape == TW_SHAPE_REACTIVE;
+}
+
 /* Of a custom node. */
 static inline const tw_record *tw_child_of(const tw_record *record, uint32_t child) {
     return tw_after(record, record->links[record->port_count + child]);

@@ -149,7 +149,7 @@ static const tw_record *next_to_sweep(const tw_record *at, tw_cell *cell) {
         return tw_child_of(at,
                            cell->flags & TW_CELL_REVERSED ? at->child_count - 1 - swept : swept);
     }
-    if (at->shape == TW_SHAPE_CHAIN || at->shape == TW_SHAPE_REACTIVE)
+    if (tw_is_chain(at))
         return cell->cursor && cell->answer != TW_RUNNING ? tw_after(at, cell->cursor) : NULL;
     return at->child_count ? at + 1 : NULL;
 }

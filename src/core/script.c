@@ -48,10 +48,10 @@ TW_INLINE bool on_reals(tw_instance *instance, const tw_instruction *at, tw_oper
     }
 }
 
-TW_INLINE bool with_constant(tw_instance *instance, const tw_instruction *at,
+TW_INLINE bool with_constant(tw_instance *instance, const tw_instruction *at, const char *constants,
                              tw_operation operation) {
     const tw_value *a = tw_block_at(instance, at->a);
-    const tw_value *b = tw_operand_value(instance, at->b | TW_IN_CONSTANTS);
+    const tw_value *b = (const tw_value *)(constants + at->b - TW_IN_CONSTANTS);
     return a->type == TW_REAL && on_reals(instance, at, operation, a->as.real, b->as.real);
 }
 
@@ -96,9 +96,10 @@ TW_INLINE bool on_others(tw_instance *instance, const tw_instruction *at) {
     case TW_SHORTCUT_REALS + (operation):         \
         return with_any(instance, at, operation); \
     case TW_SHORTCUT_WITH_CONSTANT + (operation): \
-        return with_constant(instance, at, operation)
+        return with_constant(instance, at, constants, operation)
 
-TW_INLINE bool take_shortcut(tw_instance *instance, const tw_instruction *at) {
+TW_INLINE bool take_shortcut(tw_instance *instance, const tw_instruction *at,
+                             const char *constants) {
     if (!TW_TAKES_SHORTCUTS)
         return false;
     switch (at->shortcut) {
@@ -166,6 +167,7 @@ static bool execute(tw_node *node, uint32_t port, const tw_instruction *at) {
  * instruction at which it stopped. */
 TW_INLINE const tw_instruction *run_shortcuts(tw_instance *instance, const tw_instruction *at,
                                               bool *ended) {
+    const char *constants = (const char *)instance->program->constants;
     for (;; at++) {
         if (at->shortcut == TW_SHORTCUT_JUMP) {
             bool truth = ((const tw_value *)tw_block_at(instance, at->a))->as.integer != 0;
@@ -173,7 +175,7 @@ TW_INLINE const tw_instruction *run_shortcuts(tw_instance *instance, const tw_in
                 continue;
             /* A jump lands on the last instruction that it skips, which may end the script. */
             at += at->to;
-        } else if (TW_UNLIKELY(!take_shortcut(instance, at))) {
+        } else if (TW_UNLIKELY(!take_shortcut(instance, at, constants))) {
             return at;
         }
         if (at->flags & TW_LAST) {
@@ -198,7 +200,7 @@ TW_NOINLINE static const tw_instruction *run_to_end(tw_node *node, uint32_t port
 
 TW_INLINE const tw_instruction *start_of(tw_node *node, uint32_t port) {
     const tw_record *record = node->record;
-    if (TW_UNLIKELY(port >= record->port_count))
+    if (TW_UNLIKELY(port >= record->port_count || !(record->links[port] & TW_IN_CONSTANTS)))
         return NULL;
     const tw_value *script = tw_operand_value(tw_instance_of(node), record->links[port]);
     return script->type == TW_SCRIPT ? script->as.object : NULL;

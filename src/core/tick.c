@@ -1,6 +1,14 @@
 /* The tick loop: the paths that a steady tick takes. Whatever halts or fails goes to halt.c. */
 #include "core/engine.h"
 
+/* What one run of the loop knows, beside the block. It only says which shortcuts are open, so the
+ * outcome does not depend on it. */
+typedef struct walk {
+    tw_instance *instance;
+    bool is_quick;    /* no observer has to hear of every node */
+    bool has_skipped; /* a chain is counting skips, so it must hear how its tick ends */
+} walk;
+
 static inline bool is_answer(uint32_t status) {
     return status - TW_RUNNING <= TW_SKIPPED - TW_RUNNING;
 }
@@ -19,20 +27,34 @@ TW_INLINE uint32_t call(tw_instance *instance, const tw_record *at, tw_status (*
     return status | instance->callback_failed;
 }
 
-TW_INLINE tw_move call_instant_leaf(tw_instance *instance, const tw_record *at, bool observed) {
-    uint32_t status = call(instance, at, at->behavior->tick);
-    if (TW_TAKES_SHORTCUTS && !observed && status == at->proceed)
-        return enter(at + 1);
+/* A node that was running and still is changes nothing in the nodes that only pass that on. */
+TW_INLINE tw_move run_on(const walk *w, const tw_record *at) {
+    tw_cell *cell = tw_cell_of(w->instance, at);
+    if (w->is_quick && cell->phase == TW_PHASE_RUNNING && !w->has_skipped)
+        return answer((const tw_record *)((const char *)at - at->steady_up), TW_RUNNING);
+    cell->phase = TW_PHASE_RUNNING;
+    return answer(at, TW_RUNNING);
+}
+
+TW_INLINE tw_move call_instant_leaf(const walk *w, const tw_record *at) {
+    uint32_t status = call(w->instance, at, at->behavior->tick);
+    while (w->is_quick && status == at->proceed) {
+        if ((++at)->shape != TW_SHAPE_INSTANT)
+            return enter(at);
+        status = call(w->instance, at, at->behavior->tick);
+    }
     if (TW_UNLIKELY(status - TW_SUCCESS > TW_SKIPPED - TW_SUCCESS))
         return tw_make_move(TW_MOVE_FAIL, at, status);
     return answer(at, status);
 }
 
-TW_INLINE tw_move call_plain_leaf(tw_instance *instance, const tw_record *at) {
-    uint32_t status = call(instance, at, at->behavior->tick);
+TW_INLINE tw_move call_plain_leaf(const walk *w, const tw_record *at) {
+    uint32_t status = call(w->instance, at, at->behavior->tick);
+    if (status == TW_RUNNING)
+        return run_on(w, at);
     if (TW_UNLIKELY(!is_answer(status)))
         return tw_make_move(TW_MOVE_FAIL, at, status);
-    tw_cell_of(instance, at)->phase = status == TW_RUNNING;
+    tw_cell_of(w->instance, at)->phase = TW_PHASE_IDLE;
     return answer(at, status);
 }
 
@@ -56,30 +78,29 @@ TW_INLINE tw_move finish_quietly(tw_instance *instance, const tw_record *at, uin
     return answer(at, status);
 }
 
-TW_INLINE tw_move call_stateful_leaf(tw_instance *instance, const tw_record *at) {
+TW_INLINE tw_move call_stateful_leaf(const walk *w, const tw_record *at) {
+    tw_instance *instance = w->instance;
     const tw_behavior *behavior = at->behavior;
     uint8_t phase = tw_cell_of(instance, at)->phase;
     if (TW_UNLIKELY(phase == TW_PHASE_STOPPING))
         return answer(at, TW_RUNNING);
     bool starts = phase != TW_PHASE_RUNNING && behavior->start;
     uint32_t status = call(instance, at, starts ? behavior->start : behavior->tick);
+    if (status == TW_RUNNING)
+        return run_on(w, at);
     if (TW_UNLIKELY(!is_answer(status)))
         return tw_make_move(TW_MOVE_FAIL, at, status);
-    if (status != TW_RUNNING)
-        return finish_quietly(instance, at, status);
-    tw_cell_of(instance, at)->phase = TW_PHASE_RUNNING;
-    return answer(at, status);
+    return finish_quietly(instance, at, status);
 }
 
 /* Carries out a custom node's step, other than one to a child further on. */
-TW_INLINE tw_move conclude(tw_instance *instance, const tw_record *at, tw_step step) {
+TW_INLINE tw_move conclude(const walk *w, const tw_record *at, tw_step step) {
+    tw_instance *instance = w->instance;
     tw_cell *cell = tw_cell_of(instance, at);
     if (!TW_TAKES_SHORTCUTS || TW_UNLIKELY(!is_answer(step) || cell->phase == TW_PHASE_WINDING))
         return tw_make_move(TW_MOVE_STEP, at, step);
-    if (step == TW_RUNNING) {
-        cell->phase = TW_PHASE_RUNNING;
-        return answer(at, step);
-    }
+    if (step == TW_RUNNING)
+        return run_on(w, at);
     const tw_record *end = tw_after(at, at->span);
     for (const tw_record *child = at + 1; child != end; child = tw_after(child, child->span))
         if (tw_cell_of(instance, child)->phase != TW_PHASE_IDLE)
@@ -87,35 +108,37 @@ TW_INLINE tw_move conclude(tw_instance *instance, const tw_record *at, tw_step s
     return finish_quietly(instance, at, step);
 }
 
-TW_INLINE tw_move enter_custom(tw_instance *instance, const tw_record *at) {
+TW_INLINE tw_move enter_custom(const walk *w, const tw_record *at) {
+    tw_instance *instance = w->instance;
     const tw_cell *cell = tw_cell_of(instance, at);
     if (cell->flags & TW_CELL_FOLLOWING)
         return enter(tw_after(at, cell->cursor));
     if (TW_UNLIKELY(cell->phase == TW_PHASE_STOPPING))
         return answer(at, TW_RUNNING);
     if (!at->behavior->enter)
-        return at->child_count ? enter(at + 1) : conclude(instance, at, TW_SUCCESS);
+        return at->child_count ? enter(at + 1) : conclude(w, at, TW_SUCCESS);
     instance->node.record = at;
     tw_step step = at->behavior->enter(&instance->node);
     step |= instance->callback_failed;
     uint32_t child = tw_ticked_child(step);
     if (child >= at->child_count)
-        return conclude(instance, at, step);
+        return conclude(w, at, step);
     return enter(child ? tw_child_of(at, child) : at + 1);
 }
 
-TW_INLINE tw_move enter_node(tw_instance *instance, const tw_record *at, bool observed) {
+TW_INLINE tw_move enter_node(const walk *w, const tw_record *at) {
+    /* Reactive nodes and maps have nothing to do on the way down. */
+    while (w->is_quick && at->shape > TW_SHAPE_CHAIN)
+        at++;
     if (at->shape == TW_SHAPE_INSTANT)
-        return call_instant_leaf(instance, at, observed);
-    if (at->shape > TW_SHAPE_CHAIN)
-        return enter(at + 1);
-    if (at->shape < TW_SHAPE_STATEFUL)
-        return call_plain_leaf(instance, at);
+        return call_instant_leaf(w, at);
+    if (at->shape == TW_SHAPE_LEAF)
+        return call_plain_leaf(w, at);
     if (at->shape == TW_SHAPE_CUSTOM)
-        return enter_custom(instance, at);
+        return enter_custom(w, at);
     if (at->shape == TW_SHAPE_STATEFUL)
-        return call_stateful_leaf(instance, at);
-    uint32_t running = tw_cell_of(instance, at)->cursor;
+        return call_stateful_leaf(w, at);
+    uint32_t running = at->shape == TW_SHAPE_CHAIN ? tw_cell_of(w->instance, at)->cursor : 0;
     return enter(running ? tw_after(at, running) : at + 1);
 }
 
@@ -142,22 +165,25 @@ TW_INLINE tw_move chain_runs(tw_instance *instance, const tw_record *at, const t
 }
 
 /* The child has given an answer that ends the chain's tick, or it was skipped. */
-TW_INLINE tw_move return_to_chain(tw_instance *instance, const tw_record *at,
-                                  const tw_record *child, uint32_t status) {
+TW_INLINE tw_move return_to_chain(walk *w, const tw_record *at, const tw_record *child,
+                                  uint32_t status) {
+    tw_instance *instance = w->instance;
     tw_chain_cell *chain = (tw_chain_cell *)tw_cell_of(instance, at);
+    bool is_result = (status | 1) == TW_FAILURE;
+    if (w->is_quick && is_result && !(chain->cell.cursor | chain->skips))
+        return answer(at, status);
     if (status == TW_RUNNING)
         return chain_runs(instance, at, child);
     if (TW_UNLIKELY(status == TW_SKIPPED)) {
         if (tw_cell_of(instance, child)->phase == TW_PHASE_DORMANT)
             tw_discard(instance, child);
         chain->skips++;
+        w->has_skipped = true;
         if (child->proceed != TW_NO_PROCEED)
             return enter(tw_after(child, child->span));
         if (chain->skips < at->child_count)
             status = at->behavior->proceeds_on;
     }
-    if (!(chain->cell.cursor | chain->skips))
-        return answer(at, status);
     if (TW_UNLIKELY(is_running(instance, at, chain->cell.cursor)))
         return tw_finish(instance, at, (tw_status)status);
     *chain = (tw_chain_cell){0};
@@ -175,8 +201,9 @@ TW_INLINE tw_move return_to_map(tw_instance *instance, const tw_record *at, uint
     return answer(at, status);
 }
 
-TW_INLINE tw_move return_to_custom(tw_instance *instance, const tw_record *at,
-                                   const tw_record *child, uint32_t status) {
+TW_INLINE tw_move return_to_custom(const walk *w, const tw_record *at, const tw_record *child,
+                                   uint32_t status) {
+    tw_instance *instance = w->instance;
     tw_cell *cell = tw_cell_of(instance, at);
     if (child->flags & TW_RECORD_FOLLOWED && status == TW_RUNNING &&
         cell->phase != TW_PHASE_WINDING) {
@@ -187,20 +214,20 @@ TW_INLINE tw_move return_to_custom(tw_instance *instance, const tw_record *at,
     cell->flags &= (uint8_t)~TW_CELL_FOLLOWING;
     uint32_t next = tw_ticked_child(step);
     if (next >= at->child_count || next <= child->ordinal)
-        return conclude(instance, at, step);
+        return conclude(w, at, step);
     return enter(next == child->ordinal + 1 ? tw_after(child, child->span) : tw_child_of(at, next));
 }
 
-TW_INLINE tw_move return_to_parent(tw_instance *instance, const tw_record *child, uint32_t status) {
+TW_INLINE tw_move return_to_parent(walk *w, const tw_record *child, uint32_t status) {
     if (status == child->proceed)
         return enter(tw_after(child, child->span));
     const tw_record *at = tw_parent_of(child);
+    if (child->flags & TW_RECORD_IN_CHAIN)
+        return return_to_chain(w, at, child, status);
     if (at->shape == TW_SHAPE_CUSTOM)
-        return return_to_custom(instance, at, child, status);
-    if (at->shape < TW_SHAPE_MAP)
-        return return_to_chain(instance, at, child, status);
+        return return_to_custom(w, at, child, status);
     if (at->shape == TW_SHAPE_MAP)
-        return return_to_map(instance, at, status);
+        return return_to_map(w->instance, at, status);
     return tw_make_move(TW_MOVE_END, at, status);
 }
 
@@ -212,17 +239,19 @@ static void announce(const tw_instance *instance, tw_move move) {
         tw_notify(instance, TW_EVENT_STARTED, move.at, 0);
 }
 
-TW_INLINE tw_status loop(tw_instance *instance, tw_move move, bool observed) {
+TW_INLINE tw_status loop(tw_instance *instance, tw_move move, bool is_quick) {
+    walk w = {instance, is_quick, false};
+    bool observed = !is_quick && instance->observers;
     for (;;) {
         while (move.action == TW_MOVE_ENTER) {
             if (observed)
                 announce(instance, move);
-            move = enter_node(instance, move.at, observed);
+            move = enter_node(&w, move.at);
         }
         while (move.action == TW_MOVE_ANSWER) {
             if (observed)
                 announce(instance, move);
-            move = return_to_parent(instance, move.at, move.value);
+            move = return_to_parent(&w, move.at, move.value);
         }
         if (move.action == TW_MOVE_END) {
             instance->node.record = NULL;
@@ -234,7 +263,7 @@ TW_INLINE tw_status loop(tw_instance *instance, tw_move move, bool observed) {
 }
 
 TW_NOINLINE tw_status tw_run(tw_instance *instance, tw_move move) {
-    return loop(instance, move, instance->observers != NULL);
+    return loop(instance, move, false);
 }
 
 tw_status tw_tick(tw_instance *instance, tw_time now) {
@@ -249,6 +278,6 @@ tw_status tw_tick(tw_instance *instance, tw_time now) {
     tw_move first = enter(instance->program->records + 1);
     /* A second copy of the loop, which pays nothing for observers. */
     if (TW_TAKES_SHORTCUTS && !instance->observers)
-        return loop(instance, first, false);
+        return loop(instance, first, true);
     return tw_run(instance, first);
 }

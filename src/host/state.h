@@ -37,10 +37,6 @@ tw_bytes tw_plain_memory(const tw_instance *instance, const tw_record *record);
 /* The write count of the entry that the node watches. */
 uint32_t tw_watched_writes(const tw_instance *instance, const tw_record *record);
 
-static inline bool tw_is_chain(const tw_record *record) {
-    return record->shape == TW_SHAPE_CHAIN || record->shape == TW_SHAPE_REACTIVE;
-}
-
 /* A leaf that may have set something going outside the tree. */
 static inline bool tw_is_external_leaf(const tw_record *record) {
     return record->shape <= TW_SHAPE_STATEFUL && !(record->behavior->flags & TW_PURE);

@@ -109,6 +109,10 @@ static void describe_step(tw_instance *instance, host_step step, text *seen) {
     text_clear(seen);
     text_add(seen, "%s-> %s %s wake=%" PRId64 " stopping=%d", text_of(&rig.calls),
              tw_status_name(status), fault, tw_wake_time(instance), tw_is_stopping(instance));
+    static unsigned char state[1 << 16];
+    size_t size = tw_encode_state(instance, state, sizeof state);
+    for (size_t i = 0; i < size && i < sizeof state; i++)
+        text_add(seen, "%02x", state[i]);
     for (tw_entry entry = 0; entry < tw_entry_count(rig.program); entry++) {
         tw_stamp stamp = tw_entry_stamp(instance, entry);
         text_add(seen, " %" PRIu32 "@%" PRId64 "=", stamp.writes, stamp.time);
