@@ -109,6 +109,10 @@ TW_NOINLINE static tw_step parallel_child_skipped(tw_node *node, uint32_t child)
 
 static tw_step parallel_child_done(tw_node *node, uint32_t child, tw_status status) {
     parallel *state = tw_state(node);
+    /* Past the first child, one that runs on changes nothing that has not been judged. */
+    if (TW_TAKES_SHORTCUTS && status == TW_RUNNING && child && child + 1 < tw_child_count(node) &&
+        !state->results[child + 1])
+        return tw_tick_child(child + 1);
     if (TW_UNLIKELY(status == TW_SKIPPED))
         return parallel_child_skipped(node, child);
     if (status != TW_RUNNING)
