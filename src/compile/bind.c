@@ -166,13 +166,13 @@ static const char *text_for(const tw_port *port, const tw_attribute *given) {
 }
 
 static void report_unknown_port(tw_compiler *compiler, const tw_element *element,
-                                const tw_attribute *given) {
+                                const tw_attribute *given, const tw_attribute *const *matches) {
     const tw_meaning *meaning = &compiler->meanings[element->index];
     tw_nearest nearest = tw_nearest_to(given->name);
     tw_nearest slip = tw_near_miss_of(given->name);
     for (size_t i = 0; i < meaning->type->port_count; i++) {
         const tw_port *port = &meaning->type->ports[i];
-        bool is_free = port->direction != TW_PRIVATE && !tw_attribute_named(element, port->name);
+        bool is_free = port->direction != TW_PRIVATE && !matches[i];
         tw_consider(&nearest, is_free ? port->name : NULL);
         tw_consider(&slip, is_free ? port->name : NULL);
     }
@@ -194,6 +194,7 @@ static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
     const tw_meaning *meaning = &compiler->meanings[element->index];
     const tw_node_type *type = meaning->type;
     size_t count = declared;
+    const tw_attribute *unknown = NULL;
     for (size_t i = 0; i < declared; i++)
         matches[i] = NULL;
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
@@ -206,7 +207,7 @@ static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
         } else if (port < declared) {
             matches[port] = given;
         } else if (!type->open_ports) {
-            report_unknown_port(compiler, element, given);
+            unknown = unknown ? unknown : given;
         } else if (count < TW_MAX_PORTS) {
             matches[count++] = given;
         } else {
@@ -215,6 +216,10 @@ static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
             break;
         }
     }
+    /* Only now is it known which ports are free to be suggested. */
+    for (; unknown; unknown = unknown->next)
+        if (tw_is_port_name(unknown->name) && tw_port_named(type, unknown->name) == declared)
+            report_unknown_port(compiler, element, unknown, matches);
     return count - declared;
 }
 

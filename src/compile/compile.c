@@ -17,7 +17,8 @@ void tw_complain(tw_compiler *compiler, bool is_error, tw_spot spot, const char 
         return;
     tw_place place = spot.offset == TW_AT_NAME
                          ? tw_place_of_name(spot.element, spot.attribute)
-                         : tw_place_in_value(spot.element, spot.attribute, (size_t)spot.offset);
+                         : tw_place_in_value(&compiler->cursor, spot.element, spot.attribute,
+                                             (size_t)spot.offset);
     va_list arguments;
     va_start(arguments, format);
     tw_vfind(&compiler->findings, is_error, place, format, arguments);

@@ -52,6 +52,7 @@ typedef struct tw_compiler {
     jmp_buf escape;
     bool abandoned; /* the jump was for an error, not for lack of memory */
     tw_findings findings;
+    tw_value_cursor cursor;
 
     tw_map trees_by_id;
     TW_VECTOR(tw_tree *) trees;

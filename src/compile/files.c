@@ -87,7 +87,7 @@ static const char *find_in_package(tw_source *source, const tw_element *include,
         prefixes += size + (prefixes[size] == ':');
     }
     tw_find(&source->findings, true,
-            tw_place_in_value(include, tw_attribute_named(include, "ros_pkg"), 0),
+            tw_place_of_value(include, tw_attribute_named(include, "ros_pkg")),
             "cannot find the ROS package '%s' in AMENT_PREFIX_PATH", package);
     tw_suggest(&source->findings, "source the setup file of the workspace that has it");
     return NULL;
@@ -116,7 +116,7 @@ void tw_follow_include(tw_source *source, const tw_file *file, const tw_element 
         path = package && *package ? find_in_package(source, include, package, path)
                                    : find_beside(source, file, path);
     if (path)
-        add_file(source, path, file, file->only_models, tw_place_in_value(include, given, 0));
+        add_file(source, path, file, file->only_models, tw_place_of_value(include, given));
 }
 
 void tw_source_add_file(tw_source *source, const char *path) {

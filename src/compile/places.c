@@ -1,51 +1,63 @@
-/* Finding an attribute in the text of a tag, which the parser has already found well formed. */
+/* Finding attributes in the text of a tag, which the parser has already found well formed. */
 #include <string.h>
 
 #include "compile/source.h"
 #include "compile/text.h"
 #include "compile/xml_repair.h"
 
-static const char *next_quote(const char *text) {
-    return text + strcspn(text, "\"'");
+static tw_mark mark_at(tw_place *place, const char *text) {
+    *place = tw_advance(*place, (size_t)(text - place->document->text));
+    return (tw_mark){place->offset, place->line, place->column};
 }
 
-/* Where the attribute's name starts, or NULL. */
-static const char *find_name(const tw_element *element, const tw_attribute *wanted) {
-    const char *text = element->place.document->text;
-    if (!text || !wanted)
-        return NULL;
-    text += element->place.offset;
-    text += strcspn(text, " \t\r\n");
-    const tw_attribute *attribute = element->attributes;
-    for (; attribute && attribute != wanted && text; attribute = attribute->next) {
-        const char *quote = next_quote(text);
+tw_place tw_mark_attributes(const tw_element *element) {
+    tw_place place = element->place;
+    const char *text = place.document->text + place.offset;
+    text += element->attributes ? strcspn(text, " \t\r\n") : 0;
+    for (tw_attribute *attribute = element->attributes; attribute; attribute = attribute->next) {
+        const char *name = text + strspn(text, " \t\r\n");
+        const char *quote = name + strcspn(name, "\"'");
         text = *quote ? strchr(quote + 1, *quote) : NULL;
-        text = text ? text + 1 : NULL;
+        if (!text++)
+            break;
+        attribute->name_mark = mark_at(&place, name);
+        attribute->value_mark = mark_at(&place, quote + 1);
     }
-    return attribute && text ? text + strspn(text, " \t\r\n") : NULL;
+    return place;
 }
 
-static tw_place place_at(const tw_element *element, const char *text) {
-    return text ? tw_advance(element->place, (size_t)(text - element->place.document->text))
-                : element->place;
+static tw_place place_at(const tw_element *element, const tw_mark *mark) {
+    if (!mark || !mark->line)
+        return element->place;
+    return (tw_place){.document = element->place.document,
+                      .offset = mark->offset,
+                      .line = mark->line,
+                      .column = mark->column};
 }
 
 tw_place tw_place_of_name(const tw_element *element, const tw_attribute *attribute) {
-    return place_at(element, find_name(element, attribute));
+    return place_at(element, attribute ? &attribute->name_mark : NULL);
 }
 
-tw_place tw_place_in_value(const tw_element *element, const tw_attribute *attribute,
-                           size_t offset) {
-    const char *text = find_name(element, attribute);
-    if (!text || !*(text = next_quote(text)))
-        return element->place;
-    char quote = *text++;
+tw_place tw_place_of_value(const tw_element *element, const tw_attribute *attribute) {
+    return place_at(element, attribute ? &attribute->value_mark : NULL);
+}
+
+tw_place tw_place_in_value(tw_value_cursor *cursor, const tw_element *element,
+                           const tw_attribute *attribute, size_t offset) {
+    if (!offset || !attribute || !attribute->value_mark.line)
+        return tw_place_of_value(element, attribute);
+    if (cursor->attribute != attribute || cursor->offset > offset)
+        *cursor = (tw_value_cursor){attribute, 0, tw_place_of_value(element, attribute)};
+    const char *start = cursor->place.document->text;
+    const char *text = start + cursor->place.offset;
+    char quote = start[attribute->value_mark.offset - 1];
     /* A reference or a CRLF in the text is one character in the value. */
-    for (size_t i = 0; i < offset && *text && *text != quote; i++) {
+    for (; cursor->offset < offset && *text != quote; cursor->offset++) {
         size_t reference = tw_reference_size(text);
         text += reference ? reference : text[0] == '\r' && text[1] == '\n' ? 2 : 1;
-        while (reference && tw_continues_character(attribute->value[i + 1]))
-            i++;
+        while (reference && tw_continues_character(attribute->value[cursor->offset + 1]))
+            cursor->offset++;
     }
-    return place_at(element, text);
+    return cursor->place = tw_advance(cursor->place, (size_t)(text - start));
 }

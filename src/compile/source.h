@@ -7,10 +7,19 @@
 
 #include "compile/diagnostics.h"
 
+/* A place in its element's document; all zeros if that has no text. */
+typedef struct tw_mark {
+    uint32_t offset;
+    uint32_t line;
+    uint32_t column;
+} tw_mark;
+
 typedef struct tw_attribute {
     const char *name;
     const char *value;
     struct tw_attribute *next;
+    tw_mark name_mark;
+    tw_mark value_mark;
 } tw_attribute;
 
 typedef struct tw_element {
@@ -65,9 +74,20 @@ const tw_attribute *tw_attribute_named(const tw_element *element, const char *na
 /* NULL if the element has no such attribute. */
 const char *tw_attribute_value(const tw_element *element, const char *name);
 
-/* Places are looked up in the text only when a message needs one. These fall back on the element's,
- * also for a NULL attribute. */
+/* Returns the last place that it marked. */
+tw_place tw_mark_attributes(const tw_element *element);
+
+/* Where the last search in a value ended, so that a long script's faults take one pass over it. */
+typedef struct tw_value_cursor {
+    const tw_attribute *attribute;
+    size_t offset;
+    tw_place place;
+} tw_value_cursor;
+
+/* These fall back on the element's place, also for a NULL attribute. */
 tw_place tw_place_of_name(const tw_element *element, const tw_attribute *attribute);
-tw_place tw_place_in_value(const tw_element *element, const tw_attribute *attribute, size_t offset);
+tw_place tw_place_of_value(const tw_element *element, const tw_attribute *attribute);
+tw_place tw_place_in_value(tw_value_cursor *cursor, const tw_element *element,
+                           const tw_attribute *attribute, size_t offset);
 
 #endif

@@ -47,7 +47,9 @@ static void on_start(void *context, const char *tag, const char **attributes) {
     bool added = tw_open_element(r->source, r->file, tag, current_place(r));
     for (; added && *attributes; attributes += 2)
         added = tw_add_attribute(r->source, r->file, attributes[0], attributes[1]);
-    if (!added)
+    if (added)
+        r->place = tw_mark_attributes(r->file->open);
+    else
         stop(r);
 }
 
