@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 64, LONG_NAME = 9 };
+enum { LONGEST_NAME = 64, LONG_NAME = 9, MOST_WORK = 1 << 21 };
 
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
@@ -42,12 +42,13 @@ tw_nearest tw_near_miss_of(const char *given) {
 }
 
 void tw_consider(tw_nearest *nearest, const char *candidate) {
-    if (!candidate)
+    if (!candidate || nearest->work > MOST_WORK)
         return;
     size_t a = strnlen(nearest->given, LONGEST_NAME + 1);
     size_t b = strnlen(candidate, LONGEST_NAME + 1);
     if (a > LONGEST_NAME || b > LONGEST_NAME || a + b - 2 * least(a, b) >= nearest->distance)
         return;
+    nearest->work += a * b;
     size_t found = distance(nearest->given, a, candidate, b);
     if (found < nearest->distance) {
         nearest->best = candidate;
@@ -56,7 +57,7 @@ void tw_consider(tw_nearest *nearest, const char *candidate) {
 }
 
 void tw_consider_keys(tw_nearest *nearest, const tw_map *map, uint32_t space) {
-    for (size_t i = 0; i < map->capacity; i++)
+    for (size_t i = 0; i < map->capacity && nearest->work <= MOST_WORK; i++)
         if (map->items[i].value && map->items[i].space == space)
             tw_consider(nearest, map->items[i].key);
 }

@@ -8,6 +8,7 @@ typedef struct tw_nearest {
     const char *given;
     const char *best; /* NULL until a candidate is near enough */
     size_t distance;  /* of `best`: letters added, dropped, changed or swapped, whatever the case */
+    size_t work;      /* a search gives up after some milliseconds, with the best so far */
 } tw_nearest;
 
 /* Takes candidates within about a third of the name's length. */
