@@ -43,8 +43,16 @@ static tw_operand use(const binding *b, tw_entry entry) {
 static const char *fixed_text(const binding *b, const char *key) {
     tw_entry entry = tw_entry_of(b->draft, b->scope, key);
     tw_entry_draft *fixed = &b->draft->entries.items[entry];
-    if (fixed->literal)
-        fixed->relied_on = b->spot;
+    if (!fixed->literal)
+        return NULL;
+    fixed->relied_on = b->spot;
+    /* It is read again for each node that takes it, which the trees' extents do not count. */
+    b->draft->passed_text += strlen(fixed->literal);
+    if (b->draft->passed_text > TW_MAX_PASSED_TEXT) {
+        TW_ERROR_AT(b->draft->compiler, b->spot,
+                    "the scripts and keys taken from SubTree ports pass the limit of 16 MiB");
+        tw_abandon(b->draft->compiler);
+    }
     return fixed->literal;
 }
 

@@ -94,6 +94,7 @@ typedef struct tw_draft {
     uint32_t conversion_count;
     uint32_t temporary_count;
     uint32_t text_writers;
+    size_t passed_text;
 
     /* An instance with no block, whose pool is the program's arena. Literals are converted in it
      * by the code that converts values at run time. */

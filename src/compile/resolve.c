@@ -154,7 +154,7 @@ static bool affects_the_run(const tw_attribute *given) {
            !strcmp(given->name, "__shared_blackboard");
 }
 
-/* Returns the size of the attributes' text. */
+/* Returns the size of the attributes' names and values. */
 static size_t read_attributes(tw_compiler *compiler, const tw_element *element,
                               tw_meaning *meaning) {
     size_t size = 0;
@@ -257,7 +257,7 @@ static tw_extent resolve(tw_compiler *compiler, const tw_element *element, bool 
         *meaning = (tw_meaning){.type = &unknown_types[TW_CONTROL], .type_name = ""};
     }
     tw_extent extent = {.nodes = 1, .depth = 1};
-    extent.text = sum(0, read_attributes(compiler, element, meaning));
+    extent.text = sum(0, strlen(element->tag) + read_attributes(compiler, element, meaning));
     extent.conditioned_nodes = meaning->has_conditions;
     if (subtree && subtree->progress == TW_RESOLVING) {
         TW_ERROR_AT(compiler, tw_at(element), "the tree '%s' contains itself, through this SubTree",
@@ -296,7 +296,7 @@ static void resolve_tree(tw_compiler *compiler, tw_tree *tree, bool used, uint32
     else if (extent.text > TW_MAX_ATTRIBUTE_TEXT)
         TW_ERROR_AT(compiler, tw_at(tree->element),
                     "with its subtrees, the tree '%s' has more than the limit of 64 MiB of "
-                    "attributes",
+                    "tags and attributes",
                     tree->id);
     else
         return;

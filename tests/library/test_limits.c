@@ -43,15 +43,26 @@ static void write_nodes(text *xml, size_t count) {
     text_add(xml, "</Sequence></BehaviorTree>");
 }
 
-/* Names count as well as values. */
+/* Tags and names count as well as values. */
 static void write_attribute_text(text *xml, size_t size) {
     enum { PER_SUBTREE = 1 << 16 };
+    size -= strlen("Sequence_note");
     text_add(xml, "<BehaviorTree ID='Sub'><AlwaysSuccess _note='");
-    text_repeat(xml, "x", PER_SUBTREE - strlen("_note") - strlen("IDSub"));
+    text_repeat(xml, "x", PER_SUBTREE - strlen("AlwaysSuccess_note") - strlen("SubTreeIDSub"));
     text_add(xml, "'/></BehaviorTree><BehaviorTree ID='Main'><Sequence _note='");
-    text_repeat(xml, "x", (size - strlen("_note")) % PER_SUBTREE);
+    text_repeat(xml, "x", size % PER_SUBTREE);
     text_add(xml, "'>");
-    text_repeat(xml, "<SubTree ID='Sub'/>", (size - strlen("_note")) / PER_SUBTREE);
+    text_repeat(xml, "<SubTree ID='Sub'/>", size / PER_SUBTREE);
+    text_add(xml, "</Sequence></BehaviorTree>");
+}
+
+static void write_passed_text(text *xml, size_t size) {
+    enum { LONG_SCRIPT = 1 << 16 };
+    text_add(xml, "<BehaviorTree ID='Main'><SubTree ID='Sub' short='1' long='1");
+    text_repeat(xml, " ", LONG_SCRIPT - 1);
+    text_add(xml, "'/></BehaviorTree><BehaviorTree ID='Sub'><Sequence>");
+    text_repeat(xml, "<Script code='{long}'/>", size / LONG_SCRIPT);
+    text_repeat(xml, "<Script code='{short}'/>", size % LONG_SCRIPT);
     text_add(xml, "</Sequence></BehaviorTree>");
 }
 
@@ -124,7 +135,8 @@ static const limit limits[] = {
     {"depth at a subtree's second use", write_deep_second_use, 1000, TOO_DEEP},
     {"nodes", write_nodes, 1000000, "more than the limit of 1000000 nodes"},
     {"attribute text", write_attribute_text, 64 << 20,
-     "more than the limit of 64 MiB of attributes"},
+     "more than the limit of 64 MiB of tags and attributes"},
+    {"passed text", write_passed_text, 16 << 20, "SubTree ports pass the limit of 16 MiB"},
     {"parentheses", write_parentheses, 200, TOO_NESTED},
     {"prefixes", write_prefixes, 200, TOO_NESTED},
     {"choices", write_choices, 200, TOO_NESTED},
