@@ -199,7 +199,7 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
 /* Puts each attribute at its port's number, open ports last. Returns how many are open. */
 static size_t match_attributes(tw_compiler *compiler, const tw_element *element, size_t declared,
                                const tw_attribute **matches) {
-    const tw_meaning *meaning = &compiler->meanings[element->index];
+    tw_meaning *meaning = &compiler->meanings[element->index];
     const tw_node_type *type = meaning->type;
     size_t count = declared;
     const tw_attribute *unknown = NULL;
@@ -225,9 +225,10 @@ static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
         }
     }
     /* Only now is it known which ports are free to be suggested. */
-    for (; unknown; unknown = unknown->next)
+    for (; unknown && !meaning->ports_reported; unknown = unknown->next)
         if (tw_is_port_name(unknown->name) && tw_port_named(type, unknown->name) == declared)
             report_unknown_port(compiler, element, unknown, matches);
+    meaning->ports_reported = true;
     return count - declared;
 }
 

@@ -38,6 +38,7 @@ typedef struct tw_meaning {
     uint64_t fingerprint;
     bool has_conditions;
     bool only_modelled;
+    bool ports_reported; /* at an earlier use of its tree */
 } tw_meaning;
 
 typedef struct tw_compiler {

@@ -266,6 +266,18 @@ DEFINE_TEST(a_subtree_bomb_is_not_expanded) {
     assert_refused_in_little_memory("more than the limit of 1000000 nodes");
 }
 
+DEFINE_TEST(a_fault_in_a_long_tag_with_many_uses_is_placed_once) {
+    text_add(&rig.scratch, "<BehaviorTree ID='0'><AlwaysSuccess");
+    write_nested(&rig.scratch, "\n", " speed='1'/></BehaviorTree>", "", 4000000);
+    for (int i = 0; i < 16; i++)
+        text_add(&rig.scratch,
+                 TREE("%d", "<Sequence><SubTree ID='%d'/><SubTree ID='%d'/></Sequence>"), i + 1, i,
+                 i);
+    text_add(&rig.scratch, TREE("Main", "<SubTree ID='16'/>"));
+    try_load(text_of(&rig.scratch));
+    assert_only_refusal("4000002:2: 'AlwaysSuccess' has no port 'speed'");
+}
+
 DEFINE_TEST(an_include_bomb_is_read_once) {
     put_file("0.xml", ROOT(TREE("Main", "<A/>")));
     char path[32];
@@ -295,6 +307,7 @@ int main(void) {
         TEST(a_long_flat_script_is_not_nested),
         TEST(an_entity_bomb_is_not_expanded),
         TEST(a_subtree_bomb_is_not_expanded),
+        TEST(a_fault_in_a_long_tag_with_many_uses_is_placed_once),
         TEST(an_include_bomb_is_read_once),
         TEST(state_of_more_than_2_gib_is_refused),
     };
