@@ -78,15 +78,22 @@ static const char *repair_tag(repairer *r, const char *at) {
     }
 }
 
+/* Not strstr, which under AddressSanitizer measures all the rest of the file at every call. */
+static const char *find_closer(const char *at, const char *closer) {
+    while ((at = strchr(at, *closer)) && strncmp(at, closer, strlen(closer)) != 0)
+        at++;
+    return at;
+}
+
 static const char *past(const repairer *r, const char *at, const char *closer) {
-    const char *found = strstr(at, closer);
+    const char *found = find_closer(at, closer);
     return found ? found + strlen(closer) : r->end;
 }
 
 static const char *repair_markup(repairer *r, const char *at, bool is_first) {
     if (!strncmp(at, "<!--", 4)) {
         /* Dropped whole, so that neither `--` nor another encoding in it matters. */
-        const char *closer = strstr(at + 4, "-->");
+        const char *closer = find_closer(at + 4, "-->");
         return closer ? replace(r, at, closer + 3, "") : r->end;
     }
     if (!strncmp(at, "<![CDATA[", 9))
