@@ -6,7 +6,7 @@ enum { CATCH_ON_HALT };
 typedef struct try_catch {
     uint32_t place;
     uint32_t skips;
-    bool halted;
+    uint8_t halted;
 } try_catch;
 
 static uint32_t catch_child(const tw_node *node) {
@@ -43,9 +43,9 @@ enum { DEADLINE_MSEC };
 
 typedef struct finally {
     uint8_t result; /* the body's, once it is over; TW_ERROR stands for a halt */
-    bool cleaning;
-    bool cleanup_runs;
-    bool halted;
+    uint8_t cleaning;
+    uint8_t cleanup_runs;
+    uint8_t halted;
 } finally;
 
 static bool renew_deadline(tw_node *node) {

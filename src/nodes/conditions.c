@@ -5,7 +5,7 @@
 enum { FAILURE_IF, SUCCESS_IF, SKIP_IF, WHILE, ON_HALTED, ON_FAILURE, ON_SUCCESS, POST, CATEGORY };
 
 /* Whether the node below is running, so that a halt of this one is a halt of that. */
-static bool *engaged(tw_node *node) {
+static uint8_t *engaged(tw_node *node) {
     return tw_state(node);
 }
 
@@ -68,7 +68,7 @@ const tw_behavior tw_conditions = {.enter = conditions_enter,
                                    .stop_category = conditions_category,
                                    .child_done = conditions_child_done,
                                    .halt = conditions_halt,
-                                   .state_size = sizeof(bool),
+                                   .state_size = sizeof(uint8_t),
                                    .halt_cause = TW_HALT_CONDITION,
                                    .flags = TW_PURE | TW_KEEPS_STATE_WHEN_SKIPPED};
 

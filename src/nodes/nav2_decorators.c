@@ -9,7 +9,7 @@ enum { HZ };
 typedef struct rate {
     int64_t due;
     int64_t period;
-    bool started;
+    uint8_t started;
 
 } rate;
 
@@ -48,19 +48,19 @@ const tw_behavior tw_rate_controller = {.enter = rate_enter,
                                         .flags = GATE_FLAGS | TW_FOLLOWS_CHILD | TW_HAS_TIMER};
 
 static tw_step trigger_enter(tw_node *node) {
-    const bool *spent = tw_state(node);
+    const uint8_t *spent = tw_state(node);
     return *spent ? TW_FAILURE : tw_tick_child(0);
 }
 
 static tw_step trigger_child_done(tw_node *node, uint32_t child, tw_status status) {
     (void)child;
-    *(bool *)tw_state(node) = status == TW_SUCCESS || status == TW_FAILURE;
+    *(uint8_t *)tw_state(node) = status == TW_SUCCESS || status == TW_FAILURE;
     return status;
 }
 
 const tw_behavior tw_single_trigger = {.enter = trigger_enter,
                                        .child_done = trigger_child_done,
-                                       .state_size = sizeof(bool),
+                                       .state_size = sizeof(uint8_t),
                                        .flags = GATE_FLAGS};
 
 enum { GOAL, GOALS, LAST_GOAL, LAST_GOALS };
@@ -74,7 +74,7 @@ static bool take_change(tw_node *node, uint32_t port, uint32_t last) {
 }
 
 static tw_step goal_enter(tw_node *node) {
-    const bool *waiting = tw_state(node);
+    const uint8_t *waiting = tw_state(node);
     bool new_goal = take_change(node, GOAL, LAST_GOAL);
     bool new_goals = take_change(node, GOALS, LAST_GOALS);
     return new_goal || new_goals || !*waiting ? tw_tick_child(0) : TW_RUNNING;
@@ -82,13 +82,13 @@ static tw_step goal_enter(tw_node *node) {
 
 static tw_step goal_child_done(tw_node *node, uint32_t child, tw_status status) {
     (void)child;
-    *(bool *)tw_state(node) = status != TW_RUNNING;
+    *(uint8_t *)tw_state(node) = status != TW_RUNNING;
     return status;
 }
 
 const tw_behavior tw_goal_updated_controller = {.enter = goal_enter,
                                                 .child_done = goal_child_done,
-                                                .state_size = sizeof(bool),
+                                                .state_size = sizeof(uint8_t),
                                                 .flags = GATE_FLAGS};
 
 static const tw_port rate_ports[] = {

@@ -53,7 +53,7 @@ enum { QUEUE, IF_EMPTY, VALUE, ITEMS };
 
 typedef struct loop {
     uint32_t taken;
-    bool has_items;
+    uint8_t has_items;
 
 } loop;
 

@@ -5,7 +5,7 @@ enum { MSEC };
 
 typedef struct timer {
     int64_t deadline;
-    bool started;
+    uint8_t started;
 } timer;
 
 bool tw_duration_from_port(tw_node *node, uint32_t port, int64_t *duration) {
