@@ -174,11 +174,12 @@ static const char *text_for(const tw_port *port, const tw_attribute *given) {
 }
 
 static void report_unknown_port(tw_compiler *compiler, const tw_element *element,
-                                const tw_attribute *given, const tw_attribute *const *matches) {
+                                const tw_attribute *given, size_t declared,
+                                const tw_attribute *const *matches) {
     const tw_meaning *meaning = &compiler->meanings[element->index];
     tw_nearest nearest = tw_nearest_to(given->name);
     tw_nearest slip = tw_near_miss_of(given->name);
-    for (size_t i = 0; i < meaning->type->port_count; i++) {
+    for (size_t i = 0; i < declared; i++) {
         const tw_port *port = &meaning->type->ports[i];
         bool is_free = port->direction != TW_PRIVATE && !matches[i];
         tw_consider(&nearest, is_free ? port->name : NULL);
@@ -227,7 +228,7 @@ static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
     /* Only now is it known which ports are free to be suggested. */
     for (; unknown && !meaning->ports_reported; unknown = unknown->next)
         if (tw_is_port_name(unknown->name) && tw_port_named(type, unknown->name) == declared)
-            report_unknown_port(compiler, element, unknown, matches);
+            report_unknown_port(compiler, element, unknown, declared, matches);
     meaning->ports_reported = true;
     return count - declared;
 }
