@@ -17,9 +17,11 @@
 /* A subtree's blackboard. */
 typedef struct tw_scope {
     struct tw_scope *parent;
-    uint32_t space; /* in the draft's `keys` */
+    struct tw_scope *outward; /* under `autoremap`, the nearest above that may have a say */
+    uint32_t space;           /* in the draft's `keys` */
     tw_node_id subtree;
     bool autoremap;
+    bool has_ports;
 } tw_scope;
 
 typedef struct tw_entry_draft {

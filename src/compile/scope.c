@@ -35,7 +35,7 @@ tw_entry tw_entry_of(tw_draft *draft, tw_scope *scope, const char *key) {
     const tw_scope *first = scope;
     binding *found = tw_map_get(&draft->keys, scope->space, key);
     while (!found && looks_outward(draft, scope, key)) {
-        scope = scope->parent;
+        scope = scope->outward;
         found = tw_map_get(&draft->keys, scope->space, key);
     }
     if (!found)
@@ -61,7 +61,7 @@ static bool is_set(tw_draft *draft, const tw_element *element, const char *name)
     return tw_constant_at(draft, truth)->as.integer != 0;
 }
 
-static void add_port(tw_draft *draft, const tw_scope *scope, const char *name, const char *text,
+static void add_port(tw_draft *draft, tw_scope *scope, const char *name, const char *text,
                      tw_spot spot) {
     tw_compiler *compiler = draft->compiler;
     bool bare_is_key =
@@ -80,10 +80,11 @@ static void add_port(tw_draft *draft, const tw_scope *scope, const char *name, c
         entry->literal = text;
         entry->literal_spot = spot;
     }
+    scope->has_ports = true;
     bind_key(draft, scope, name, port);
 }
 
-static void add_default_ports(tw_draft *draft, const tw_element *element, const tw_scope *scope) {
+static void add_default_ports(tw_draft *draft, const tw_element *element, tw_scope *scope) {
     tw_compiler *compiler = draft->compiler;
     const char *id = compiler->meanings[element->index].type_name;
     const tw_node_type *model = tw_map_get(&compiler->subtree_models, 0, id);
@@ -107,6 +108,7 @@ tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *ou
         return outer;
     *inner = (tw_scope){
         .parent = outer,
+        .outward = outer->autoremap && !outer->has_ports ? outer->outward : outer,
         .space = ++draft->scope_count,
         .subtree = draft->outline->node_count - 1,
         .autoremap = is_set(draft, element, "_autoremap") || is_set(draft, element, "__autoremap"),

@@ -135,6 +135,10 @@ void tw_parse_xml(tw_source *source, tw_file *file) {
                 "cannot read the file: %s", tw_document_error(error));
     else if (!tw_repair_xml(&scratch, &file->document, &r.repaired))
         source->findings.out_of_memory = true;
+    else if (r.repaired.crowded_tag)
+        tw_find(&source->findings, true,
+                tw_advance(r.place, (size_t)(r.repaired.crowded_tag - file->document.text)),
+                "this tag has more than the limit of %d attributes", TW_MAX_ATTRIBUTES);
     else
         parsed = parse(&r, is_utf8 ? "UTF-8" : NULL);
     tw_arena_free(&scratch);

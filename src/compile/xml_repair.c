@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <tickwood/load.h>
+
 #include "compile/text.h"
 
 typedef struct repairer {
@@ -67,11 +69,16 @@ static const char *repair_value(repairer *r, const char *at, char quote) {
     }
 }
 
-static const char *repair_tag(repairer *r, const char *at) {
-    for (;;) {
+static const char *repair_tag(repairer *r, const char *tag) {
+    const char *at = tag + 1;
+    for (uint32_t attributes = 0;; attributes++) {
         at += strcspn(at, "\"'<>");
         if (*at != '"' && *at != '\'')
             return at;
+        if (attributes == TW_MAX_ATTRIBUTES) {
+            r->out->crowded_tag = tag;
+            return r->end;
+        }
         at = repair_value(r, at + 1, *at);
         if (tw_is_letter(*at))
             replace(r, at, at, " ");
@@ -99,7 +106,7 @@ static const char *repair_markup(repairer *r, const char *at, bool is_first) {
     if (!strncmp(at, "<![CDATA[", 9))
         return past(r, at, "]]>");
     if (at[1] != '?')
-        return repair_tag(r, at + 1);
+        return repair_tag(r, at);
     /* The declaration must come first, but is often put after a blank line or a licence. */
     if (is_first && !strncmp(at, "<?xml", 5) && at != r->start) {
         r->out->text.count = 0;

@@ -16,6 +16,8 @@ typedef struct tw_repaired {
     TW_VECTOR(char) text;
     TW_VECTOR(tw_anchor) anchors;
     uint32_t last_anchor;
+    /* A tag with too many attributes, or NULL. Expat would take seconds to read it. */
+    const char *crowded_tag;
 } tw_repaired;
 
 /* False without memory. */

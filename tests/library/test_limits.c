@@ -119,6 +119,13 @@ static void write_ports(text *xml, size_t count) {
     text_add(xml, "/>");
 }
 
+static void write_attributes(text *xml, size_t count) {
+    text_add(xml, "<AlwaysSuccess");
+    for (size_t i = 0; i < count; i++)
+        text_add(xml, " _note_%zu=''", i);
+    text_add(xml, "/>");
+}
+
 static void write_model_ports(text *xml, size_t count) {
     text_add(xml, TREE("Main", "<A/>") "<TreeNodesModel><Action ID='Wide'>");
     for (size_t port = 0; port < count; port++)
@@ -143,6 +150,7 @@ static const limit limits[] = {
     {"assignments", write_assignments, 200, TOO_NESTED},
     {"calls", write_calls, 200, TOO_NESTED},
     {"includes", write_includes, 32, "includes are nested deeper than the limit of 32"},
+    {"attributes", write_attributes, 100000, "more than the limit of 100000 attributes"},
     {"ports", write_ports, 254, "more than the limit of 254 ports"},
     {"a model's ports", write_model_ports, 254, "more than the limit of 254 ports"},
 };
