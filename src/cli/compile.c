@@ -1,5 +1,6 @@
 /* `tickwood compile`: writes a tree as C, for firmware. */
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,7 +10,7 @@
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/replace.h"
+#include "host/replace.h"
 
 enum { HEADER, CODE, FILE_COUNT };
 
@@ -43,7 +44,7 @@ static bool may_replace(const char *path) {
 
 static int write_files(const command_line *line, const tw_source *source,
                        const tw_load_options *options, char *const *paths) {
-    new_file files[FILE_COUNT] = {{.path = paths[HEADER]}, {.path = paths[CODE]}};
+    tw_new_file files[FILE_COUNT] = {{.path = paths[HEADER]}, {.path = paths[CODE]}};
     char *prefix = default_prefix(paths[CODE]);
     const char *chosen = option_value(line, OPTION_PREFIX);
     tw_c_output output = {
@@ -58,8 +59,12 @@ static int write_files(const command_line *line, const tw_source *source,
     if (ferror(output.code) || ferror(output.header) || fclose(output.code) ||
         fclose(output.header))
         need_memory(NULL);
-    if (status == STATUS_SUCCESS && !replace_files(files, FILE_COUNT))
+    const tw_new_file *failed =
+        status == STATUS_SUCCESS ? tw_replace_files(files, FILE_COUNT) : NULL;
+    if (failed) {
+        print_error(NULL, "cannot write '%s': %s", failed->path, strerror(errno));
         status = STATUS_RUN_TIME_ERROR;
+    }
     if (status == STATUS_SUCCESS)
         fprintf(output_stream(),
                 "Wrote %s and %s. On a Cortex-M the tree needs:\n"

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
-#include <libgen.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -112,40 +111,6 @@ int tw_decode_document(tw_arena *arena, tw_document *document, bool *had_mark) {
         document->size -= strlen(utf8_mark);
     }
     return 0;
-}
-
-static int write_whole(const char *path, const char *bytes, size_t size) {
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-    if (file < 0)
-        return errno;
-    ssize_t count = 0;
-    for (; size && (count = write(file, bytes, size)) > 0; size -= (size_t)count)
-        bytes += count;
-    int error = count < 0 || fsync(file) ? errno : 0;
-    return close(file) && !error ? errno : error;
-}
-
-/* A rename survives a power cut only once its folder has been synced. */
-static int sync_folder_of(char *path) {
-    int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return errno;
-    int error = fsync(folder) && errno != EINVAL ? errno : 0;
-    close(folder);
-    return error;
-}
-
-int tw_replace_file(const char *path, const void *bytes, size_t size) {
-    char partial[PATH_MAX];
-    if (snprintf(partial, sizeof partial, "%s.partial", path) >= (int)sizeof partial)
-        return ENAMETOOLONG;
-    int error = write_whole(partial, bytes, size);
-    if (!error && rename(partial, path))
-        error = errno;
-    if (!error)
-        return sync_folder_of(partial);
-    unlink(partial);
-    return error;
 }
 
 const char *tw_document_error(int error) {

@@ -38,10 +38,6 @@ int tw_read_document(tw_arena *arena, tw_document *document);
  * errno value; `had_mark` says whether the text is now known to be UTF-8. */
 int tw_decode_document(tw_arena *arena, tw_document *document, bool *had_mark);
 
-/* Replaces a file in one step, by way of PATH.partial, and waits until it is on the disk. Returns 0
- * or an errno value; the file is then whole, old or new. */
-int tw_replace_file(const char *path, const void *bytes, size_t size);
-
 /* Words for what these return. */
 const char *tw_document_error(int error);
 

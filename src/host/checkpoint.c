@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "compile/document.h"
+#include "host/replace.h"
 #include "host/state.h"
 
 enum { MAGIC_SIZE = sizeof TW_CHECKPOINT_MAGIC - 1, CHECKSUM_SIZE = 8 };
@@ -77,8 +78,9 @@ bool tw_take_snapshot(const tw_instance *instance, tw_status status, tw_snapshot
 
 bool tw_write_snapshot(tw_snapshot *snapshot, const char *path, tw_checkpoint_error *error) {
     write_checksum(snapshot->data, snapshot->size, snapshot->data + snapshot->size);
-    int failure = tw_replace_file(path, snapshot->data, snapshot->size + CHECKSUM_SIZE);
-    return !failure || tw_checkpoint_fails(error, "cannot save: %s", strerror(failure));
+    tw_new_file file = {path, (char *)snapshot->data, snapshot->size + CHECKSUM_SIZE};
+    return !tw_replace_files(&file, 1) ||
+           tw_checkpoint_fails(error, "cannot save: %s", strerror(errno));
 }
 
 void tw_free_snapshot(const tw_program *program, tw_snapshot *snapshot) {

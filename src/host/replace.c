@@ -1,0 +1,59 @@
+#include "host/replace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* These return 0 or an errno value. */
+
+static int write_whole(const char *path, const char *bytes, size_t size) {
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (file < 0)
+        return errno;
+    ssize_t count = 0;
+    for (; size && (count = write(file, bytes, size)) > 0; size -= (size_t)count)
+        bytes += count;
+    int error = count < 0 || fsync(file) ? errno : 0;
+    return close(file) && !error ? errno : error;
+}
+
+/* A rename survives a power cut only once its folder has been synced. */
+static int sync_folder_of(char *path) {
+    int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return errno;
+    int error = fsync(folder) && errno != EINVAL ? errno : 0;
+    close(folder);
+    return error;
+}
+
+typedef enum draft_step { WRITE, COMMIT, DISCARD } draft_step;
+
+static int take_step(const tw_new_file *file, draft_step step) {
+    char draft[PATH_MAX];
+    if (snprintf(draft, sizeof draft, "%s.partial", file->path) >= (int)sizeof draft)
+        return ENAMETOOLONG;
+    if (step == WRITE)
+        return write_whole(draft, file->content, file->size);
+    if (step == COMMIT)
+        return rename(draft, file->path) ? errno : sync_folder_of(draft);
+    return unlink(draft) ? errno : 0;
+}
+
+const tw_new_file *tw_replace_files(const tw_new_file *files, size_t count) {
+    for (draft_step step = WRITE; step <= COMMIT; step++) {
+        for (const tw_new_file *file = files; file < files + count; file++) {
+            int error = take_step(file, step);
+            if (!error)
+                continue;
+            for (size_t i = 0; i < count; i++)
+                take_step(&files[i], DISCARD);
+            errno = error;
+            return file;
+        }
+    }
+    return NULL;
+}

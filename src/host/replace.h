@@ -1,0 +1,17 @@
+/* Writing files so that a reader, or a crash, finds the old content or the new, never a part. */
+#ifndef TW_HOST_REPLACE_H
+#define TW_HOST_REPLACE_H
+
+#include <stddef.h>
+
+typedef struct tw_new_file {
+    const char *path;
+    char *content;
+    size_t size;
+} tw_new_file;
+
+/* Writes each file as PATH.partial, then renames them all, and waits until they are on the disk.
+ * Returns NULL; or the file that failed, with errno set. Does not allocate. */
+const tw_new_file *tw_replace_files(const tw_new_file *files, size_t count);
+
+#endif
