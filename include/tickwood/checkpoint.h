@@ -18,6 +18,10 @@ typedef struct tw_checkpoint_error {
     char text[400];
 } tw_checkpoint_error;
 
+/* False while a tw_saver of any process has the file. Saving to it and resuming from it are then
+ * refused. */
+TW_API bool tw_checkpoint_is_free(const char *path, tw_checkpoint_error *error);
+
 /* Replaces the file in one step, so that a crash leaves the old checkpoint or the new one. `status`
  * is the last tick's. It waits for the disk; a tw_saver does not. */
 TW_API bool tw_save_checkpoint(const tw_instance *instance, tw_status status, const char *path,

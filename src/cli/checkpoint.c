@@ -26,10 +26,12 @@ bool checkpoint_open(run_checkpoint *checkpoint, const command_line *line,
                                    .resumes = option_value(line, OPTION_RESUME) != NULL};
     if (!checkpoint->path)
         return !checkpoint->resumes || print_error(NULL, "--resume needs --checkpoint FILE");
+    tw_checkpoint_error error;
+    if (!tw_checkpoint_is_free(checkpoint->path, &error))
+        return refuse(checkpoint, error.text, "stop that run first, or name another file");
     struct stat file;
     bool is_new =
         stat(checkpoint->path, &file) ? errno == ENOENT : S_ISREG(file.st_mode) && !file.st_size;
-    tw_checkpoint_error error;
     if ((is_new && !checkpoint->resumes) ||
         tw_inspect_checkpoint(program, checkpoint->path, &checkpoint->saved_status, &error))
         return true;

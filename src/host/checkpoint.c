@@ -90,10 +90,14 @@ void tw_free_snapshot(const tw_program *program, tw_snapshot *snapshot) {
 
 bool tw_save_checkpoint(const tw_instance *instance, tw_status status, const char *path,
                         tw_checkpoint_error *error) {
+    tw_checkpoint_lock lock;
+    if (!tw_lock_checkpoint(&lock, path, error))
+        return false;
     tw_snapshot snapshot = {0};
     bool saved = tw_take_snapshot(instance, status, &snapshot, error) &&
                  tw_write_snapshot(&snapshot, path, error);
     tw_free_snapshot(instance->program, &snapshot);
+    tw_unlock_checkpoint(&lock);
     return saved;
 }
 
@@ -233,6 +237,8 @@ static bool fail_with_fault(const tw_instance *instance, tw_checkpoint_error *er
 }
 
 bool tw_resume(tw_instance *instance, const char *path, tw_time now, tw_checkpoint_error *error) {
+    if (!tw_checkpoint_is_free(path, error))
+        return false;
     tw_status status = TW_IDLE;
     tw_instance *saved = read_checkpoint(instance->program, instance, path, now, &status, error);
     if (!saved)

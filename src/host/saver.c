@@ -14,6 +14,7 @@ struct tw_saver {
     tw_snapshot fresh;
     tw_snapshot last; /* that was handed over */
     int64_t last_time;
+    tw_checkpoint_lock file_lock;
 
     pthread_t thread;
     pthread_mutex_t lock; /* never held across a write to the disk */
@@ -70,28 +71,38 @@ static void free_saver(tw_saver *saver) {
     tw_snapshot *snapshots[] = {&saver->fresh, &saver->last, &saver->waiting, &saver->writing};
     for (size_t i = 0; i < TW_COUNT(snapshots); i++)
         tw_free_snapshot(saver->instance->program, snapshots[i]);
+    tw_unlock_checkpoint(&saver->file_lock);
     pthread_cond_destroy(&saver->changed);
     pthread_mutex_destroy(&saver->lock);
     tw_resize(tw_allocator_of(saver->instance->program), saver, 0);
 }
 
+/* Only while the thread is not running. */
+static bool save_now(tw_saver *saver, const tw_instance *instance, tw_checkpoint_error *error) {
+    return tw_take_snapshot(instance, saver->status, &saver->last, error) &&
+           tw_write_snapshot(&saver->last, saver->path, error);
+}
+
 tw_saver *tw_saver_create(tw_instance *instance, const char *path, tw_checkpoint_error *error) {
+    tw_checkpoint_lock file_lock;
+    if (!tw_lock_checkpoint(&file_lock, path, error))
+        return NULL;
     size_t path_size = strlen(path) + 1;
     tw_saver *saver =
         tw_resize(tw_allocator_of(instance->program), NULL, sizeof *saver + path_size);
     if (!saver) {
+        tw_unlock_checkpoint(&file_lock);
         tw_checkpoint_fails(error, "cannot save: out of memory");
         return NULL;
     }
     *saver = (tw_saver){.instance = instance,
                         .status = TW_RUNNING,
                         .last_time = tw_now().steady,
-
+                        .file_lock = file_lock,
                         .changed = PTHREAD_COND_INITIALIZER};
     tw_init_mutex(&saver->lock);
     memcpy(saver->path, path, path_size);
-    if (tw_take_snapshot(instance, saver->status, &saver->last, error) &&
-        tw_write_snapshot(&saver->last, path, error)) {
+    if (save_now(saver, instance, error)) {
         int failure = start_thread(saver);
         if (!failure)
             return saver;
@@ -200,7 +211,7 @@ bool tw_saver_shut_down(tw_saver *saver, tw_stop_category category, bool *stoppe
     bool saved = after && tw_instance_copy(after, instance);
     if (saved) {
         restore_place(after, before, answered);
-        saved = tw_save_checkpoint(after, saver->status, saver->path, error);
+        saved = save_now(saver, after, error);
     } else {
         tw_checkpoint_fails(error, "cannot save: out of memory");
     }

@@ -2,6 +2,8 @@
 #ifndef TW_HOST_STATE_H
 #define TW_HOST_STATE_H
 
+#include <limits.h>
+
 #include <tickwood/checkpoint.h>
 
 #include "compile/outline.h"
@@ -93,6 +95,15 @@ bool tw_take_snapshot(const tw_instance *instance, tw_status status, tw_snapshot
 /* Does not allocate, so any thread may call it. */
 bool tw_write_snapshot(tw_snapshot *snapshot, const char *path, tw_checkpoint_error *error);
 void tw_free_snapshot(const tw_program *program, tw_snapshot *snapshot);
+
+typedef struct tw_checkpoint_lock {
+    int file;
+    char path[PATH_MAX];
+} tw_checkpoint_lock;
+
+/* Whoever writes a checkpoint holds this. */
+bool tw_lock_checkpoint(tw_checkpoint_lock *lock, const char *path, tw_checkpoint_error *error);
+void tw_unlock_checkpoint(const tw_checkpoint_lock *lock);
 
 /* Returns false. */
 bool tw_checkpoint_fails(tw_checkpoint_error *error, const char *format, ...) TW_PRINTF(2, 3);

@@ -73,6 +73,16 @@ class CheckpointTest(CommandTest):
         self.assertEqual(done.stderr, "started\nhalted\nstopped\n")
         self.assertNotIn("chatter", done.stdout)
 
+    def test_a_second_run_leaves_the_first_alone(self):
+        process = self.start(*self.run_arguments("<Move/>"), *SAVE)
+        self.assertEqual(process.stderr.readline(), "started\n")
+        for flags in (SAVE, RESUME):
+            done = self.run_tree("<Move/>", {"ticks": 1}, *flags, status=BAD_INPUT)
+            self.assertEqual(headlines(done), ["state: error: another run is using it"])
+        process.terminate()
+        process.wait(PATIENCE)
+        self.assertEqual([path.name for path in self.folder.glob("state*")], ["state"])
+
     def test_a_file_that_does_not_fit_is_refused_and_left_as_it_is(self):
         self.run_tree(MISSION, FIRST, *SAVE)
         whole = self.saved()

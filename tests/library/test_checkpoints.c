@@ -298,6 +298,16 @@ DEFINE_TEST(what_a_shut_down_cleaned_up_starts_over) {
     PLAY("C:S B:R -> RUNNING");
 }
 
+DEFINE_TEST(a_saver_has_its_file_to_itself) {
+    tw_saver *saver = start_saver("<A/>");
+    assert_null(tw_saver_create(rig.instance, path, &error));
+    assert_string_equal(error.text, "cannot save: another run is using it");
+    assert_false(tw_save_checkpoint(rig.instance, TW_RUNNING, path, &error));
+    expect_refusal("another run is using it");
+    shut_down(saver, "");
+    assert_true(tw_checkpoint_is_free(path, &error));
+}
+
 DEFINE_TEST(a_saver_reports_a_failing_disk_and_recovers) {
     tw_saver *saver = start_saver("<Repeat num_cycles='-1'><AlwaysSuccess/></Repeat>");
     assert_int_equal(mkdir("run.checkpoint.partial", 0700), 0);
@@ -418,6 +428,7 @@ int main(void) {
         TEST(an_object_that_cannot_be_saved_is_named_and_the_old_file_stays),
         TEST(a_shut_down_keeps_the_place_and_what_the_halt_wrote),
         TEST(what_a_shut_down_cleaned_up_starts_over),
+        TEST(a_saver_has_its_file_to_itself),
         TEST(a_saver_reports_a_failing_disk_and_recovers),
         TEST(each_allocation_may_fail),
         TEST(the_canonical_state_ignores_the_past),
