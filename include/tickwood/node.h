@@ -148,7 +148,7 @@ TW_API void tw_halt_children_in_reverse(tw_node *node);
 
 TW_API tw_halt_cause tw_why_halted(tw_node *node);
 /* The most severe of the host's category and those of the `_stopCategory` attributes on this node
- * and above it. It can grow more severe while a node is stopping, so ask again in `stopped`. */
+ * and above it. It can change while a node is stopping, so ask again in `stopped`. */
 TW_API tw_stop_category tw_how_to_stop(tw_node *node);
 /* Replaces the type's stop deadline, counted from now. Needs `stopped` or `wind_down`. */
 TW_API void tw_stop_within(tw_node *node, int64_t duration);

@@ -174,6 +174,7 @@ static void clear_cells(tw_instance *instance) {
     uint32_t first = instance->program->entry_count * (uint32_t)sizeof(tw_slot);
     memset(tw_block_at(instance, first), 0, instance->program->conversions - first);
     instance->stopping_count = 0;
+    instance->stop_category = TW_STOP_KEEP_POWER;
 }
 
 void tw_discard_instance(tw_instance *instance) {
@@ -228,6 +229,8 @@ static void cancel_old_actions(tw_instance *instance) {
         tw_halt_alone(instance, ran && at->flags & TW_RECORD_CONDITIONED ? at - 1 : at,
                       TW_HALT_RESUMED);
     }
+    if (!instance->stopping_count)
+        instance->stop_category = TW_STOP_KEEP_POWER;
 }
 
 static bool fail_with_fault(const tw_instance *instance, tw_checkpoint_error *error) {

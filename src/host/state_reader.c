@@ -108,6 +108,8 @@ static void take_item(tw_reader *in, tw_instance *instance, tw_item item, const 
         int64_t deadline = take_deadline(in, instance->now.steady);
         if (tw_stops_slowly(behavior))
             *tw_stop_deadline_of(instance, record) = deadline;
+    } else if (item == TW_ITEM_STOP_CATEGORY) {
+        instance->stop_category = (uint8_t)tw_take_number(in, TW_STOP_KEEP_POWER);
     } else {
         refuse_node(in, instance, record);
     }
@@ -189,7 +191,7 @@ static void take_entry(tw_reader *in, tw_instance *instance, tw_entry entry) {
 
 void tw_take_state(tw_reader *in, tw_instance *instance, const tw_entry *entries, size_t count) {
     const tw_program *program = instance->program;
-    for (tw_item item; (item = (tw_item)tw_take_number(in, TW_ITEM_STOP_DEADLINE));) {
+    for (tw_item item; (item = (tw_item)tw_take_number(in, TW_ITEM_STOP_CATEGORY));) {
         uint64_t number = tw_take_number(in, program->record_count - 1);
         if (number)
             take_item(in, instance, item, &program->records[number]);

@@ -93,8 +93,13 @@ static void put_cell(tw_writer *out, const tw_instance *instance, const tw_recor
 }
 
 static void put_progress(tw_writer *out, const tw_instance *instance, const tw_record *record) {
-    if (tw_cell_of(instance, record)->phase != TW_PHASE_IDLE)
+    uint8_t phase = tw_cell_of(instance, record)->phase;
+    if (phase != TW_PHASE_IDLE)
         put_cell(out, instance, record);
+    if (phase == TW_PHASE_STOPPING && instance->stop_category != TW_STOP_KEEP_POWER) {
+        put_item(out, instance, TW_ITEM_STOP_CATEGORY, record);
+        tw_put_number(out, instance->stop_category);
+    }
     if (record->behavior->flags & TW_PURE)
         put_own_data(out, instance, record);
 }

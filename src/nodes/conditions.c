@@ -52,10 +52,23 @@ static tw_step conditions_child_done(tw_node *node, uint32_t child, tw_status st
     return conclude(node, status);
 }
 
+/* A stale value is no error here: a resume must halt the old actions before any value is posted. */
+static bool evaluate_category(tw_node *node, double *category) {
+    tw_instance *instance = tw_instance_of(node);
+    bool was_sound = !instance->faulted;
+    if (tw_evaluate_script(node, CATEGORY, category))
+        return true;
+    if (was_sound && tw_read_stale(instance, instance->fault.entry).type) {
+        tw_forget_fault(instance);
+        instance->callback_failed = 0;
+    }
+    return false;
+}
+
 /* After an error the category stays the default: cutting the power can be the more dangerous. */
 static tw_stop_category conditions_category(tw_node *node) {
     double given = TW_STOP_KEEP_POWER;
-    if (!tw_is_bound(node, CATEGORY) || !tw_evaluate_script(node, CATEGORY, &given))
+    if (!tw_is_bound(node, CATEGORY) || !evaluate_category(node, &given))
         return TW_STOP_KEEP_POWER;
     for (int category = TW_STOP_CUT_POWER; category <= TW_STOP_KEEP_POWER; category++)
         if (given == category)

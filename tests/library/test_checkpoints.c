@@ -99,13 +99,17 @@ DEFINE_TEST(a_leaf_can_ask_to_be_halted_even_if_it_seemed_idle) {
     resume_in(tree, "Motor:resumed ");
 }
 
-DEFINE_TEST(posted_values_come_back_stale) {
-    const char *tree = "<ScriptCondition code='range > limit'/>";
-    load(tree);
+static void post_range(void) {
     tw_inbox *inbox = tw_inbox_create(rig.program, &(tw_inbox_options){.capacity = 1});
     assert_int_equal(tw_post(inbox, entry_named("range"), tw_real(9)), TW_POSTED);
     assert_int_equal(tw_inbox_apply(inbox, rig.instance, rig.now), TW_INBOX_WROTE);
     tw_inbox_destroy(inbox);
+}
+
+DEFINE_TEST(posted_values_come_back_stale) {
+    const char *tree = "<ScriptCondition code='range > limit'/>";
+    load(tree);
+    post_range();
     PLAY("limit=1 | -> SUCCESS");
     save();
     resume_in(tree, "");
@@ -115,6 +119,27 @@ DEFINE_TEST(posted_values_come_back_stale) {
          "written it since the checkpoint",
          "range=3 | -> SUCCESS");
     assert_int_equal(tw_read_stale(rig.instance, entry_named("range")).type, TW_NONE);
+}
+
+DEFINE_TEST(a_stale_value_in_a_stop_category_does_not_prevent_the_resume) {
+    const char *tree =
+        "<Sequence _stopCategory='1'><A do='R' _stopCategory='range > 1 ? 2 : 0'/></Sequence>";
+    load(tree);
+    post_range();
+    PLAY("A:R -> RUNNING");
+    save();
+    resume_in(tree, "A:halt(resumed,1) ");
+    PLAY("A:R -> RUNNING");
+}
+
+DEFINE_TEST(a_stop_that_was_cut_short_keeps_its_category) {
+    const char *tree = "<Finally><A do='R'/><B do='RS'/></Finally>";
+    load(tree);
+    PLAY("A:R -> RUNNING");
+    tw_halt(rig.instance, rig.now, TW_STOP_CUT_POWER);
+    save();
+    resume_in(tree, "B:halt(resumed,0) B:S ");
+    PLAY("A:R -> RUNNING", "halt | A:halt(requested) B:R -> STOPPING", "poll | B:S -> OK");
 }
 
 DEFINE_TEST(it_does_not_depend_on_layout_or_on_the_hosts_keys) {
@@ -419,6 +444,8 @@ int main(void) {
         TEST(a_clean_up_that_was_cut_short_is_completed),
         TEST(a_leaf_can_ask_to_be_halted_even_if_it_seemed_idle),
         TEST(posted_values_come_back_stale),
+        TEST(a_stale_value_in_a_stop_category_does_not_prevent_the_resume),
+        TEST(a_stop_that_was_cut_short_keeps_its_category),
         TEST(it_does_not_depend_on_layout_or_on_the_hosts_keys),
         TEST(another_trees_checkpoint_is_refused),
         TEST(any_damage_is_refused_and_changes_nothing),
