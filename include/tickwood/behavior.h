@@ -43,7 +43,10 @@ enum tw_behavior_flags {
     TW_FOLLOWS_CHILD = 1 << 9,
     /* tw_resume halts this leaf even if the checkpoint shows it idle, since the dead process may
      * have started it after its last save. */
-    TW_HALTS_ON_RESUME = 1 << 10
+    TW_HALTS_ON_RESUME = 1 << 10,
+    /* The state means nothing to another process, so checkpoints and the canonical state leave it
+     * out. A halt on resume finds zeros. */
+    TW_LOCAL_STATE = 1 << 11
 };
 
 enum { TW_DEFAULT_STOP_DEADLINE_MS = 5000 };

@@ -45,6 +45,9 @@ typedef struct tw_worker {
     /* On the ticking thread, unless the node was halted: writes the ports and gives the node's
      * answer, which by default is the work's. */
     tw_status (*finish)(tw_node *node, tw_job *job, tw_status result);
+    /* On the ticking thread, in place of `finish` after a halt, once the work has returned or been
+     * left out: writes to the ports how far it got. Not called if the instance ends first. */
+    void (*halted)(tw_node *node, tw_job *job);
     /* On either thread, and always: frees what the job's data owns. */
     void (*release)(tw_job *job);
 
@@ -66,7 +69,7 @@ TW_API void *tw_job_context(const tw_job *job);
 /* For `work`, which should return soon once its job is cancelled. */
 
 TW_API bool tw_job_is_cancelled(const tw_job *job);
-/* A cancelled job's tw_how_to_stop, which can grow more severe. */
+/* A cancelled job's most severe tw_how_to_stop so far. */
 TW_API tw_stop_category tw_job_stop_category(const tw_job *job);
 /* Sleeps in steady time, for ever with TW_NEVER. Returns false as soon as the job is cancelled. */
 TW_API bool tw_job_sleep(tw_job *job, int64_t duration);

@@ -77,7 +77,8 @@ static void put_unless_zero(tw_writer *out, const tw_instance *instance, tw_item
 }
 
 static void put_own_data(tw_writer *out, const tw_instance *instance, const tw_record *record) {
-    put_unless_zero(out, instance, TW_ITEM_STATE, record, tw_plain_state(instance, record));
+    if (!(record->behavior->flags & TW_LOCAL_STATE))
+        put_unless_zero(out, instance, TW_ITEM_STATE, record, tw_plain_state(instance, record));
     put_unless_zero(out, instance, TW_ITEM_MEMORY, record, tw_plain_memory(instance, record));
 }
 

@@ -32,12 +32,22 @@ static tw_status tick(tw_node *node) {
     return status == TW_RUNNING ? tw_fail(node, "its work ended, but answered RUNNING") : status;
 }
 
-static void halt(tw_node *node) {
-    tw_job_cancel(node);
+static bool stopped(tw_node *node) {
+    const tw_worker *worker = tw_worker_of(tw_context(node));
+    tw_job *job = NULL;
+    if (!tw_job_cancel(node, &job))
+        return true;
+    if (!job)
+        return false;
+    if (worker->halted)
+        worker->halted(node, job);
+    tw_job_retire(job);
+    return true;
 }
 
-static bool stopped(tw_node *node) {
-    return !tw_job_cancel(node);
+/* The engine asks `stopped` next in any case, but observers should hear of the halt after it. */
+static void halt(tw_node *node) {
+    (void)stopped(node);
 }
 
 bool tw_add_worker(tw_registry *registry, const tw_worker *worker) {
@@ -54,6 +64,7 @@ bool tw_add_worker(tw_registry *registry, const tw_worker *worker) {
                             .stopped = stopped,
                             .context = table,
                             .state_size = sizeof(tw_job_ticket),
+                            .flags = TW_LOCAL_STATE,
                             .stop_deadline_ms = worker->stop_deadline_ms};
     tw_node_type type = {.name = worker->name,
                          .behavior = &behavior,

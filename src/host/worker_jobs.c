@@ -12,7 +12,7 @@
 
 typedef enum job_phase {
     FREE,
-    HELD, /* by a thread that is calling `prepare`, `finish` or `release` */
+    HELD, /* by a thread that is calling a callback other than `work` */
     WAITING,
     WORKING,
     DONE
@@ -44,6 +44,7 @@ struct tw_job_table {
     tw_job **jobs;
     uint32_t job_count;
     tw_job *free_jobs;
+    bool closed;
     size_t holders; /* the registry, and each task that has not returned */
 };
 
@@ -97,15 +98,17 @@ static void recycle(tw_job *job) {
     table->free_jobs = job;
 }
 
-/* Work that is under way recycles its own job, since its node may never be called again. */
-static void cancel(tw_job *job, tw_stop_category category) {
-    job->stop_category = category;
+/* Returns whether the job has ended, and is now the caller's. */
+static bool cancel(tw_job *job, tw_stop_category category) {
+    if (category < job->stop_category)
+        job->stop_category = category;
     job->cancelled = true;
     pthread_cond_broadcast(&job->cancellation);
-    if (job->phase == WAITING || job->phase == DONE) {
-        drop_waker(job);
-        recycle(job);
-    }
+    if (job->phase != WAITING && job->phase != DONE)
+        return false;
+    drop_waker(job);
+    job->phase = HELD;
+    return true;
 }
 
 static void work(tw_job *job) {
@@ -116,7 +119,8 @@ static void work(tw_job *job) {
     pthread_mutex_lock(&table->lock);
     job->result = result;
     job->phase = DONE;
-    if (job->cancelled)
+    /* Its node may never be called again, so it waits for that only if it has something to tell. */
+    if (job->cancelled && (!table->worker.halted || table->closed))
         recycle(job);
     /* Under the lock, so that an executor which has seen the job end holds its waker alone. */
     tw_wake(job->waker);
@@ -222,16 +226,14 @@ bool tw_job_collect(tw_node *node, tw_job **done, tw_status *result) {
     return job != NULL;
 }
 
-bool tw_job_cancel(tw_node *node) {
+bool tw_job_cancel(tw_node *node, tw_job **ended) {
     tw_job_table *table = tw_context(node);
     tw_stop_category category = tw_how_to_stop(node);
     pthread_mutex_lock(&table->lock);
     tw_job *job = find(table, node);
-    if (job)
-        cancel(job, category);
-    bool at_work = job && job->phase != FREE;
+    *ended = job && cancel(job, category) ? job : NULL;
     pthread_mutex_unlock(&table->lock);
-    return at_work;
+    return job != NULL;
 }
 
 /* The registry is about to unload its plugins, and the work may be in one. */
@@ -247,8 +249,10 @@ void tw_jobs_close(void *closed) {
     tw_job_table *table = closed;
     bool at_work = false;
     pthread_mutex_lock(&table->lock);
+    table->closed = true;
     for (uint32_t i = 0; i < table->job_count; i++) {
-        cancel(table->jobs[i], table->jobs[i]->stop_category);
+        if (cancel(table->jobs[i], TW_STOP_KEEP_POWER))
+            recycle(table->jobs[i]);
         at_work |= table->jobs[i]->phase != FREE;
     }
     if (at_work)

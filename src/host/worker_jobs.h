@@ -32,8 +32,8 @@ void tw_job_retire(tw_job *job);
 /* False if the node has no job. Otherwise `*done` is NULL until the work has returned `*result`. */
 bool tw_job_collect(tw_node *node, tw_job **done, tw_status *result);
 
-/* Cancels the node's job, or passes on a more severe category. Returns whether it is still at
- * work. */
-bool tw_job_cancel(tw_node *node);
+/* Cancels the node's job, or passes on a more severe category. False if it has none. Otherwise
+ * `*ended` is NULL while it is at work. */
+bool tw_job_cancel(tw_node *node, tw_job **ended);
 
 #endif

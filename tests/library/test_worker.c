@@ -50,6 +50,12 @@ static tw_status finish(tw_node *node, tw_job *job, tw_status result) {
     return tw_set(node, OUT, tw_int(*(int64_t *)tw_job_data(job))) ? result : TW_ERROR;
 }
 
+static bool saves_progress;
+
+static void halted(tw_node *node, tw_job *job) {
+    finish(node, job, TW_IDLE);
+}
+
 static void release(tw_job *job) {
     (void)job;
     unreleased--;
@@ -84,6 +90,7 @@ static bool add_square(tw_threads threads) {
                                                     .prepare = prepare,
                                                     .work = work,
                                                     .finish = finish,
+                                                    .halted = saves_progress ? halted : NULL,
                                                     .release = release,
                                                     .data_size = sizeof(int64_t),
                                                     .context = &rig,
@@ -106,6 +113,7 @@ static void load_on_pool(const char *tree, int when) {
 static int set_up(void **state) {
     returns = AT_ONCE;
     allowed = false;
+    saves_progress = false;
     works = 0;
     category = -1;
     queue_capacity = TW_COUNT(queue);
@@ -253,6 +261,39 @@ DEFINE_TEST(a_halted_worker_is_not_restarted_until_its_work_returns) {
     assert_int_equal(works, 2);
 }
 
+DEFINE_TEST(a_halted_worker_can_save_its_progress) {
+    saves_progress = true;
+    load_on_pool("<Square in='3' out='{x}'/>", WHEN_CANCELLED);
+    PLAY("-> RUNNING");
+    WAIT_UNTIL(at_work)
+    assert_true(tw_shut_down(rig.instance, TW_STOP_KEEP_POWER));
+    assert_int_equal(tw_read(rig.instance, entry_named("x")).as.integer, 9);
+    assert_int_equal(unreleased, 0);
+}
+
+DEFINE_TEST(a_jobs_stop_category_never_grows_milder) {
+    load_on_pool("<Square in='3' _stopCategory='hit ? 0 : 2'/>", WHEN_ALLOWED);
+    PLAY("hit=0 | -> RUNNING");
+    WAIT_UNTIL(at_work)
+    PLAY("hit=1 halt | -> STOPPING", "hit=0 poll | -> STOPPING");
+    for (int looks = 0; looks < 2; looks++) {
+        category = -1;
+        WAIT_UNTIL(category != -1)
+    }
+    assert_int_equal(category, TW_STOP_CUT_POWER);
+    allowed = true;
+}
+
+DEFINE_TEST(the_canonical_state_does_not_tell_one_job_from_the_next) {
+    char states[2][64] = {{0}};
+    load_by_hand("<Square in='3'/>");
+    for (size_t run = 0; run < 2; run++) {
+        PLAY("halt | -> OK", "-> RUNNING");
+        assert_in_range(tw_encode_state(rig.instance, states[run], 64), 1, 64);
+    }
+    assert_memory_equal(states[0], states[1], 64);
+}
+
 DEFINE_TEST(destroying_an_instance_wakes_its_sleeping_work) {
     load_on_pool("<Parallel><Square in='3'/><Square in='4'/></Parallel>", WHEN_CANCELLED);
     PLAY("-> RUNNING");
@@ -277,6 +318,7 @@ static void expect_overdue(void *context, const tw_instance *instance) {
 }
 
 DEFINE_TEST(overdue_work_may_outlive_everything) {
+    saves_progress = true;
     load_on_pool("<Square in='3'/>", WHEN_ALLOWED);
     tw_executor *executor = tw_executor_create(
         rig.instance,
@@ -337,6 +379,7 @@ static void *race(void *instance) {
 }
 
 DEFINE_TEST(halts_race_with_work_on_several_instances) {
+    saves_progress = true;
     load_on_pool("<Square in='{in}' out='{out}'/>", AFTER_A_NAP);
     tw_instance *other = tw_instance_create(rig.program);
     pthread_t thread;
@@ -362,6 +405,9 @@ int main(void) {
         WORKER_TEST(what_goes_wrong_is_an_error_in_the_tree),
         WORKER_TEST(running_out_of_memory_is_survived),
         WORKER_TEST(a_halted_worker_is_not_restarted_until_its_work_returns),
+        WORKER_TEST(a_halted_worker_can_save_its_progress),
+        WORKER_TEST(a_jobs_stop_category_never_grows_milder),
+        WORKER_TEST(the_canonical_state_does_not_tell_one_job_from_the_next),
         WORKER_TEST(destroying_an_instance_wakes_its_sleeping_work),
         WORKER_TEST(finished_work_wakes_the_executor),
         WORKER_TEST(overdue_work_may_outlive_everything),
