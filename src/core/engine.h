@@ -107,6 +107,11 @@ static inline int64_t *tw_stop_deadline_of(const tw_instance *instance, const tw
            1;
 }
 
+static inline bool tw_is_within_deadline(const tw_instance *instance, const tw_record *at) {
+    const tw_cell *cell = tw_cell_of(instance, at);
+    return cell->phase == TW_PHASE_STOPPING && !(cell->flags & TW_CELL_OVERDUE);
+}
+
 static inline void tw_follow(tw_cell *cell, const tw_record *child) {
     cell->phase = TW_PHASE_RUNNING;
     cell->flags |= TW_CELL_FOLLOWING;

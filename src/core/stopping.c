@@ -13,11 +13,6 @@ void tw_set_stop_deadline(tw_node *node) {
     tw_stop_within(node, (ms ? ms : TW_DEFAULT_STOP_DEADLINE_MS) * TW_MILLISECOND);
 }
 
-static bool is_within_deadline(const tw_instance *instance, const tw_record *at) {
-    const tw_cell *cell = tw_cell_of(instance, at);
-    return cell->phase == TW_PHASE_STOPPING && !(cell->flags & TW_CELL_OVERDUE);
-}
-
 static void ask(tw_instance *instance, const tw_record *at) {
     tw_cell *cell = tw_cell_of(instance, at);
     instance->node.record = at;
@@ -55,7 +50,7 @@ void tw_poll_slow_stoppers(tw_instance *instance) {
         if (tw_cell_of(instance, at)->phase != TW_PHASE_STOPPING)
             continue;
         ask(instance, at);
-        if (is_within_deadline(instance, at) &&
+        if (tw_is_within_deadline(instance, at) &&
             instance->now.steady >= *tw_stop_deadline_of(instance, at))
             give_up_on(instance, at);
     }
@@ -80,7 +75,7 @@ static bool any_stopping(const tw_instance *instance, const tw_record *top) {
         return false;
     for (uint32_t i = 0; i < program->slow_stopper_count; i++) {
         const tw_record *at = program->records + program->slow_stoppers[i];
-        if (at >= top && at < tw_after(top, top->span) && is_within_deadline(instance, at))
+        if (at >= top && at < tw_after(top, top->span) && tw_is_within_deadline(instance, at))
             return true;
     }
     return false;

@@ -6,7 +6,7 @@
 
 #include <tickwood/host.h>
 
-#include "core/block.h"
+#include "core/engine.h"
 #include "host/waiting.h"
 
 static tw_time read_clock(const tw_executor *executor) {
@@ -65,9 +65,24 @@ static void tick(tw_executor *executor, tw_time now, tw_delay delay) {
     executor->ticks++;
 }
 
+/* The next tick may be far off, or wait for a timer that a simulation has stalled. */
+static int64_t first_stop_deadline(const tw_instance *instance) {
+    const tw_program *program = instance->program;
+    int64_t first = TW_NEVER;
+    for (uint32_t i = 0; instance->stopping_count && i < program->slow_stopper_count; i++) {
+        const tw_record *at = program->records + program->slow_stoppers[i];
+        if (tw_is_within_deadline(instance, at) && *tw_stop_deadline_of(instance, at) < first)
+            first = *tw_stop_deadline_of(instance, at);
+    }
+    return first;
+}
+
 static int64_t next_step_time(const tw_executor *executor, int64_t now) {
-    if (executor->result == TW_RUNNING)
-        return tw_schedule_due(&executor->schedule);
+    if (executor->result == TW_RUNNING) {
+        int64_t due = tw_schedule_due(&executor->schedule);
+        int64_t deadline = first_stop_deadline(executor->instance);
+        return due < deadline ? due : deadline;
+    }
     if (tw_is_stopping(executor->instance))
         return tw_later(now, TW_STOP_POLL_PERIOD);
     /* Quiet values would fill the inbox, and a resumed tree would get the oldest of them. */
@@ -105,7 +120,7 @@ static tw_status step(tw_executor *executor, bool host_timed) {
             report_error(executor);
     } else if (host_timed) {
         tick(executor, now, tw_schedule_host_tick(schedule, now.steady));
-    } else if (woken || has_news || now.steady >= tw_schedule_due(schedule)) {
+    } else if (woken || has_news || now.steady >= next_step_time(executor, now.steady)) {
         tick(executor, now, tw_schedule_tick(schedule, now.steady));
     }
     set_timer(executor, next_step_time(executor, now.steady));

@@ -200,6 +200,19 @@ DEFINE_TEST(a_stop_deadline_passes_while_tree_time_stalls) {
                 TW_ERROR);
 }
 
+DEFINE_TEST(a_stop_deadline_passes_while_the_hosts_timer_stalls) {
+    start("<ReactiveFallback><A do='FR'/><Slow do='R' lag='1000'/></ReactiveFallback>", plain);
+    tw_executor_tick(executor);
+    tw_executor_tick(executor);
+    expect_calls("A:F Slow:R A:R Slow:halt(preempted) ");
+    assert_true(becomes_due(executor, PATIENCE_MS));
+    expect_step(SLOW_DEADLINE_MS * TW_MILLISECOND - 1, "", TW_RUNNING);
+    expect_step(1,
+                "A:halt(error) [in 'Slow': it was halted, and did not stop within its deadline] "
+                "rest(ERROR) ",
+                TW_ERROR);
+}
+
 DEFINE_TEST(stopping_waits_for_nodes) {
     start("<Slow do='R' lag='5'/>", plain);
     expect_step(0, "Slow:R ", TW_RUNNING);
@@ -304,6 +317,7 @@ int main(void) {
         EXECUTOR_TEST(a_bad_post_is_reported),
         EXECUTOR_TEST(stopping_nodes_are_polled_after_the_tree_ends),
         EXECUTOR_TEST(a_stop_deadline_passes_while_tree_time_stalls),
+        EXECUTOR_TEST(a_stop_deadline_passes_while_the_hosts_timer_stalls),
         EXECUTOR_TEST(stopping_waits_for_nodes),
         EXECUTOR_TEST(stopping_gives_up_at_the_deadline),
         EXECUTOR_TEST(quiet_values_wait_for_a_tick_and_come_before_its_callback),
