@@ -59,10 +59,12 @@ static bool renew_deadline(tw_node *node) {
 /* Clean-up must not act while something of the body may still be moving. That wait is bounded by
  * the body's own deadlines, so it does not count against this node's. */
 static tw_step clean_up(tw_node *node, finally *state) {
+    if (!state->cleaning && tw_child_is_stopping(node, BODY)) {
+        tw_stop_within(node, TW_NEVER);
+        return TW_RUNNING;
+    }
     if (!state->cleaning && state->halted && !renew_deadline(node))
         return TW_ERROR;
-    if (!state->cleaning && tw_child_is_stopping(node, BODY))
-        return TW_RUNNING;
     state->cleaning = true;
     state->cleanup_runs = false;
     return tw_tick_child(CLEANUP);
