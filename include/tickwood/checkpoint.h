@@ -48,8 +48,9 @@ typedef struct tw_saver tw_saver;
 TW_API tw_saver *tw_saver_create(tw_instance *instance, const char *path,
                                  tw_checkpoint_error *error);
 
-/* Call it after each tick. A change in the tree's progress is written at once, and any other within
- * about a second. False while saving fails; the file then holds the last checkpoint that was whole.
+/* Call it after each tick, halt or poll, or leave that to an executor. A change in the tree's
+ * progress is written at once, and any other within about a second. False while saving fails; the
+ * file then holds the last checkpoint that was whole.
  */
 TW_API bool tw_saver_update(tw_saver *saver, tw_status status, tw_checkpoint_error *error);
 

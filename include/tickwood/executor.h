@@ -1,11 +1,12 @@
 /* Ticks an instance on the clock: from the host's timer or event loop, in a loop, or on a thread of
- * its own. All of them follow the same rules, and none allocates once it runs.
+ * its own. All of them follow the same rules, and only a saver allocates once it runs.
  *
  * A tick is due at each period, when a node has asked for one, and at once after a post. A tree
  * that has finished, failed with an error or been halted rests until tw_post_resume. */
 #ifndef TICKWOOD_EXECUTOR_H
 #define TICKWOOD_EXECUTOR_H
 
+#include <tickwood/checkpoint.h>
 #include <tickwood/inbox.h>
 
 typedef struct tw_executor tw_executor;
@@ -28,6 +29,10 @@ typedef struct tw_executor_options {
     uint32_t inbox_content_size;
     bool quiet_values; /* posted values wait for the next tick, and do not cause one */
 
+    /* Updated after each step. Call tw_saver_shut_down once the executor has been destroyed: it
+     * then saves the tree's place from before tw_executor_stop. */
+    tw_saver *saver;
+
     /* The callbacks run on the ticking thread, and may post but not step or stop the executor. */
     void *context;
     /* tw_now by default. Tree time may jump or stall, but steady time must go on. */
@@ -37,6 +42,8 @@ typedef struct tw_executor_options {
     void (*after_tick)(void *context, tw_instance *instance, tw_status status);
     /* At each error, while tw_last_fault has it. By default it is printed to standard error. */
     void (*on_error)(void *context, const tw_instance *instance);
+    /* When the saver begins to fail; the tree goes on. By default it is printed too. */
+    void (*on_save_error)(void *context, const tw_checkpoint_error *error);
     /* When tw_executor_status has changed to anything but TW_RUNNING. */
     void (*on_rest)(void *context, tw_status status);
 } tw_executor_options;

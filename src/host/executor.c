@@ -7,6 +7,7 @@
 #include <tickwood/host.h>
 
 #include "core/engine.h"
+#include "host/saver.h"
 #include "host/waiting.h"
 
 static tw_time read_clock(const tw_executor *executor) {
@@ -102,6 +103,16 @@ static void set_timer(const tw_executor *executor, int64_t time) {
     timerfd_settime(executor->timer, TFD_TIMER_ABSTIME, &setting, NULL);
 }
 
+/* Not only after a tick: a posted halt, and the clean-up after it, change where the tree is. */
+static void save(tw_executor *executor) {
+    const tw_executor_options *options = &executor->options;
+    tw_checkpoint_error error;
+    bool fails = !tw_saver_update(options->saver, executor->result, &error);
+    if (fails && !executor->saving_fails)
+        options->on_save_error(options->context, &error);
+    executor->saving_fails = fails;
+}
+
 static tw_status publish_status(tw_executor *executor) {
     tw_status status = tw_is_stopping(executor->instance) ? TW_RUNNING : executor->result;
     bool changed = atomic_exchange(&executor->status, status) != status;
@@ -123,6 +134,8 @@ static tw_status step(tw_executor *executor, bool host_timed) {
     } else if (woken || has_news || now.steady >= next_step_time(executor, now.steady)) {
         tick(executor, now, tw_schedule_tick(schedule, now.steady));
     }
+    if (executor->options.saver && !executor->winding_up)
+        save(executor);
     set_timer(executor, next_step_time(executor, now.steady));
     return publish_status(executor);
 }
@@ -149,6 +162,8 @@ tw_status tw_executor_run(tw_executor *executor) {
 
 bool tw_executor_wind_up(tw_executor *executor, tw_stop_category category) {
     uint64_t errors = executor->errors;
+    if (executor->options.saver)
+        tw_saver_note_place(executor->options.saver);
     /* Here and not by the post alone, which another thread's resume could follow. */
     if (executor->result == TW_RUNNING)
         executor->result = TW_IDLE;

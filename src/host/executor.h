@@ -19,6 +19,7 @@ struct tw_executor {
     tw_schedule schedule;
     tw_status result; /* TW_RUNNING while the tree is to be ticked */
     bool winding_up;
+    bool saving_fails;
 
     /* Written by the ticking thread, and read by any. */
     _Atomic tw_status status;

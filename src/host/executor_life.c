@@ -14,6 +14,11 @@ static void print_error(void *context, const tw_instance *instance) {
     tw_print_fault(stderr, instance);
 }
 
+static void print_save_error(void *context, const tw_checkpoint_error *error) {
+    (void)context;
+    (void)fprintf(stderr, "tickwood: warning: %s\n", error->text);
+}
+
 static tw_executor_options with_defaults(const tw_executor_options *given) {
     tw_executor_options options = given ? *given : (tw_executor_options){0};
     if (!options.period)
@@ -26,6 +31,8 @@ static tw_executor_options with_defaults(const tw_executor_options *given) {
         options.inbox_content_size = TW_DEFAULT_INBOX_CONTENT_SIZE;
     if (!options.on_error)
         options.on_error = print_error;
+    if (!options.on_save_error)
+        options.on_save_error = print_save_error;
     return options;
 }
 

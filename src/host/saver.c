@@ -1,4 +1,6 @@
 /* Keeping a checkpoint up to date while a tree runs, and when it is shut down. */
+#include "host/saver.h"
+
 #include <pthread.h>
 #include <signal.h>
 
@@ -15,6 +17,12 @@ struct tw_saver {
     tw_snapshot last; /* that was handed over */
     int64_t last_time;
     tw_checkpoint_lock file_lock;
+
+    /* From tw_saver_note_place on. */
+    tw_arena place; /* with no allocator until then */
+    tw_instance *before;
+    bool *answered; /* by node, or NULL without memory */
+    tw_observer observer;
 
     pthread_t thread;
     pthread_mutex_t lock; /* never held across a write to the disk */
@@ -67,7 +75,14 @@ static int start_thread(tw_saver *saver) {
     return failure;
 }
 
+static void drop_place(tw_saver *saver) {
+    tw_unobserve(saver->instance, &saver->observer);
+    tw_arena_free(&saver->place);
+    saver->place.allocator = NULL;
+}
+
 static void free_saver(tw_saver *saver) {
+    drop_place(saver);
     tw_snapshot *snapshots[] = {&saver->fresh, &saver->last, &saver->waiting, &saver->writing};
     for (size_t i = 0; i < TW_COUNT(snapshots); i++)
         tw_free_snapshot(saver->instance->program, snapshots[i]);
@@ -138,6 +153,7 @@ static bool hand_over(tw_saver *saver, int64_t now, tw_checkpoint_error *error) 
 }
 
 bool tw_saver_update(tw_saver *saver, tw_status status, tw_checkpoint_error *error) {
+    drop_place(saver);
     saver->status = status;
     if (!tw_take_snapshot(saver->instance, status, &saver->fresh, error))
         return false;
@@ -153,6 +169,22 @@ static void note_answer(void *context, const tw_instance *instance, const tw_eve
     (void)instance;
     if (event->kind == TW_EVENT_ANSWERED)
         ((bool *)context)[event->node] = true;
+}
+
+void tw_saver_note_place(tw_saver *saver) {
+    tw_instance *instance = saver->instance;
+    const tw_program *program = instance->program;
+    if (saver->place.allocator)
+        return;
+    saver->place = (tw_arena){.allocator = tw_allocator_of(program)};
+    /* Only its time and its cells are read, so it needs no values of its own. */
+    saver->before =
+        tw_arena_copy(&saver->place, instance, 1, sizeof *instance + program->conversions);
+    saver->answered =
+        saver->before ? TW_NEW_ARRAY(&saver->place, bool, tw_node_count(program)) : NULL;
+    saver->observer = (tw_observer){.notify = note_answer, .context = saver->answered};
+    if (saver->answered)
+        tw_observe(instance, &saver->observer);
 }
 
 /* In a halt, only a node that cleans up ticks a child. */
@@ -194,29 +226,19 @@ static void stop_thread(tw_saver *saver) {
 bool tw_saver_shut_down(tw_saver *saver, tw_stop_category category, bool *stopped_cleanly,
                         tw_checkpoint_error *error) {
     tw_instance *instance = saver->instance;
-    const tw_program *program = instance->program;
-    tw_arena arena = {.allocator = tw_allocator_of(saver->instance->program)};
-    /* Only its time and its cells are read, so it needs no values of its own. */
-    tw_instance *before =
-        tw_arena_copy(&arena, instance, 1, sizeof *instance + program->conversions);
-    bool *answered = TW_NEW_ARRAY(&arena, bool, tw_node_count(program));
-    tw_observer observer = {.notify = note_answer, .context = answered};
-    if (answered)
-        tw_observe(instance, &observer);
+    tw_saver_note_place(saver);
     *stopped_cleanly = tw_shut_down(instance, category);
-    tw_unobserve(instance, &observer);
     stop_thread(saver);
 
-    tw_instance *after = before && answered ? tw_instance_create(program) : NULL;
+    tw_instance *after = saver->answered ? tw_instance_create(instance->program) : NULL;
     bool saved = after && tw_instance_copy(after, instance);
     if (saved) {
-        restore_place(after, before, answered);
+        restore_place(after, saver->before, saver->answered);
         saved = save_now(saver, after, error);
     } else {
         tw_checkpoint_fails(error, "cannot save: out of memory");
     }
     tw_discard_instance(after);
-    tw_arena_free(&arena);
     free_saver(saver);
     return saved;
 }

@@ -5,6 +5,7 @@
 #include "support/expect.h"
 #include "support/random_tree.h"
 #include "support/stand_ins.h"
+#include "support/waiting.h"
 
 static const char path[] = "run.checkpoint";
 static tw_checkpoint_error error;
@@ -313,14 +314,62 @@ DEFINE_TEST(a_shut_down_keeps_the_place_and_what_the_halt_wrote) {
     PLAY("B:S -> SUCCESS far=7");
 }
 
+static const char carrying[] =
+    "<Sequence><A/><Finally><Sequence><C/><B do='R'/></Sequence><D/></Finally></Sequence>";
+
 DEFINE_TEST(what_a_shut_down_cleaned_up_starts_over) {
-    const char *tree =
-        "<Sequence><A/><Finally><Sequence><C/><B do='R'/></Sequence><D/></Finally></Sequence>";
-    tw_saver *saver = start_saver(tree);
+    tw_saver *saver = start_saver(carrying);
     PLAY("A:S C:S B:R -> RUNNING");
     shut_down(saver, "B:halt(shutdown) D:S ");
-    resume_in(tree, "");
+    resume_in(carrying, "");
     PLAY("C:S B:R -> RUNNING");
+}
+
+DEFINE_TEST(stopping_an_executor_keeps_the_place) {
+    tw_saver *saver = start_saver(carrying);
+    tw_executor *executor =
+        tw_executor_create(rig.instance, &(tw_executor_options){.period = A_DAY, .saver = saver});
+    assert_true(tw_executor_start(executor, NULL));
+    WAIT_UNTIL(tw_executor_measure(executor).ticks)
+    assert_true(tw_executor_stop(executor, TW_STOP_KEEP_POWER));
+    tw_executor_destroy(executor);
+    shut_down(saver, "A:S C:S B:R B:halt(requested) D:S ");
+    resume_in(carrying, "");
+    PLAY("C:S B:R -> RUNNING");
+}
+
+/* A crash must not then resume a body whose clean-up has run. */
+DEFINE_TEST(a_posted_halt_is_saved_though_no_tick_follows) {
+    tw_saver *saver = start_saver(carrying);
+    tw_executor *executor =
+        tw_executor_create(rig.instance, &(tw_executor_options){.saver = saver});
+    tw_executor_step(executor);
+    tw_post_halt(tw_executor_inbox(executor), TW_STOP_KEEP_POWER);
+    assert_int_equal(tw_executor_step(executor), TW_IDLE);
+    tw_status status = TW_RUNNING;
+    WAIT_UNTIL(tw_inspect_checkpoint(rig.program, path, &status, &error) && status == TW_IDLE)
+    tw_executor_destroy(executor);
+    shut_down(saver, "A:S C:S B:R B:halt(requested) D:S ");
+}
+
+static void note_save_error(void *context, const tw_checkpoint_error *failure) {
+    (void)context;
+    note_call("%.21s", failure->text);
+}
+
+DEFINE_TEST(an_executor_says_once_that_saving_fails) {
+    tw_saver *saver = start_saver(
+        "<KeepRunningUntilFailure><Label in='#a' out='{tag}'/></KeepRunningUntilFailure>");
+    tw_executor *executor = tw_executor_create(
+        rig.instance, &(tw_executor_options){.saver = saver, .on_save_error = note_save_error});
+    assert_int_equal(tw_executor_tick(executor), TW_RUNNING);
+    assert_contains(text_of(&rig.calls), "cannot save the entry");
+    text_clear(&rig.calls);
+    assert_int_equal(tw_executor_tick(executor), TW_RUNNING);
+    assert_null(strstr(text_of(&rig.calls), "cannot"));
+    tw_executor_destroy(executor);
+    bool clean = false;
+    assert_false(tw_saver_shut_down(saver, TW_STOP_KEEP_POWER, &clean, &error));
 }
 
 DEFINE_TEST(a_saver_has_its_file_to_itself) {
@@ -455,6 +504,9 @@ int main(void) {
         TEST(an_object_that_cannot_be_saved_is_named_and_the_old_file_stays),
         TEST(a_shut_down_keeps_the_place_and_what_the_halt_wrote),
         TEST(what_a_shut_down_cleaned_up_starts_over),
+        TEST(stopping_an_executor_keeps_the_place),
+        TEST(a_posted_halt_is_saved_though_no_tick_follows),
+        TEST(an_executor_says_once_that_saving_fails),
         TEST(a_saver_has_its_file_to_itself),
         TEST(a_saver_reports_a_failing_disk_and_recovers),
         TEST(each_allocation_may_fail),

@@ -1,0 +1,10 @@
+#ifndef TW_HOST_SAVER_H
+#define TW_HOST_SAVER_H
+
+#include <tickwood/checkpoint.h>
+
+/* Notes the tree's place for tw_saver_shut_down, ahead of a halt that ends the run. The first note
+ * counts, and the next tw_saver_update drops it. */
+void tw_saver_note_place(tw_saver *saver);
+
+#endif
