@@ -57,8 +57,8 @@ TW_API tw_executor *tw_executor_create(tw_instance *instance, const tw_executor_
  * False if there was an error on the way. */
 TW_API bool tw_executor_stop(tw_executor *executor, tw_stop_category category);
 
-/* Stops it, then frees it and its inbox, so nothing may be posting. The instance is destroyed after
- * this. Takes NULL. */
+/* Stops it, then frees it and its inbox, so only those that hold a tw_waker may be posting. The
+ * instance is destroyed after this. Takes NULL. */
 TW_API void tw_executor_destroy(tw_executor *executor);
 
 /* These three are for any thread. */
@@ -124,10 +124,13 @@ TW_API const char *tw_executor_error(const tw_executor *executor);
 /* It asks an executor for a tick, and is harmless once that has been destroyed. */
 typedef struct tw_waker tw_waker;
 
-/* NULL where the node's instance has no executor; the other two take that. */
+/* NULL where the node's instance has no executor; the others take that. */
 TW_API tw_waker *tw_waker_acquire(tw_node *node);
 /* From any thread or signal handler. */
 TW_API void tw_wake(tw_waker *waker);
+/* The executor's inbox, which lasts while the waker is held; NULL for NULL. tw_port_entry gives the
+ * entry to post to. */
+TW_API tw_inbox *tw_waker_inbox(const tw_waker *waker);
 /* From any thread. After the executor's end it may call the allocator. */
 TW_API void tw_waker_release(tw_waker *waker);
 

@@ -34,6 +34,9 @@ typedef struct tree_run {
     tick_trace trace;
     tree_view *view; /* or NULL */
     tw_progress progress;
+    FILE *report; /* holds errors back from the first tick to the shut-down; else NULL */
+    char *faults;
+    size_t faults_size;
 } tree_run;
 
 static bool read_timing(tree_run *run, const command_line *line) {
@@ -156,19 +159,26 @@ static void note_tick(void *context, tw_instance *instance, tw_status status) {
     after_tick(run);
 }
 
-static void leave_error_to_shut_down(void *context, const tw_instance *instance) {
-    (void)context;
-    (void)instance;
+/* An error may also come from a post, between ticks. */
+static void note_error(void *context, const tw_instance *instance) {
+    tree_run *run = context;
+    if (!run->report)
+        return;
+    tw_print_fault(run->report, instance);
+    if (!run->progress.over)
+        note_tick(run, run->instance, TW_ERROR);
 }
 
 static void run_on_the_clock(tree_run *run) {
-    tw_executor_options options = {.period = run->period,
-                                   .context = run,
-                                   .after_tick = note_tick,
-                                   .on_error = leave_error_to_shut_down};
+    tw_executor_options options = {
+        .period = run->period, .context = run, .after_tick = note_tick, .on_error = note_error};
     run->executor = need_memory(tw_executor_create(run->instance, &options));
     while (goes_on(run)) {
+        uint64_t ticks = run->progress.ticks;
         tw_executor_step(run->executor);
+        /* A posted halt, and the clean-up after it, change the tree's place without a tick. */
+        if (run->progress.ticks == ticks)
+            checkpoint_update(&run->checkpoint, run->progress.status);
         if (goes_on(run))
             sleep_until_readable(tw_executor_descriptor(run->executor));
     }
@@ -176,18 +186,16 @@ static void run_on_the_clock(tree_run *run) {
 
 /* Halts what is running, then reports the errors, which the view would otherwise draw over. */
 static bool shut_down(tree_run *run) {
-    char *faults = NULL;
-    size_t size = 0;
-    FILE *report = need_memory(open_memstream(&faults, &size));
-    if (run->progress.status == TW_ERROR)
-        tw_print_fault(report, run->instance);
-    checkpoint_shut_down(&run->checkpoint, run->instance, report);
-    fclose(report);
+    if (run->player && run->progress.status == TW_ERROR)
+        tw_print_fault(run->report, run->instance);
+    checkpoint_shut_down(&run->checkpoint, run->instance, run->report);
+    fclose(run->report);
+    run->report = NULL;
     view_close(run->view);
     output_drain();
-    fputs(need_memory(faults), stderr);
-    free(faults);
-    return size == 0;
+    fputs(need_memory(run->faults), stderr);
+    free(run->faults);
+    return run->faults_size == 0;
 }
 
 static int conclude(const tree_run *run, bool faultless) {
@@ -222,6 +230,7 @@ static int run_tree(const command_line *line) {
     if (status == STATUS_SUCCESS) {
         if (run.paced && !run.traced && view_is_possible())
             run.view = view_open(run.program, run.instance);
+        run.report = need_memory(open_memstream(&run.faults, &run.faults_size));
         (run.player ? play_scenario : run_on_the_clock)(&run);
         status = conclude(&run, shut_down(&run));
     }

@@ -55,7 +55,7 @@ static bool equip(tw_executor *executor) {
                               .wake = tw_waker_ring,
                               .context = executor->waker,
                               .quiet_values = executor->options.quiet_values};
-    executor->inbox = tw_inbox_create(program, &inbox);
+    executor->inbox = executor->waker->inbox = tw_inbox_create(program, &inbox);
     if (!executor->inbox)
         errno = ENOMEM;
     return executor->inbox != NULL;
@@ -63,7 +63,6 @@ static bool equip(tw_executor *executor) {
 
 static void free_executor(tw_executor *executor) {
     int saved_errno = errno;
-    tw_inbox_destroy(executor->inbox);
     tw_waker_release(executor->waker);
     if (executor->descriptor >= 0)
         close(executor->descriptor);

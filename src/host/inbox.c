@@ -5,7 +5,7 @@
 
 /* The inbox follows this. */
 typedef struct inbox_prefix {
-    _Alignas(8) const tw_allocator *allocator;
+    _Alignas(8) tw_allocator allocator; /* a copy, since the registry may go first */
 } inbox_prefix;
 
 tw_inbox *tw_inbox_create(const tw_program *program, const tw_inbox_options *options) {
@@ -16,7 +16,7 @@ tw_inbox *tw_inbox_create(const tw_program *program, const tw_inbox_options *opt
     inbox_prefix *prefix = tw_resize(allocator, NULL, sizeof *prefix + size);
     if (!prefix)
         return NULL;
-    prefix->allocator = allocator;
+    prefix->allocator = *allocator;
     tw_inbox *inbox = tw_inbox_init(prefix + 1, size, options);
     if (!inbox)
         tw_resize(allocator, prefix, 0);
@@ -27,5 +27,6 @@ void tw_inbox_destroy(tw_inbox *inbox) {
     if (!inbox)
         return;
     inbox_prefix *prefix = (inbox_prefix *)inbox - 1;
-    tw_resize(prefix->allocator, prefix, 0);
+    tw_allocator allocator = prefix->allocator;
+    tw_resize(&allocator, prefix, 0);
 }

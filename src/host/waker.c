@@ -29,10 +29,15 @@ tw_waker *tw_waker_acquire(tw_node *node) {
     return waker;
 }
 
+tw_inbox *tw_waker_inbox(const tw_waker *waker) {
+    return waker ? waker->inbox : NULL;
+}
+
 void tw_waker_release(tw_waker *waker) {
     if (!waker || atomic_fetch_sub(&waker->holders, 1) > 1)
         return;
     tw_allocator allocator = waker->allocator;
+    tw_inbox_destroy(waker->inbox);
     close(waker->descriptor);
     tw_resize(&allocator, waker, 0);
 }

@@ -1,4 +1,5 @@
 /* Node types whose calls the tests can see from outside: they say what happens to them. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -49,6 +50,37 @@ static tw_status hurry(tw_node *node) {
     return TW_RUNNING;
 }
 
+/* Posts false to its port, from a thread of its own. */
+static struct {
+    pthread_t thread;
+    tw_waker *waker;
+    tw_entry entry;
+} sensor;
+
+static void *sense(void *unused) {
+    tw_post(tw_waker_inbox(sensor.waker), sensor.entry, tw_bool(false));
+    return unused;
+}
+
+static tw_status start_sensor(tw_node *node) {
+    if (sensor.waker)
+        return TW_SUCCESS;
+    sensor.waker = tw_waker_acquire(node);
+    sensor.entry = tw_port_entry(node, 0);
+    return pthread_create(&sensor.thread, NULL, sense, NULL) ? TW_ERROR : TW_SUCCESS;
+}
+
+/* The executor has gone by now. */
+static void end_sensor(void *unused) {
+    if (!sensor.waker)
+        return;
+    pthread_join(sensor.thread, NULL);
+    sense(unused);
+    tw_waker_release(sensor.waker);
+}
+
+static const tw_port sense_ports[] = {{.name = "safe", .direction = TW_OUT, .type = TW_BOOL}};
+
 typedef struct pose {
     int x;
     int y;
@@ -92,11 +124,13 @@ static const tw_behavior moving = {MOVES, .stopped = stop_at_third_poll,
                                    .state_size = sizeof(uint32_t)};
 static const tw_behavior stuck = {MOVES, .stopped = never_stop, .stop_deadline_ms = 1};
 static const tw_behavior visiting = {.tick = keep_moving};
+static const tw_behavior sensing = {.tick = start_sensor};
 static const tw_behavior locating = {.tick = locate};
 
 static const tw_node_type types[] = {
     {.name = "Move", .behavior = &moving},
     {.name = "Stuck", .behavior = &stuck},
+    {.name = "Sense", .behavior = &sensing, .ports = sense_ports, .port_count = 1},
     {.name = "Visit", .behavior = &visiting, .ports = visit_ports, .port_count = 1},
     {.name = "Locate",
      .behavior = &locating,
@@ -109,6 +143,7 @@ TW_PLUGIN(registry) {
     for (size_t i = 0; i < TW_COUNT(types); i++)
         if (!tw_add_type(registry, &types[i]))
             return false;
-    return tw_add_action(registry, "Chat", chat, NULL) &&
+    return tw_add_cleanup(registry, end_sensor, NULL) &&
+           tw_add_action(registry, "Chat", chat, NULL) &&
            tw_add_action(registry, "Hurry", hurry, NULL) && tw_add_enum(registry, "DOCK", 7);
 }

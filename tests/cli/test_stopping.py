@@ -3,7 +3,15 @@
 import select
 import signal
 
-from harness import PATIENCE, RUN_TIME_ERROR, SIGNALLED, CommandTest, column, parse_trace
+from harness import (
+    PATIENCE,
+    RUN_TIME_ERROR,
+    SIGNALLED,
+    TREE_FAILED,
+    CommandTest,
+    column,
+    parse_trace,
+)
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
@@ -35,6 +43,14 @@ class StoppingTest(CommandTest):
         process.send_signal(signal.SIGHUP)
         process.terminate()
         self.assert_stopped_by(process, signal.SIGTERM)
+
+    def test_a_plugin_posts_from_its_own_thread(self):
+        body = '<ReactiveSequence><Sense {}/><ScriptCondition code="ok"/><Move/></ReactiveSequence>'
+        flags = ("--period", "86400000", "--set", "ok=true")
+        done = self.run_tree(body.format('safe="{ok}"'), None, *flags, status=TREE_FAILED)
+        self.assertEqual(done.stderr, "started\nhalted\nstopped\n")
+        done = self.run_tree(body.format(""), None, *flags, status=RUN_TIME_ERROR)
+        self.assertRegex(done.stderr, "^started\nhalted\nstopped\n.*no such entry")
 
     def test_a_closed_pipe(self):
         for scenario in (None, ""):
