@@ -71,11 +71,15 @@ bool checkpoint_start(run_checkpoint *checkpoint, tw_instance *instance) {
 }
 
 /* A full disk is no reason to stop a robot. */
+void checkpoint_warn(const run_checkpoint *checkpoint, const tw_checkpoint_error *error) {
+    tell(stderr, checkpoint, false, error->text, "the run goes on, and saving is tried again");
+}
+
 void checkpoint_update(run_checkpoint *checkpoint, tw_status status) {
     tw_checkpoint_error error;
     bool failing = checkpoint->saver && !tw_saver_update(checkpoint->saver, status, &error);
     if (failing && !checkpoint->failing)
-        tell(stderr, checkpoint, false, error.text, "the run goes on, and saving is tried again");
+        checkpoint_warn(checkpoint, &error);
     checkpoint->failing = failing;
 }
 

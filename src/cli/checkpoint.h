@@ -21,6 +21,8 @@ bool checkpoint_open(run_checkpoint *checkpoint, const command_line *line,
 bool checkpoint_resume(const run_checkpoint *checkpoint, tw_instance *instance, tw_time now);
 /* False if the file cannot be written. */
 bool checkpoint_start(run_checkpoint *checkpoint, tw_instance *instance);
+void checkpoint_warn(const run_checkpoint *checkpoint, const tw_checkpoint_error *error);
+/* For a run without an executor, which would do this. */
 void checkpoint_update(run_checkpoint *checkpoint, tw_status status);
 /* Shuts the instance down and saves it. Errors go to `report`. */
 void checkpoint_shut_down(run_checkpoint *checkpoint, tw_instance *instance, FILE *report);

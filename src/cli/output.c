@@ -84,7 +84,20 @@ void output_send_batch(void) {
 }
 
 bool output_offer(void) {
-    return send_within(0, stop_descriptor());
+    if (send_within(0, stop_descriptor()))
+        return true;
+    /* A reader that stays a little behind never empties the buffer, yet must not grow it. */
+    if (output.sent > output_backlog()) {
+        output.size = output_backlog();
+        memmove(output.bytes, output.bytes + output.sent, output.size);
+        output.sent = 0;
+        fseek(output.stream, (long)output.size, SEEK_SET);
+    }
+    return false;
+}
+
+size_t output_backlog(void) {
+    return output.size - output.sent;
 }
 
 void output_drain(void) {

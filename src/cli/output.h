@@ -18,6 +18,8 @@ void output_send(void);
 void output_send_batch(void);
 /* Sends what the reader has room for now, and returns whether that was all. */
 bool output_offer(void);
+/* The bytes that were left after that. */
+size_t output_backlog(void);
 /* Sends the rest. After a stop request, it gives up on a reader that makes no progress. */
 void output_drain(void);
 

@@ -19,6 +19,8 @@
 #include "host/schedule.h"
 #include "scenario/player.h"
 
+enum { LONGEST_BACKLOG = 64 << 20 };
+
 typedef struct tree_run {
     bool traced;
     bool paced;
@@ -29,12 +31,12 @@ typedef struct tree_run {
     tw_registry *registry;
     tw_program *program;
     tw_instance *instance;
-    tw_executor *executor; /* NULL with --scenario */
+    bool stopping; /* the executor's last halts, which are not traced */
     run_checkpoint checkpoint;
     tick_trace trace;
     tree_view *view; /* or NULL */
     tw_progress progress;
-    FILE *report; /* holds errors back from the first tick to the shut-down; else NULL */
+    FILE *report; /* holds errors back from the first tick to the shut-down */
     char *faults;
     size_t faults_size;
 } tree_run;
@@ -121,8 +123,7 @@ static exit_status begin(tree_run *run) {
     return checkpoint_start(checkpoint, run->instance) ? STATUS_SUCCESS : STATUS_BAD_INPUT;
 }
 
-static void after_tick(tree_run *run) {
-    checkpoint_update(&run->checkpoint, run->progress.status);
+static void show_tick(tree_run *run) {
     if (run->view)
         view_update(run->view, run->progress.ticks);
     if (!run->traced)
@@ -130,8 +131,19 @@ static void after_tick(tree_run *run) {
     trace_tick(&run->trace, output_stream(), run->program, run->instance, run->progress.ticks,
                run->progress.status);
     /* The last line waits until the tree has been halted. */
-    if (!run->progress.over)
-        (run->paced ? output_send : output_send_batch)();
+    if (run->progress.over)
+        return;
+    /* On the clock, a tick that waited for the reader would leave the robot without its guards. */
+    if (!run->paced) {
+        output_send_batch();
+    } else if (!output_offer() && output_backlog() > LONGEST_BACKLOG) {
+        tw_print_diagnostic(
+            run->report,
+            &(tw_diagnostic){.is_error = true,
+                             .file = "tickwood",
+                             .message = "the trace's reader is more than 64 MiB behind"});
+        run->progress.over = true;
+    }
 }
 
 static bool goes_on(const tree_run *run) {
@@ -146,7 +158,8 @@ static void play_scenario(tree_run *run) {
         if (run->paced)
             tw_schedule_tick(&schedule, tw_now().steady);
         run->progress = tw_play(run->player, ticks_at_once, &stop_signal);
-        after_tick(run);
+        checkpoint_update(&run->checkpoint, run->progress.status);
+        show_tick(run);
         if (run->paced && goes_on(run))
             sleep_until(tw_schedule_due(&schedule));
     }
@@ -156,32 +169,37 @@ static void note_tick(void *context, tw_instance *instance, tw_status status) {
     (void)instance;
     tree_run *run = context;
     run->progress = (tw_progress){run->progress.ticks + 1, status, status != TW_RUNNING};
-    after_tick(run);
+    show_tick(run);
 }
 
 /* An error may also come from a post, between ticks. */
 static void note_error(void *context, const tw_instance *instance) {
     tree_run *run = context;
-    if (!run->report)
-        return;
     tw_print_fault(run->report, instance);
-    if (!run->progress.over)
+    if (!run->progress.over && !run->stopping)
         note_tick(run, run->instance, TW_ERROR);
 }
 
+static void note_save_error(void *context, const tw_checkpoint_error *error) {
+    checkpoint_warn(&((tree_run *)context)->checkpoint, error);
+}
+
 static void run_on_the_clock(tree_run *run) {
-    tw_executor_options options = {
-        .period = run->period, .context = run, .after_tick = note_tick, .on_error = note_error};
-    run->executor = need_memory(tw_executor_create(run->instance, &options));
+    tw_executor_options options = {.period = run->period,
+                                   .context = run,
+                                   .after_tick = note_tick,
+                                   .on_error = note_error,
+                                   .saver = run->checkpoint.saver,
+                                   .on_save_error = note_save_error};
+    tw_executor *executor = need_memory(tw_executor_create(run->instance, &options));
     while (goes_on(run)) {
-        uint64_t ticks = run->progress.ticks;
-        tw_executor_step(run->executor);
-        /* A posted halt, and the clean-up after it, change the tree's place without a tick. */
-        if (run->progress.ticks == ticks)
-            checkpoint_update(&run->checkpoint, run->progress.status);
+        tw_executor_step(executor);
         if (goes_on(run))
-            sleep_until_readable(tw_executor_descriptor(run->executor));
+            sleep_until_readable(tw_executor_descriptor(executor));
     }
+    /* It obeys posts while it waits, so a more severe halt still gets through. */
+    run->stopping = true;
+    tw_executor_destroy(executor);
 }
 
 /* Halts what is running, then reports the errors, which the view would otherwise draw over. */
@@ -190,7 +208,6 @@ static bool shut_down(tree_run *run) {
         tw_print_fault(run->report, run->instance);
     checkpoint_shut_down(&run->checkpoint, run->instance, run->report);
     fclose(run->report);
-    run->report = NULL;
     view_close(run->view);
     output_drain();
     fputs(need_memory(run->faults), stderr);
@@ -235,7 +252,6 @@ static int run_tree(const command_line *line) {
         status = conclude(&run, shut_down(&run));
     }
     guard_instance(NULL);
-    tw_executor_destroy(run.executor);
     tw_instance_destroy(run.instance);
     tw_program_destroy(run.program);
     tw_registry_destroy(run.registry);

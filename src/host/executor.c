@@ -107,7 +107,8 @@ static void set_timer(const tw_executor *executor, int64_t time) {
 static void save(tw_executor *executor) {
     const tw_executor_options *options = &executor->options;
     tw_checkpoint_error error;
-    bool fails = !tw_saver_update(options->saver, executor->result, &error);
+    bool fails = executor->winding_up ? !tw_saver_offer(options->saver, &error)
+                                      : !tw_saver_update(options->saver, executor->result, &error);
     if (fails && !executor->saving_fails)
         options->on_save_error(options->context, &error);
     executor->saving_fails = fails;
@@ -134,7 +135,7 @@ static tw_status step(tw_executor *executor, bool host_timed) {
     } else if (woken || has_news || now.steady >= next_step_time(executor, now.steady)) {
         tick(executor, now, tw_schedule_tick(schedule, now.steady));
     }
-    if (executor->options.saver && !executor->winding_up)
+    if (executor->options.saver)
         save(executor);
     set_timer(executor, next_step_time(executor, now.steady));
     return publish_status(executor);
@@ -162,12 +163,22 @@ tw_status tw_executor_run(tw_executor *executor) {
 
 bool tw_executor_wind_up(tw_executor *executor, tw_stop_category category) {
     uint64_t errors = executor->errors;
+    tw_instance *instance = executor->instance;
+    tw_time now = read_clock(executor);
+    executor->winding_up = true;
+    /* What was posted comes first, but a halt among it must be no milder than this one. */
+    if (category < instance->stop_category)
+        instance->stop_category = (uint8_t)category;
+    apply_inbox(executor, now);
     if (executor->options.saver)
         tw_saver_note_place(executor->options.saver);
     /* Here and not by the post alone, which another thread's resume could follow. */
     if (executor->result == TW_RUNNING)
         executor->result = TW_IDLE;
-    executor->winding_up = true;
+    if (tw_begin(instance, now))
+        tw_halt_tree(instance, TW_HALT_SHUTDOWN, category);
+    if (instance->faulted)
+        report_error(executor);
     tw_post_halt(executor->inbox, category);
     tw_executor_run(executor);
     executor->winding_up = false;

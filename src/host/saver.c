@@ -92,9 +92,56 @@ static void free_saver(tw_saver *saver) {
     tw_resize(tw_allocator_of(saver->instance->program), saver, 0);
 }
 
+/* In a halt, only a node that cleans up ticks a child. */
+static bool has_cleaned_up(const tw_instance *after, const tw_instance *before, const tw_record *at,
+                           const bool *answered) {
+    if (!at->behavior->wind_down)
+        return false;
+    bool cleaned = tw_cell_of(before, at)->phase == TW_PHASE_STOPPING ||
+                   tw_cell_of(after, at)->phase == TW_PHASE_STOPPING;
+    for (uint32_t child = 0; child < at->child_count; child++)
+        cleaned |= answered[tw_child_of(at, child)->id];
+    return cleaned;
+}
+
+/* Puts back where the tree was, but for the actions, which have really been halted, and for what
+ * has been cleaned up after. */
+static void restore_place(tw_instance *after, const tw_instance *before, const bool *answered) {
+    const tw_program *program = after->program;
+    for (const tw_record *at = program->records + 1;
+         at < program->records + program->record_count;) {
+        const tw_record *own = at->flags & TW_RECORD_CONDITIONS ? at + 1 : at;
+        if (tw_is_external_leaf(own) || has_cleaned_up(after, before, own, answered)) {
+            at = tw_after(at, at->span);
+            continue;
+        }
+        memcpy(tw_memory_of(after, at), tw_memory_of(before, at),
+               at->behavior->memory_size + at->cell_size);
+        at++;
+    }
+    after->now.tree = before->now.tree;
+}
+
+/* During a shut-down, what is saved is the tree's place from before it. */
+static bool take_snapshot(tw_saver *saver, tw_snapshot *snapshot, tw_checkpoint_error *error) {
+    const tw_instance *instance = saver->instance;
+    if (!saver->place.allocator)
+        return tw_take_snapshot(instance, saver->status, snapshot, error);
+    tw_instance *after = saver->answered ? tw_instance_create(instance->program) : NULL;
+    bool taken = after && tw_instance_copy(after, instance);
+    if (taken) {
+        restore_place(after, saver->before, saver->answered);
+        taken = tw_take_snapshot(after, saver->status, snapshot, error);
+    } else {
+        tw_checkpoint_fails(error, "cannot save: out of memory");
+    }
+    tw_discard_instance(after);
+    return taken;
+}
+
 /* Only while the thread is not running. */
-static bool save_now(tw_saver *saver, const tw_instance *instance, tw_checkpoint_error *error) {
-    return tw_take_snapshot(instance, saver->status, &saver->last, error) &&
+static bool save_now(tw_saver *saver, tw_checkpoint_error *error) {
+    return take_snapshot(saver, &saver->last, error) &&
            tw_write_snapshot(&saver->last, saver->path, error);
 }
 
@@ -117,7 +164,7 @@ tw_saver *tw_saver_create(tw_instance *instance, const char *path, tw_checkpoint
                         .changed = PTHREAD_COND_INITIALIZER};
     tw_init_mutex(&saver->lock);
     memcpy(saver->path, path, path_size);
-    if (save_now(saver, instance, error)) {
+    if (save_now(saver, error)) {
         int failure = start_thread(saver);
         if (!failure)
             return saver;
@@ -152,10 +199,8 @@ static bool hand_over(tw_saver *saver, int64_t now, tw_checkpoint_error *error) 
     return true;
 }
 
-bool tw_saver_update(tw_saver *saver, tw_status status, tw_checkpoint_error *error) {
-    drop_place(saver);
-    saver->status = status;
-    if (!tw_take_snapshot(saver->instance, status, &saver->fresh, error))
+bool tw_saver_offer(tw_saver *saver, tw_checkpoint_error *error) {
+    if (!take_snapshot(saver, &saver->fresh, error))
         return false;
     int64_t now = tw_now().steady;
     pthread_mutex_lock(&saver->lock);
@@ -163,6 +208,12 @@ bool tw_saver_update(tw_saver *saver, tw_status status, tw_checkpoint_error *err
                  (!saver->failed || tw_checkpoint_fails(error, "%s", saver->failure.text));
     pthread_mutex_unlock(&saver->lock);
     return sound;
+}
+
+bool tw_saver_update(tw_saver *saver, tw_status status, tw_checkpoint_error *error) {
+    drop_place(saver);
+    saver->status = status;
+    return tw_saver_offer(saver, error);
 }
 
 static void note_answer(void *context, const tw_instance *instance, const tw_event *event) {
@@ -187,34 +238,6 @@ void tw_saver_note_place(tw_saver *saver) {
         tw_observe(instance, &saver->observer);
 }
 
-/* In a halt, only a node that cleans up ticks a child. */
-static bool has_cleaned_up(const tw_instance *before, const tw_record *at, const bool *answered) {
-    if (!at->behavior->wind_down)
-        return false;
-    bool cleaned = tw_cell_of(before, at)->phase == TW_PHASE_STOPPING;
-    for (uint32_t child = 0; child < at->child_count; child++)
-        cleaned |= answered[tw_child_of(at, child)->id];
-    return cleaned;
-}
-
-/* Puts back where the tree was, but for the actions, which have really been halted, and for what
- * has been cleaned up after. */
-static void restore_place(tw_instance *after, const tw_instance *before, const bool *answered) {
-    const tw_program *program = after->program;
-    for (const tw_record *at = program->records + 1;
-         at < program->records + program->record_count;) {
-        const tw_record *own = at->flags & TW_RECORD_CONDITIONS ? at + 1 : at;
-        if (tw_is_external_leaf(own) || has_cleaned_up(before, own, answered)) {
-            at = tw_after(at, at->span);
-            continue;
-        }
-        memcpy(tw_memory_of(after, at), tw_memory_of(before, at),
-               at->behavior->memory_size + at->cell_size);
-        at++;
-    }
-    after->now = before->now;
-}
-
 static void stop_thread(tw_saver *saver) {
     pthread_mutex_lock(&saver->lock);
     saver->closing = true;
@@ -227,18 +250,16 @@ bool tw_saver_shut_down(tw_saver *saver, tw_stop_category category, bool *stoppe
                         tw_checkpoint_error *error) {
     tw_instance *instance = saver->instance;
     tw_saver_note_place(saver);
-    *stopped_cleanly = tw_shut_down(instance, category);
-    stop_thread(saver);
-
-    tw_instance *after = saver->answered ? tw_instance_create(instance->program) : NULL;
-    bool saved = after && tw_instance_copy(after, instance);
-    if (saved) {
-        restore_place(after, saver->before, saver->answered);
-        saved = save_now(saver, after, error);
-    } else {
-        tw_checkpoint_fails(error, "cannot save: out of memory");
+    *stopped_cleanly = tw_begin(instance, instance->now);
+    if (*stopped_cleanly) {
+        tw_halt_tree(instance, TW_HALT_SHUTDOWN, category);
+        /* The process may be killed while it waits. A failure shows again in the last save. */
+        if (tw_is_stopping(instance))
+            tw_saver_offer(saver, NULL);
+        *stopped_cleanly = tw_wait_until_stopped(instance);
     }
-    tw_discard_instance(after);
+    stop_thread(saver);
+    bool saved = save_now(saver, error);
     free_saver(saver);
     return saved;
 }

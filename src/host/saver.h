@@ -7,4 +7,7 @@
  * counts, and the next tw_saver_update drops it. */
 void tw_saver_note_place(tw_saver *saver);
 
+/* tw_saver_update for the time after that: it keeps the place and the status. */
+bool tw_saver_offer(tw_saver *saver, tw_checkpoint_error *error);
+
 #endif

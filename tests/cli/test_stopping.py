@@ -2,6 +2,7 @@
 
 import select
 import signal
+import time
 
 from harness import (
     PATIENCE,
@@ -64,6 +65,35 @@ class StoppingTest(CommandTest):
         select.select([process.stdout], [], [], PATIENCE)
         process.terminate()
         self.assert_stopped_by(process, signal.SIGTERM)
+
+    def test_on_the_clock_guards_do_not_wait_for_the_reader(self):
+        body = (
+            '<ReactiveSequence><ScriptCondition code="n += 1; n < 40"/><Move/></ReactiveSequence>'
+        )
+        flags = ("--period", "1", "--set", "n=0", "--set", "pad=" + "x" * 50000)
+        process = self.start(*self.run_arguments(body), "--trace", *flags)
+        calls = iter(process.stderr.readline, "stopped\n")
+        self.assertEqual(list(calls)[-2:], ["started\n", "halted\n"])
+        self.assertEqual(column(parse_trace(process.stdout.read()), "tick"), list(range(1, 41)))
+        self.assertEqual(process.wait(PATIENCE), TREE_FAILED)
+
+    def test_a_reader_that_falls_too_far_behind_halts_the_tree(self):
+        scenario = {"period_ms": 1, "blackboard": {"x": "x" * (4 << 20)}}
+        process = self.start_moving(scenario, "--trace", "--real-time")
+        self.assertEqual([process.stderr.readline() for _ in "12"], ["halted\n", "stopped\n"])
+        ticks = column(parse_trace(process.stdout.read()), "tick")
+        self.assertEqual(ticks, list(range(1, len(ticks) + 1)))
+        self.assertEqual(process.wait(PATIENCE), RUN_TIME_ERROR)
+        self.assertIn("more than 64 MiB behind", process.stderr.read())
+
+    def test_a_slow_reader_gets_every_line(self):
+        scenario = {"ticks": 300, "period_ms": 1, "blackboard": {"x": "x" * 9000}}
+        process = self.start(*self.run_arguments("<Move/>", scenario), "--trace", "--real-time")
+        lines = []
+        for line in process.stdout:
+            lines.append(line)
+            time.sleep(0.0015)
+        self.assertEqual(column(parse_trace("".join(lines)), "tick"), list(range(1, 301)))
 
     def test_an_interrupted_trace_has_whole_lines(self):
         process = self.start_moving("", "--trace")

@@ -333,7 +333,7 @@ DEFINE_TEST(stopping_an_executor_keeps_the_place) {
     WAIT_UNTIL(tw_executor_measure(executor).ticks)
     assert_true(tw_executor_stop(executor, TW_STOP_KEEP_POWER));
     tw_executor_destroy(executor);
-    shut_down(saver, "A:S C:S B:R B:halt(requested) D:S ");
+    shut_down(saver, "A:S C:S B:R B:halt(shutdown) D:S ");
     resume_in(carrying, "");
     PLAY("C:S B:R -> RUNNING");
 }
@@ -380,6 +380,33 @@ DEFINE_TEST(a_saver_has_its_file_to_itself) {
     expect_refusal("another run is using it");
     shut_down(saver, "");
     assert_true(tw_checkpoint_is_free(path, &error));
+}
+
+/* Keeps the file as a kill would leave it, once the clean-up has reached it. */
+static tw_status wait_for_the_save(tw_node *node) {
+    static bytes file;
+    if (tw_get(node, 0).type != TW_NONE)
+        return TW_SUCCESS;
+    read_file(&file);
+    if (!memmem(file.data, file.size, "begun1", strlen("begun1")))
+        return TW_RUNNING;
+    put_bytes("killed", file.data, file.size);
+    return tw_set(node, 0, tw_bool(true)) ? TW_SUCCESS : TW_ERROR;
+}
+
+DEFINE_TEST(a_kill_during_a_shut_down_does_not_resume_what_was_being_cleaned_up) {
+    static const tw_port ports[] = {{.name = "done", .direction = TW_INOUT, .default_text = "{=}"}};
+    add_type((tw_node_type){
+        .name = "Wait", .behavior = &(tw_behavior){.tick = wait_for_the_save}, PORTS(ports)});
+    const char *tree =
+        "<Sequence><A/><Finally deadline_msec='600000'><Sequence><C/><B do='R'/></Sequence>"
+        "<Sequence><Script code=\"s := 'begun' .. 1\"/><Wait/><D/></Sequence></Finally></Sequence>";
+    tw_saver *saver = start_saver(tree);
+    PLAY("A:S C:S B:R -> RUNNING");
+    shut_down(saver, "B:halt(shutdown) D:S ");
+    assert_int_equal(rename("killed", path), 0);
+    resume_in(tree, "D:S ");
+    PLAY("C:S B:R -> RUNNING");
 }
 
 DEFINE_TEST(a_saver_reports_a_failing_disk_and_recovers) {
@@ -508,6 +535,7 @@ int main(void) {
         TEST(a_posted_halt_is_saved_though_no_tick_follows),
         TEST(an_executor_says_once_that_saving_fails),
         TEST(a_saver_has_its_file_to_itself),
+        TEST(a_kill_during_a_shut_down_does_not_resume_what_was_being_cleaned_up),
         TEST(a_saver_reports_a_failing_disk_and_recovers),
         TEST(each_allocation_may_fail),
         TEST(the_canonical_state_ignores_the_past),

@@ -218,7 +218,7 @@ DEFINE_TEST(stopping_waits_for_nodes) {
     expect_step(0, "Slow:R ", TW_RUNNING);
     tw_post_resume(inbox);
     assert_true(tw_executor_stop(executor, TW_STOP_THEN_CUT_POWER));
-    expect_calls("Slow:halt(requested,1) Slow:stopped rest(IDLE) ");
+    expect_calls("Slow:halt(shutdown,1) Slow:stopped rest(IDLE) ");
     expect_step(PERIOD, "", TW_IDLE);
 }
 
