@@ -7,6 +7,8 @@
 
 #include <tickwood/host.h>
 
+#include "host/waiting.h"
+
 atomic_int stop_signal;
 
 /* Waits watch this, so that a signal which comes just before one is not slept through. */
@@ -46,7 +48,7 @@ void catch_stop_signals(void) {
 void sleep_until(int64_t time) {
     struct pollfd stop = {.fd = wake_descriptor, .events = POLLIN};
     for (int64_t now; !stop_signal && (now = tw_now().steady) < time;) {
-        struct timespec rest = {(time - now) / TW_SECOND, (time - now) % TW_SECOND};
+        struct timespec rest = tw_timespec(time - now);
         ppoll(&stop, 1, &rest, NULL);
     }
 }

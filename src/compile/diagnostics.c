@@ -35,6 +35,11 @@ void tw_find(tw_findings *findings, bool is_error, tw_place place, const char *f
     va_end(arguments);
 }
 
+void tw_find_unreadable(tw_findings *findings, const tw_document *document, int error) {
+    tw_find(findings, true, (tw_place){.document = document}, "cannot read the file: %s",
+            tw_document_error(error));
+}
+
 void tw_suggest(tw_findings *findings, const char *format, ...) {
     if (!findings->last_was_kept)
         return;

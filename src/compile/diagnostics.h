@@ -32,6 +32,8 @@ void tw_find(tw_findings *findings, bool is_error, tw_place place, const char *f
 void tw_vfind(tw_findings *findings, bool is_error, tw_place place, const char *format,
               va_list arguments) TW_PRINTF(4, 0);
 
+/* `error` is from tw_read_document or tw_decode_document. */
+void tw_find_unreadable(tw_findings *findings, const tw_document *document, int error);
 /* Adds to the last finding. */
 void tw_suggest(tw_findings *findings, const char *format, ...) TW_PRINTF(2, 3);
 /* "did you mean ...?", if there is a candidate; returns whether there was. */

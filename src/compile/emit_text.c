@@ -55,7 +55,7 @@ static uint32_t take_code_point(const char **text) {
     int more = (bytes[0] >= 0xC2) + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
     uint32_t point = more ? bytes[0] & 0x3FU >> more : bytes[0];
     for (int i = 1; i <= more; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
+        if (!tw_continues_character((*text)[i]))
             return (unsigned char)*(*text)++;
         point = point << 6 | (bytes[i] & 0x3FU);
     }

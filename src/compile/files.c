@@ -60,8 +60,7 @@ static void add_file(tw_source *source, const char *path, const tw_file *include
         tw_find(&source->findings, true, place, "cannot include '%s': %s", path,
                 tw_document_error(error));
     } else if (error) {
-        tw_find(&source->findings, true, (tw_place){.document = &file->document},
-                "cannot read the file: %s", tw_document_error(error));
+        tw_find_unreadable(&source->findings, &file->document, error);
     } else {
         file->includer = includer;
         file->only_models = only_models;

@@ -154,7 +154,7 @@ static term constant_term(const parser *p, const tw_token *token, tw_value scala
 }
 
 static bool is_word(const parser *p, const tw_token *token, const char *word) {
-    return strlen(word) == token->size && !memcmp(p->script + token->offset, word, token->size);
+    return tw_is_word(p->script + token->offset, token->size, word);
 }
 
 /* The value of `true`, `false` or an enum; TW_NONE for any other name. */

@@ -42,16 +42,13 @@ static tw_value read_real(const char *digits) {
     return *end || lost ? tw_none() : tw_real(real);
 }
 
-static bool is_word(const char *text, size_t size, const char *word) {
-    return strlen(word) == size && !memcmp(text, word, size);
-}
-
 tw_value tw_spell_number(const char *text, size_t size) {
     size_t sign = size && (*text == '-' || *text == '+');
     if (size == sign || size > LONGEST_NUMBER)
         return tw_none();
     if (!tw_is_digit(text[sign]) && text[sign] != '.' &&
-        !is_word(text + sign, size - sign, "inf") && !is_word(text + sign, size - sign, "nan"))
+        !tw_is_word(text + sign, size - sign, "inf") &&
+        !tw_is_word(text + sign, size - sign, "nan"))
         return tw_none();
     char digits[LONGEST_NUMBER + 1];
     memcpy(digits, text, size);
@@ -79,7 +76,7 @@ tw_value tw_spell_with(const tw_registry *registry, const char *text, size_t siz
     const char *const *truths = tw_spelling_words;
     size = tw_trim(&text, size);
     for (size_t i = 0; (size == 4 || size == 5) && i < TRUTHS; i++)
-        if (text[0] == truths[i][0] && is_word(text, size, truths[i]))
+        if (text[0] == truths[i][0] && tw_is_word(text, size, truths[i]))
             return tw_bool(i % 2);
     const int64_t *named = registry ? tw_map_get_text(&registry->enums, 0, text, size) : NULL;
     return named ? tw_whole_number(*named) : tw_spell_number(text, size);

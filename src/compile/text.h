@@ -2,6 +2,8 @@
 #ifndef TW_COMPILE_TEXT_H
 #define TW_COMPILE_TEXT_H
 
+#include <string.h>
+
 #include <tickwood/registry.h>
 
 extern const tw_text_hooks tw_host_text_hooks;
@@ -20,6 +22,11 @@ static inline bool tw_is_digit(char c) {
 /* Any byte of a character outside ASCII counts, so that names can be in any script. */
 static inline bool tw_is_letter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80);
+}
+
+/* The text need not end in a NUL. */
+static inline bool tw_is_word(const char *text, size_t size, const char *word) {
+    return strlen(word) == size && !memcmp(text, word, size);
 }
 
 /* Moves `*text` past leading white space, and returns the size without that at either end. */

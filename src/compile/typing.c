@@ -53,13 +53,17 @@ static bool converts(const tw_entry_rule *from, const tw_entry_rule *to) {
     return same_type(from, to) || (from->type <= to->type && to->type <= TW_REAL);
 }
 
+static void say_where_typed(tw_draft *draft, const tw_entry_draft *entry) {
+    const tw_place *place = &entry->typed_at.element->place;
+    tw_suggest(&draft->compiler->findings, "it gets that type at %s:%u", place->document->name,
+               (unsigned)place->line);
+}
+
 static void report_clash(tw_draft *draft, const tw_use *use, const tw_entry_draft *entry) {
-    const tw_place *other = &entry->typed_at.element->place;
     TW_ERROR_AT(draft->compiler, use->spot, "the entry '%s' is used as %s here, but it is %s",
                 entry->info.name, tw_describe_type((tw_type)use->rule.type, use->rule.object),
                 tw_describe_type((tw_type)entry->rule.type, entry->rule.object));
-    tw_suggest(&draft->compiler->findings, "it gets that type at %s:%u", other->document->name,
-               (unsigned)other->line);
+    say_where_typed(draft, entry);
 }
 
 static void adopt(tw_entry_draft *entry, const tw_use *use) {
@@ -98,12 +102,10 @@ static tw_operand convert_for(tw_draft *draft, tw_entry number, tw_operand const
         return converted;
     char text[80];
     tw_format_value(*tw_constant_at(draft, constant), text, sizeof text);
-    const tw_place *other = &entry->typed_at.element->place;
     TW_ERROR_AT(draft->compiler, spot, "the entry '%s' is %s, so it cannot hold '%s'",
                 entry->info.name, tw_describe_type((tw_type)entry->rule.type, entry->rule.object),
                 text);
-    tw_suggest(&draft->compiler->findings, "it gets that type at %s:%u", other->document->name,
-               (unsigned)other->line);
+    say_where_typed(draft, entry);
     return constant;
 }
 

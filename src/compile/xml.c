@@ -131,8 +131,7 @@ void tw_parse_xml(tw_source *source, tw_file *file) {
     bool parsed = false;
     int error = tw_decode_document(&source->arena, &file->document, &is_utf8);
     if (error)
-        tw_find(&source->findings, true, (tw_place){.document = &file->document},
-                "cannot read the file: %s", tw_document_error(error));
+        tw_find_unreadable(&source->findings, &file->document, error);
     else if (!tw_repair_xml(&scratch, &file->document, &r.repaired))
         source->findings.out_of_memory = true;
     else if (r.repaired.crowded_tag)

@@ -1,4 +1,5 @@
 /* The canonical state. */
+#include "compile/text.h"
 #include "host/state.h"
 
 static size_t timer_size(const tw_record *record) {
@@ -26,7 +27,7 @@ uint32_t tw_watched_writes(const tw_instance *instance, const tw_record *record)
 }
 
 static bool is_named(const tw_object_type *type, const char *name, size_t size) {
-    return type && strlen(type->name) == size && !memcmp(type->name, name, size);
+    return type && tw_is_word(name, size, type->name);
 }
 
 const tw_object_type *tw_object_type_named(const tw_program *program, tw_entry entry,

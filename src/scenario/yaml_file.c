@@ -264,8 +264,7 @@ const tw_yaml *tw_read_yaml(tw_findings *findings, tw_document *document) {
     int error = tw_read_document(arena, document);
     error = error ? error : tw_decode_document(arena, document, &had_mark);
     if (error) {
-        tw_find(findings, true, (tw_place){.document = document}, "cannot read the file: %s",
-                tw_document_error(error));
+        tw_find_unreadable(findings, document, error);
         return NULL;
     }
     /* libyaml's memory is not the arena's, so a jump has to stop here and free it. */
