@@ -1,48 +1,16 @@
 /* The canonical state, and going on from a checkpoint. */
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/checkpoints.h"
 #include "support/expect.h"
 #include "support/random_tree.h"
 #include "support/stand_ins.h"
-#include "support/waiting.h"
 
-static const char path[] = "run.checkpoint";
 static tw_checkpoint_error error;
-enum { LARGEST = 1 << 16 };
-
-typedef struct bytes {
-    unsigned char data[LARGEST];
-    size_t size;
-} bytes;
-
-static void read_file(bytes *into) {
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    into->size = fread(into->data, 1, LARGEST, file);
-    fclose(file);
-}
 
 static void save(void) {
-    put_file(path, "");
-    assert_true(tw_save_checkpoint(rig.instance, TW_RUNNING, path, &error));
-}
-
-/* The old instance is shut down only to free it; a process that dies does not get to. */
-static void resume_in(const char *tree, const char *calls) {
-    load(tree);
-    rig.now = tw_time_at(777 * TW_SECOND);
-    text_clear(&rig.calls);
-    if (!tw_resume(rig.instance, path, rig.now, &error))
-        fail_msg("%s", error.text);
-    assert_string_equal(text_of(&rig.calls), calls);
-    text_clear(&rig.calls);
-    running_leaves = 0;
-}
-
-static void expect_refusal(const char *reason) {
-    assert_false(tw_resume(rig.instance, path, rig.now, &error));
-    assert_contains(error.text, reason);
+    put_file(CHECKPOINT, "");
+    assert_true(tw_save_checkpoint(rig.instance, TW_RUNNING, CHECKPOINT, &error));
 }
 
 DEFINE_TEST(it_goes_on_from_the_running_action_which_starts_afresh) {
@@ -79,11 +47,6 @@ DEFINE_TEST(a_clean_up_that_was_cut_short_is_completed) {
     PLAY("A:R -> RUNNING", "halt | A:halt(requested) B:R -> STOPPING");
     save();
     resume_in(tree, "B:halt(resumed) B:S ");
-}
-
-static tw_status keep_running(tw_node *node) {
-    (void)node;
-    return TW_RUNNING;
 }
 
 static void note_halt(tw_node *node) {
@@ -174,16 +137,16 @@ DEFINE_TEST(any_damage_is_refused_and_changes_nothing) {
     load("<Sequence><Script code=\"s := 'a' .. 1\"/><A do='R'/></Sequence>");
     PLAY("A:R -> RUNNING");
     save();
-    read_file(&whole);
+    read_checkpoint(&whole);
     for (size_t i = 0; i < whole.size; i++) {
-        put_bytes(path, whole.data, i);
+        put_bytes(CHECKPOINT, whole.data, i);
         expect_refusal(i ? "cut short" : "not a Tickwood checkpoint");
         whole.data[i] ^= 0x10;
-        put_bytes(path, whole.data, whole.size);
+        put_bytes(CHECKPOINT, whole.data, whole.size);
         expect_refusal("cannot resume: it is ");
         whole.data[i] ^= 0x10;
     }
-    unlink(path);
+    unlink(CHECKPOINT);
     expect_refusal("No such file");
     PLAY("A:R -> RUNNING s='a1'");
 }
@@ -194,14 +157,14 @@ static void put_with_checksum(bytes *file) {
         hash = (hash ^ file->data[i]) * UINT64_C(0x100000001b3);
     for (size_t i = 0; i < 8; i++)
         file->data[file->size - 8 + i] = (unsigned char)(hash >> 8 * i);
-    put_bytes(path, file->data, file->size);
+    put_bytes(CHECKPOINT, file->data, file->size);
 }
 
 DEFINE_TEST(a_later_format_is_named) {
     static bytes file;
     load("<A/>");
     save();
-    read_file(&file);
+    read_checkpoint(&file);
     file.data[strlen("Tickwood checkpoint\n")]++;
     put_with_checksum(&file);
     expect_refusal("later release");
@@ -217,24 +180,17 @@ DEFINE_TEST(nonsense_with_a_good_checksum_is_refused_or_harmless) {
         "msec='7'/></Sequence></Parallel>");
     PLAY("-> RUNNING");
     save();
-    read_file(&file);
+    read_checkpoint(&file);
     size_t refused = 0;
     for (size_t i = 0; i < (file.size - 8) * 3; i++) {
         file.data[i / 3] ^= 1U << i % 3;
         put_with_checksum(&file);
         file.data[i / 3] ^= 1U << i % 3;
-        refused += !tw_resume(rig.instance, path, rig.now, &error);
+        refused += !tw_resume(rig.instance, CHECKPOINT, rig.now, &error);
         tw_tick(rig.instance, rig.now);
     }
     assert_in_range(refused, file.size, 3 * (file.size - 8) - 1);
 }
-
-typedef struct point {
-    double x;
-    double y;
-} point;
-
-static const tw_object_type point_type = {.name = "Point", .size = sizeof(point)};
 
 static size_t encode_label(const void *object, void *to, size_t capacity) {
     const char *words = ((const label *)object)->text;
@@ -279,154 +235,19 @@ DEFINE_TEST(an_object_that_cannot_be_saved_is_named_and_the_old_file_stays) {
     static bytes after;
     load("<Label in='#a' out='{tag}'/>");
     save();
-    read_file(&before);
+    read_checkpoint(&before);
     tw_tick(rig.instance, rig.now);
-    assert_false(tw_save_checkpoint(rig.instance, TW_RUNNING, path, &error));
+    assert_false(tw_save_checkpoint(rig.instance, TW_RUNNING, CHECKPOINT, &error));
     assert_contains(error.text, "cannot save the entry 'tag'");
     assert_int_equal(tw_encode_state(rig.instance, NULL, 0), 0);
-    read_file(&after);
+    read_checkpoint(&after);
     assert_memory_equal(&before, &after, sizeof before);
-}
-
-static tw_saver *start_saver(const char *tree) {
-    load(tree);
-    put_file(path, "");
-    tw_saver *saver = tw_saver_create(rig.instance, path, &error);
-    assert_non_null(saver);
-    return saver;
-}
-
-static void shut_down(tw_saver *saver, const char *calls) {
-    bool clean = false;
-    assert_true(tw_saver_shut_down(saver, TW_STOP_KEEP_POWER, &clean, &error));
-    assert_true(clean);
-    assert_string_equal(text_of(&rig.calls), calls);
-}
-
-DEFINE_TEST(a_shut_down_keeps_the_place_and_what_the_halt_wrote) {
-    const char *tree =
-        "<Sequence><A/><TryCatch><C/><B do='RS' _onHalted='far := 7'/><D/></TryCatch></Sequence>";
-    tw_saver *saver = start_saver(tree);
-    PLAY("A:S C:S B:R -> RUNNING");
-    assert_true(tw_saver_update(saver, TW_RUNNING, &error));
-    shut_down(saver, "B:halt(shutdown) ");
-    resume_in(tree, "");
-    PLAY("B:S -> SUCCESS far=7");
-}
-
-static const char carrying[] =
-    "<Sequence><A/><Finally><Sequence><C/><B do='R'/></Sequence><D/></Finally></Sequence>";
-
-DEFINE_TEST(what_a_shut_down_cleaned_up_starts_over) {
-    tw_saver *saver = start_saver(carrying);
-    PLAY("A:S C:S B:R -> RUNNING");
-    shut_down(saver, "B:halt(shutdown) D:S ");
-    resume_in(carrying, "");
-    PLAY("C:S B:R -> RUNNING");
-}
-
-DEFINE_TEST(stopping_an_executor_keeps_the_place) {
-    tw_saver *saver = start_saver(carrying);
-    tw_executor *executor =
-        tw_executor_create(rig.instance, &(tw_executor_options){.period = A_DAY, .saver = saver});
-    assert_true(tw_executor_start(executor, NULL));
-    WAIT_UNTIL(tw_executor_measure(executor).ticks)
-    assert_true(tw_executor_stop(executor, TW_STOP_KEEP_POWER));
-    tw_executor_destroy(executor);
-    shut_down(saver, "A:S C:S B:R B:halt(shutdown) D:S ");
-    resume_in(carrying, "");
-    PLAY("C:S B:R -> RUNNING");
-}
-
-/* A crash must not then resume a body whose clean-up has run. */
-DEFINE_TEST(a_posted_halt_is_saved_though_no_tick_follows) {
-    tw_saver *saver = start_saver(carrying);
-    tw_executor *executor =
-        tw_executor_create(rig.instance, &(tw_executor_options){.saver = saver});
-    tw_executor_step(executor);
-    tw_post_halt(tw_executor_inbox(executor), TW_STOP_KEEP_POWER);
-    assert_int_equal(tw_executor_step(executor), TW_IDLE);
-    tw_status status = TW_RUNNING;
-    WAIT_UNTIL(tw_inspect_checkpoint(rig.program, path, &status, &error) && status == TW_IDLE)
-    tw_executor_destroy(executor);
-    shut_down(saver, "A:S C:S B:R B:halt(requested) D:S ");
-}
-
-static void note_save_error(void *context, const tw_checkpoint_error *failure) {
-    (void)context;
-    note_call("%.21s", failure->text);
-}
-
-DEFINE_TEST(an_executor_says_once_that_saving_fails) {
-    tw_saver *saver = start_saver(
-        "<KeepRunningUntilFailure><Label in='#a' out='{tag}'/></KeepRunningUntilFailure>");
-    tw_executor *executor = tw_executor_create(
-        rig.instance, &(tw_executor_options){.saver = saver, .on_save_error = note_save_error});
-    assert_int_equal(tw_executor_tick(executor), TW_RUNNING);
-    assert_contains(text_of(&rig.calls), "cannot save the entry");
-    text_clear(&rig.calls);
-    assert_int_equal(tw_executor_tick(executor), TW_RUNNING);
-    assert_null(strstr(text_of(&rig.calls), "cannot"));
-    tw_executor_destroy(executor);
-    bool clean = false;
-    assert_false(tw_saver_shut_down(saver, TW_STOP_KEEP_POWER, &clean, &error));
-}
-
-DEFINE_TEST(a_saver_has_its_file_to_itself) {
-    tw_saver *saver = start_saver("<A/>");
-    assert_null(tw_saver_create(rig.instance, path, &error));
-    assert_string_equal(error.text, "cannot save: another run is using it");
-    assert_false(tw_save_checkpoint(rig.instance, TW_RUNNING, path, &error));
-    expect_refusal("another run is using it");
-    shut_down(saver, "");
-    assert_true(tw_checkpoint_is_free(path, &error));
-}
-
-/* Keeps the file as a kill would leave it, once the clean-up has reached it. */
-static tw_status wait_for_the_save(tw_node *node) {
-    static bytes file;
-    if (tw_get(node, 0).type != TW_NONE)
-        return TW_SUCCESS;
-    read_file(&file);
-    if (!memmem(file.data, file.size, "begun1", strlen("begun1")))
-        return TW_RUNNING;
-    put_bytes("killed", file.data, file.size);
-    return tw_set(node, 0, tw_bool(true)) ? TW_SUCCESS : TW_ERROR;
-}
-
-DEFINE_TEST(a_kill_during_a_shut_down_does_not_resume_what_was_being_cleaned_up) {
-    static const tw_port ports[] = {{.name = "done", .direction = TW_INOUT, .default_text = "{=}"}};
-    add_type((tw_node_type){
-        .name = "Wait", .behavior = &(tw_behavior){.tick = wait_for_the_save}, PORTS(ports)});
-    const char *tree =
-        "<Sequence><A/><Finally deadline_msec='600000'><Sequence><C/><B do='R'/></Sequence>"
-        "<Sequence><Script code=\"s := 'begun' .. 1\"/><Wait/><D/></Sequence></Finally></Sequence>";
-    tw_saver *saver = start_saver(tree);
-    PLAY("A:S C:S B:R -> RUNNING");
-    shut_down(saver, "B:halt(shutdown) D:S ");
-    assert_int_equal(rename("killed", path), 0);
-    resume_in(tree, "D:S ");
-    PLAY("C:S B:R -> RUNNING");
-}
-
-DEFINE_TEST(a_saver_reports_a_failing_disk_and_recovers) {
-    tw_saver *saver = start_saver("<Repeat num_cycles='-1'><AlwaysSuccess/></Repeat>");
-    assert_int_equal(mkdir("run.checkpoint.partial", 0700), 0);
-    while (tw_saver_update(saver, tw_tick(rig.instance, rig.now), &error))
-        usleep(1000);
-    assert_string_equal(error.text, "cannot save: Is a directory");
-    tw_status status = TW_IDLE;
-    assert_true(tw_inspect_checkpoint(rig.program, path, &status, &error));
-    rmdir("run.checkpoint.partial");
-    while (!tw_saver_update(saver, tw_tick(rig.instance, rig.now), &error))
-        usleep(1000);
-    shut_down(saver, "");
 }
 
 DEFINE_TEST(each_allocation_may_fail) {
     const char *tree = "<LoopString queue='{names}' value='{name}'><Sleep msec='5'/></LoopString>";
     load(tree);
-    put_file(path, "");
+    put_file(CHECKPOINT, "");
     PLAY("names=a;b | -> RUNNING");
     save();
     size_t failures = 0;
@@ -434,8 +255,8 @@ DEFINE_TEST(each_allocation_may_fail) {
         tw_instance *instance = tw_instance_create(rig.program);
         rig.refused_request = rig.requests + failures + 1;
         bool clean = false;
-        tw_saver *saver = tw_resume(instance, path, rig.now, &error)
-                              ? tw_saver_create(instance, path, &error)
+        tw_saver *saver = tw_resume(instance, CHECKPOINT, rig.now, &error)
+                              ? tw_saver_create(instance, CHECKPOINT, &error)
                               : NULL;
         bool updated = saver && tw_saver_update(saver, TW_FAILURE, &error);
         done = saver && tw_saver_shut_down(saver, TW_STOP_KEEP_POWER, &clean, &error) && updated;
@@ -449,8 +270,8 @@ DEFINE_TEST(each_allocation_may_fail) {
 }
 
 static void encode(const tw_instance *instance, bytes *into) {
-    into->size = tw_encode_state(instance, into->data, LARGEST);
-    assert_in_range(into->size, 1, LARGEST);
+    into->size = tw_encode_state(instance, into->data, LARGEST_CHECKPOINT);
+    assert_in_range(into->size, 1, LARGEST_CHECKPOINT);
 }
 
 static bool same_state(const tw_instance *a, const tw_instance *b) {
@@ -481,7 +302,7 @@ DEFINE_TEST(the_canonical_state_ignores_the_past) {
 /* At moments when no action runs, since those start afresh. */
 DEFINE_TEST(a_resumed_instance_behaves_as_the_one_that_was_saved) {
     unsigned compared = 0;
-    put_file(path, "");
+    put_file(CHECKPOINT, "");
     for (unsigned seed = 0; seed < 300; seed++) {
         dice d = {seed};
         tw_time now = {0};
@@ -499,8 +320,8 @@ DEFINE_TEST(a_resumed_instance_behaves_as_the_one_that_was_saved) {
         if (!quiet || !tw_encode_state(rig.instance, NULL, 0))
             continue;
         tw_instance *resumed = tw_instance_create(rig.program);
-        assert_true(tw_save_checkpoint(rig.instance, status, path, &error));
-        assert_true(tw_resume(resumed, path, now, &error));
+        assert_true(tw_save_checkpoint(rig.instance, status, CHECKPOINT, &error));
+        assert_true(tw_resume(resumed, CHECKPOINT, now, &error));
         for (int i = 0; i < 20 && tw_encode_state(resumed, NULL, 0); i++) {
             assert_true(same_state(rig.instance, resumed));
             host_step step = random_step(&d, &now);
@@ -529,14 +350,6 @@ int main(void) {
         TEST(nonsense_with_a_good_checksum_is_refused_or_harmless),
         TEST(objects_and_lists_come_back_whole),
         TEST(an_object_that_cannot_be_saved_is_named_and_the_old_file_stays),
-        TEST(a_shut_down_keeps_the_place_and_what_the_halt_wrote),
-        TEST(what_a_shut_down_cleaned_up_starts_over),
-        TEST(stopping_an_executor_keeps_the_place),
-        TEST(a_posted_halt_is_saved_though_no_tick_follows),
-        TEST(an_executor_says_once_that_saving_fails),
-        TEST(a_saver_has_its_file_to_itself),
-        TEST(a_kill_during_a_shut_down_does_not_resume_what_was_being_cleaned_up),
-        TEST(a_saver_reports_a_failing_disk_and_recovers),
         TEST(each_allocation_may_fail),
         TEST(the_canonical_state_ignores_the_past),
         TEST(a_resumed_instance_behaves_as_the_one_that_was_saved),

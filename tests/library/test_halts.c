@@ -99,11 +99,6 @@ DEFINE_TEST(the_hosts_category_holds_for_one_halt) {
     PLAY("A:halt(requested,0) A:R -> RUNNING", "halt | A:halt(requested) -> OK");
 }
 
-static tw_status keep_running(tw_node *node) {
-    (void)node;
-    return TW_RUNNING;
-}
-
 static void allow_time(tw_node *node) {
     int64_t ms = 0;
     if (tw_get_int(node, 0, &ms))

@@ -4,13 +4,6 @@
 
 enum { CAPACITY = 4, CONTENT_SIZE = 16 };
 
-typedef struct point {
-    double x;
-    double y;
-} point;
-
-static const tw_object_type point_type = {.name = "point", .size = sizeof(point)};
-
 static _Alignas(8) char memory[TW_INBOX_SIZE(CAPACITY, CONTENT_SIZE)];
 static tw_inbox *inbox;
 static int wakes;

@@ -41,13 +41,6 @@ static const complaint faults[] = {
      {"the entry 'x' is used as a number here, but it is Label (it gets that type at <text>:2)"}},
 };
 
-typedef struct point {
-    double x;
-    double y;
-} point;
-
-static const tw_object_type point_type = {.name = "Point", .size = sizeof(point)};
-
 DEFINE_TEST(plain_data_needs_only_a_name_and_a_size) {
     load("<ScriptCondition code='a == b'/>");
     assert_true(tw_write_object(rig.instance, entry_named("a"), &point_type, &(point){1, 2}, 0));

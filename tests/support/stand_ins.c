@@ -148,6 +148,13 @@ const tw_object_type label_type = {.name = "Label",
                                    .destroy = label_destroy,
                                    .equal = label_equal};
 
+const tw_object_type point_type = {.name = "Point", .size = sizeof(point)};
+
+tw_status keep_running(tw_node *node) {
+    (void)node;
+    return TW_RUNNING;
+}
+
 enum { IN, OUT };
 
 static bool read_as(tw_node *node, tw_type type, tw_value *value) {

@@ -26,6 +26,16 @@ typedef struct label {
 } label;
 extern const tw_object_type label_type;
 
+/* A user's type that is plain data. */
+typedef struct point {
+    double x;
+    double y;
+} point;
+extern const tw_object_type point_type;
+
+/* A `tick` for a test's own leaf. */
+tw_status keep_running(tw_node *node);
+
 /* How many scripted leaves have started and neither finished nor been halted. */
 extern int running_leaves;
 
