@@ -22,4 +22,12 @@ set_target_properties(tickwood PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_library(tickwood::tickwood ALIAS tickwood)
 
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
+file(GLOB scenario_sources CONFIGURE_DEPENDS scenario/*.c)
+add_library(tickwood_scenario STATIC ${scenario_sources})
+target_include_directories(tickwood_scenario PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tickwood_scenario PUBLIC PkgConfig::YAML)
+
+add_subdirectory(ros)
 add_subdirectory(cli)

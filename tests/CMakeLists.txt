@@ -1,4 +1,5 @@
 add_subdirectory(support)
 add_subdirectory(library)
+add_subdirectory(ros)
 add_subdirectory(cli)
 add_subdirectory(firmware)

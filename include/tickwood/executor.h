@@ -18,6 +18,18 @@ enum {
     TW_DEFAULT_INBOX_CONTENT_SIZE = 64
 };
 
+/* Something that the executor serves in its own steps, such as a connection. */
+typedef struct tw_companion {
+    /* First in every step, at this steady time. Returns whether there is news for the tree. */
+    bool (*receive)(void *context, int64_t now);
+    /* Last in every step. Returns the steady time by which it needs the next, or TW_NEVER. */
+    int64_t (*send)(void *context);
+    /* The tree's time, where the companion keeps it; or NULL. Asked after `receive`. */
+    int64_t (*tree_time)(void *context);
+    int descriptor; /* readable when it needs a step sooner */
+    void *context;
+} tw_companion;
+
 /* A zero or a NULL asks for the default. */
 typedef struct tw_executor_options {
     int64_t period;
@@ -46,6 +58,8 @@ typedef struct tw_executor_options {
     void (*on_save_error)(void *context, const tw_checkpoint_error *error);
     /* When tw_executor_status has changed to anything but TW_RUNNING. */
     void (*on_rest)(void *context, tw_status status);
+
+    tw_companion companion; /* none where `receive` is NULL */
 } tw_executor_options;
 
 /* `options` may be NULL. Returns NULL and sets errno without memory or descriptors, for a NULL

@@ -47,6 +47,8 @@ typedef struct tw_load_options {
     /* Gets every diagnostic, in the order of the files. By default they go to standard error. */
     void (*report)(void *context, const tw_diagnostic *diagnostic);
     void *report_context;
+    /* NULL, or for each of `entries` its object type or NULL, so that its fields can be read. */
+    const tw_object_type *const *entry_types;
 } tw_load_options;
 
 /* These return NULL after reporting every fault that they found. */

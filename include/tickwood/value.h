@@ -47,6 +47,7 @@ typedef struct tw_object_type {
     /* Writes at most `capacity` bytes and returns how many the whole encoding needs. */
     size_t (*encode)(const void *object, void *bytes, size_t capacity);
     bool (*decode)(const void *bytes, size_t size, void *object);
+    const struct tw_structure *structure; /* its fields and items, if any; see structure.h */
 } tw_object_type;
 
 static inline tw_value tw_value_of(tw_type type, int64_t bits, size_t size) {

@@ -1,10 +1,8 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS *.c ../scenario/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
 add_executable(tickwood_cli ${cli_sources})
-target_link_libraries(tickwood_cli PRIVATE tickwood_objects PkgConfig::YAML PkgConfig::JANSSON)
+target_link_libraries(tickwood_cli PRIVATE tickwood_objects tickwood_ros_parts PkgConfig::JANSSON)
 # Plugins find the library's functions in the executable.
 set_target_properties(tickwood_cli PROPERTIES
   OUTPUT_NAME tickwood

@@ -12,7 +12,10 @@
 
 static tw_time read_clock(const tw_executor *executor) {
     const tw_executor_options *options = &executor->options;
-    return options->clock ? options->clock(options->context) : tw_now();
+    tw_time now = options->clock ? options->clock(options->context) : tw_now();
+    if (options->companion.tree_time)
+        now.tree = options->companion.tree_time(options->companion.context);
+    return now;
 }
 
 static void keep_greatest(_Atomic int64_t *greatest, int64_t value) {
@@ -124,7 +127,10 @@ static tw_status publish_status(tw_executor *executor) {
 
 static tw_status step(tw_executor *executor, bool host_timed) {
     tw_schedule *schedule = &executor->schedule;
+    const tw_companion *companion = &executor->options.companion;
     bool woken = tw_waker_answer(executor->waker);
+    if (companion->receive)
+        woken |= companion->receive(companion->context, read_clock(executor).steady);
     tw_time now = read_clock(executor);
     bool has_news = apply_inbox(executor, now);
     if (executor->result != TW_RUNNING) {
@@ -135,9 +141,11 @@ static tw_status step(tw_executor *executor, bool host_timed) {
     } else if (woken || has_news || now.steady >= next_step_time(executor, now.steady)) {
         tick(executor, now, tw_schedule_tick(schedule, now.steady));
     }
+    int64_t due = companion->receive ? companion->send(companion->context) : TW_NEVER;
     if (executor->options.saver)
         save(executor);
-    set_timer(executor, next_step_time(executor, now.steady));
+    int64_t own_due = next_step_time(executor, now.steady);
+    set_timer(executor, own_due < due ? own_due : due);
     return publish_status(executor);
 }
 

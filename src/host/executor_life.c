@@ -50,6 +50,9 @@ static bool equip(tw_executor *executor) {
     if (!executor->waker || !watch(executor->descriptor, executor->waker->descriptor) ||
         !watch(executor->descriptor, executor->timer))
         return false;
+    const tw_companion *companion = &executor->options.companion;
+    if (companion->receive && !watch(executor->descriptor, companion->descriptor))
+        return false;
     tw_inbox_options inbox = {.capacity = executor->options.inbox_capacity,
                               .content_size = executor->options.inbox_content_size,
                               .wake = tw_waker_ring,

@@ -1,0 +1,49 @@
+/* Node types that are made at load, for those whose ports depend on what the tree says of them:
+ * `<RosAction type="nav2_msgs/action/Spin" goal.target_yaw="1.57"/>`. */
+#ifndef TICKWOOD_PROVIDER_H
+#define TICKWOOD_PROVIDER_H
+
+#include <tickwood/registry.h>
+
+typedef struct tw_given_port {
+    const char *name;
+    const char *text;
+} tw_given_port;
+
+/* One element of a tree. The provider fills in the last three where it gives no type. */
+typedef struct tw_type_request {
+    const char *name;
+    const tw_given_port *ports; /* its attributes but `name`, `ID` and those that start with `_` */
+    size_t port_count;
+    tw_nav2 nav2;  /* the load's release; never TW_NAV2_AUTO */
+    bool checking; /* the type will not be run */
+
+    char fault[400];
+    const char *faulty_port; /* one of `ports`, for the message's position; or NULL */
+    /* The element may be right, but something that it needs is not here. Like an unknown type, that
+     * is only a warning for tw_check. */
+    bool unavailable;
+} tw_type_request;
+
+typedef struct tw_provider {
+    /* Unique in the registry, for tw_provider_context. */
+    const char *name;
+    void *context;
+    /* Whether it has a type of this name. It is asked for every element, so it must be quick. */
+    bool (*knows)(void *context, const char *name);
+    /* The type, which must last as long as the registry; or NULL. */
+    const tw_node_type *(*provide)(void *context, tw_type_request *request);
+    /* Its names, for suggestions; NULL past the last. */
+    const char *(*name_at)(void *context, size_t index);
+    /* The object type that a checkpoint names, or NULL. May itself be NULL. */
+    const tw_object_type *(*object_type)(void *context, const char *name);
+} tw_provider;
+
+/* Substitutes and added types come before a provider's, and built-in ones after. For tw_check a
+ * TreeNodesModel comes before it too. A provider is called on the thread that loads. */
+TW_API bool tw_add_provider(tw_registry *registry, const tw_provider *provider);
+
+/* NULL if the registry has no such provider. */
+TW_API void *tw_provider_context(const tw_registry *registry, const char *name);
+
+#endif

@@ -1,0 +1,182 @@
+/* The transport within one process: queues, with DDS's rules for matching, depth and latching. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "ros/error.h"
+#include "ros/transport/transport.h"
+
+typedef struct parcel {
+    struct parcel *next;
+    tw_request_id request;
+    size_t size;
+    unsigned char bytes[];
+} parcel;
+
+typedef struct local {
+    tw_transport transport;
+    tw_endpoint *endpoints;
+    parcel *taken;
+    int64_t requests;
+} local;
+
+struct tw_endpoint {
+    local *owner;
+    tw_endpoint *next;
+    tw_endpoint_options options;
+    tw_peers peers;
+    /* What waits to be taken; for a latched publisher, what a latecomer gets. */
+    parcel *first;
+    parcel *last;
+    uint32_t count;
+    char names[];
+};
+
+static parcel *pop(tw_endpoint *endpoint) {
+    parcel *first = endpoint->first;
+    if (first) {
+        endpoint->first = first->next;
+        endpoint->count--;
+    }
+    return first;
+}
+
+static bool push(tw_endpoint *to, const void *bytes, size_t size, const tw_request_id *request) {
+    parcel *made = malloc(sizeof *made + size);
+    if (!made)
+        return false;
+    *made = (parcel){.request = request ? *request : (tw_request_id){0}, .size = size};
+    memcpy(made->bytes, bytes, size);
+    if (to->count == to->options.qos.depth)
+        free(pop(to));
+    *(to->count++ ? &to->last->next : &to->first) = made;
+    to->last = made;
+    if (to->options.role != TW_PUBLISHER)
+        to->options.notify(to->options.context);
+    return true;
+}
+
+static bool are_counterparts(const tw_endpoint *a, const tw_endpoint *b) {
+    static const tw_role opposite[] = {TW_SUBSCRIPTION, TW_PUBLISHER, TW_SERVER, TW_CLIENT};
+    return opposite[a->options.role] == b->options.role &&
+           !strcmp(a->options.name, b->options.name);
+}
+
+/* NULL if two counterparts match. */
+static const char *trouble_between(const tw_endpoint *a, const tw_endpoint *b) {
+    const tw_qos *offered = &(a->options.role == TW_PUBLISHER ? a : b)->options.qos;
+    const tw_qos *wanted = &(a->options.role == TW_PUBLISHER ? b : a)->options.qos;
+    if (strcmp(a->options.type, b->options.type) != 0)
+        return "a peer has another type";
+    if (offered->best_effort && !wanted->best_effort)
+        return "a peer's QoS is incompatible in its reliability";
+    if (wanted->latched && !offered->latched)
+        return "a peer's QoS is incompatible in its durability";
+    return NULL;
+}
+
+static void count_peers(tw_endpoint *endpoint) {
+    tw_peers peers = {.changes = endpoint->peers.changes + 1};
+    for (const tw_endpoint *other = endpoint->owner->endpoints; other; other = other->next) {
+        if (!are_counterparts(endpoint, other))
+            continue;
+        const char *trouble = trouble_between(endpoint, other);
+        peers.count += !trouble;
+        peers.trouble = trouble ? trouble : peers.trouble;
+        peers.some_latched |= other->options.qos.latched;
+        peers.some_unreliable |= other->options.qos.best_effort;
+    }
+    endpoint->peers = peers;
+    endpoint->options.notify(endpoint->options.context);
+}
+
+static void tell_counterparts(const tw_endpoint *endpoint) {
+    for (tw_endpoint *other = endpoint->owner->endpoints; other; other = other->next)
+        if (are_counterparts(endpoint, other))
+            count_peers(other);
+}
+
+static tw_endpoint *open_endpoint(tw_transport *transport, const tw_endpoint_options *options,
+                                  tw_ros_error *error) {
+    local *owner = (local *)transport;
+    tw_endpoint *made = malloc(sizeof *made + strlen(options->name) + strlen(options->type) + 2);
+    if (!made) {
+        tw_ros_refuse(error, "out of memory");
+        return NULL;
+    }
+    *made = (tw_endpoint){.owner = owner, .next = owner->endpoints, .options = *options};
+    char *type = stpcpy(made->names, options->name) + 1;
+    stpcpy(type, options->type);
+    made->options.name = made->names;
+    made->options.type = type;
+    owner->endpoints = made;
+    count_peers(made);
+    tell_counterparts(made);
+    bool wants_history = options->role == TW_SUBSCRIPTION && options->qos.latched;
+    for (const tw_endpoint *other = made->next; wants_history && other; other = other->next)
+        if (are_counterparts(made, other) && !trouble_between(made, other))
+            for (const parcel *kept = other->first; kept; kept = kept->next)
+                push(made, kept->bytes, kept->size, NULL);
+    return made;
+}
+
+static void close_endpoint(tw_endpoint *endpoint) {
+    tw_endpoint **link = &endpoint->owner->endpoints;
+    while (*link != endpoint)
+        link = &(*link)->next;
+    *link = endpoint->next;
+    tell_counterparts(endpoint);
+    while (endpoint->first)
+        free(pop(endpoint));
+    free(endpoint);
+}
+
+static bool send_bytes(tw_endpoint *from, const void *bytes, size_t size, tw_request_id *request,
+                       tw_ros_error *error) {
+    uintptr_t client = (uintptr_t)from;
+    if (from->options.role == TW_CLIENT) {
+        *request = (tw_request_id){.sequence = ++from->owner->requests};
+        memcpy(request->client, &client, sizeof client);
+    } else if (from->options.role == TW_SERVER) {
+        memcpy(&client, request->client, sizeof client);
+    }
+    bool whole = !from->options.qos.latched || push(from, bytes, size, NULL);
+    for (tw_endpoint *to = from->owner->endpoints; from->peers.count && to; to = to->next) {
+        bool is_addressed = from->options.role != TW_SERVER || (uintptr_t)to == client;
+        if (is_addressed && are_counterparts(from, to) && !trouble_between(from, to))
+            whole = push(to, bytes, size, request) && whole;
+    }
+    return whole || tw_ros_refuse(error, "out of memory");
+}
+
+static bool take(tw_endpoint *endpoint, tw_sample *sample) {
+    if (endpoint->options.role == TW_PUBLISHER || !endpoint->first)
+        return false;
+    free(endpoint->owner->taken);
+    const parcel *taken = endpoint->owner->taken = pop(endpoint);
+    *sample = (tw_sample){.bytes = taken->bytes, .size = taken->size, .request = taken->request};
+    return true;
+}
+
+static tw_peers peers_of(tw_endpoint *endpoint) {
+    return endpoint->peers;
+}
+
+static void finish(tw_transport *transport, int64_t patience) {
+    (void)patience;
+    local *owner = (local *)transport;
+    for (tw_endpoint *endpoint = owner->endpoints, *next = NULL; endpoint; endpoint = next) {
+        next = endpoint->next;
+        close_endpoint(endpoint);
+    }
+    free(owner->taken);
+    free(owner);
+}
+
+tw_transport *tw_open_local_transport(void) {
+    local *made = calloc(1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->transport =
+        (tw_transport){"local", open_endpoint, close_endpoint, send_bytes, take, peers_of, finish};
+    return &made->transport;
+}
