@@ -44,7 +44,7 @@ static bool push(tw_endpoint *to, const void *bytes, size_t size, const tw_reque
     parcel *made = malloc(sizeof *made + size);
     if (!made)
         return false;
-    *made = (parcel){.request = request ? *request : (tw_request_id){0}, .size = size};
+    *made = (parcel){.request = request ? *request : (tw_request_id){.sequence = 0}, .size = size};
     memcpy(made->bytes, bytes, size);
     if (to->count == to->options.qos.depth)
         free(pop(to));
