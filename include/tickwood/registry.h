@@ -17,7 +17,10 @@ enum tw_port_flags {
     /* The port names an entry, with or without braces. */
     TW_NAMES_ENTRY = 1 << 2,
     /* The port names an entry without braces; with them, it names the entry that holds the name. */
-    TW_SPELLS_ENTRY = 1 << 3
+    TW_SPELLS_ENTRY = 1 << 3,
+    /* In this TW_SCRIPT port, the name of an earlier port of the node means that port, before any
+     * entry. A TW_PRIVATE port wins over a public one of its name. */
+    TW_SEES_PORTS = 1 << 4
 };
 
 typedef struct tw_port {
@@ -54,7 +57,7 @@ typedef struct tw_node_type {
     uint32_t min_children;
     uint32_t max_children;
     /* Looks at one node at load, and returns NULL or what is wrong with it. It may call only
-     * tw_literal and tw_child_count. */
+     * tw_literal, tw_child_count and tw_context. */
     const char *(*check)(const tw_node *node);
     const char *alias; /* another name for it */
 
