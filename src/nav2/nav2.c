@@ -1,0 +1,5 @@
+#include "nav2.h"
+
+bool tw_add_nav2_nodes(tw_ros *ros) {
+    return ros != NULL;
+}

@@ -1,0 +1,2 @@
+builtin_interfaces/Time timestamp
+BehaviorTreeStatusChange[] event_log
