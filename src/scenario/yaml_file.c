@@ -17,6 +17,7 @@ typedef struct yaml_reader {
     tw_findings *findings;
     tw_arena *arena;
     jmp_buf escape;
+    bool loose;
     bool abandoned; /* the jump was for a fault, not for lack of memory */
     yaml_parser_t parser;
     yaml_event_t event;
@@ -127,7 +128,7 @@ static bool accept_pair(yaml_reader *reader, uint32_t mapping, tw_yaml *key, boo
     } else {
         void **known = tw_map_place(&reader->keys, reader->arena, mapping, key->text);
         const tw_yaml *first = *known;
-        if (!first) {
+        if (!first || reader->loose) {
             *known = key;
             return true;
         }
@@ -174,9 +175,14 @@ static void read_collection(yaml_reader *reader, tw_yaml *node, uint32_t depth) 
     (is_list ? read_items : read_pairs)(reader, node, depth + 1);
 }
 
+static bool is_text_tag(const char *tag) {
+    return tag && strcmp(tag, YAML_STR_TAG) == 0;
+}
+
 static void read_scalar(yaml_reader *reader, tw_yaml *node) {
     const yaml_event_t *event = &reader->event;
-    bool plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && !event->data.scalar.tag;
+    bool plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                 !is_text_tag((const char *)event->data.scalar.tag);
     node->kind = plain ? TW_YAML_PLAIN : TW_YAML_QUOTED;
     node->size = (uint32_t)event->data.scalar.length;
     node->text = tw_arena_text(reader->arena, (const char *)event->data.scalar.value, node->size);
@@ -214,7 +220,7 @@ static tw_yaml *read_node(yaml_reader *reader, uint32_t depth) {
     const char *anchor = (const char *)event->data.scalar.anchor;
     const char *tag = (const char *)event->data.scalar.tag;
     bool scalar = event->type == YAML_SCALAR_EVENT;
-    bool faulty = tag && !(scalar && strcmp(tag, YAML_STR_TAG) == 0);
+    bool faulty = tag && !reader->loose && !(scalar && is_text_tag(tag));
     if (faulty)
         tw_find(reader->findings, true, node->place, "the tag '%s' is not supported", tag);
     anchor = anchor ? tw_arena_string(reader->arena, anchor) : NULL;
@@ -258,17 +264,18 @@ static void read_or_abandon(yaml_reader *reader) {
         read_stream(reader);
 }
 
-const tw_yaml *tw_read_yaml(tw_findings *findings, tw_document *document) {
+static const tw_yaml *read_yaml(tw_findings *findings, tw_document *document, bool loose) {
     tw_arena *arena = findings->arena;
     bool had_mark = false;
-    int error = tw_read_document(arena, document);
+    int error = document->text ? 0 : tw_read_document(arena, document);
     error = error ? error : tw_decode_document(arena, document, &had_mark);
     if (error) {
         tw_find_unreadable(findings, document, error);
         return NULL;
     }
     /* libyaml's memory is not the arena's, so a jump has to stop here and free it. */
-    yaml_reader reader = {.findings = findings, .arena = arena, .place = tw_start_of(document)};
+    yaml_reader reader = {
+        .findings = findings, .arena = arena, .loose = loose, .place = tw_start_of(document)};
     jmp_buf *outer = arena->escape;
     arena->escape = &reader.escape;
     read_or_abandon(&reader);
@@ -276,4 +283,12 @@ const tw_yaml *tw_read_yaml(tw_findings *findings, tw_document *document) {
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return reader.root;
+}
+
+const tw_yaml *tw_read_yaml(tw_findings *findings, tw_document *document) {
+    return read_yaml(findings, document, false);
+}
+
+const tw_yaml *tw_read_loose_yaml(tw_findings *findings, tw_document *document) {
+    return read_yaml(findings, document, true);
 }

@@ -23,9 +23,12 @@ typedef struct tw_yaml {
     tw_yaml_kind kind;
 } tw_yaml;
 
-/* Reads the file that `document->name` names, into the findings' arena. Returns NULL if it is
- * empty, or has a fault that ends the reading. */
+/* Reads the file that `document->name` names, unless it has a text, into the findings' arena.
+ * Returns NULL if it is empty, or has a fault that ends the reading. */
 const tw_yaml *tw_read_yaml(tw_findings *findings, tw_document *document);
+/* The same, as ROS reads YAML: a key may be given again, and unknown tags are ignored. Launch files
+ * write their lists as !!python/tuple. */
+const tw_yaml *tw_read_loose_yaml(tw_findings *findings, tw_document *document);
 
 static inline bool tw_yaml_is_scalar(const tw_yaml *node) {
     return node->kind <= TW_YAML_QUOTED;
