@@ -1,6 +1,6 @@
 /* The tree nodes of Nav2 that speak ROS or handle its messages. */
-#ifndef TICKWOOD_NAV2_NAV2_H
-#define TICKWOOD_NAV2_NAV2_H
+#ifndef TW_NAV2_NAV2_H
+#define TW_NAV2_NAV2_H
 
 #include <tickwood/ros.h>
 
