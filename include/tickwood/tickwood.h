@@ -13,7 +13,9 @@
 #include <tickwood/node.h>
 #include <tickwood/plugin.h>
 #include <tickwood/program.h>
+#include <tickwood/provider.h>
 #include <tickwood/registry.h>
+#include <tickwood/structure.h>
 #include <tickwood/worker.h>
 
 #endif

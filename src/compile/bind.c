@@ -16,6 +16,7 @@ typedef struct binding {
     tw_spot spot;
     tw_node_id node;
     bool is_open;
+    uint32_t first_link; /* of the node */
 } binding;
 
 static tw_entry_rule rule_of(const tw_port *port) {
@@ -57,12 +58,16 @@ static const char *fixed_text(const binding *b, const char *key) {
 }
 
 static tw_operand bind_script(const binding *b, const char *key) {
+    tw_names names = {
+        .scope = b->scope, .ports = b->meaning->type->ports, .first_link = b->first_link};
+    if (b->port->flags & TW_SEES_PORTS)
+        names.port_count = b->draft->links.count - b->first_link;
     if (!key)
-        return tw_compile_script(b->draft, b->scope, b->text, b->spot);
+        return tw_compile_script(b->draft, names, b->text, b->spot);
     const char *script = fixed_text(b, key);
     if (script) {
         tw_entry entry = tw_entry_of(b->draft, b->scope, key);
-        return tw_compile_script(b->draft, b->scope, script,
+        return tw_compile_script(b->draft, names, script,
                                  b->draft->entries.items[entry].literal_spot);
     }
     if (!b->draft->is_trial) {
@@ -187,10 +192,12 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
     }
     for (size_t i = 0; i < tw_conditions_type.port_count; i++)
         tw_consider(&nearest, tw_conditions_type.ports[i].name);
-    /* Models are kept by hand and often lag behind their code; and a parent that we do not know may
-     * read attributes of its children. */
+    /* Models are kept by hand and often lag behind their code; the host may have its own type in
+     * place of a provider's; and a parent that we do not know may read attributes of its children.
+     */
     const tw_node_type *parent = compiler->meanings[element->parent->index].type;
-    bool may_be_right = meaning->only_modelled || (parent && !parent->behavior);
+    bool may_be_right = meaning->only_modelled || (meaning->is_provided && compiler->checking) ||
+                        (parent && !parent->behavior);
     bool is_error = !may_be_right || compiler->options.strict || slip.best;
     tw_complain(compiler, is_error, tw_at_name(element, given), "%s'%s' has no port '%s'",
                 meaning->only_modelled ? "the model of " : "", meaning->type_name, given->name);
@@ -286,7 +293,8 @@ uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scop
                      text_for(port, matches[i]),
                      tw_at_value(element, matches[i]),
                      node,
-                     is_open};
+                     is_open,
+                     first_link};
         tw_operand operand = bind_port(&b);
         plan_storage(draft, type, port, operand, i);
         (void)TW_PUSH(draft->scratch, draft->links, operand);
@@ -325,7 +333,7 @@ uint8_t tw_bind_conditions(tw_draft *draft, const tw_element *element, tw_scope 
     size_t port = 0;
     for (const tw_attribute *given = element->attributes; given; given = given->next)
         if (tw_is_condition(given, &port))
-            draft->links.items[first_link + port] =
-                tw_compile_script(draft, scope, given->value, tw_at_value(element, given));
+            draft->links.items[first_link + port] = tw_compile_script(
+                draft, (tw_names){.scope = scope}, given->value, tw_at_value(element, given));
     return (uint8_t)tw_conditions_type.port_count;
 }

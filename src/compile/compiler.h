@@ -3,6 +3,7 @@
  *     catalog.c, models.c   which trees and node models the files hold
  *     dialect.c             which BehaviorTree.CPP version they are for
  *     resolve.c             each element's node type, and each tree's size
+ *     provider.c            the node types that are made for each element
  *
  * All memory is in arenas that jump out of the compiler when they fail, so nothing here tests for
  * that. After an error, compiling goes on as far as it can, to find the others. */
@@ -38,6 +39,7 @@ typedef struct tw_meaning {
     uint64_t fingerprint;
     bool has_conditions;
     bool only_modelled;
+    bool is_provided;
     bool ports_reported; /* at an earlier use of its tree */
 } tw_meaning;
 
@@ -60,6 +62,7 @@ typedef struct tw_compiler {
     tw_map models;         /* name to tw_node_type */
     tw_map subtree_models; /* ID to tw_node_type */
     tw_map reported_types;
+    tw_map sound_types; /* name to the last descriptor that a provider gave for it */
     tw_map assumed_functions;
     tw_tree *main;
     tw_dialect dialect;
@@ -100,6 +103,13 @@ void tw_read_catalog(tw_compiler *compiler);
 void tw_read_models(tw_compiler *compiler, const tw_element *models);
 void tw_choose_dialect(tw_compiler *compiler);
 void tw_resolve_trees(tw_compiler *compiler);
+
+/* The provider that is to be asked for a type of this name, or NULL. */
+const tw_provider *tw_provider_of(const tw_compiler *compiler, const char *name);
+/* NULL after reporting why. */
+const tw_node_type *tw_provide_type(tw_compiler *compiler, const tw_provider *provider,
+                                    const tw_element *element, bool used);
+void tw_consider_provided(tw_nearest *nearest, const tw_registry *registry);
 
 /* For firmware: stand-ins for code that is not here. */
 const tw_behavior *tw_assume_behavior(tw_compiler *compiler, const tw_element *model, tw_kind kind);

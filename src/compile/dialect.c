@@ -45,7 +45,7 @@ static void read_builtin_signs(const tw_compiler *compiler, const tw_element *el
     const char *name = tw_type_name_of(element);
     const tw_variant_list *variants =
         name ? tw_map_get(&compiler->registry->builtins, 0, name) : NULL;
-    if (!variants || tw_user_type_of(compiler, element, name))
+    if (!variants || tw_user_type_of(compiler, element, name) || tw_provider_of(compiler, name))
         return;
     tw_dialect owner = sole_dialect(variants, name, NULL);
     if (owner && !tw_fits_builtin(compiler, element, variants->type))

@@ -147,8 +147,16 @@ static inline bool tw_is_constant(tw_operand operand) {
 /* A copy of the name that the program owns. */
 const char *tw_kept_name(tw_draft *draft, const char *name);
 
+/* What the names in a script can mean: these ports of its node, and then the scope's entries. */
+typedef struct tw_names {
+    tw_scope *scope;
+    const tw_port *ports;
+    uint32_t port_count;
+    uint32_t first_link;
+} tw_names;
+
 /* TW_UNBOUND after an error. */
-tw_operand tw_compile_script(tw_draft *draft, tw_scope *scope, const char *script, tw_spot spot);
+tw_operand tw_compile_script(tw_draft *draft, tw_names names, const char *script, tw_spot spot);
 
 void tw_link(tw_draft *draft);
 

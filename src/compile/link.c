@@ -151,15 +151,20 @@ tw_value tw_literal(const tw_node *node, uint32_t port) {
 }
 
 static void run_checks(tw_draft *draft) {
+    tw_compiler *compiler = draft->compiler;
     for (uint32_t i = 1; i < draft->program->record_count; i++) {
         const tw_record *record = &draft->records[i];
         const tw_node_info *node = &draft->outline->nodes[record->id];
         if (!node->type || !node->type->check || record->flags & TW_RECORD_CONDITIONS)
             continue;
+        /* A provider's check may set something up for the run, which this tree is no part of. */
+        if (draft->is_trial && !compiler->checking &&
+            compiler->meanings[draft->elements[record->id]->index].is_provided)
+            continue;
         tw_instance header = {.node.record = record, .program = draft->program};
         const char *fault = node->type->check(&header.node);
         if (fault)
-            TW_ERROR_AT(draft->compiler, tw_at(draft->elements[record->id]), "'%s': %s", node->name,
+            TW_ERROR_AT(compiler, tw_at(draft->elements[record->id]), "'%s': %s", node->name,
                         fault);
     }
 }

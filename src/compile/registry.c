@@ -168,6 +168,13 @@ static const char *fault_of_ports(const tw_node_type *type) {
     return NULL;
 }
 
+const char *tw_fault_of_type(const tw_node_type *type) {
+    if (type->kind >= TW_SUBTREE)
+        return "its kind is not one that can be added";
+    const char *fault = fault_of_behavior(type->behavior, tw_is_leaf_kind(type->kind));
+    return fault ? fault : fault_of_ports(type);
+}
+
 static bool own_text(tw_arena *arena, const char **text) {
     return !*text || (*text = tw_arena_string(arena, *text));
 }
@@ -188,10 +195,7 @@ static bool own_type(tw_arena *arena, tw_node_type *type) {
 }
 
 static const tw_node_type *add_descriptor(tw_registry *registry, tw_map *map, tw_node_type type) {
-    const char *fault = type.kind >= TW_SUBTREE
-                            ? "its kind is not one that can be added"
-                            : fault_of_behavior(type.behavior, tw_is_leaf_kind(type.kind));
-    fault = fault ? fault : fault_of_ports(&type);
+    const char *fault = tw_fault_of_type(&type);
     if (fault) {
         tw_refuse(registry, "node type '%s': %s", type.name ? type.name : "", fault);
         return NULL;

@@ -1,7 +1,7 @@
 #ifndef TW_COMPILE_REGISTRY_H
 #define TW_COMPILE_REGISTRY_H
 
-#include <tickwood/registry.h>
+#include <tickwood/provider.h>
 
 #include "compile/map.h"
 
@@ -25,6 +25,7 @@ struct tw_registry {
     tw_map enums;       /* to int64_t */
     tw_map functions;   /* to tw_function */
     TW_VECTOR(const tw_node_type *) all_types;
+    TW_VECTOR(tw_provider) providers;
     TW_VECTOR(tw_cleanup) cleanups;
     char error[512]; /* the first, or empty */
 };
@@ -35,6 +36,9 @@ bool tw_refuse(tw_registry *registry, const char *format, ...) TW_PRINTF(2, 3);
 static inline bool tw_is_leaf_kind(tw_kind kind) {
     return kind == TW_ACTION || kind == TW_CONDITION;
 }
+
+/* What is wrong with a descriptor from outside, or NULL. */
+const char *tw_fault_of_type(const tw_node_type *type);
 
 /* The index of the type's port with this name or alias, or `port_count`. */
 size_t tw_port_named(const tw_node_type *type, const char *name);

@@ -77,6 +77,7 @@ static void suggest_type(tw_compiler *compiler, const tw_element *element, const
     tw_consider_keys(&nearest, &registry->types, 0);
     tw_consider_keys(&nearest, &registry->substitutes, 0);
     tw_consider_keys(&nearest, &compiler->models, 0);
+    tw_consider_provided(&nearest, registry);
     if (nearest.best && strcmp(nearest.best, name) != 0)
         tw_suggest_nearest(&compiler->findings, &nearest);
     else if (compiler->c_output)
@@ -194,6 +195,35 @@ static tw_tree *find_subtree(tw_compiler *compiler, const tw_element *element, c
     return NULL;
 }
 
+/* Version 3 lets a tree's ID stand as a tag. */
+static tw_tree *tree_as_tag(const tw_compiler *compiler, const tw_element *element,
+                            const char *name) {
+    tw_tree *tree = compiler->dialect == TW_DIALECT_3 && !element->children
+                        ? tw_map_get(&compiler->trees_by_id, 0, name)
+                        : NULL;
+    return tree && tree->progress != TW_RESOLVING ? tree : NULL;
+}
+
+static const tw_node_type *stand_in_for(const tw_element *element) {
+    tw_kind kind = element->children ? TW_CONTROL : TW_ACTION;
+    tw_kind_of_tag(element->tag, &kind);
+    return &unknown_types[kind];
+}
+
+/* A stand-in where the provider refuses the element; NULL where no provider has a say. */
+static const tw_node_type *provided_type_of(tw_compiler *compiler, const tw_element *element,
+                                            tw_meaning *meaning, bool used) {
+    const tw_provider *provider = tw_provider_of(compiler, meaning->type_name);
+    if (!provider || tree_as_tag(compiler, element, meaning->type_name))
+        return NULL;
+    const tw_node_type *type = tw_provide_type(compiler, provider, element, used);
+    /* The host that runs the tree may have a control of the same name. */
+    if (type && compiler->checking && element->children && tw_is_leaf_kind(type->kind))
+        return NULL;
+    meaning->is_provided = type != NULL;
+    return type ? type : stand_in_for(element);
+}
+
 /* Returns the tree that the element stands for, if any. */
 static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_meaning *meaning,
                           bool used) {
@@ -203,22 +233,19 @@ static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_m
         return find_subtree(compiler, element, name, used);
     }
     meaning->type = tw_user_type_of(compiler, element, name);
+    if (!meaning->type && compiler->registry->providers.count)
+        meaning->type = provided_type_of(compiler, element, meaning, used);
     meaning->type = meaning->type ? meaning->type : builtin_of(compiler, element, name);
     if (meaning->type)
         return NULL;
-    /* Version 3 lets a tree's ID stand as a tag. */
-    tw_tree *tree = compiler->dialect == TW_DIALECT_3 && !element->children
-                        ? tw_map_get(&compiler->trees_by_id, 0, name)
-                        : NULL;
-    if (tree && tree->progress != TW_RESOLVING) {
+    tw_tree *tree = tree_as_tag(compiler, element, name);
+    if (tree) {
         meaning->type = &tw_subtree_type;
         return tree;
     }
     const tw_node_type *model = tw_map_get(&compiler->models, 0, name);
-    tw_kind kind = element->children ? TW_CONTROL : TW_ACTION;
-    tw_kind_of_tag(element->tag, &kind);
     report_missing_type(compiler, element, name, model != NULL, used);
-    meaning->type = model ? model : &unknown_types[kind];
+    meaning->type = model ? model : stand_in_for(element);
     meaning->only_modelled = model != NULL;
     return NULL;
 }

@@ -10,7 +10,7 @@
 
 typedef struct parser {
     tw_draft *draft;
-    tw_scope *scope;
+    tw_names names;
     const char *script;
     tw_spot spot;
     const tw_token *token;
@@ -142,11 +142,32 @@ static term as_boolean(parser *p, uint32_t to, term value) {
     return value.is_boolean ? value : emit(p, TW_OP_TRUTH, to, numeric(p, value), value);
 }
 
+/* The link of the port with this name, or NULL. */
+static const tw_operand *port_named(const parser *p, const char *name) {
+    const tw_operand *link = NULL;
+    for (uint32_t i = 0; i < p->names.port_count; i++) {
+        const tw_port *port = &p->names.ports[i];
+        if (port->type != TW_SCRIPT && !strcmp(port->name, name) &&
+            (!link || port->direction == TW_PRIVATE))
+            link = &p->draft->links.items[p->names.first_link + i];
+    }
+    return link;
+}
+
 static term entry_term(parser *p, const tw_token *name, unsigned access) {
-    tw_entry entry = tw_entry_of(p->draft, p->scope, text_of(p, name));
+    const char *text = text_of(p, name);
+    const tw_operand *port = port_named(p, text);
+    tw_operand operand =
+        port ? *port : tw_entry_operand(tw_entry_of(p->draft, p->names.scope, text));
     tw_spot spot = tw_spot_in_script(p->spot, name->offset);
-    tw_use_entry(p->draft, (tw_use){.entry = entry, .access = access, .spot = spot});
-    return (term){tw_entry_operand(entry), name->offset, false};
+    if (is_entry(operand))
+        tw_use_entry(p->draft,
+                     (tw_use){.entry = entry_at(operand), .access = access, .spot = spot});
+    else if (operand == TW_UNBOUND)
+        fail(p, name->offset, "the script uses the port '%s', which is given no value", text);
+    else if (access & TW_WRITES)
+        fail(p, name->offset, "the port '%s' is a literal, and cannot be assigned to", text);
+    return (term){operand, name->offset, false};
 }
 
 static term constant_term(const parser *p, const tw_token *token, tw_value scalar) {
@@ -410,10 +431,10 @@ static bool assigns_within_parentheses(const tw_token *token) {
     return token->kind != TW_TOKEN_END;
 }
 
-tw_operand tw_compile_script(tw_draft *draft, tw_scope *scope, const char *script, tw_spot spot) {
+tw_operand tw_compile_script(tw_draft *draft, tw_names names, const char *script, tw_spot spot) {
     if (!tw_read_tokens(draft, script, spot))
         return TW_UNBOUND;
-    parser p = {.draft = draft, .scope = scope, .script = script, .spot = spot};
+    parser p = {.draft = draft, .names = names, .script = script, .spot = spot};
     p.token = draft->tokens.items;
     p.copies_entries = assigns_within_parentheses(p.token);
     uint32_t first = draft->code.count;

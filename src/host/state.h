@@ -77,7 +77,7 @@ tw_bytes tw_take_sized(tw_reader *in);
  * see. */
 void tw_take_state(tw_reader *in, tw_instance *instance, const tw_entry *entries, size_t count);
 
-/* The type that an entry or some port of the registry has under this name, or NULL. */
+/* The type that an entry, some port of the registry or a provider has under this name, or NULL. */
 const tw_object_type *tw_object_type_named(const tw_program *program, tw_entry entry,
                                            const char *name, size_t size);
 

@@ -1,4 +1,5 @@
 /* The canonical state. */
+#include "compile/registry.h"
 #include "compile/text.h"
 #include "host/state.h"
 
@@ -30,6 +31,22 @@ static bool is_named(const tw_object_type *type, const char *name, size_t size) 
     return type && tw_is_word(name, size, type->name);
 }
 
+static const tw_object_type *provided_object_type(const tw_registry *registry, const char *name,
+                                                  size_t size) {
+    enum { LONGEST_NAME = 1023 };
+    char whole[LONGEST_NAME + 1];
+    if (size > LONGEST_NAME)
+        return NULL;
+    memcpy(whole, name, size);
+    whole[size] = '\0';
+    const tw_object_type *type = NULL;
+    for (uint32_t i = 0; !type && i < registry->providers.count; i++) {
+        const tw_provider *provider = &registry->providers.items[i];
+        type = provider->object_type ? provider->object_type(provider->context, whole) : NULL;
+    }
+    return type;
+}
+
 const tw_object_type *tw_object_type_named(const tw_program *program, tw_entry entry,
                                            const char *name, size_t size) {
     if (is_named(program->entries[entry].object, name, size))
@@ -39,7 +56,7 @@ const tw_object_type *tw_object_type_named(const tw_program *program, tw_entry e
         for (size_t port = 0; port < type->port_count; port++)
             if (is_named(type->ports[port].object, name, size))
                 return type->ports[port].object;
-    return NULL;
+    return provided_object_type(program->outline->registry, name, size);
 }
 
 void tw_put_bytes(tw_writer *out, const void *bytes, size_t size) {
