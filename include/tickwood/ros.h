@@ -35,8 +35,9 @@ typedef struct tw_ros_options {
 } tw_ros_options;
 
 TW_API tw_ros *tw_ros_open(const tw_ros_options *options, tw_ros_error *error);
-/* Destroy the instances and the registry first. It cancels the goals that are left, waits for them
- * up to their deadlines, and returns false if one may still be running. Takes NULL. */
+/* Destroy the instances and programs first, and a registry with plugins after. It cancels the goals
+ * that are left, waits for them up to their deadlines, and returns false if one may still be
+ * running. Takes NULL. */
 TW_API bool tw_ros_close(tw_ros *ros);
 
 TW_API tw_interfaces *tw_ros_interfaces(const tw_ros *ros);

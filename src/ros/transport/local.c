@@ -8,6 +8,7 @@
 typedef struct parcel {
     struct parcel *next;
     tw_request_id request;
+    int64_t number; /* stands for the time of sending, which would make no two runs alike */
     size_t size;
     unsigned char bytes[];
 } parcel;
@@ -16,7 +17,7 @@ typedef struct local {
     tw_transport transport;
     tw_endpoint *endpoints;
     parcel *taken;
-    int64_t requests;
+    int64_t sent;
 } local;
 
 struct tw_endpoint {
@@ -40,11 +41,14 @@ static parcel *pop(tw_endpoint *endpoint) {
     return first;
 }
 
-static bool push(tw_endpoint *to, const void *bytes, size_t size, const tw_request_id *request) {
+static bool push(tw_endpoint *to, const void *bytes, size_t size, const tw_request_id *request,
+                 int64_t number) {
     parcel *made = malloc(sizeof *made + size);
     if (!made)
         return false;
-    *made = (parcel){.request = request ? *request : (tw_request_id){.sequence = 0}, .size = size};
+    *made = (parcel){.request = request ? *request : (tw_request_id){.sequence = 0},
+                     .number = number,
+                     .size = size};
     memcpy(made->bytes, bytes, size);
     if (to->count == to->options.qos.depth)
         free(pop(to));
@@ -115,7 +119,7 @@ static tw_endpoint *open_endpoint(tw_transport *transport, const tw_endpoint_opt
     for (const tw_endpoint *other = made->next; wants_history && other; other = other->next)
         if (are_counterparts(made, other) && !trouble_between(made, other))
             for (const parcel *kept = other->first; kept; kept = kept->next)
-                push(made, kept->bytes, kept->size, NULL);
+                push(made, kept->bytes, kept->size, NULL, kept->number);
     return made;
 }
 
@@ -133,17 +137,18 @@ static void close_endpoint(tw_endpoint *endpoint) {
 static bool send_bytes(tw_endpoint *from, const void *bytes, size_t size, tw_request_id *request,
                        tw_ros_error *error) {
     uintptr_t client = (uintptr_t)from;
+    int64_t number = ++from->owner->sent;
     if (from->options.role == TW_CLIENT) {
-        *request = (tw_request_id){.sequence = ++from->owner->requests};
+        *request = (tw_request_id){.sequence = number};
         memcpy(request->client, &client, sizeof client);
     } else if (from->options.role == TW_SERVER) {
         memcpy(&client, request->client, sizeof client);
     }
-    bool whole = !from->options.qos.latched || push(from, bytes, size, NULL);
+    bool whole = !from->options.qos.latched || push(from, bytes, size, NULL, number);
     for (tw_endpoint *to = from->owner->endpoints; from->peers.count && to; to = to->next) {
         bool is_addressed = from->options.role != TW_SERVER || (uintptr_t)to == client;
         if (is_addressed && are_counterparts(from, to) && !trouble_between(from, to))
-            whole = push(to, bytes, size, request) && whole;
+            whole = push(to, bytes, size, request, number) && whole;
     }
     return whole || tw_ros_refuse(error, "out of memory");
 }
@@ -153,7 +158,7 @@ static bool take(tw_endpoint *endpoint, tw_sample *sample) {
         return false;
     free(endpoint->owner->taken);
     const parcel *taken = endpoint->owner->taken = pop(endpoint);
-    *sample = (tw_sample){.bytes = taken->bytes, .size = taken->size, .request = taken->request};
+    *sample = (tw_sample){taken->bytes, taken->size, taken->request, taken->number};
     return true;
 }
 

@@ -1,0 +1,101 @@
+/* The action client.
+ *
+ *     action_client.c   the endpoints, and what the server's replies mean
+ *     goals.c           when a goal is sent, given up or cancelled
+ *     goal_owner.c      what a node asks for: start, replace, halt
+ *
+ * An errand is what a node has asked for, and an attempt is one goal on the wire. An attempt is
+ * kept until its end is known, whatever becomes of the node, so that no goal is left running. */
+#ifndef TW_ROS_GOALS_H
+#define TW_ROS_GOALS_H
+
+#include "ros/session/session.h"
+
+struct tw_action_client {
+    tw_ros *ros;
+    tw_address address;
+    tw_channel channels[TW_CANCEL_GOAL + 1];
+    const tw_message_type *requests[TW_CANCEL_GOAL + 1];
+    const tw_message_type *goal_type;
+    uint32_t server_changes;
+    bool hears_feedback;
+};
+
+typedef enum tw_attempt_phase { TW_SENT, TW_ACCEPTED, TW_ENDED } tw_attempt_phase;
+
+enum { TW_ASKS_REMEMBERED = 4 };
+
+typedef struct tw_attempt {
+    struct tw_errand *errand;
+    uint8_t id[TW_GOAL_ID_SIZE];
+    tw_attempt_phase phase;
+    int64_t sent_at;
+    /* The requests' sequence numbers. The first ask for the result keeps the first place. */
+    int64_t goal_sequence;
+    int64_t cancel_sequence;
+    int64_t result_sequences[TW_ASKS_REMEMBERED];
+    uint32_t asks;
+    /* A server that has restarted says nothing unless it is asked for the result again. */
+    int64_t ask_at;
+    uint32_t asks_left;
+    bool doubted; /* the server has said once that it does not know the goal */
+
+    int64_t unwanted_since; /* TW_NEVER while it is wanted */
+    int64_t cancel_at;
+    int cancel_code; /* of the last reply, or -1 */
+    bool overdue;
+    struct tw_attempt *next;
+} tw_attempt;
+
+typedef struct tw_errand {
+    tw_goal goal;
+    tw_action_client *client;
+    const tw_instance *owner; /* only compared */
+    tw_goal_options options;
+
+    tw_message queued; /* the goal that waits to be sent, if any */
+    bool preempts;
+    int64_t server_deadline;
+    tw_attempt *attempts; /* the newest first */
+    tw_attempt *current;  /* the one whose end is the answer, or NULL */
+    uint32_t attempt_count;
+
+    tw_answer answer; /* it owns its messages */
+    char details[TW_DETAILS_SIZE];
+
+    /* After a resume: the server's list of goals, until this time or until it has been read. */
+    tw_topic *statuses;
+    int64_t search_deadline;
+
+    bool halted;
+    bool just_halted;
+    bool failure_raised;
+    bool dropped;
+    struct tw_errand *next;
+} tw_errand;
+
+bool tw_server_is_there(const tw_action_client *client);
+
+/* Each sends one request. */
+bool tw_send_attempt(tw_attempt *attempt, tw_message goal, tw_ros_error *error);
+void tw_ask_for_result(tw_attempt *attempt);
+void tw_send_cancel(tw_attempt *attempt);
+
+/* With a new id. NULL without memory. */
+tw_attempt *tw_add_attempt(tw_errand *errand);
+/* Forgets the answer and the feedback so far. */
+void tw_clear_answer(tw_errand *errand);
+/* Gives the answer, and cancels whatever may still run. */
+void tw_conclude_errand(tw_errand *errand, tw_outcome outcome, const char *format, ...)
+    TW_PRINTF(3, 4);
+/* Sends nothing more but cancels, the first of them now. */
+void tw_call_off(tw_errand *errand);
+
+/* Looks in the server's list for the goals of the process that left a checkpoint. */
+void tw_search_for_goals(tw_errand *errand);
+
+/* An attempt that is being cancelled and, as far as anyone can tell, has not ended; or NULL. */
+const tw_attempt *tw_unstopped_attempt(const tw_errand *errand);
+void tw_describe_overdue(const tw_attempt *attempt, char details[TW_DETAILS_SIZE]);
+
+#endif
