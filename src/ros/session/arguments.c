@@ -133,7 +133,7 @@ static bool read_level(owned_arguments *owned, const char *text, tw_ros_error *e
                   {"warn", TW_LOG_WARNING}, {"error", TW_LOG_ERROR}, {"fatal", TW_LOG_ERROR}};
     const char *separator = strstr(text, ":=");
     bool is_own = separator && is_own_logger(owned, text, (size_t)(separator - text));
-    for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
+    for (size_t i = 0; i < TW_COUNT(levels); i++) {
         if (strcasecmp(separator ? separator + 2 : text, levels[i].name) != 0)
             continue;
         if (is_own || (!separator && !owned->has_own_level))
@@ -167,7 +167,7 @@ static const option options[] = {
 
 static const option *find_option(const char *word, tw_ros_error *error) {
     tw_nearest nearest = tw_nearest_to(word);
-    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+    for (size_t i = 0; i < TW_COUNT(options); i++) {
         if (!strcmp(word, options[i].name))
             return &options[i];
         tw_consider(&nearest, options[i].name);
