@@ -118,3 +118,9 @@ const char *tw_document_error(int error) {
         return "it is larger than the limit of 64 MiB";
     return error == EILSEQ ? "it is marked as UTF-16, but is not valid UTF-16" : strerror(error);
 }
+
+const char *tw_path_beside(tw_arena *arena, const tw_document *document, const char *path) {
+    const char *slash = *path == '/' ? NULL : strrchr(document->name, '/');
+    int folder_size = slash ? (int)(slash + 1 - document->name) : 0;
+    return tw_arena_format(arena, "%.*s%s", folder_size, document->name, path);
+}

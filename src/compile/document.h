@@ -38,6 +38,9 @@ int tw_read_document(tw_arena *arena, tw_document *document);
  * errno value; `had_mark` says whether the text is now known to be UTF-8. */
 int tw_decode_document(tw_arena *arena, tw_document *document, bool *had_mark);
 
+/* A path that the document gives, which unless it is absolute starts from the document's folder. */
+const char *tw_path_beside(tw_arena *arena, const tw_document *document, const char *path);
+
 /* Words for what these return. */
 const char *tw_document_error(int error);
 

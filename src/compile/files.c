@@ -93,10 +93,7 @@ static const char *find_in_package(tw_source *source, const tw_element *include,
 }
 
 static const char *find_beside(tw_source *source, const tw_file *file, const char *path) {
-    const char *name = file->document.name;
-    const char *slash = strrchr(name, '/');
-    char *found =
-        tw_arena_format(&source->arena, "%.*s%s", slash ? (int)(slash + 1 - name) : 0, name, path);
+    const char *found = tw_path_beside(&source->arena, &file->document, path);
     source->findings.out_of_memory |= !found;
     return found;
 }

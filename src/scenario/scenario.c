@@ -7,8 +7,8 @@
 
 #include <tickwood/executor.h>
 
-#include "compile/text.h"
 #include "core/scalar.h"
+#include "scenario/forms.h"
 #include "scenario/values.h"
 
 #define LONGEST_PERIOD (TW_SECOND * 24 * 60 * 60)
@@ -19,65 +19,14 @@ typedef struct scenario_reader {
     jmp_buf escape;
 } scenario_reader;
 
-/* A mapping whose keys are fixed. */
-typedef struct mapping_form {
-    const char *subject;
-    const char *const *keys; /* ends with NULL */
-    const char *key_list;    /* the same, for a message */
-} mapping_form;
-
 enum { TICKS, PERIOD, BLACKBOARD, MOCKS, EVENTS, SCENARIO_KEY_COUNT };
-static const mapping_form scenario_form = {
+static const tw_yaml_form scenario_form = {
     "a scenario",
-    (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events", NULL},
-    "ticks, period_ms, blackboard, mocks and events"};
+    (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events", NULL}};
 
 enum { TICK, SET, HALT, EVENT_KEY_COUNT };
-static const mapping_form event_form = {
-    "an event", (const char *const[]){"tick", "set", "halt", NULL}, "tick, set and halt"};
-
-/* The first child of a collection of that kind. One that is left out or null has none. */
-static const tw_yaml *first_in(scenario_reader *reader, const tw_yaml *node, tw_yaml_kind kind,
-                               const char *subject) {
-    if (!node || tw_yaml_is_null(node))
-        return NULL;
-    if (node->kind == kind)
-        return node->first;
-    tw_yaml_refuse(&reader->findings, node, subject, kind == TW_YAML_LIST ? "a list" : "a mapping");
-    return NULL;
-}
-
-/* Puts each key's value at that key's index in `values`. False if there was a finding. */
-static bool read_form(scenario_reader *reader, const tw_yaml *node, const mapping_form *form,
-                      const tw_yaml **values) {
-    bool sound = node->kind == TW_YAML_MAPPING || tw_yaml_is_null(node);
-    for (const tw_yaml *key = first_in(reader, node, TW_YAML_MAPPING, form->subject); key;
-         key = tw_yaml_next_key(key)) {
-        size_t index = 0;
-        while (form->keys[index] && strcmp(key->text, form->keys[index]) != 0)
-            index++;
-        if (form->keys[index]) {
-            values[index] = key->next;
-            continue;
-        }
-        sound = false;
-        tw_find(&reader->findings, true, key->place, "%s has no key '%s'", form->subject,
-                key->text);
-        tw_nearest nearest = tw_nearest_to(key->text);
-        for (index = 0; form->keys[index]; index++)
-            tw_consider(&nearest, form->keys[index]);
-        if (!tw_suggest_nearest(&reader->findings, &nearest))
-            tw_suggest(&reader->findings, "its keys are %s", form->key_list);
-    }
-    return sound;
-}
-
-static void refuse_scalar(scenario_reader *reader, const tw_yaml *node, const char *subject,
-                          const char *wanted) {
-    tw_yaml_refuse(&reader->findings, node, subject, wanted);
-    if (node->kind == TW_YAML_QUOTED && tw_spell_with(NULL, node->text, node->size).type)
-        tw_suggest(&reader->findings, "in quotes it is text");
-}
+static const tw_yaml_form event_form = {"an event",
+                                        (const char *const[]){"tick", "set", "halt", NULL}};
 
 /* 0 after a finding. */
 static uint64_t read_count(scenario_reader *reader, const tw_yaml *node, const char *subject) {
@@ -85,7 +34,7 @@ static uint64_t read_count(scenario_reader *reader, const tw_yaml *node, const c
     int64_t count = 0;
     if (value.type != TW_BOOL && tw_is_whole(&value, &count) && count > 0)
         return (uint64_t)count;
-    refuse_scalar(reader, node, subject, "a whole number, 1 or more");
+    tw_yaml_refuse_scalar(&reader->findings, node, subject, "a whole number, 1 or more");
     return 0;
 }
 
@@ -100,7 +49,7 @@ bool tw_period_from_milliseconds(tw_value milliseconds, int64_t *period) {
 static void read_timing(scenario_reader *reader, const tw_yaml *ticks, const tw_yaml *period) {
     tw_scenario *scenario = reader->scenario;
     if (period && !tw_period_from_milliseconds(tw_yaml_spelled(period), &scenario->period))
-        refuse_scalar(reader, period, "'period_ms'", TW_PERIOD_RANGE);
+        tw_yaml_refuse_scalar(&reader->findings, period, "'period_ms'", TW_PERIOD_RANGE);
     if (!ticks)
         return;
     scenario->ticks = read_count(reader, ticks, "'ticks'");
@@ -144,15 +93,15 @@ static void add_change(scenario_reader *reader, uint64_t tick, const tw_yaml *ke
 
 static void read_writes(scenario_reader *reader, const tw_yaml *writes, const char *subject,
                         uint64_t tick) {
-    for (const tw_yaml *key = first_in(reader, writes, TW_YAML_MAPPING, subject); key;
-         key = tw_yaml_next_key(key))
+    for (const tw_yaml *key = tw_yaml_first_in(&reader->findings, writes, TW_YAML_MAPPING, subject);
+         key; key = tw_yaml_next_key(key))
         add_change(reader, tick, key, tw_yaml_value(&reader->findings, key->next));
 }
 
 static void read_event(scenario_reader *reader, const tw_yaml *event) {
     const tw_yaml *values[EVENT_KEY_COUNT] = {0};
     /* A key that is missing may be the one that was misspelt. */
-    bool sound = read_form(reader, event, &event_form, values);
+    bool sound = tw_yaml_read_form(&reader->findings, event, &event_form, values);
     if (sound && !values[TICK])
         tw_find(&reader->findings, true, event->place, "the event has no 'tick'");
     if (sound && !values[SET] && !values[HALT])
@@ -166,7 +115,7 @@ static void read_event(scenario_reader *reader, const tw_yaml *event) {
     read_writes(reader, values[SET], "'set'", tick);
     tw_value halts = values[HALT] ? tw_yaml_spelled(values[HALT]) : tw_bool(false);
     if (halts.type != TW_BOOL)
-        refuse_scalar(reader, values[HALT], "'halt'", "true or false");
+        tw_yaml_refuse_scalar(&reader->findings, values[HALT], "'halt'", "true or false");
     else if (halts.as.integer)
         add_change(reader, tick, NULL, tw_none());
 }
@@ -186,14 +135,16 @@ static void read_file(scenario_reader *reader, const char *path) {
     if (!root)
         return;
     const tw_yaml *values[SCENARIO_KEY_COUNT] = {0};
-    read_form(reader, root, &scenario_form, values);
+    tw_yaml_read_form(&reader->findings, root, &scenario_form, values);
     read_timing(reader, values[TICKS], values[PERIOD]);
     read_writes(reader, values[BLACKBOARD], "'blackboard'", 0);
-    for (const tw_yaml *name = first_in(reader, values[MOCKS], TW_YAML_MAPPING, "'mocks'"); name;
-         name = tw_yaml_next_key(name))
+    for (const tw_yaml *name =
+             tw_yaml_first_in(&reader->findings, values[MOCKS], TW_YAML_MAPPING, "'mocks'");
+         name; name = tw_yaml_next_key(name))
         read_mock(reader, name);
-    for (const tw_yaml *event = first_in(reader, values[EVENTS], TW_YAML_LIST, "'events'"); event;
-         event = event->next)
+    for (const tw_yaml *event =
+             tw_yaml_first_in(&reader->findings, values[EVENTS], TW_YAML_LIST, "'events'");
+         event; event = event->next)
         read_event(reader, event);
     if (scenario->changes.count)
         qsort(scenario->changes.items, scenario->changes.count, sizeof(tw_change), compare_changes);
