@@ -19,7 +19,8 @@ typedef enum tw_row_kind {
     TW_ROW_PUBLISH,   /* message */
     TW_ROW_SUBSCRIBE, /* message */
     TW_ROW_CANCEL,    /* none: it cancels every goal of an action */
-    TW_ROW_CUSTOM     /* none: it has its own behavior */
+    TW_ROW_CUSTOM,    /* none: it has its own behavior */
+    TW_ROW_MAKE       /* message: it only writes that to its `output` */
 } tw_row_kind;
 
 /* Sets of Nav2 releases; 0 is all of them. */
@@ -29,13 +30,18 @@ enum {
     TW_LYRICAL = 1 << TW_NAV2_LYRICAL
 };
 
+/* A flag for a row's input, beside tw_port_flags: the tree may leave it out, but an entry that it
+ * names must have a value. TW_REQUIRED implies that too. */
+enum { TW_NEEDS_VALUE = 1 << 16 };
+
 /* A row's ports are numbered in order from 0. Neighbours of one name, for different releases, share
  * a number, and a port that the release lacks keeps its number and never has a value. */
 typedef struct tw_row_port {
     const char *name;
     /* What the port is, which gives it a type and a direction:
      *   - a path that starts with one of the kind's fields: "goal.pose", "result". A Duration is
-     *     given in seconds. An input with no value leaves the field as it is.
+     *     given in seconds. An input with no value leaves the field as it is, unless it
+     *     has TW_NEEDS_VALUE.
      *   - one of the kind's settings, to give that another name or default: "server_timeout".
      *   - NULL, for a port of the row's own, which has the next two. */
     const char *field;
@@ -68,7 +74,8 @@ typedef struct tw_row {
     /* After the outputs have been written: gives the node's answer, which by default is `status`.
      * The answer's message is the result, the response or the topic's latest; where none came, it
      * holds the type's defaults. A poll and a subscription call it at every tick that they answer,
-     * and a stale subscription has TW_NO_ANSWER. */
+     * and a stale subscription has TW_NO_ANSWER. With TW_RUNNING, a goal or a request is sent anew.
+     */
     tw_status (*conclude)(tw_node *node, const tw_answer *answer, tw_status status);
     void (*halted)(tw_node *node);
     /* Makes the endpoint's name from the port's text, as snprintf: "%s/get_state", for one. */

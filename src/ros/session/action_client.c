@@ -218,22 +218,26 @@ static bool open_channels(tw_action_client *client, tw_ros_error *error) {
     return true;
 }
 
-tw_action_client *tw_ros_action_client(tw_ros *ros, const char *name, const char *type,
-                                       tw_ros_error *error) {
-    tw_address address;
-    void **known = tw_find_address(ros, TW_ACTION_NAME, name, type, &address, error)
-                       ? tw_known_place(ros, 'a', &address, (tw_qos){0}, error)
-                       : NULL;
+tw_action_client *tw_action_client_at(tw_ros *ros, const tw_address *address, tw_ros_error *error) {
+    void **known = tw_known_place(ros, 'a', address, (tw_qos){0}, error);
     if (!known || *known)
         return known ? *known : NULL;
-    const tw_message_type *goal_type = tw_part_type(ros, address.type.text, "_Goal", error);
+    const tw_message_type *goal_type = tw_part_type(ros, address->type.text, "_Goal", error);
     tw_action_client *made = goal_type ? tw_ros_take(ros, sizeof *made, error) : NULL;
     if (!made)
         return NULL;
     made->ros = ros;
-    made->address = address;
+    made->address = *address;
     made->goal_type = goal_type;
     return open_channels(made, error) ? *known = made : NULL;
+}
+
+tw_action_client *tw_ros_action_client(tw_ros *ros, const char *name, const char *type,
+                                       tw_ros_error *error) {
+    tw_address address;
+    return tw_find_address(ros, TW_ACTION_NAME, name, type, &address, error)
+               ? tw_action_client_at(ros, &address, error)
+               : NULL;
 }
 
 const tw_message_type *tw_goal_type(const tw_action_client *client) {

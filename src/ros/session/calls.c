@@ -144,6 +144,12 @@ tw_answer tw_call_answer(tw_ros *ros, tw_call call) {
         .outcome = found->outcome, .details = found->details, .message = found->response};
 }
 
+int64_t tw_age_of_answer(tw_ros *ros, tw_call call) {
+    const tw_exchange *found = *link_to(ros, call);
+    return found && found->outcome ? ros->now - (found->deadline - UNCLAIMED_ANSWER_LIFE)
+                                   : TW_NEVER;
+}
+
 static void unlink_call(tw_exchange **link) {
     tw_exchange *call = *link;
     *link = call->next;

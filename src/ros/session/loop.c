@@ -73,8 +73,9 @@ bool tw_ros_receive(tw_ros *ros, int64_t now) {
 
 int64_t tw_ros_send(tw_ros *ros) {
     ros->due = TW_NEVER;
-    tw_advance_goals(ros, true);
+    /* A call may be to cancel all goals, which must not take a new one with it. */
     tw_advance_calls(ros, true);
+    tw_advance_goals(ros, true);
     bool at_once = ros->has_news || ros->any_deferred || (tw_is_in_process(ros) && ros->any_ready);
     for (const tw_timer *timer = ros->timers; timer; timer = timer->next)
         at_once |= timer->ring && tw_has_come(ros, timer->due);

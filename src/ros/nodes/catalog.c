@@ -1,0 +1,136 @@
+/* The rows by name, as the registry's provider of node types. */
+#include <stdlib.h>
+#include <string.h>
+
+#include <tickwood/load.h>
+
+#include "ros/nodes/binding.h"
+#include "ros/nodes/standard.h"
+
+#define PROVIDER_NAME "ros"
+
+typedef struct listing {
+    const tw_row *row;
+    const struct listing *earlier; /* of the same name */
+} listing;
+
+typedef struct catalog {
+    tw_map listings;
+    tw_map bindings; /* by all that decides an element's ports */
+    TW_VECTOR(const char *) names;
+    bool has_standard_rows;
+} catalog;
+
+static bool add_rows(tw_ros *ros, catalog *rows, const tw_row *first, size_t count) {
+    listing *added = TW_NEW_ARRAY(&ros->arena, listing, count);
+    for (size_t i = 0; added && i < count; i++) {
+        void **place = tw_map_place(&rows->listings, &ros->arena, 0, first[i].name);
+        if (!place || (!*place && !TW_PUSH(&ros->arena, rows->names, first[i].name)))
+            return false;
+        added[i] = (listing){&first[i], *place};
+        *place = &added[i];
+    }
+    return added != NULL;
+}
+
+static catalog *catalog_of(tw_ros *ros) {
+    static const char key;
+    catalog *rows = tw_ros_shared(ros, &key, sizeof *rows, NULL);
+    if (!rows || rows->has_standard_rows)
+        return rows;
+    for (const tw_row_table *const *table = tw_standard_rows; *table; table++)
+        if (!add_rows(ros, rows, (*table)->rows, (*table)->count))
+            return NULL;
+    rows->has_standard_rows = true;
+    return rows;
+}
+
+bool tw_ros_add_rows(tw_ros *ros, const tw_row *rows, size_t count) {
+    catalog *all = ros ? catalog_of(ros) : NULL;
+    return all && add_rows(ros, all, rows, count);
+}
+
+static bool knows(void *ros, const char *name) {
+    return tw_map_get(&catalog_of(ros)->listings, 0, name) != NULL;
+}
+
+static const char *name_at(void *ros, size_t index) {
+    const catalog *rows = catalog_of(ros);
+    return index < rows->names.count ? rows->names.items[index] : NULL;
+}
+
+static const tw_row *row_for(const catalog *rows, tw_type_request *request) {
+    unsigned releases = 0;
+    for (const listing *at = tw_map_get(&rows->listings, 0, request->name); at; at = at->earlier) {
+        if (!at->row->releases || at->row->releases & 1U << request->nav2)
+            return at->row;
+        releases |= at->row->releases;
+    }
+    tw_nav2 other = releases & TW_JAZZY    ? TW_NAV2_JAZZY
+                    : releases & TW_HUMBLE ? TW_NAV2_HUMBLE
+                                           : TW_NAV2_LYRICAL;
+    request->unavailable = true;
+    snprintf(request->fault, sizeof request->fault,
+             "Nav2 %s has no '%s'; if the tree is for %s, use --nav2 %s",
+             tw_nav2_name(request->nav2), request->name, tw_nav2_name(other), tw_nav2_name(other));
+    return NULL;
+}
+
+/* Elements that differ only in their other ports' values share a type. */
+static bool decides_ports(const tw_row *row, const char *name) {
+    for (size_t i = 0; i < row->port_count; i++)
+        if (row->ports[i].field && !strcmp(row->ports[i].name, name))
+            name = row->ports[i].field;
+    const tw_setting_rule *rule = tw_setting_named(row->kind, name);
+    return rule && (rule->setting == TW_SETTING_TYPE || rule->setting == TW_SETTING_ENDPOINT ||
+                    rule->setting == TW_SETTING_STOP_TYPE);
+}
+
+/* The caller frees it. NULL without memory. */
+static char *key_for(const tw_row *row, const tw_type_request *request) {
+    char *key = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&key, &size);
+    if (!out)
+        return NULL;
+    fprintf(out, "%p %d %d", (const void *)row, request->nav2, request->checking);
+    for (const tw_given_port *port = request->ports; port < request->ports + request->port_count;
+         port++)
+        fprintf(out, " %s %zu:%s", port->name,
+                decides_ports(row, port->name) ? strlen(port->text) : *port->text != '\0',
+                decides_ports(row, port->name) ? port->text : "");
+    if (!fclose(out))
+        return key;
+    free(key);
+    return NULL;
+}
+
+static const tw_node_type *provide(void *context, tw_type_request *request) {
+    tw_ros *ros = context;
+    catalog *rows = catalog_of(ros);
+    const tw_row *row = row_for(rows, request);
+    char *key = row ? key_for(row, request) : NULL;
+    tw_binding *binding = key ? tw_map_get(&rows->bindings, 0, key) : NULL;
+    if (row && !binding && (binding = tw_bind_row(ros, row, request))) {
+        const char *kept = key ? tw_arena_string(&ros->arena, key) : NULL;
+        void **place = kept ? tw_map_place(&rows->bindings, &ros->arena, 0, kept) : NULL;
+        if (place)
+            *place = binding;
+    }
+    free(key);
+    return binding ? &binding->type : NULL;
+}
+
+static const tw_object_type *object_type(void *ros, const char *name) {
+    const tw_message_type *type = tw_find_message_type(tw_ros_interfaces(ros), name, NULL);
+    return type ? tw_message_object_type(type) : NULL;
+}
+
+bool tw_add_ros_nodes(tw_registry *registry, tw_ros *ros) {
+    tw_provider provider = {PROVIDER_NAME, ros, knows, provide, name_at, object_type};
+    return ros && catalog_of(ros) && tw_add_provider(registry, &provider);
+}
+
+tw_ros *tw_ros_of(const tw_registry *registry) {
+    return tw_provider_context(registry, PROVIDER_NAME);
+}

@@ -1,0 +1,15 @@
+/* The rows that every ROS node has. */
+#ifndef TW_ROS_STANDARD_H
+#define TW_ROS_STANDARD_H
+
+#include <tickwood/ros_nodes.h>
+
+typedef struct tw_row_table {
+    const tw_row *rows;
+    size_t count;
+} tw_row_table;
+
+/* Ends with NULL. */
+extern const tw_row_table *const tw_standard_rows[];
+
+#endif
