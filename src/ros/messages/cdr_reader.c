@@ -160,7 +160,7 @@ static inline bool read_values(cdr_reader *in, const tw_message_type *type, size
                                char *to) {
     if (tw_is_numeric_type(type))
         return read_numbers(in, type, count, to);
-    if (type->form == TW_FORM_STRUCT || type->form == TW_FORM_FIXED_ARRAY)
+    if (!tw_is_counted_type(type))
         return read_stretches(in, type, count, to);
     for (size_t i = 0; i < count; i++)
         if (!read_counted(in, type, to ? (tw_sequence *)to + i : NULL))

@@ -73,7 +73,7 @@ static inline void write_values(cdr_writer *out, const tw_message_type *type, si
                                 const char *from) {
     if (tw_is_numeric_type(type))
         put_bytes(out, type->size, from, count * type->size);
-    else if (type->form == TW_FORM_STRUCT || type->form == TW_FORM_FIXED_ARRAY)
+    else if (!tw_is_counted_type(type))
         write_stretches(out, type, count, from);
     else
         for (size_t i = 0; i < count; i++)

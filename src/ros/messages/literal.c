@@ -138,8 +138,8 @@ static bool read_node(tw_message to, const tw_yaml *node, const tw_trail *trail,
     return refuse_shape(to.type, is_list ? "a list" : "a mapping", trail, error);
 }
 
-/* `added` is how many characters were put before the user's. */
-static bool read_syntax(tw_arena *arena, const char *text, uint32_t added, const tw_yaml **root,
+/* `shift` turns a column of the first line into that of the user's text. */
+static bool read_syntax(tw_arena *arena, const char *text, int shift, const tw_yaml **root,
                         tw_ros_error *error) {
     tw_findings findings = {.arena = arena, .out_of_memory = !text};
     tw_document document = {.name = "", .text = text, .size = text ? strlen(text) : 0};
@@ -150,20 +150,20 @@ static bool read_syntax(tw_arena *arena, const char *text, uint32_t added, const
     if (first->place.line > 1)
         tw_ros_refuse(error, "at line %u, column %u", first->place.line, first->place.column);
     else
-        tw_ros_refuse(error, "at column %u", first->place.column - added);
+        tw_ros_refuse(error, "at column %d", (int)first->place.column + shift);
     return tw_ros_refuse(error, "%s: %s%s%s", error->text, first->message,
                          first->suggestion ? "; " : "", first->suggestion ? first->suggestion : "");
 }
 
-static bool read_yaml(tw_message message, const char *text, tw_ros_error *error) {
+static bool read_yaml(tw_message message, const char *text, int shift, tw_ros_error *error) {
     tw_arena arena = {.allocator = &tw_libc_allocator};
     const tw_yaml *root = NULL;
-    bool read = read_syntax(&arena, text, 0, &root, error);
+    bool read = read_syntax(&arena, text, shift, &root, error);
     /* In a port, braces would name an entry, so "x: 1, y: 2" may do without them. */
     const char *first = text + strspn(text, " \t\r\n");
     if (!read && message.type->form == TW_FORM_STRUCT && *first != '{') {
         tw_ros_error *kept = strchr(text, '\n') ? &(tw_ros_error){""} : error;
-        read = read_syntax(&arena, tw_arena_format(&arena, "{%s}", text), 1, &root, kept);
+        read = read_syntax(&arena, tw_arena_format(&arena, "{%s}", text), shift - 1, &root, kept);
     }
     read = read && (!root || read_node(message, root, &(tw_trail){0}, error));
     tw_arena_free(&arena);
@@ -189,9 +189,9 @@ static bool read_literal(tw_message message, const char *text, tw_ros_error *err
     if (!size)
         return true;
     if (strncmp(first, json, strlen(json)) == 0 && !tw_message_at(message, "json").type)
-        return read_yaml(message, first + strlen(json), error);
+        return read_yaml(message, first + strlen(json), (int)(first + strlen(json) - text), error);
     if (is_yaml(type, first))
-        return read_yaml(message, text, error);
+        return read_yaml(message, text, 0, error);
     return read_scalar(message, first, size, &(tw_trail){0}, error);
 }
 

@@ -1,5 +1,5 @@
 /* The standard types that Tickwood can use with no ROS installed. Each has one layout in every
- * release; a type that has changed between releases must never be listed here. */
+ * release, so one that has gained or lost a field must never be listed here. */
 #include <string.h>
 
 #include "ros/messages/interfaces.h"
@@ -141,6 +141,7 @@ static const struct {
      "uint8 TRANSITION_DEACTIVATE=4\nuint8 TRANSITION_UNCONFIGURED_SHUTDOWN=5\n"
      "uint8 TRANSITION_INACTIVE_SHUTDOWN=6\nuint8 TRANSITION_ACTIVE_SHUTDOWN=7"},
     {"lifecycle_msgs/msg/TransitionDescription", STEP},
+    /* Since Lyrical, the same eight bytes are a Time named stamp. */
     {"lifecycle_msgs/msg/TransitionEvent", "uint64 timestamp\n" STEP},
     {"lifecycle_msgs/srv/ChangeState", "Transition transition\n---\nbool success"},
     {"lifecycle_msgs/srv/GetAvailableStates", "---\nState[] available_states"},

@@ -90,39 +90,44 @@ bool tw_put_string(tw_message string, const char *text, size_t size) {
     return string_fits(string.type, text, size) && assign_string(string, text, size);
 }
 
-static bool assign_array(tw_message to, tw_message from) {
-    tw_sequence source = tw_contents_of(from);
+static bool assign_values(tw_message first, size_t count, const char *from);
+
+/* Of a string or either kind of array. */
+static bool assign_contents(tw_message to, tw_sequence from) {
+    if (!to.type->item)
+        return assign_string(to, from.items, from.count);
     if (to.type->form == TW_FORM_SEQUENCE) {
-        if (!reserve(to, source.count))
+        if (!reserve(to, from.count))
             return false;
-        ((tw_sequence *)to.data)->count = source.count;
+        ((tw_sequence *)to.data)->count = from.count;
     }
-    if (!to.type->item->has_sequences) {
-        if (source.count)
-            memmove(tw_contents_of(to).items, source.items, source.count * to.type->item->size);
+    return !from.count || assign_values(tw_item_of(to, 0), from.count, from.items);
+}
+
+static bool assign_values(tw_message first, size_t count, const char *from) {
+    const tw_message_type *type = first.type;
+    if (!type->has_sequences) {
+        memmove(first.data, from, count * type->size);
         return true;
     }
     bool done = true;
-    for (size_t i = 0; done && i < source.count; i++)
-        done = tw_assign_message(tw_item_of(to, i), tw_item_of(from, i));
+    for (size_t at = 0; done && at < count * type->size; at += type->size) {
+        char *to = (char *)first.data + at;
+        if (tw_is_counted_type(type))
+            done = assign_contents((tw_message){type, to, first.store},
+                                   *(const tw_sequence *)(from + at));
+        for (size_t i = 0; done && i < type->stretch_count; i++) {
+            const tw_stretch *part = &type->stretches[i];
+            done = assign_values((tw_message){part->type, to + part->offset, first.store},
+                                 part->count, from + at + part->offset);
+        }
+    }
     return done;
 }
 
 bool tw_assign_message(tw_message to, tw_message from) {
-    const tw_message_type *type = to.type;
-    if (type->item)
-        return assign_array(to, from);
-    if (tw_is_string_type(type))
-        return assign_string(to, tw_contents_of(from).items, tw_contents_of(from).count);
-    if (!type->has_sequences) {
-        memmove(to.data, from.data, type->size);
-        return true;
-    }
-    bool done = true;
-    for (size_t i = 0; done && i < type->member_count; i++)
-        done = tw_assign_message(tw_member_of(to, &type->members[i]),
-                                 tw_member_of(from, &type->members[i]));
-    return done;
+    return to.type->item ? assign_contents(to, tw_contents_of(from))
+                         : assign_values(to, 1, from.data);
 }
 
 static bool reset(tw_message message);
@@ -197,9 +202,7 @@ tw_message tw_message_resize(tw_message message, const char *path, size_t count)
         return array;
     tw_sequence *sequence = array.data;
     tw_sequence old = *sequence;
-    bool moves = count > old.capacity;
-    if (moves &&
-        !(reserve(array, count) && assign_array(array, (tw_message){array.type, &old, NULL})))
+    if (count > old.capacity && !(reserve(array, count) && assign_contents(array, old)))
         return tw_no_message();
     sequence->count = (uint32_t)count;
     return reset_items(array, old.count, count) ? array : tw_no_message();

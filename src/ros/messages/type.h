@@ -67,12 +67,21 @@ static inline bool tw_is_numeric_type(const tw_message_type *type) {
     return type->form <= TW_FORM_FLOAT;
 }
 
+static inline bool tw_is_integer_type(const tw_message_type *type) {
+    return type->form == TW_FORM_SIGNED || type->form == TW_FORM_UNSIGNED;
+}
+
 static inline bool tw_is_string_type(const tw_message_type *type) {
     return type->form == TW_FORM_STRING || type->form == TW_FORM_WSTRING;
 }
 
 static inline bool tw_is_primitive_type(const tw_message_type *type) {
     return type->form <= TW_FORM_WSTRING;
+}
+
+/* Whether it is a tw_sequence in memory. */
+static inline bool tw_is_counted_type(const tw_message_type *type) {
+    return tw_is_string_type(type) || type->form == TW_FORM_SEQUENCE;
 }
 
 static inline bool tw_counts_seconds(const tw_message_type *type) {

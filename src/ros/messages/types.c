@@ -75,15 +75,14 @@ const tw_message_type *tw_make_primitive_type(tw_type_loader *loader, const char
     return enter_type(loader, keep_type(loader, name, &draft));
 }
 
-/* The wire does not tell numbers of one size apart. Booleans have to be made 0 or 1. */
-static bool travel_alike(const tw_message_type *a, const tw_message_type *b) {
-    return a == b || (tw_is_numeric_type(a) && tw_is_numeric_type(b) && a->size == b->size &&
-                      a->form != TW_FORM_BOOL && b->form != TW_FORM_BOOL);
+/* Integers of one size are sent and compared alike, whatever their signs. */
+static bool are_alike(const tw_message_type *a, const tw_message_type *b) {
+    return a == b || (tw_is_integer_type(a) && tw_is_integer_type(b) && a->size == b->size);
 }
 
 static void add_stretch(tw_type_loader *loader, stretch_list *list, tw_stretch next) {
     tw_stretch *last = list->count ? &list->items[list->count - 1] : NULL;
-    if (last && travel_alike(last->type, next.type) &&
+    if (last && are_alike(last->type, next.type) &&
         last->offset + last->count * last->type->size == next.offset)
         last->count += next.count;
     else

@@ -46,47 +46,51 @@ const char *tw_message_text(tw_message message, const char *path) {
     return value.type == TW_TEXT ? value.as.text : "";
 }
 
-static bool same_bytes(tw_sequence a, tw_sequence b, size_t item_size) {
-    return a.count == b.count && (!a.count || memcmp(a.items, b.items, a.count * item_size) == 0);
-}
-
-static bool same_content(tw_message a, tw_message b);
-
-static bool same_items(tw_message a, tw_message b) {
-    const tw_message_type *item = a.type->item;
-    if (tw_is_numeric_type(item) && same_bytes(tw_contents_of(a), tw_contents_of(b), item->size))
+static bool same_numbers(const tw_message_type *type, size_t count, const char *a, const char *b) {
+    if (memcmp(a, b, count * type->size) == 0)
         return true;
-    size_t count = tw_contents_of(a).count;
-    bool same = count == tw_contents_of(b).count;
-    for (size_t i = 0; same && i < count; i++)
-        same = same_content(tw_item_of(a, i), tw_item_of(b, i));
+    bool same = type->form == TW_FORM_FLOAT;
+    for (size_t at = 0; same && at < count * type->size; at += type->size) {
+        double x = tw_primitive_at(type, a + at).as.real;
+        double y = tw_primitive_at(type, b + at).as.real;
+        same = x == y || (isnan(x) && isnan(y));
+    }
     return same;
 }
 
-static bool same_content(tw_message a, tw_message b) {
-    const tw_message_type *type = a.type;
-    if (type->form == TW_FORM_FLOAT) {
-        double x = tw_primitive_at(type, a.data).as.real;
-        double y = tw_primitive_at(type, b.data).as.real;
-        return x == y || (isnan(x) && isnan(y));
-    }
+static bool same_values(const tw_message_type *type, size_t count, const char *a, const char *b);
+
+static bool same_contents(const tw_message_type *type, tw_sequence a, tw_sequence b) {
+    if (a.count != b.count || !a.count)
+        return a.count == b.count;
+    return type->item ? same_values(type->item, a.count, a.items, b.items)
+                      : memcmp(a.items, b.items, a.count) == 0;
+}
+
+static bool same_values(const tw_message_type *type, size_t count, const char *a, const char *b) {
     if (tw_is_numeric_type(type))
-        return memcmp(a.data, b.data, type->size) == 0;
-    if (tw_is_string_type(type))
-        return same_bytes(tw_contents_of(a), tw_contents_of(b), 1);
-    if (type->item)
-        return same_items(a, b);
+        return same_numbers(type, count, a, b);
     bool same = true;
-    for (size_t i = 0; same && i < type->member_count; i++)
-        same = same_content(tw_member_of(a, &type->members[i]), tw_member_of(b, &type->members[i]));
+    for (size_t at = 0; same && at < count * type->size; at += type->size) {
+        if (tw_is_counted_type(type))
+            same =
+                same_contents(type, *(const tw_sequence *)(a + at), *(const tw_sequence *)(b + at));
+        for (size_t i = 0; same && i < type->stretch_count; i++) {
+            const tw_stretch *part = &type->stretches[i];
+            same =
+                same_values(part->type, part->count, a + at + part->offset, b + at + part->offset);
+        }
+    }
     return same;
 }
 
 bool tw_message_equal(tw_message a, tw_message b) {
-    if (!a.type || !b.type)
+    if (!a.type || !b.type || !tw_are_like_types(a.type, b.type))
         return false;
-    return (a.type == b.type && a.data == b.data) ||
-           (tw_are_like_types(a.type, b.type) && same_content(a, b));
+    if (a.type == b.type && a.data == b.data)
+        return true;
+    return a.type->item ? same_contents(a.type, tw_contents_of(a), tw_contents_of(b))
+                        : same_values(a.type, 1, a.data, b.data);
 }
 
 static bool fill_from_text(tw_message message, tw_value text) {
