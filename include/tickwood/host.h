@@ -22,6 +22,11 @@ TW_API void tw_instance_destroy(tw_instance *instance);
 /* Puts tw_last_fault into words, without its position. As snprintf. */
 TW_API size_t tw_describe_fault(const tw_instance *instance, char *text, size_t capacity);
 
+/* The same, after tw_write has refused this value. It adds why an object's type did, if the type
+ * can say. */
+TW_API size_t tw_describe_refusal(tw_instance *instance, tw_value value, char *text,
+                                  size_t capacity);
+
 /* Writes it as `file:line:column: error: cause`. */
 TW_API void tw_print_fault(FILE *stream, const tw_instance *instance);
 

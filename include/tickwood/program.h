@@ -22,6 +22,8 @@ typedef struct tw_entry_info {
     tw_type type;
     bool read_as_text; /* by some port, so text that spells a number should stay text */
     bool used;         /* the tree names it, and not only tw_load_options.entries */
+    bool is_field;     /* of another entry, which it follows; a node owns it, and it is not to be
+                          written */
 } tw_entry_info;
 
 TW_API const char *tw_tree_name(const tw_program *program);

@@ -101,7 +101,8 @@ typedef struct tw_entry_rule {
     const tw_object_type *object;
     uint8_t type;
     uint8_t item_type;
-    bool declared; /* a port or the host names it, so `=` may give it its first value */
+    bool declared;   /* a port or the host names it, so `=` may give it its first value */
+    bool has_fields; /* other entries are its fields; never in firmware */
 } tw_entry_rule;
 
 typedef struct tw_initial_value {
@@ -153,6 +154,8 @@ struct tw_program {
     /* These two may be NULL where the block has no place for a value. */
     void (*prepare_values)(tw_instance *instance, char *pool, const char *pool_end);
     bool (*get_converted)(tw_node *node, uint32_t port, tw_type type, tw_value *scalar);
+    /* Called after each write to an entry that has fields. NULL in firmware. */
+    bool (*refresh_fields)(tw_instance *instance, tw_entry whole);
     const tw_text_hooks *text_hooks;
     /* Where there are no hooks: the words that spell a value, and then NULL. */
     const char *const *spelling_words;

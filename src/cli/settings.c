@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <tickwood/instance.h>
+#include <tickwood/host.h>
 
 #include "cli/message.h"
 #include "cli/text.h"
@@ -39,11 +39,12 @@ static bool write_setting(const char *key, const tw_program *program, tw_instanc
         tw_consider_entries(&nearest, program);
         print_warning(suggest(&nearest, "").text, "the tree never names '%s'", key);
     }
-    if (tw_write(instance, entry, value_of(program, entry, text), time))
+    tw_value value = value_of(program, entry, text);
+    if (tw_write(instance, entry, value, time))
         return true;
-    char *fault = describe_fault(instance);
+    char fault[1024];
+    tw_describe_refusal(instance, value, fault, sizeof fault);
     print_error(NULL, "--set %s=%s: %s", key, text, fault);
-    free(fault);
     return false;
 }
 

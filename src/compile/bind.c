@@ -36,13 +36,17 @@ static tw_operand use(const binding *b, tw_entry entry) {
     used->may_hold_text |= !(b->port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY));
     /* A default such as {goal} is an offer to the host, and no fault if nothing takes it up. */
     used->may_be_written |= !b->spot.attribute;
+    if (used->field && access & TW_WRITES && !used->field->written_by_port.element)
+        used->field->written_by_port = b->spot;
+    if (b->is_open && b->draft->compiler->registry->substitutes.count)
+        (void)TW_PUSH(b->draft->scratch, b->draft->mocked_ports, (tw_mocked_port){entry, b->spot});
     tw_use_entry(b->draft, (tw_use){entry, access, rule_of(b->port), b->spot});
     return tw_entry_operand(entry);
 }
 
 /* The text of an entry that a SubTree's port fixes, for what must be known at load; or NULL. */
 static const char *fixed_text(const binding *b, const char *key) {
-    tw_entry entry = tw_entry_of(b->draft, b->scope, key);
+    tw_entry entry = tw_entry_of(b->draft, b->scope, key, b->spot);
     tw_entry_draft *fixed = &b->draft->entries.items[entry];
     if (!fixed->literal)
         return NULL;
@@ -66,7 +70,7 @@ static tw_operand bind_script(const binding *b, const char *key) {
         return tw_compile_script(b->draft, names, b->text, b->spot);
     const char *script = fixed_text(b, key);
     if (script) {
-        tw_entry entry = tw_entry_of(b->draft, b->scope, key);
+        tw_entry entry = tw_entry_of(b->draft, b->scope, key, b->spot);
         return tw_compile_script(b->draft, names, script,
                                  b->draft->entries.items[entry].literal_spot);
     }
@@ -107,9 +111,10 @@ static void report_bad_literal(const binding *b) {
     /* The code behind a model may know enums that we do not. */
     bool may_be_enum = b->meaning->only_modelled && tw_is_letter(*b->text);
     tw_complain(compiler, !may_be_enum || compiler->options.strict, b->spot,
-                "the port '%s' of '%s' takes %s%s%s, not '%s'", port->name, b->meaning->type_name,
-                wanted, port->choices ? port->choices : "",
-                port->flags & TW_NOT_NEGATIVE ? " that is not negative" : "", b->text);
+                "the port '%s' of '%s' takes %s%s%s, not '%.200s'%s", port->name,
+                b->meaning->type_name, wanted, port->choices ? port->choices : "",
+                port->flags & TW_NOT_NEGATIVE ? " that is not negative" : "", b->text,
+                tw_explain_refusal(port->object, b->text).text);
     if (port->type == TW_LIST && port->item_type)
         tw_suggest(&compiler->findings, "each item, between semicolons, must be %s",
                    tw_describe_type(port->item_type, NULL));
@@ -159,7 +164,7 @@ static tw_operand bind_port(const binding *b) {
     if (!key && (port->direction == TW_OUT || port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY)))
         key = b->text;
     if (key)
-        return use(b, tw_entry_of(draft, b->scope, key));
+        return use(b, tw_entry_of(draft, b->scope, key, b->spot));
     tw_operand constant = literal_of(b);
     if (port->direction == TW_IN || constant == TW_UNBOUND)
         return constant;
@@ -251,7 +256,7 @@ static void note_stored_literals(tw_draft *draft, const tw_element *element,
         if (to == type->port_count || links[first_link + to] & TW_OPERAND_TAG ||
             !tw_is_constant(links[first_link + i]) || links[first_link + i] == TW_UNBOUND)
             continue;
-        tw_constant_store store = {links[first_link + to] / (uint32_t)sizeof(tw_slot), false,
+        tw_constant_store store = {tw_entry_at_operand(links[first_link + to]), false,
                                    first_link + i, tw_at_value(element, matches[i])};
         (void)TW_PUSH(draft->scratch, draft->constant_stores, store);
     }

@@ -15,7 +15,8 @@ void tw_complain(tw_compiler *compiler, bool is_error, tw_spot spot, const char 
         tw_abandon(compiler);
     if (tw_is_full(&compiler->findings, is_error))
         return;
-    tw_place place = spot.offset == TW_AT_NAME
+    tw_place place = !spot.element ? (tw_place){0}
+                     : spot.offset == TW_AT_NAME
                          ? tw_place_of_name(spot.element, spot.attribute)
                          : tw_place_in_value(&compiler->cursor, spot.element, spot.attribute,
                                              (size_t)spot.offset);
@@ -73,17 +74,27 @@ static void try_unused_trees(tw_compiler *compiler) {
     discard_program(compiler);
 }
 
+static void add_host_entries(tw_draft *draft, const tw_load_options *options) {
+    for (size_t i = 0; i < options->entry_count; i++) {
+        tw_entry number = tw_entry_of(draft, &draft->root, options->entries[i], (tw_spot){0});
+        tw_entry_draft *entry = &draft->entries.items[number];
+        entry->may_be_written = true;
+        entry->rule.declared = true;
+        if (options->entry_types && options->entry_types[i]) {
+            entry->rule.type = TW_OBJECT;
+            entry->rule.object = options->entry_types[i];
+            entry->typed_by_writer = true;
+        }
+    }
+}
+
 static void build_main_tree(tw_compiler *compiler) {
     const tw_extent *extent = &compiler->main->extent;
     tw_draft draft;
     start_draft(compiler, &draft, extent->nodes, extent->nodes + extent->conditioned_nodes);
     tw_add_to_fingerprint(&draft, compiler->dialect);
     draft.outline->tree_name = tw_kept_name(&draft, compiler->main->id);
-    for (size_t i = 0; i < compiler->options.entry_count; i++) {
-        tw_entry entry = tw_entry_of(&draft, &draft.root, compiler->options.entries[i]);
-        draft.entries.items[entry].may_be_written = true;
-        draft.entries.items[entry].rule.declared = true;
-    }
+    add_host_entries(&draft, &compiler->options);
     tw_expand(&draft, compiler->main, &draft.root);
     tw_settle_types(&draft);
     tw_link(&draft);

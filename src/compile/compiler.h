@@ -71,7 +71,8 @@ typedef struct tw_compiler {
     tw_program *program;  /* the one being made, to be destroyed after a jump */
 } tw_compiler;
 
-/* Where something was written: an element, one of its attributes, or a byte of that one's value. */
+/* Where something was written: an element, one of its attributes, or a byte of that one's value.
+ * What the host gives has no element. */
 typedef struct tw_spot {
     const tw_element *element;
     const tw_attribute *attribute;
@@ -106,6 +107,8 @@ void tw_resolve_trees(tw_compiler *compiler);
 
 /* The provider that is to be asked for a type of this name, or NULL. */
 const tw_provider *tw_provider_of(const tw_compiler *compiler, const char *name);
+/* The type that a substitute stands in for, or NULL. It reports nothing. */
+const tw_node_type *tw_type_behind(tw_compiler *compiler, const tw_element *element);
 /* NULL after reporting why. */
 const tw_node_type *tw_provide_type(tw_compiler *compiler, const tw_provider *provider,
                                     const tw_element *element, bool used);
@@ -132,6 +135,11 @@ bool tw_fits_builtin(const tw_compiler *compiler, const tw_element *element,
 bool tw_is_port_name(const char *name);
 /* Whether the attribute is a pre- or post-condition that is not blank; `port` says which. */
 bool tw_is_condition(const tw_attribute *attribute, size_t *port);
+
+/* What follows the index, such as "[-1]", that the text starts with; the text if there is none. */
+const char *tw_skip_index(const char *text);
+/* The size of "scan" in "scan.ranges[0]": the whole key's, where it has no dot or index. */
+size_t tw_root_size(const char *key);
 
 /* The key that a port's text names, as in "{goal}", or NULL if it is a literal. */
 const char *tw_key_in(tw_compiler *compiler, const char *port_name, const char *text);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compile/draft.h"
+#include "compile/field_values.h"
 #include "compile/text.h"
 #include "core/convert.h"
 
@@ -60,22 +61,18 @@ tw_operand tw_text_constant(tw_draft *draft, const char *text) {
     return append_known(draft, value, value.as.text);
 }
 
-tw_operand tw_convert_constant(tw_draft *draft, tw_operand constant, const tw_entry_rule *to) {
+/* An object's place is made first, so that running out of memory cannot lose it. */
+static void expect_constant(tw_draft *draft, tw_type type) {
+    if (type == TW_OBJECT)
+        (void)TW_PUSH(&draft->outline->arena, draft->outline->literals, tw_none());
+}
+
+/* Takes a value that the converter made. */
+static tw_operand adopt_constant(tw_draft *draft, tw_value value) {
     tw_outline *outline = draft->outline;
-    tw_value from = *tw_constant_at(draft, constant);
-    tw_value value = tw_none();
-    if (to->type == TW_ANY || (to->type == from.type && to->type <= TW_TEXT))
-        return constant;
-    /* The object's place is made first, so that running out of memory cannot lose it. */
-    if (to->type == TW_OBJECT)
-        (void)TW_PUSH(&outline->arena, outline->literals, tw_none());
-    if (tw_convert(&draft->converter, &from, to, &value))
-        return TW_UNBOUND;
     if (value.type <= TW_TEXT)
         return value.type == TW_TEXT ? tw_text_constant(draft, value.as.text)
                                      : tw_scalar_constant(draft, value);
-    if (value.storage == TW_CONSTANT)
-        return constant;
     value.storage = TW_CONSTANT;
     if (value.type == TW_OBJECT)
         outline->literals.items[outline->literals.count - 1] = value;
@@ -83,6 +80,32 @@ tw_operand tw_convert_constant(tw_draft *draft, tw_operand constant, const tw_en
         if (value.as.items[i].type == TW_TEXT)
             freeze_text(draft, (tw_value *)&value.as.items[i]);
     return append(draft, value);
+}
+
+tw_operand tw_convert_constant(tw_draft *draft, tw_operand constant, const tw_entry_rule *to) {
+    tw_value from = *tw_constant_at(draft, constant);
+    tw_value value = tw_none();
+    if (to->type == TW_ANY || (to->type == from.type && to->type <= TW_TEXT))
+        return constant;
+    expect_constant(draft, (tw_type)to->type);
+    if (tw_convert(&draft->converter, &from, to, &value))
+        return TW_UNBOUND;
+    bool is_the_same = value.type > TW_TEXT && value.storage == TW_CONSTANT;
+    return is_the_same ? constant : adopt_constant(draft, value);
+}
+
+tw_operand tw_field_constant(tw_draft *draft, tw_operand whole, const tw_field *field) {
+    tw_value value;
+    expect_constant(draft, field->type);
+    tw_read_field(&draft->converter, tw_constant_at(draft, whole), field, &value);
+    return value.type == TW_NONE ? TW_UNBOUND : adopt_constant(draft, value);
+}
+
+tw_operand tw_function_constant(tw_draft *draft, const tw_function *function, const char *name) {
+    tw_operand number = tw_scalar_constant(draft, tw_int(draft->functions.count));
+    (void)TW_PUSH(draft->scratch, draft->functions, function);
+    (void)TW_PUSH(draft->scratch, draft->function_names, name);
+    return number;
 }
 
 const char *tw_kept_name(tw_draft *draft, const char *name) {

@@ -6,10 +6,14 @@
  *     constants.c         literals to values
  *     script_*.c          scripts to instructions
  *     typing.c            each entry's type, once all its uses are known
+ *     fields.c            which keys are fields of other entries; field_values.c runs them
+ *     measures.c          the script functions for arrays
  *     link.c              the block's layout, and the final tables
  *     firmware.c, emit.h  for firmware, the same tables as C */
 #ifndef TW_COMPILE_DRAFT_H
 #define TW_COMPILE_DRAFT_H
+
+#include <tickwood/structure.h>
 
 #include "compile/compiler.h"
 #include "compile/outline.h"
@@ -24,16 +28,34 @@ typedef struct tw_scope {
     bool has_ports;
 } tw_scope;
 
+/* A key with a dot or an index. */
+typedef struct tw_field_draft {
+    enum { TW_MAY_BE_FIELD, TW_IS_FIELD, TW_IS_PLAIN_KEY, TW_IS_FAULTY_FIELD } state;
+    tw_entry entry;
+    tw_entry whole; /* TW_NO_ENTRY for whatever `root` comes to mean in `space` */
+    uint32_t space;
+    tw_node_id node; /* the first to name it */
+    const char *root;
+    const char *path;
+    tw_field found;
+    tw_spot named_at;    /* nowhere, if the host names it */
+    tw_spot required_at; /* where it cannot be a plain key */
+    tw_spot written_by_port;
+} tw_field_draft;
+
 typedef struct tw_entry_draft {
     tw_entry_info info;
     tw_entry_rule rule;
-    const char *literal; /* its first value, from a SubTree's port */
+    const char *literal;   /* its first value, from a SubTree's port */
+    tw_field_draft *field; /* NULL unless it may be one */
     tw_spot literal_spot;
     tw_spot first_read;
     tw_spot first_write;
     tw_spot typed_at;
     tw_spot relied_on;      /* where `literal` was compiled in, as a script or a key */
     tw_spot only_open_port; /* while every use is by one port of a type that is not known */
+    tw_operand initial;     /* its first value, or 0 */
+    bool may_have_fields;
     bool may_be_written;
     bool typed_by_writer;
     bool may_hold_text;                 /* unless a port gives it a type */
@@ -62,6 +84,26 @@ typedef struct tw_constant_store {
     tw_spot spot;
 } tw_constant_store;
 
+/* An instruction that moves a temporary to what may be a field. */
+typedef struct tw_field_assignment {
+    const tw_field_draft *field;
+    uint32_t instruction;
+    tw_spot spot;
+} tw_field_assignment;
+
+/* An entry or a constant that is given to `length`, `min` or `max`. */
+typedef struct tw_measured {
+    const tw_function *function;
+    tw_operand operand;
+    tw_spot spot;
+} tw_measured;
+
+/* A substitute's open port. */
+typedef struct tw_mocked_port {
+    tw_entry entry;
+    tw_spot spot;
+} tw_mocked_port;
+
 /* Until the block is laid out, a temporary's operand is its number with this tag. */
 enum { TW_IN_TEMPORARIES = 2, TW_OPERAND_TAG = 3 };
 
@@ -87,8 +129,13 @@ typedef struct tw_draft {
     TW_VECTOR(tw_use) uses;
     TW_VECTOR(tw_constant_store) constant_stores;
     TW_VECTOR(tw_initial_value) initial_values;
+    TW_VECTOR(tw_field_draft *) fields;
+    TW_VECTOR(tw_field_assignment) field_assignments;
+    TW_VECTOR(tw_measured) measured;
+    TW_VECTOR(tw_mocked_port) mocked_ports;
     TW_VECTOR(struct tw_token) tokens;
     tw_map keys;
+    tw_map port_fields; /* a script's name, in the space of the port's operand, to tw_field_draft */
     tw_map known_constants;
     tw_map known_names;
     tw_scope root;
@@ -118,15 +165,40 @@ uint8_t tw_bind_conditions(tw_draft *draft, const tw_element *element, tw_scope 
 tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *outer,
                         tw_scope *inner);
 void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw_scope *inner);
-tw_entry tw_entry_of(tw_draft *draft, tw_scope *scope, const char *key);
+tw_entry tw_entry_of(tw_draft *draft, tw_scope *scope, const char *key, tw_spot spot);
+/* The entry that a scope has for itself under this key, or TW_NO_ENTRY. */
+tw_entry tw_existing_entry(const tw_draft *draft, uint32_t space, const char *key);
 tw_entry tw_new_entry(tw_draft *draft, const char *name, tw_node_id owner);
 
 static inline tw_operand tw_entry_operand(tw_entry entry) {
     return entry * (uint32_t)sizeof(tw_slot);
 }
 
+static inline tw_entry tw_entry_at_operand(tw_operand operand) {
+    return operand / (uint32_t)sizeof(tw_slot);
+}
+
 void tw_use_entry(tw_draft *draft, tw_use use);
+void tw_start_entry_with(tw_draft *draft, tw_entry entry, tw_operand constant);
 void tw_settle_types(tw_draft *draft);
+/* Entries with fields get their types from the ports that mocks stand in for, if nothing else. */
+void tw_type_mocked_wholes(tw_draft *draft);
+
+/* For a new entry whose name has a dot or an index. */
+tw_field_draft *tw_suspect_field(tw_draft *draft, tw_entry entry, tw_entry whole, tw_spot spot);
+void tw_settle_fields(tw_draft *draft);
+void tw_add_initial_fields(tw_draft *draft);
+
+/* `length`, `min` or `max`, or NULL. */
+const tw_function *tw_measure_named(const char *name, uint32_t argument_count);
+void tw_check_measured(tw_draft *draft);
+/* TW_ANY where the array does not say. */
+tw_type tw_item_type_of(const tw_object_type *array);
+
+/* As with a node type, the host that runs a checked tree may have functions of its own. */
+static inline bool tw_needs_known_functions(const tw_draft *draft) {
+    return draft->compiler->checking ? draft->compiler->options.strict : !draft->is_trial;
+}
 
 void tw_start_constants(tw_draft *draft);
 tw_operand tw_scalar_constant(tw_draft *draft, tw_value scalar);
@@ -135,6 +207,10 @@ tw_operand tw_script_constant(tw_draft *draft, uint32_t first);
 tw_operand tw_text_constant(tw_draft *draft, const char *text);
 /* The constant as that type; TW_UNBOUND if it cannot be one. */
 tw_operand tw_convert_constant(tw_draft *draft, tw_operand constant, const tw_entry_rule *to);
+/* TW_UNBOUND where the field has no value. */
+tw_operand tw_field_constant(tw_draft *draft, tw_operand whole, const tw_field *field);
+/* The number by which an instruction calls the function. */
+tw_operand tw_function_constant(tw_draft *draft, const tw_function *function, const char *name);
 
 static inline const tw_value *tw_constant_at(const tw_draft *draft, tw_operand constant) {
     return &draft->constants.items[constant / sizeof(tw_value)];
@@ -155,7 +231,9 @@ typedef struct tw_names {
     uint32_t first_link;
 } tw_names;
 
-/* TW_UNBOUND after an error. */
+/* These two give TW_UNBOUND after an error. */
+tw_operand tw_operand_named(tw_draft *draft, const tw_names *names, const char *name,
+                            unsigned access, tw_spot spot);
 tw_operand tw_compile_script(tw_draft *draft, tw_names names, const char *script, tw_spot spot);
 
 void tw_link(tw_draft *draft);

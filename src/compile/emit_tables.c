@@ -136,7 +136,7 @@ static void emit_entries(tw_emitter *emitter) {
             (unsigned)program->entry_count);
     for (tw_entry i = 0; i < program->entry_count; i++) {
         const tw_entry_rule *rule = &program->entries[i];
-        tw_emit(emitter, "        {%s%s, %s, %s, %s}, /* %s */\n", rule->object ? "&" : "",
+        tw_emit(emitter, "        {%s%s, %s, %s, %s, false}, /* %s */\n", rule->object ? "&" : "",
                 rule->object ? tw_object_type_symbol(emitter, rule->object) : "NULL",
                 tw_type_constant_name(rule->type), tw_type_constant_name(rule->item_type),
                 rule->declared ? "true" : "false",

@@ -104,6 +104,18 @@ static bool is_sound(tw_compiler *compiler, const tw_node_type *type, tw_type_re
     return !fault;
 }
 
+const tw_node_type *tw_type_behind(tw_compiler *compiler, const tw_element *element) {
+    const char *name = tw_type_name_of(element);
+    const tw_node_type *type = tw_map_get(&compiler->registry->types, 0, name);
+    const tw_provider *provider = type ? NULL : tw_provider_of(compiler, name);
+    if (!provider)
+        return type;
+    tw_type_request request = request_for(compiler, element, name);
+    request.checking = true;
+    type = provider->provide(provider->context, &request);
+    return type && is_sound(compiler, type, &request) ? type : NULL;
+}
+
 const tw_node_type *tw_provide_type(tw_compiler *compiler, const tw_provider *provider,
                                     const tw_element *element, bool used) {
     tw_type_request request = request_for(compiler, element, tw_type_name_of(element));

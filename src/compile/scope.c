@@ -1,5 +1,6 @@
 /* The one rule that takes a key to an entry. `@key` is the root's. Otherwise a subtree's port of
- * that name decides; then, under `_autoremap`, the parent does; or else it is the subtree's own. */
+ * that name decides; then, under `_autoremap`, the parent does; or else it is the subtree's own.
+ * A key that may be a field, such as `goal.x`, also stops at a port with the name of its root. */
 #include <string.h>
 
 #include "compile/draft.h"
@@ -8,6 +9,8 @@
 typedef struct binding {
     tw_entry entry;    /* TW_NO_ENTRY until it is followed */
     const char *outer; /* the key in the parent's scope */
+    tw_spot spot;      /* of a port */
+    bool is_port;
     bool used;
 } binding;
 
@@ -26,26 +29,49 @@ static bool looks_outward(const tw_draft *draft, const tw_scope *scope, const ch
     return scope->autoremap && (*key != '_' || draft->compiler->dialect == TW_DIALECT_3);
 }
 
+tw_entry tw_existing_entry(const tw_draft *draft, uint32_t space, const char *key) {
+    const binding *found = tw_map_get(&draft->keys, space, key);
+    return found ? found->entry : TW_NO_ENTRY;
+}
+
+static bool has_root_as_port(const tw_draft *draft, const tw_scope *scope, const char *key) {
+    size_t size = scope->has_ports ? tw_root_size(key) : 0;
+    const binding *root =
+        size && key[size] ? tw_map_get_text(&draft->keys, scope->space, key, size) : NULL;
+    return root && root->is_port;
+}
+
+/* A root that is no port is not made here, since the key may turn out to be a plain one. */
+static binding *add_key(tw_draft *draft, tw_scope *scope, const char *key, tw_spot spot) {
+    tw_entry entry = tw_new_entry(draft, key, scope->subtree);
+    if (key[tw_root_size(key)]) {
+        tw_field_draft *field = tw_suspect_field(draft, entry, TW_NO_ENTRY, spot);
+        field->space = scope->space;
+        if (has_root_as_port(draft, scope, key))
+            field->whole = tw_entry_of(draft, scope, field->root, spot);
+    }
+    return bind_key(draft, scope, key, (binding){.entry = entry});
+}
+
 /* Remembers the answer in each scope that remaps, so the recursion is made once for each key. */
-tw_entry tw_entry_of(tw_draft *draft, tw_scope *scope, const char *key) {
+tw_entry tw_entry_of(tw_draft *draft, tw_scope *scope, const char *key, tw_spot spot) {
     if (*key == '@') {
         scope = &draft->root;
         key++;
     }
     const tw_scope *first = scope;
     binding *found = tw_map_get(&draft->keys, scope->space, key);
-    while (!found && looks_outward(draft, scope, key)) {
+    while (!found && looks_outward(draft, scope, key) && !has_root_as_port(draft, scope, key)) {
         scope = scope->outward;
         found = tw_map_get(&draft->keys, scope->space, key);
     }
     if (!found)
-        found = bind_key(draft, scope, key,
-                         (binding){.entry = tw_new_entry(draft, key, scope->subtree)});
+        found = add_key(draft, scope, key, spot);
     found->used = true;
     if (found->entry == TW_NO_ENTRY)
-        found->entry = tw_entry_of(draft, scope->parent, found->outer);
+        found->entry = tw_entry_of(draft, scope->parent, found->outer, found->spot);
     if (scope != first)
-        bind_key(draft, first, key, *found);
+        bind_key(draft, first, key, (binding){.entry = found->entry, .used = true});
     return found->entry;
 }
 
@@ -69,7 +95,10 @@ static void add_port(tw_draft *draft, tw_scope *scope, const char *name, const c
     /* A model's default is not among the element's attributes. */
     if (!spot.attribute)
         tw_add_to_fingerprint(draft, tw_hash(TW_HASH_START, text, strlen(text)));
-    binding port = {.entry = TW_NO_ENTRY, .outer = tw_key_in(compiler, name, text)};
+    binding port = {.entry = TW_NO_ENTRY,
+                    .outer = tw_key_in(compiler, name, text),
+                    .spot = spot,
+                    .is_port = true};
     if (!port.outer && bare_is_key) {
         if (!*text)
             return;

@@ -30,6 +30,12 @@ typedef struct term {
 static term parse_expression(parser *p, uint32_t spare);
 static term parse_binary(parser *p, uint32_t spare, tw_token_kind loosest);
 
+/* What follows an error is not worth reading, and the last token ends every loop. */
+static void give_up(parser *p) {
+    p->failed = true;
+    p->token = &p->draft->tokens.items[p->draft->tokens.count - 1];
+}
+
 static void fail(parser *p, uint32_t offset, const char *format, ...) TW_PRINTF(3, 4);
 static void fail(parser *p, uint32_t offset, const char *format, ...) {
     tw_compiler *compiler = p->draft->compiler;
@@ -41,9 +47,7 @@ static void fail(parser *p, uint32_t offset, const char *format, ...) {
     compiler->findings.last_was_kept = false;
     if (!p->failed)
         TW_ERROR_AT(compiler, tw_spot_in_script(p->spot, offset), "%s", message);
-    /* What follows an error is not worth reading, and the last token ends every loop. */
-    p->failed = true;
-    p->token = &p->draft->tokens.items[p->draft->tokens.count - 1];
+    give_up(p);
 }
 
 static void fail_expecting(parser *p, const char *wanted) {
@@ -78,10 +82,6 @@ static bool is_entry(tw_operand operand) {
     return (operand & TW_OPERAND_TAG) == TW_IN_BLOCK;
 }
 
-static tw_entry entry_at(tw_operand operand) {
-    return operand / (uint32_t)sizeof(tw_slot);
-}
-
 static tw_instruction *last_instruction(const parser *p) {
     return &p->draft->code.items[p->draft->code.count - 1];
 }
@@ -89,7 +89,7 @@ static tw_instruction *last_instruction(const parser *p) {
 /* An entry that is compared with a text, or added to one, will need room in the pool. */
 static void plan_for_text(tw_draft *draft, tw_operand entry, tw_operand other) {
     if (is_entry(entry) && tw_is_constant(other) && tw_constant_at(draft, other)->type == TW_TEXT)
-        draft->entries.items[entry_at(entry)].may_hold_text = true;
+        draft->entries.items[tw_entry_at_operand(entry)].may_hold_text = true;
 }
 
 static term emit(parser *p, tw_operation operation, uint32_t to, term a, term b) {
@@ -127,8 +127,9 @@ static term numeric(parser *p, term value) {
     tw_draft *draft = p->draft;
     if (is_entry(value.operand)) {
         tw_spot spot = tw_spot_in_script(p->spot, value.offset);
-        tw_use_entry(draft,
-                     (tw_use){entry_at(value.operand), TW_CALCULATES, {.type = TW_REAL}, spot});
+        tw_use_entry(
+            draft,
+            (tw_use){tw_entry_at_operand(value.operand), TW_CALCULATES, {.type = TW_REAL}, spot});
     } else if (tw_is_constant(value.operand)) {
         const tw_value *constant = tw_constant_at(draft, value.operand);
         if (constant->type == TW_TEXT && tw_as_number(&draft->converter, constant).type == TW_NONE)
@@ -142,31 +143,11 @@ static term as_boolean(parser *p, uint32_t to, term value) {
     return value.is_boolean ? value : emit(p, TW_OP_TRUTH, to, numeric(p, value), value);
 }
 
-/* The link of the port with this name, or NULL. */
-static const tw_operand *port_named(const parser *p, const char *name) {
-    const tw_operand *link = NULL;
-    for (uint32_t i = 0; i < p->names.port_count; i++) {
-        const tw_port *port = &p->names.ports[i];
-        if (port->type != TW_SCRIPT && !strcmp(port->name, name) &&
-            (!link || port->direction == TW_PRIVATE))
-            link = &p->draft->links.items[p->names.first_link + i];
-    }
-    return link;
-}
-
 static term entry_term(parser *p, const tw_token *name, unsigned access) {
-    const char *text = text_of(p, name);
-    const tw_operand *port = port_named(p, text);
-    tw_operand operand =
-        port ? *port : tw_entry_operand(tw_entry_of(p->draft, p->names.scope, text));
-    tw_spot spot = tw_spot_in_script(p->spot, name->offset);
-    if (is_entry(operand))
-        tw_use_entry(p->draft,
-                     (tw_use){.entry = entry_at(operand), .access = access, .spot = spot});
-    else if (operand == TW_UNBOUND)
-        fail(p, name->offset, "the script uses the port '%s', which is given no value", text);
-    else if (access & TW_WRITES)
-        fail(p, name->offset, "the port '%s' is a literal, and cannot be assigned to", text);
+    tw_operand operand = tw_operand_named(p->draft, &p->names, text_of(p, name), access,
+                                          tw_spot_in_script(p->spot, name->offset));
+    if (operand == TW_UNBOUND)
+        give_up(p);
     return (term){operand, name->offset, false};
 }
 
@@ -200,37 +181,60 @@ static term parse_nested(parser *p, uint32_t spare) {
     return value;
 }
 
-static term parse_host_call(parser *p, uint32_t spare, const tw_token *name) {
+static void report_unknown_function(parser *p, const tw_token *name, const char *text) {
+    tw_compiler *compiler = p->draft->compiler;
+    tw_complain(compiler, tw_needs_known_functions(p->draft),
+                tw_spot_in_script(p->spot, name->offset), "unknown function '%s'", text);
+    static const char *const own[] = {"exists", "isnan", "length", "min", "max"};
+    tw_nearest nearest = tw_nearest_to(text);
+    for (size_t i = 0; i < TW_COUNT(own); i++)
+        tw_consider(&nearest, tw_measure_named(text, 1) ? NULL : own[i]);
+    tw_consider_keys(&nearest, &compiler->registry->functions, 0);
+    if (!tw_suggest_nearest(&compiler->findings, &nearest))
+        tw_suggest(&compiler->findings, "the host or a plugin adds one with tw_add_function");
+}
+
+/* A function that the host has not added: firmware's own, or else a measure; or NULL. */
+static const tw_function *other_function(parser *p, const tw_token *name, const term *arguments,
+                                         uint32_t count) {
     tw_draft *draft = p->draft;
-    tw_compiler *compiler = draft->compiler;
     const char *text = text_of(p, name);
-    const tw_function *function = tw_map_get(&compiler->registry->functions, 0, text);
+    if (draft->compiler->c_output)
+        return draft->is_trial ? NULL
+                               : tw_assume_function(draft->compiler, text, count,
+                                                    tw_spot_in_script(p->spot, name->offset));
+    const tw_function *measure = tw_measure_named(text, count);
+    if (measure && (is_entry(arguments->operand) || tw_is_constant(arguments->operand))) {
+        tw_measured first = {measure, arguments->operand,
+                             tw_spot_in_script(p->spot, arguments->offset)};
+        (void)TW_PUSH(draft->scratch, draft->measured, first);
+    }
+    for (uint32_t i = 1; measure && i < count; i++)
+        numeric(p, arguments[i]);
+    return measure;
+}
+
+static term parse_host_call(parser *p, uint32_t spare, const tw_token *name) {
+    enum { MOST_FOR_A_MEASURE = 3 };
+    tw_draft *draft = p->draft;
+    const char *text = text_of(p, name);
+    term arguments[MOST_FOR_A_MEASURE] = {0};
     uint32_t count = 0;
     for (bool more = p->token->kind != TW_TOKEN_CLOSE; more; more = accept(p, TW_TOKEN_COMMA)) {
-        move_to(p, spare + count, parse_nested(p, spare + count));
-        count++;
+        term argument = parse_nested(p, spare + count);
+        if (count < MOST_FOR_A_MEASURE)
+            arguments[count] = argument;
+        move_to(p, spare + count++, argument);
     }
-    if (!function && compiler->c_output && !draft->is_trial)
-        function =
-            tw_assume_function(compiler, text, count, tw_spot_in_script(p->spot, name->offset));
-    if (function && function->argument_count != count) {
+    const tw_function *function = tw_map_get(&draft->compiler->registry->functions, 0, text);
+    function = function ? function : other_function(p, name, arguments, count);
+    if (!function)
+        report_unknown_function(p, name, text);
+    else if (function->argument_count != count)
         fail(p, name->offset, "'%s' takes %u argument%s, and is given %u", text,
              (unsigned)function->argument_count, function->argument_count == 1 ? "" : "s",
              (unsigned)count);
-    } else if (!function) {
-        /* As with a node type, the host that runs the tree may have it. */
-        tw_complain(compiler, compiler->checking ? compiler->options.strict : !draft->is_trial,
-                    tw_spot_in_script(p->spot, name->offset), "unknown function '%s'", text);
-        tw_nearest nearest = tw_nearest_to(text);
-        tw_consider(&nearest, "exists");
-        tw_consider(&nearest, "isnan");
-        tw_consider_keys(&nearest, &compiler->registry->functions, 0);
-        if (!tw_suggest_nearest(&compiler->findings, &nearest))
-            tw_suggest(&compiler->findings, "the host or a plugin adds one with tw_add_function");
-    }
-    term number = constant_term(p, name, tw_int(draft->functions.count));
-    (void)TW_PUSH(draft->scratch, draft->functions, function);
-    (void)TW_PUSH(draft->scratch, draft->function_names, text);
+    term number = {.operand = tw_function_constant(draft, function, text)};
     return emit(p, TW_OP_CALL, spare, (term){temporary(spare), name->offset, false}, number);
 }
 
@@ -372,6 +376,19 @@ static bool starts_assignment(const tw_token *token) {
     return token->kind == TW_TOKEN_NAME && is_assignment(token + 1);
 }
 
+/* Gives a field an instruction of its own, which can become a call once the types are known. */
+static void plan_for_field(parser *p, uint32_t spare, term entry) {
+    tw_draft *draft = p->draft;
+    tw_field_assignment assignment = {
+        draft->entries.items[tw_entry_at_operand(entry.operand)].field, draft->code.count,
+        tw_spot_in_script(p->spot, entry.offset)};
+    if (!assignment.field)
+        return;
+    term value = {.operand = temporary(spare)};
+    emit(p, TW_OP_MOVE, spare, value, value);
+    (void)TW_PUSH(draft->scratch, draft->field_assignments, assignment);
+}
+
 static term parse_assignment(parser *p, uint32_t spare) {
     tw_draft *draft = p->draft;
     const tw_token *name = p->token;
@@ -389,14 +406,16 @@ static term parse_assignment(parser *p, uint32_t spare) {
     } else if (value.operand != temporary(spare) || p->last_landing == draft->code.count) {
         emit(p, TW_OP_MOVE, spare, value, value);
     }
-    /* The instruction that makes the value writes it straight to the entry. */
-    last_instruction(p)->to = entry.operand;
-    last_instruction(p)->flags = TW_TO_ENTRY | (sign->kind == TW_TOKEN_ASSIGN ? TW_TO_EXISTING : 0);
     if (!updates && tw_is_constant(value.operand) && !p->failed) {
-        tw_constant_store store = {entry_at(entry.operand), true, draft->code.count - 1,
+        tw_constant_store store = {tw_entry_at_operand(entry.operand), true, draft->code.count - 1,
                                    tw_spot_in_script(p->spot, value.offset)};
         (void)TW_PUSH(draft->scratch, draft->constant_stores, store);
     }
+    if (!p->failed)
+        plan_for_field(p, spare, entry);
+    /* The instruction that makes the value writes it straight to the entry. */
+    last_instruction(p)->to = entry.operand;
+    last_instruction(p)->flags = TW_TO_ENTRY | (sign->kind == TW_TOKEN_ASSIGN ? TW_TO_EXISTING : 0);
     return entry;
 }
 

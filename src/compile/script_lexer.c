@@ -54,6 +54,18 @@ static const char *end_of_number(const char *at) {
     }
 }
 
+/* Takes its fields and indices too, as in `path.poses[-1].pose`. */
+static const char *end_of_name(const char *at) {
+    for (;;) {
+        if (is_name_byte(at) || (*at == '.' && is_name_byte(at + 1) && !tw_is_digit(at[1])))
+            at++;
+        else if (tw_skip_index(at) > at)
+            at = tw_skip_index(at);
+        else
+            return at;
+    }
+}
+
 /* Returns the token's end, or NULL if nothing can start with this character. */
 static const char *read_token(const char *at, tw_token *token) {
     if (tw_is_digit(*at)) {
@@ -62,9 +74,7 @@ static const char *read_token(const char *at, tw_token *token) {
     }
     if (is_name_byte(at + (*at == '@'))) {
         token->kind = TW_TOKEN_NAME;
-        for (at++; is_name_byte(at);)
-            at++;
-        return at;
+        return end_of_name(at + 1);
     }
     if (*at == '\'' || *at == '"') {
         const char *closer = strchr(at + 1, *at);
@@ -92,6 +102,8 @@ static void report_bad_token(tw_compiler *compiler, const char *at, tw_spot spot
     TW_ERROR_AT(compiler, spot, "a script cannot contain '%.*s'", size, at);
     if (*at == '{')
         tw_suggest(&compiler->findings, "scripts name entries without braces");
+    else if (*at == '[')
+        tw_suggest(&compiler->findings, "an index is a whole number, as in ranges[0] or poses[-1]");
     else if (size > 1)
         tw_suggest(&compiler->findings, "use plain quotes, dashes and spaces");
     else if (*at == '.' && tw_is_digit(at[1]))

@@ -45,11 +45,28 @@ bool tw_is_condition(const tw_attribute *attribute, size_t *port) {
     return *port < tw_conditions_type.port_count && tw_trim(&script, strlen(script));
 }
 
+const char *tw_skip_index(const char *text) {
+    if (*text != '[')
+        return text;
+    const char *digits = text + 1 + (text[1] == '-');
+    const char *end = digits + strspn(digits, "0123456789");
+    return end > digits && *end == ']' ? end + 1 : text;
+}
+
+size_t tw_root_size(const char *key) {
+    size_t size = strcspn(key, ".[");
+    return size ? size : strlen(key);
+}
+
 /* JSON and YAML mappings are in braces too. */
 static bool can_be_key(const char *text, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        if (strchr("\"'{}[],;\n", text[i]) || (text[i] == ':' && tw_is_space(text[i + 1])))
+    for (const char *at = text; at < text + size; at++) {
+        const char *end = at > text ? tw_skip_index(at) : at;
+        if (end > at)
+            at = end - 1;
+        else if (strchr("\"'{}[],;\n", *at) || (*at == ':' && tw_is_space(at[1])))
             return false;
+    }
     return size > (*text == '@');
 }
 

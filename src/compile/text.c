@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <tickwood/structure.h>
+
 #include "compile/outline.h"
 #include "compile/registry.h"
 #include "core/scalar.h"
@@ -140,6 +142,14 @@ bool tw_keeps_spelling(tw_value number, const char *text) {
     char written[TW_NUMBER_TEXT_SIZE];
     tw_format_value(number, written, sizeof written);
     return !strcmp(written, text);
+}
+
+tw_explanation tw_explain_refusal(const tw_object_type *type, const char *text) {
+    tw_explanation why = {": "};
+    char *reason = why.text + strlen(why.text);
+    if (type && type->structure && type->structure->explain)
+        type->structure->explain(type, text, reason, sizeof why.text - strlen(why.text));
+    return *reason ? why : (tw_explanation){""};
 }
 
 const char *tw_describe_type(tw_type type, const tw_object_type *object) {

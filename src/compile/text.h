@@ -44,6 +44,13 @@ tw_value tw_spell_with(const tw_registry *registry, const char *text, size_t siz
 /* Whether the number, written out, is this text again. "007" and "1.10" are not. */
 bool tw_keeps_spelling(tw_value number, const char *text);
 
+/* Room for ": " and why an object type refused a text. */
+typedef struct tw_explanation {
+    char text[300];
+} tw_explanation;
+/* Empty where the type is NULL, or cannot say. */
+tw_explanation tw_explain_refusal(const tw_object_type *type, const char *text);
+
 /* "an integer" and so on, for messages. */
 const char *tw_describe_type(tw_type type, const tw_object_type *object);
 

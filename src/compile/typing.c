@@ -50,13 +50,16 @@ static bool converts(const tw_entry_rule *from, const tw_entry_rule *to) {
         return from->type < TW_TEXT || (from->type == TW_OBJECT && from->object->format);
     if (from->type == TW_LIST && to->type == TW_LIST)
         return true;
+    if (to->type == TW_LIST && tw_array_structure(from->object))
+        return tw_item_type_of(from->object) != TW_OBJECT;
     return same_type(from, to) || (from->type <= to->type && to->type <= TW_REAL);
 }
 
 static void say_where_typed(tw_draft *draft, const tw_entry_draft *entry) {
-    const tw_place *place = &entry->typed_at.element->place;
-    tw_suggest(&draft->compiler->findings, "it gets that type at %s:%u", place->document->name,
-               (unsigned)place->line);
+    const tw_element *element = entry->typed_at.element;
+    if (element)
+        tw_suggest(&draft->compiler->findings, "it gets that type at %s:%u",
+                   element->place.document->name, (unsigned)element->place.line);
 }
 
 static void report_clash(tw_draft *draft, const tw_use *use, const tw_entry_draft *entry) {
@@ -94,6 +97,22 @@ static void add_reader(tw_draft *draft, const tw_use *use) {
         adopt(entry, use);
 }
 
+void tw_type_mocked_wholes(tw_draft *draft) {
+    for (uint32_t i = 0; i < draft->mocked_ports.count; i++) {
+        const tw_mocked_port *mocked = &draft->mocked_ports.items[i];
+        tw_entry_draft *entry = &draft->entries.items[mocked->entry];
+        if (!entry->may_have_fields || entry->rule.type != TW_ANY)
+            continue;
+        const tw_node_type *type = tw_type_behind(draft->compiler, mocked->spot.element);
+        size_t port = type ? tw_port_named(type, mocked->spot.attribute->name) : 0;
+        const tw_object_type *object =
+            type && port < type->port_count ? type->ports[port].object : NULL;
+        if (object && object->structure)
+            adopt(entry,
+                  &(tw_use){.rule = {.object = object, .type = TW_OBJECT}, .spot = mocked->spot});
+    }
+}
+
 static tw_operand convert_for(tw_draft *draft, tw_entry number, tw_operand constant, tw_spot spot) {
     const tw_entry_draft *entry = &draft->entries.items[number];
     tw_operand converted = tw_convert_constant(draft, constant, &entry->rule);
@@ -101,10 +120,13 @@ static tw_operand convert_for(tw_draft *draft, tw_entry number, tw_operand const
     if (converted != TW_UNBOUND)
         return converted;
     char text[80];
-    tw_format_value(*tw_constant_at(draft, constant), text, sizeof text);
-    TW_ERROR_AT(draft->compiler, spot, "the entry '%s' is %s, so it cannot hold '%s'",
-                entry->info.name, tw_describe_type((tw_type)entry->rule.type, entry->rule.object),
-                text);
+    const tw_value *value = tw_constant_at(draft, constant);
+    tw_format_value(*value, text, sizeof text);
+    TW_ERROR_AT(
+        draft->compiler, spot, "the entry '%s' is %s, so it cannot hold '%s'%s", entry->info.name,
+        tw_describe_type((tw_type)entry->rule.type, entry->rule.object), text,
+        tw_explain_refusal(entry->rule.object, value->type == TW_TEXT ? value->as.text : text)
+            .text);
     say_where_typed(draft, entry);
     return constant;
 }
@@ -123,6 +145,11 @@ static void convert_stored_constants(tw_draft *draft) {
     }
 }
 
+void tw_start_entry_with(tw_draft *draft, tw_entry entry, tw_operand constant) {
+    draft->entries.items[entry].initial = constant;
+    (void)TW_PUSH(draft->scratch, draft->initial_values, (tw_initial_value){entry, constant});
+}
+
 /* A literal acts as the type that it spells, unless a port wants it as it was written. */
 static void add_initial_value(tw_draft *draft, tw_entry number) {
     const tw_entry_draft *entry = &draft->entries.items[number];
@@ -133,7 +160,7 @@ static void add_initial_value(tw_draft *draft, tw_entry number) {
     else if (spelled.type != TW_NONE &&
              (!entry->info.read_as_text || tw_keeps_spelling(spelled, entry->literal)))
         constant = tw_scalar_constant(draft, spelled);
-    (void)TW_PUSH(draft->scratch, draft->initial_values, (tw_initial_value){number, constant});
+    tw_start_entry_with(draft, number, constant);
 }
 
 static void check_entry(tw_draft *draft, const tw_entry_draft *entry) {
@@ -142,7 +169,8 @@ static void check_entry(tw_draft *draft, const tw_entry_draft *entry) {
         TW_ERROR_AT(compiler, entry->first_write,
                     "the entry '%s' cannot be written, since line %u took its text at load",
                     entry->info.name, (unsigned)entry->relied_on.element->place.line);
-    if (!compiler->checking || draft->is_trial || entry->literal)
+    bool is_key = !entry->field || entry->field->state == TW_IS_PLAIN_KEY;
+    if (!compiler->checking || draft->is_trial || entry->literal || !is_key)
         return;
     tw_spot port = entry->only_open_port;
     if (port.element)
@@ -174,6 +202,8 @@ void tw_settle_types(tw_draft *draft) {
             add_writer(draft, &uses[i]);
     for (uint32_t i = 0; i < draft->uses.count; i++)
         add_reader(draft, &uses[i]);
+    tw_settle_fields(draft);
+    tw_check_measured(draft);
     for (uint32_t i = 0; i < draft->uses.count; i++) {
         const tw_entry_draft *entry = &draft->entries.items[uses[i].entry];
         if (uses[i].access & (TW_READS | TW_CALCULATES) && entry->rule.type != TW_ANY &&
@@ -186,4 +216,5 @@ void tw_settle_types(tw_draft *draft) {
             add_initial_value(draft, entry);
         check_entry(draft, &draft->entries.items[entry]);
     }
+    tw_add_initial_fields(draft);
 }

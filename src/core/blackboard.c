@@ -20,8 +20,9 @@ bool tw_store(tw_instance *instance, tw_entry entry, const tw_value *value, int6
     slot->value = owned;
     slot->time = time;
     slot->writes++;
+    bool sound = !rule->has_fields || instance->program->refresh_fields(instance, entry);
     tw_notify(instance, TW_EVENT_WROTE, instance->node.record, entry);
-    return true;
+    return sound;
 }
 
 static bool begin_write(tw_instance *instance, tw_entry entry) {

@@ -88,7 +88,8 @@ static tw_value next_item(const tw_value *text, uint32_t *offset) {
 
 static tw_error make_list(tw_instance *instance, const tw_value *from, tw_type item_type,
                           tw_value *owned) {
-    uint32_t count = from->type == TW_LIST ? from->size : 0;
+    const tw_structure *array = tw_array_structure(tw_object_type_of(*from));
+    size_t count = array ? array->count(from->as.object) : from->type == TW_LIST ? from->size : 0;
     for (uint32_t offset = 0; from->type == TW_TEXT && offset < from->size; count++)
         next_item(from, &offset);
     tw_value *items = count < INT32_MAX / sizeof(tw_value)
@@ -98,9 +99,10 @@ static tw_error make_list(tw_instance *instance, const tw_value *from, tw_type i
         return TW_ERROR_NO_MEMORY;
     tw_value list = pooled(TW_LIST, items, 0);
     for (uint32_t offset = 0; list.size < count; list.size++) {
-        tw_value item =
-            from->type == TW_LIST ? from->as.items[list.size] : next_item(from, &offset);
-        if (from->storage == TW_BORROWED)
+        tw_value item = array                   ? array->item(from->as.object, list.size)
+                        : from->type == TW_LIST ? from->as.items[list.size]
+                                                : next_item(from, &offset);
+        if (from->storage == TW_BORROWED || array)
             item = tw_borrowed(item);
         tw_error error = convert_item(instance, &item, item_type, &items[list.size]);
         if (error) {
@@ -124,7 +126,8 @@ static tw_error to_list(tw_instance *instance, const tw_value *value, tw_type it
     tw_value single = tw_list(value, 1);
     if (tw_is_number(value))
         return make_list(instance, &single, item_type, owned);
-    if (value->type != TW_LIST && value->type != TW_TEXT)
+    if (value->type != TW_LIST && value->type != TW_TEXT &&
+        !tw_array_structure(tw_object_type_of(*value)))
         return TW_ERROR_WRONG_TYPE;
     bool fits = value->type == TW_LIST;
     for (uint32_t i = 0; fits && item_type != TW_ANY && i < value->size; i++)

@@ -3,6 +3,8 @@
 #ifndef TW_CORE_CONVERT_H
 #define TW_CORE_CONVERT_H
 
+#include <tickwood/structure.h>
+
 #include "core/pool.h"
 #include "core/scalar.h"
 
@@ -10,6 +12,11 @@
 static inline tw_value tw_borrowed(tw_value value) {
     value.storage = TW_BORROWED;
     return value;
+}
+
+/* NULL unless the type, which may be NULL, is an array. */
+static inline const tw_structure *tw_array_structure(const tw_object_type *type) {
+    return type && type->structure && type->structure->count ? type->structure : NULL;
 }
 
 /* Shares the value if the instance or its program has it, and otherwise copies it. */

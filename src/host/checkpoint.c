@@ -131,6 +131,8 @@ static tw_entry *take_entry_names(tw_reader *in, tw_arena *arena, const tw_progr
     tw_map known = {0};
     for (tw_entry entry = 0; entry < program->entry_count; entry++) {
         tw_entry_info *info = &program->outline->entries[entry];
+        if (info->is_field)
+            continue;
         void **place = tw_map_place(&known, arena, info->subtree + 1, info->name);
         if (!place)
             return NULL;
@@ -160,6 +162,10 @@ static void take_body(tw_reader *in, tw_arena *arena, tw_instance *instance) {
         if (entries[i] != TW_NO_ENTRY)
             tw_slot_of(instance, entries[i])->writes = writes;
     }
+    /* Only now is it known which wholes are stale, and how often each was written. */
+    for (tw_entry entry = 0; entry < program->entry_count; entry++)
+        if (program->entries[entry].has_fields && !program->refresh_fields(instance, entry))
+            tw_refuse_bytes(in, "out of memory", NULL);
     for (const tw_record *at = program->records; at < program->records + program->record_count;
          at++) {
         uint32_t *seen = tw_memory_of(instance, at);

@@ -38,6 +38,16 @@ static const char *port_name(const tw_node_info *node, const tw_fault *fault) {
                                           : node->open_port_names[fault->port - type->port_count];
 }
 
+/* Why the text in the fault's entry is not an object of its port's type. */
+static tw_explanation explain_port(const tw_instance *instance) {
+    const tw_fault *fault = &instance->fault;
+    const tw_node_info *node = tw_node_at(instance->program, fault->node);
+    tw_value held = tw_read(instance, fault->entry);
+    if (fault->wanted != TW_OBJECT || held.type != TW_TEXT || fault->port >= node->type->port_count)
+        return (tw_explanation){""};
+    return tw_explain_refusal(node->type->ports[fault->port].object, held.as.text);
+}
+
 static void describe_wrong_type(const tw_instance *instance, const char *entry, char *text) {
     const tw_fault *fault = &instance->fault;
     const tw_entry_rule *rule = entry ? &instance->program->entries[fault->entry] : NULL;
@@ -52,8 +62,8 @@ static void describe_wrong_type(const tw_instance *instance, const char *entry, 
     char value[80];
     tw_format_value(tw_read(instance, fault->entry), value, sizeof value);
     if (entry)
-        (void)snprintf(text, LONGEST_REASON, "the entry '%s' holds '%s', which is not %s", entry,
-                       value, wanted);
+        (void)snprintf(text, LONGEST_REASON, "the entry '%s' holds '%s', which is not %s%s", entry,
+                       value, wanted, explain_port(instance).text);
     else
         (void)snprintf(text, LONGEST_REASON, "a value is not %s", wanted);
 }
@@ -104,6 +114,22 @@ size_t tw_describe_fault(const tw_instance *instance, char *text, size_t capacit
                  : node ? snprintf(text, capacity, "in '%s': %s", node->name, cause)
                         : snprintf(text, capacity, "%s", cause);
     return (size_t)length;
+}
+
+size_t tw_describe_refusal(tw_instance *instance, tw_value value, char *text, size_t capacity) {
+    const tw_fault *fault = &instance->fault;
+    char cause[2 * LONGEST_REASON];
+    tw_describe_fault(instance, cause, sizeof cause);
+    tw_explanation why = {""};
+    tw_value whole_text; /* with a NUL */
+    value = tw_borrowed(value);
+    if (fault->error == TW_ERROR_WRONG_TYPE && fault->entry != TW_NO_ENTRY &&
+        value.type == TW_TEXT && !tw_keep(instance, &value, &whole_text)) {
+        why =
+            tw_explain_refusal(instance->program->entries[fault->entry].object, whole_text.as.text);
+        tw_release(instance, &whole_text);
+    }
+    return (size_t)snprintf(text, capacity, "%s%s", cause, why.text);
 }
 
 void tw_print_fault(FILE *stream, const tw_instance *instance) {

@@ -178,7 +178,9 @@ static bool put_object(tw_writer *out, const tw_program *program, tw_entry entry
 
 static void put_entry(tw_writer *out, const tw_instance *instance, tw_entry entry) {
     const tw_slot *slot = tw_slot_of(instance, entry);
-    tw_value value = tw_value_even_if_stale(slot);
+    /* A field is made again from its whole. */
+    bool is_field = tw_entry_at(instance->program, entry)->is_field;
+    tw_value value = is_field ? tw_none() : tw_value_even_if_stale(slot);
     tw_put_number(out, value.type | (slot->posted ? TW_VALUE_POSTED : 0U));
     if (value.type == TW_OBJECT) {
         if (!put_object(out, instance->program, entry, value))

@@ -95,7 +95,9 @@ static void read_writes(scenario_reader *reader, const tw_yaml *writes, const ch
                         uint64_t tick) {
     for (const tw_yaml *key = tw_yaml_first_in(&reader->findings, writes, TW_YAML_MAPPING, subject);
          key; key = tw_yaml_next_key(key))
-        add_change(reader, tick, key, tw_yaml_value(&reader->findings, key->next));
+        add_change(reader, tick, key,
+                   tw_yaml_is_scalar(key->next) ? tw_yaml_value(&reader->findings, key->next)
+                                                : tw_none());
 }
 
 static void read_event(scenario_reader *reader, const tw_yaml *event) {

@@ -16,8 +16,8 @@ typedef struct tw_mock {
 typedef struct tw_change {
     uint64_t tick;      /* that it comes before; 0 for the `blackboard` */
     const tw_yaml *key; /* followed by the value as it was written; NULL for a halt */
-    tw_value value;
-    uint32_t order; /* in the file */
+    tw_value value;     /* of a scalar; what anything else is worth depends on its entry */
+    uint32_t order;     /* in the file */
 } tw_change;
 
 typedef struct tw_scenario {

@@ -86,3 +86,58 @@ tw_value tw_yaml_value(tw_findings *findings, const tw_yaml *node) {
     }
     return tw_list(items, count);
 }
+
+/* Only counts, while `text` is NULL. */
+typedef struct line {
+    char *text;
+    size_t size;
+} line;
+
+static void put(line *out, const char *text, size_t size) {
+    if (out->text)
+        memcpy(out->text + out->size, text, size);
+    out->size += size;
+}
+
+static void put_quoted(line *out, const tw_yaml *node) {
+    put(out, "\"", 1);
+    for (const char *at = node->text; at < node->text + node->size; at++) {
+        char escape[sizeof "\\xff"];
+        if ((unsigned char)*at < ' ' || *at == '\x7F' || *at == '"' || *at == '\\')
+            put(out, escape,
+                (size_t)snprintf(escape, sizeof escape, "\\x%02x", (unsigned char)*at));
+        else
+            put(out, at, 1);
+    }
+    put(out, "\"", 1);
+}
+
+/* The recursion is as deep as the file, whose nesting has been checked. */
+static void put_node(line *out, const tw_yaml *node) {
+    bool is_mapping = node->kind == TW_YAML_MAPPING;
+    if (tw_yaml_is_null(node)) {
+        put(out, "null", strlen("null"));
+    } else if (node->kind == TW_YAML_PLAIN && !strpbrk(node->text, ",[]{}:?\n")) {
+        put(out, node->text, node->size);
+    } else if (tw_yaml_is_scalar(node)) {
+        put_quoted(out, node);
+    } else {
+        put(out, is_mapping ? "{" : "[", 1);
+        bool is_key = is_mapping;
+        for (const tw_yaml *item = node->first; item; item = item->next) {
+            put_node(out, item);
+            if (item->next)
+                put(out, is_key ? ": " : ", ", 2);
+            is_key = is_mapping && !is_key;
+        }
+        put(out, is_mapping ? "}" : "]", 1);
+    }
+}
+
+tw_value tw_yaml_as_text(tw_arena *arena, const tw_yaml *node) {
+    line measured = {0};
+    put_node(&measured, node);
+    line out = {.text = tw_arena_take(arena, measured.size + 1, 1)};
+    put_node(&out, node);
+    return tw_text_of_size(out.text, out.size);
+}

@@ -13,4 +13,7 @@ bool tw_yaml_is_null(const tw_yaml *node);
 /* The value of a scalar or a flat list, or TW_NONE for a null. Anything else is a finding. */
 tw_value tw_yaml_value(tw_findings *findings, const tw_yaml *node);
 
+/* The node as one line of YAML, which is how an object's type reads a literal. */
+tw_value tw_yaml_as_text(tw_arena *arena, const tw_yaml *node);
+
 #endif

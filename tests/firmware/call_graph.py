@@ -26,6 +26,8 @@ ENGINE_POINTERS = {
 # The firmware's, with no node to pass to the engine.
 PLAIN_CALLBACKS = {"copy", "destroy", "equal", "format", "parse", "spell", "format_real"}
 PLAIN_CALLBACKS |= {"misfit", "notify", "resize", "wake"}
+# Firmware has no fields, and its types are not expected to be arrays.
+PLAIN_CALLBACKS |= {"refresh_fields", "count", "item"}
 SCRIPT_RUNNERS = {"tw_run_script", "tw_test_script", "tw_evaluate_script"}
 
 FRAME = re.compile(r'node: { title: "([^"]+)" label: "[^"]*\\n(\d+) bytes \(([^)]+)\)"')
