@@ -94,14 +94,25 @@ static size_t format_pose(const void *object, char *text, size_t capacity) {
 static bool parse_pose(const char *text, void *object) {
     char *end = NULL;
     pose *place = object;
-    place->x = (int)strtol(text, &end, 10);
+    bool is_list = *text == '[';
+    place->x = (int)strtol(text + is_list, &end, 10);
     if (*end == ',')
         place->y = (int)strtol(end + 1, &end, 10);
-    return !*end;
+    return is_list ? *end == ']' : !*end;
 }
 
-static const tw_object_type pose_type = {
-    .name = "Pose", .size = sizeof(pose), .parse = parse_pose, .format = format_pose};
+static void explain_pose(const tw_object_type *type, const char *text, char *fault,
+                         size_t capacity) {
+    (void)snprintf(fault, capacity, "a %s is two numbers, not %s", type->name, text);
+}
+
+static const tw_structure pose_structure = {.explain = explain_pose};
+
+static const tw_object_type pose_type = {.name = "Pose",
+                                         .size = sizeof(pose),
+                                         .parse = parse_pose,
+                                         .format = format_pose,
+                                         .structure = &pose_structure};
 
 enum { POSE, SPEED, LABEL };
 

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import TREE_FAILED, CommandTest, column, headlines
+from harness import BAD_INPUT, TREE_FAILED, CommandTest, column, headlines
 
 WORK = "<Work/>"
 
@@ -123,6 +123,25 @@ class EventsTest(CommandTest):
             headlines(self.run_tree("<AlwaysSuccess/>", scenario)),
             ["s.yaml:3:10: warning: tick 3 comes after the last one, which is 2"],
         )
+
+
+class ObjectsTest(CommandTest):
+    VISIT = "<Visit pose='{goal}'/>"
+    REFUSAL = "the entry 'goal' is Pose, and cannot hold this value: a Pose is two numbers, not "
+
+    def test_a_list_is_an_objects_literal(self):
+        scenario = "ticks: 1\nblackboard:\n  goal:\n    - 3\n    - 4"
+        self.assertEqual(self.blackboard(scenario, body=self.VISIT), {"goal": "(3, 4)"})
+
+    def test_a_mapping_reaches_the_type_as_one_line_of_yaml(self):
+        scenario = "blackboard:\n  goal:\n    a: {b: [1, {c: ~}]}\n    d: x, y\n    e: '\"7'"
+        done = self.run_tree(self.VISIT, scenario, status=BAD_INPUT)
+        line = '{a: {b: [1, {c: null}]}, d: "x, y", e: "\\x227"}'
+        self.assertEqual(headlines(done), [f"s.yaml:3:5: error: {self.REFUSAL}{line}"])
+
+    def test_a_setting_that_is_refused_is_explained(self):
+        done = self.run_tree(self.VISIT, None, "--set", "goal='far'", status=BAD_INPUT)
+        self.assertIn(f"{self.REFUSAL}far\n", done.stderr)
 
 
 class ValuesTest(CommandTest):

@@ -1,5 +1,7 @@
 /* The executor's rules, on one thread and mostly on a clock that the test sets. */
 #include <errno.h>
+#include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -304,6 +306,94 @@ DEFINE_TEST(an_executor_that_cannot_be_made_leaves_nothing) {
     assert_null(tw_executor_create(rig.instance, NULL));
 }
 
+static struct {
+    bool has_news;
+    int64_t due;
+    int64_t tree_time;
+    int descriptor;
+} link_state;
+
+static bool link_receive(void *context, int64_t now) {
+    assert_ptr_equal(context, &link_state);
+    assert_int_equal(now, rig.now.steady);
+    eventfd_t count = 0;
+    note_call("receive");
+    return eventfd_read(link_state.descriptor, &count) == 0 && link_state.has_news;
+}
+
+static int64_t link_send(void *context) {
+    (void)context;
+    note_call("send");
+    return link_state.due;
+}
+
+static int64_t link_time(void *context) {
+    (void)context;
+    return link_state.tree_time;
+}
+
+static void start_with_companion(const char *tree) {
+    link_state.has_news = false;
+    link_state.due = TW_NEVER;
+    link_state.tree_time = 0;
+    link_state.descriptor = eventfd(0, EFD_NONBLOCK);
+    tw_companion companion = {link_receive, link_send, link_time, link_state.descriptor,
+                              &link_state};
+    start(tree, (tw_executor_options){.companion = companion});
+}
+
+static int end_companion(void **state) {
+    int result = tear_down(state);
+    return close(link_state.descriptor) | result;
+}
+
+static bool asks_for_a_step(void) {
+    return poll(&(struct pollfd){.fd = tw_executor_descriptor(executor), .events = POLLIN}, 1, 0);
+}
+
+DEFINE_TEST(a_companion_is_served_at_every_step_and_only_its_news_brings_a_tick) {
+    start_with_companion("<A do='R'/>");
+    expect_step(0, "receive A:R send ", TW_RUNNING);
+    assert_false(asks_for_a_step());
+    eventfd_write(link_state.descriptor, 1);
+    assert_true(asks_for_a_step());
+    expect_step(1, "receive send ", TW_RUNNING);
+    link_state.has_news = true;
+    eventfd_write(link_state.descriptor, 1);
+    expect_step(1, "receive A:R send ", TW_RUNNING);
+    assert_false(asks_for_a_step());
+}
+
+DEFINE_TEST(a_companion_gets_the_step_that_it_asks_for_while_the_tree_rests) {
+    start_with_companion("<A/>");
+    link_state.due = TW_MILLISECOND;
+    expect_step(0, "receive A:S send rest(SUCCESS) ", TW_SUCCESS);
+    tw_executor_wait(executor);
+    link_state.due = TW_NEVER;
+    expect_step(TW_MILLISECOND, "receive send ", TW_SUCCESS);
+    assert_false(asks_for_a_step());
+}
+
+DEFINE_TEST(a_companions_tree_time_may_stall_and_jump_back) {
+    start_with_companion("<Sleep msec='5'/>");
+    link_state.tree_time = TW_SECOND;
+    expect_step(0, "receive send ", TW_RUNNING);
+    expect_step(PERIOD, "receive send ", TW_RUNNING);
+    link_state.tree_time = 6 * TW_MILLISECOND;
+    expect_step(PERIOD, "receive send ", TW_RUNNING);
+    link_state.tree_time = TW_SECOND + 5 * TW_MILLISECOND;
+    expect_step(PERIOD, "receive send rest(SUCCESS) ", TW_SUCCESS);
+}
+
+DEFINE_TEST(a_companion_sends_what_a_shutdown_halts) {
+    start_with_companion("<A do='R'/>");
+    expect_step(0, "receive A:R send ", TW_RUNNING);
+    assert_true(tw_executor_stop(executor, TW_STOP_KEEP_POWER));
+    expect_calls("A:halt(shutdown) receive send rest(IDLE) ");
+}
+
+#define COMPANION_TEST(function) \
+    cmocka_unit_test_setup_teardown(function, rig_set_up, end_companion)
 #define EXECUTOR_TEST(function) cmocka_unit_test_setup_teardown(function, rig_set_up, tear_down)
 
 int main(void) {
@@ -325,6 +415,10 @@ int main(void) {
         EXECUTOR_TEST(steps_do_not_allocate),
         EXECUTOR_TEST(one_call_runs_a_tree_to_its_end),
         EXECUTOR_TEST(an_executor_that_cannot_be_made_leaves_nothing),
+        COMPANION_TEST(a_companion_is_served_at_every_step_and_only_its_news_brings_a_tick),
+        COMPANION_TEST(a_companion_gets_the_step_that_it_asks_for_while_the_tree_rests),
+        COMPANION_TEST(a_companions_tree_time_may_stall_and_jump_back),
+        COMPANION_TEST(a_companion_sends_what_a_shutdown_halts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
