@@ -78,6 +78,8 @@ TW_API void tw_ros_wait(tw_ros *ros, int64_t until, int other);
 
 /* The steady time of the last tw_ros_receive. */
 TW_API int64_t tw_ros_steady_time(const tw_ros *ros);
+/* The two times for a tick on the real clock. Under `use_sim_time` the tree's follows /clock, without its jumps back. */
+TW_API tw_time tw_ros_now(const tw_ros *ros);
 /* For stamps: the system's clock, /clock under `use_sim_time`, or in process the steady time. */
 TW_API int64_t tw_ros_time(const tw_ros *ros);
 

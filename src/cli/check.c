@@ -2,6 +2,7 @@
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "cli/robot.h"
 
 typedef struct fault_tally {
     size_t errors;
@@ -17,18 +18,20 @@ static void count_and_print(void *context, const tw_diagnostic *diagnostic) {
 static int check(const command_line *line) {
     fault_tally tally = {0};
     tw_load_options options = {.report = count_and_print, .report_context = &tally};
-    tw_registry *registry = read_load_options(line, &options) ? open_registry(line) : NULL;
-    if (!registry)
+    robot_link robot = {0};
+    if (!read_load_options(line, &options) || !robot_open(&robot, line, TW_ROS_OFFLINE, NULL)) {
+        robot_close(&robot);
         return STATUS_BAD_INPUT;
+    }
 
     const word_list *files = &line->operands;
     bool sound = true;
     for (size_t i = 0; i < files->count; i++) {
-        tw_source *source = open_source(line, registry, files->words[i]);
+        tw_source *source = open_source(line, robot.registry, files->words[i]);
         sound = tw_check(source, &options) && sound;
         tw_source_destroy(source);
     }
-    tw_registry_destroy(registry);
+    robot_close(&robot);
     fprintf(output_stream(), "%zu file%s checked: %zu error%s, %zu warning%s\n", files->count,
             plural(files->count), tally.errors, plural(tally.errors), tally.warnings,
             plural(tally.warnings));
@@ -46,7 +49,7 @@ const cli_command check_command = {
               [OPTION_STRICT] = true,
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
-              [OPTION_PLUGIN] = true,
+              TYPE_OPTIONS,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true},
     .execute = check,

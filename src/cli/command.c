@@ -20,6 +20,9 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_REAL_TIME] = {"--real-time", NULL, "pace the scenario on the clock, to watch it",
                           false},
     [OPTION_PERIOD] = {"--period", "MS", "time between ticks without a scenario (10)", false},
+    [OPTION_ROS] = {"--ros", NULL, "join the ROS 2 graph", false},
+    [OPTION_TRANSPORT] = {"--transport", "NAME", "use cyclone or rcl, not the best that is here", false},
+    [OPTION_WHOLE_NETWORK] = {"--whole-network", NULL, "let Cyclone look beyond this machine", false},
     [OPTION_TRACE] = {"--trace", NULL, "print one line of JSON for each tick", false},
     [OPTION_SET] = {"--set", "KEY=VALUE", "write an entry before the first tick", true},
     [OPTION_OUTPUT] = {"--output", "FILE", "write to this .c file and its .h; also -o", false},
@@ -32,8 +35,11 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_TREE] = {"--tree", "ID", "use this tree, not the file's main one", false},
     [OPTION_INCLUDE] = {"--include", "FILE", "read more trees from a file", true},
     [OPTION_PLUGIN] = {"--plugin", "LIB", "load node types from a shared library", true},
+    [OPTION_NODES] = {"--nodes", "FILE", "read ROS node types from a YAML file", true},
+    [OPTION_INTERFACES] = {"--interfaces", "DIR", "look here first for ROS types", true},
     [OPTION_DIALECT] = {"--dialect", "3|4", "behave as BehaviorTree.CPP 3.8 or 4.10", false},
     [OPTION_NAV2] = {"--nav2", "RELEASE", "use the Nav2 nodes of humble, jazzy or lyrical", false},
+    [OPTION_ROS_ARGS] = {"--ros-args", NULL, "ROS's remaps and parameters follow, up to a --", false},
     [OPTION_HELP] = {"--help", NULL, "show this help", false},
 };
 
@@ -108,6 +114,11 @@ static bool accept_argument(const cli_command *command, command_line *line, int 
     }
 }
 
+static void take_ros_arguments(int argc, char **argv, command_line *line) {
+    while (optind < argc && strcmp(argv[optind++], "--") != 0)
+        append(&line->options[OPTION_ROS_ARGS], argv[optind - 1]);
+}
+
 static bool read_arguments(const cli_command *command, int argc, char **argv, command_line *line) {
     struct option known[OPTION_COUNT + 1] = {0};
     for (int id = 0, count = 0; id < OPTION_COUNT; id++)
@@ -122,7 +133,9 @@ static bool read_arguments(const cli_command *command, int argc, char **argv, co
             getopt_long(argc, argv, takes(command, OPTION_OUTPUT) ? "-:ho:" : "-:h", known, NULL);
         if (code == -1)
             break;
-        if (!accept_argument(command, line, code, given))
+        if (code == FIRST_OPTION_CODE + OPTION_ROS_ARGS)
+            take_ros_arguments(argc, argv, line);
+        else if (!accept_argument(command, line, code, given))
             return false;
     }
     while (optind < argc) /* those after "--" */

@@ -17,6 +17,9 @@ typedef enum option_id {
     OPTION_SCENARIO,
     OPTION_REAL_TIME,
     OPTION_PERIOD,
+    OPTION_ROS,
+    OPTION_TRANSPORT,
+    OPTION_WHOLE_NETWORK,
     OPTION_TRACE,
     OPTION_SET,
     OPTION_OUTPUT,
@@ -28,8 +31,11 @@ typedef enum option_id {
     OPTION_TREE,
     OPTION_INCLUDE,
     OPTION_PLUGIN,
+    OPTION_NODES,
+    OPTION_INTERFACES,
     OPTION_DIALECT,
     OPTION_NAV2,
+    OPTION_ROS_ARGS, /* its words are those that follow it, up to a "--" */
     OPTION_HELP,
     OPTION_COUNT
 } option_id;

@@ -20,17 +20,20 @@ bool read_load_options(const command_line *line, tw_load_options *options) {
     return true;
 }
 
-tw_registry *open_registry(const command_line *line) {
+bool load_plugins(const command_line *line, tw_registry *registry) {
     const word_list *plugins = &line->options[OPTION_PLUGIN];
+    for (size_t i = 0; i < plugins->count; i++)
+        if (!tw_load_plugin(registry, plugins->words[i]))
+            return print_error(NULL, "%s", tw_registry_error(registry));
+    return true;
+}
+
+tw_registry *open_registry(const command_line *line) {
     tw_registry *registry = need_memory(tw_registry_create(NULL));
-    for (size_t i = 0; i < plugins->count; i++) {
-        if (!tw_load_plugin(registry, plugins->words[i])) {
-            print_error(NULL, "%s", tw_registry_error(registry));
-            tw_registry_destroy(registry);
-            return NULL;
-        }
-    }
-    return registry;
+    if (load_plugins(line, registry))
+        return registry;
+    tw_registry_destroy(registry);
+    return NULL;
 }
 
 tw_source *open_source(const command_line *line, const tw_registry *registry, const char *path) {

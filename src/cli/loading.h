@@ -9,7 +9,10 @@
 /* Fills in --tree, --dialect, --nav2 and --strict. False after a message. */
 bool read_load_options(const command_line *line, tw_load_options *options);
 
-/* The built-in types and those of each --plugin. NULL after a message. */
+/* False after a message. */
+bool load_plugins(const command_line *line, tw_registry *registry);
+
+/* The built-in types and those of each --plugin, without ROS. NULL after a message. */
 tw_registry *open_registry(const command_line *line);
 
 /* The file, each --include and each --models. */

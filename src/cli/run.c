@@ -11,6 +11,7 @@
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "cli/robot.h"
 #include "cli/settings.h"
 #include "cli/stop.h"
 #include "cli/trace.h"
@@ -28,7 +29,8 @@ typedef struct tree_run {
     setting_list settings;
     tw_scenario *scenario; /* this and `player` are NULL without --scenario */
     tw_player *player;
-    tw_registry *registry;
+    robot_link robot;
+    bool on_network;
     tw_program *program;
     tw_instance *instance;
     bool stopping; /* the executor's last halts, which are not traced */
@@ -44,7 +46,7 @@ typedef struct tree_run {
 static bool read_timing(tree_run *run, const command_line *line) {
     const char *period = option_value(line, OPTION_PERIOD);
     bool scripted = option_value(line, OPTION_SCENARIO) != NULL;
-    run->paced = !scripted || option_value(line, OPTION_REAL_TIME);
+    run->paced = !scripted || run->on_network || option_value(line, OPTION_REAL_TIME);
     run->period = TW_DEFAULT_PERIOD;
     if (period && scripted)
         return print_error("set 'period_ms' in the scenario",
@@ -60,7 +62,7 @@ static bool open_scenario(tree_run *run, const char *path) {
     if (!run->scenario)
         return false;
     run->period = run->scenario->period;
-    run->player = need_memory(tw_player_create(run->scenario, run->registry,
+    run->player = need_memory(tw_player_create(run->scenario, run->robot.registry,
                                                run->traced ? trace_call : NULL, &run->trace));
     return true;
 }
@@ -75,7 +77,7 @@ static bool load_tree(tree_run *run, const command_line *line, tw_load_options *
     for (size_t i = 0; i < run->settings.count; i++)
         keys[options->entry_count++] = run->settings.keys[i];
 
-    tw_source *source = open_source(line, run->registry, line->operands.words[0]);
+    tw_source *source = open_source(line, run->robot.registry, line->operands.words[0]);
     run->program = tw_compile(source, options);
     tw_source_destroy(source);
     free(keys);
@@ -89,8 +91,7 @@ static bool prepare(tree_run *run, const command_line *line) {
     if (!read_load_options(line, &options) || !read_timing(run, line) ||
         !read_settings(&run->settings, &line->options[OPTION_SET]))
         return false;
-    run->registry = open_registry(line);
-    if (!run->registry || (scenario && !open_scenario(run, scenario)) ||
+    if (!robot_open(&run->robot, line, run->on_network ? TW_ROS_BEST : TW_ROS_OFFLINE, NULL) || (scenario && !open_scenario(run, scenario)) ||
         !load_tree(run, line, &options))
         return false;
     run->instance = need_memory(tw_instance_create(run->program));
@@ -106,7 +107,7 @@ static bool ends_with_the_tree(const tree_run *run) {
 /* A checkpoint's entries replace the scenario's, and --set replaces those. */
 static exit_status begin(tree_run *run) {
     run_checkpoint *checkpoint = &run->checkpoint;
-    tw_time now = run->player ? tw_time_at(0) : tw_now();
+    tw_time now = run->player ? tw_time_at(0) : tw_ros_now(run->robot.ros);
     /* A scenario's first tick is then one period after the last that was saved. */
     if (!checkpoint_resume(checkpoint, run->instance, run->player ? tw_time_at(-run->period) : now))
         return STATUS_RUN_TIME_ERROR;
@@ -157,7 +158,11 @@ static void play_scenario(tree_run *run) {
     while (goes_on(run)) {
         if (run->paced)
             tw_schedule_tick(&schedule, tw_now().steady);
+        if (run->on_network)
+            tw_ros_receive(run->robot.ros, tw_now().steady);
         run->progress = tw_play(run->player, ticks_at_once, &stop_signal);
+        if (run->on_network)
+            tw_ros_send(run->robot.ros);
         checkpoint_update(&run->checkpoint, run->progress.status);
         show_tick(run);
         if (run->paced && goes_on(run))
@@ -191,7 +196,9 @@ static void run_on_the_clock(tree_run *run) {
                                    .on_error = note_error,
                                    .saver = run->checkpoint.saver,
                                    .on_save_error = note_save_error};
-    tw_executor *executor = need_memory(tw_executor_create(run->instance, &options));
+    if (run->on_network)
+ tw_ros_accompany(run->robot.ros, &options);
+ tw_executor *executor = need_memory(tw_executor_create(run->instance, &options));
     while (goes_on(run)) {
         tw_executor_step(executor);
         if (goes_on(run))
@@ -235,7 +242,7 @@ static int conclude(const tree_run *run, bool faultless) {
 }
 
 static int run_tree(const command_line *line) {
-    tree_run run = {.traced = option_value(line, OPTION_TRACE) != NULL};
+    tree_run run = {.traced = option_value(line, OPTION_TRACE) != NULL, .on_network = option_value(line, OPTION_ROS) != NULL};
     int status = STATUS_BAD_INPUT;
     if (run.traced)
         output_reserve();
@@ -254,7 +261,8 @@ static int run_tree(const command_line *line) {
     guard_instance(NULL);
     tw_instance_destroy(run.instance);
     tw_program_destroy(run.program);
-    tw_registry_destroy(run.registry);
+    if (!robot_close(&run.robot) && status != STATUS_BAD_INPUT)
+ status = STATUS_RUN_TIME_ERROR;
     tw_player_destroy(run.player);
     tw_scenario_destroy(run.scenario);
     trace_fini(&run.trace);
@@ -278,7 +286,8 @@ const cli_command run_command = {
               [OPTION_RESUME] = true,
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
-              [OPTION_PLUGIN] = true,
+              TYPE_OPTIONS,
+ [OPTION_ROS] = true, NETWORK_OPTIONS,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true},
     .execute = run_tree,

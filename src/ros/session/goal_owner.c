@@ -155,10 +155,11 @@ bool tw_goal_stopped(tw_node *node, tw_ros *ros, const tw_goal *goal) {
     if (!errand)
         return true;
     /* tw_shut_down and tw_resume wait without an executor, so nobody else would serve the node. */
-    int64_t now = tw_tick_time(node).steady;
+    int64_t now = tw_is_in_process(ros) ? tw_tick_time(node).steady : tw_time_of_sending(ros);
     if (!errand->just_halted && !tw_instance_of(node)->waker && now > ros->now) {
-        tw_ros_receive(ros, now);
-        tw_ros_send(ros);
+        bool has_news = tw_ros_receive(ros, now);
+ tw_ros_send(ros);
+ ros->has_news |= has_news;
     }
     errand->just_halted = false;
     const tw_attempt *unstopped = tw_unstopped_attempt(errand);

@@ -125,6 +125,12 @@ int64_t tw_ros_steady_time(const tw_ros *ros) {
     return ros->now;
 }
 
+tw_time tw_ros_now(const tw_ros *ros) {
+    tw_time now = tw_now();
+    now.tree = ros->follows_clock ? ros->clock_elapsed : now.tree;
+    return now;
+}
+
 int64_t tw_time_of_sending(const tw_ros *ros) {
     return tw_is_in_process(ros) ? ros->now : tw_now().steady;
 }

@@ -1,0 +1,56 @@
+#include "cli/robot.h"
+
+#include <string.h>
+
+#include "cli/loading.h"
+#include "cli/message.h"
+#include "nav2/nav2.h"
+
+static bool read_transport(const command_line *line, tw_ros_transport *transport) {
+    const char *name = option_value(line, OPTION_TRANSPORT);
+    if (*transport != TW_ROS_BEST && (name || option_value(line, OPTION_WHOLE_NETWORK)))
+        return print_error(NULL, "%s needs --ros", name ? "--transport" : "--whole-network");
+    if (name && strcmp(name, "cyclone") != 0 && strcmp(name, "rcl") != 0)
+        return print_error(NULL, "--transport must be cyclone or rcl, not '%s'", name);
+    if (name)
+        *transport = *name == 'c' ? TW_ROS_CYCLONE : TW_ROS_RCL;
+    return true;
+}
+
+static bool open_node(robot_link *link, const command_line *line, tw_ros_options options) {
+    const word_list *folders = &line->options[OPTION_INTERFACES];
+    tw_ros_error error;
+    options.interfaces = link->interfaces = need_memory(tw_interfaces_create());
+    for (size_t i = 0; i < folders->count; i++)
+        if (!tw_interfaces_add_folder(link->interfaces, folders->words[i], &error))
+            return print_error(NULL, "%s", error.text);
+    options.arguments = line->options[OPTION_ROS_ARGS].words;
+    options.argument_count = line->options[OPTION_ROS_ARGS].count;
+    options.whole_network = option_value(line, OPTION_WHOLE_NETWORK) != NULL;
+    link->ros = tw_ros_open(&options, &error);
+    return link->ros || print_error(NULL, "%s", error.text);
+}
+
+bool robot_open(robot_link *link, const command_line *line, tw_ros_transport transport,
+                const char *node_name) {
+    const word_list *files = &line->options[OPTION_NODES];
+    *link = (robot_link){0};
+    if (!read_transport(line, &transport) ||
+        !open_node(link, line, (tw_ros_options){.transport = transport, .node_name = node_name}))
+        return false;
+    link->registry = need_memory(tw_registry_create(NULL));
+    if (!tw_add_ros_nodes(link->registry, link->ros) || !tw_add_nav2_nodes(link->ros))
+        need_memory(NULL);
+    bool sound = true;
+    for (size_t i = 0; i < files->count; i++)
+        sound = tw_ros_add_node_file(link->ros, files->words[i]) && sound;
+    return load_plugins(line, link->registry) && sound;
+}
+
+bool robot_close(robot_link *link) {
+    bool all_ended = tw_ros_close(link->ros);
+    tw_registry_destroy(link->registry);
+    tw_interfaces_destroy(link->interfaces);
+    *link = (robot_link){0};
+    return all_ended;
+}

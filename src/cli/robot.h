@@ -1,0 +1,28 @@
+/* From the command line to a ROS node and a registry, in the same way for every command. */
+#ifndef TW_CLI_ROBOT_H
+#define TW_CLI_ROBOT_H
+
+#include <tickwood/ros_nodes.h>
+
+#include "cli/command.h"
+
+/* For a command's `takes`. */
+#define TYPE_OPTIONS [OPTION_PLUGIN] = true, [OPTION_NODES] = true, [OPTION_INTERFACES] = true
+#define NETWORK_OPTIONS \
+    [OPTION_TRANSPORT] = true, [OPTION_WHOLE_NETWORK] = true, [OPTION_ROS_ARGS] = true
+
+typedef struct robot_link {
+    tw_interfaces *interfaces;
+    tw_ros *ros;
+    tw_registry *registry; /* with the ROS nodes, Nav2's, each --nodes and each --plugin */
+} robot_link;
+
+/* With TW_ROS_BEST, --transport chooses. `node_name` may be NULL. False after a message; the link
+ * is then still to be closed. */
+bool robot_open(robot_link *link, const command_line *line, tw_ros_transport transport,
+                const char *node_name);
+
+/* Destroy the instances and programs first. False if a goal may still be running. */
+bool robot_close(robot_link *link);
+
+#endif
