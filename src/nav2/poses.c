@@ -22,6 +22,20 @@ tw_pose tw_pose_at(const tw_poses *poses, size_t index) {
     return tw_message_pose(tw_message_item(poses->items, index), "pose");
 }
 
+tw_message tw_poses_slice(const tw_poses *poses, size_t first, size_t count, size_t spare) {
+    tw_message made = tw_message_create(poses->whole.type);
+    tw_message_copy(made, "header", tw_message_at(poses->whole, "header"));
+    tw_message_resize(made, poses->field, count + spare);
+    tw_poses slice = tw_poses_in(made);
+    for (size_t i = 0; i < count; i++)
+        tw_poses_put(&slice, i, tw_message_item(poses->items, first + i));
+    return made;
+}
+
+void tw_poses_put(const tw_poses *poses, size_t index, tw_message stamped) {
+    tw_message_copy(tw_message_item(poses->items, index), "", stamped);
+}
+
 /* Only x and y, for less than tw_pose_at. */
 static tw_pose place_at(const tw_poses *poses, size_t index) {
     tw_message item = tw_message_item(poses->items, index);

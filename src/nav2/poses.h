@@ -17,6 +17,12 @@ typedef struct tw_poses {
 tw_poses tw_poses_in(tw_message message);
 tw_pose tw_pose_at(const tw_poses *poses, size_t index);
 
+/* A new message of the same type and header, with `count` poses from `first` on, and then room for
+ * `spare` more. */
+tw_message tw_poses_slice(const tw_poses *poses, size_t first, size_t count, size_t spare);
+/* Overwrites a pose of a message that is still being made. */
+void tw_poses_put(const tw_poses *poses, size_t index, tw_message stamped);
+
 double tw_planar_distance(tw_pose a, tw_pose b);
 double tw_distance_to(const tw_poses *poses, size_t index, tw_pose pose);
 

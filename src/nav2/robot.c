@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "ros/error.h"
 
@@ -72,6 +73,23 @@ bool tw_robot_locate(tw_robot *robot, const char *frame, const char *source, tw_
         return tw_ros_refuse(error, "nothing listens for transforms");
     return tw_look_up(robot->frames, frame && *frame ? frame : robot->global_frame,
                       source && *source ? source : robot->base_frame, TW_LATEST, found, error);
+}
+
+bool tw_robot_transform(tw_robot *robot, const char *frame, tw_message stamped, tw_pose *pose,
+                        tw_ros_error *error) {
+    const char *target = *frame ? frame : robot->global_frame;
+    const char *source = tw_message_text(stamped, "header.frame_id");
+    *pose = tw_message_pose(stamped, "pose");
+    if (!*source || strcmp(source, target) == 0)
+        return true;
+    tw_lookup found = {0};
+    if (!tw_robot_locate(robot, target, source, &found, error))
+        return false;
+    int64_t stamp = tw_message_time(stamped, "header.stamp");
+    if (stamp < found.stamp && !tw_look_up(robot->frames, target, source, stamp, &found, error))
+        return false;
+    *pose = tw_pose_compose(found.pose, *pose);
+    return true;
 }
 
 static double seconds(int64_t duration) {

@@ -24,6 +24,11 @@ double tw_robot_goal_tolerance(const tw_robot *robot);
 bool tw_robot_locate(tw_robot *robot, const char *frame, const char *source, tw_lookup *found,
                      tw_ros_error *error);
 
+/* A PoseStamped in `frame`, by the transform at its stamp, or the latest if it is newer. One that
+ * names no frame is taken to be in `frame`. */
+bool tw_robot_transform(tw_robot *robot, const char *frame, tw_message stamped, tw_pose *pose,
+                        tw_ros_error *error);
+
 /* All zeros where no odometry has come for a second. */
 typedef struct tw_motion {
     bool known;

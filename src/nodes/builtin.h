@@ -43,6 +43,10 @@ static inline tw_step tw_status_from_port(tw_node *node, uint32_t port) {
 /* A port in milliseconds, as a duration that stops at TW_NEVER. False after an error. */
 bool tw_duration_from_port(tw_node *node, uint32_t port, int64_t *duration);
 
+/* For a node whose first ports are a goal, goals, and a private copy of each: whether either has
+ * changed since the last call. */
+bool tw_take_new_goal(tw_node *node);
+
 static inline uint32_t tw_variant(const tw_node *node) {
     return node->record->behavior->variant;
 }

@@ -73,11 +73,14 @@ static bool take_change(tw_node *node, uint32_t port, uint32_t last) {
     return true;
 }
 
+bool tw_take_new_goal(tw_node *node) {
+    bool new_goal = take_change(node, GOAL, LAST_GOAL);
+    return take_change(node, GOALS, LAST_GOALS) || new_goal;
+}
+
 static tw_step goal_enter(tw_node *node) {
     const uint8_t *waiting = tw_state(node);
-    bool new_goal = take_change(node, GOAL, LAST_GOAL);
-    bool new_goals = take_change(node, GOALS, LAST_GOALS);
-    return new_goal || new_goals || !*waiting ? tw_tick_child(0) : TW_RUNNING;
+    return tw_take_new_goal(node) || !*waiting ? tw_tick_child(0) : TW_RUNNING;
 }
 
 static tw_step goal_child_done(tw_node *node, uint32_t child, tw_status status) {
