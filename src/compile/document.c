@@ -116,6 +116,8 @@ int tw_decode_document(tw_arena *arena, tw_document *document, bool *had_mark) {
 const char *tw_document_error(int error) {
     if (error == EFBIG)
         return "it is larger than the limit of 64 MiB";
+    if (error == ESPIPE)
+        return "it is not a regular file";
     return error == EILSEQ ? "it is marked as UTF-16, but is not valid UTF-16" : strerror(error);
 }
 

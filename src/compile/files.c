@@ -55,6 +55,8 @@ static void add_file(tw_source *source, const char *path, const tw_file *include
     tw_file *file = tw_new_file(source, path);
     if (!file)
         return;
+    if (!error && source->regular_files_only && !S_ISREG(status.st_mode))
+        error = ESPIPE;
     error = error ? error : tw_read_document(&source->arena, &file->document);
     if (error && includer) {
         tw_find(&source->findings, true, place, "cannot include '%s': %s", path,
@@ -70,20 +72,26 @@ static void add_file(tw_source *source, const char *path, const tw_file *include
     }
 }
 
-/* The path within the package's share folder, in the first ament prefix that has the package. */
-static const char *find_in_package(tw_source *source, const tw_element *include,
-                                   const char *package, const char *path) {
+const char *tw_package_share(tw_arena *arena, const char *package) {
     const char *prefixes = getenv("AMENT_PREFIX_PATH");
     while (prefixes && *prefixes) {
         int size = (int)strcspn(prefixes, ":");
-        char *share = tw_arena_format(&source->arena, "%.*s/share/%s", size, prefixes, package);
+        char *share = tw_arena_format(arena, "%.*s/share/%s", size, prefixes, package);
         struct stat status;
-        if (!share || (size && stat(share, &status) == 0)) {
-            char *found = share ? tw_arena_format(&source->arena, "%s/%s", share, path) : NULL;
-            source->findings.out_of_memory |= !found;
-            return found;
-        }
+        if (!share || (size && stat(share, &status) == 0))
+            return share;
         prefixes += size + (prefixes[size] == ':');
+    }
+    return "";
+}
+
+static const char *find_in_package(tw_source *source, const tw_element *include,
+                                   const char *package, const char *path) {
+    const char *share = tw_package_share(&source->arena, package);
+    if (!share || *share) {
+        char *found = share ? tw_arena_format(&source->arena, "%s/%s", share, path) : NULL;
+        source->findings.out_of_memory |= !found;
+        return found;
     }
     tw_find(&source->findings, true,
             tw_place_of_value(include, tw_attribute_named(include, "ros_pkg")),

@@ -58,6 +58,7 @@ struct tw_source {
     tw_file *built; /* the builder's */
     tw_map read_files;
     uint32_t element_count;
+    bool regular_files_only; /* so that reading cannot wait on a pipe or a device */
 };
 
 /* These return NULL or false after adding to the source's findings. */
@@ -69,6 +70,10 @@ void tw_close_element(tw_file *file);
 /* Fills the file's elements from its text. */
 void tw_parse_xml(tw_source *source, tw_file *file);
 void tw_follow_include(tw_source *source, const tw_file *file, const tw_element *include);
+
+/* A ROS package's share folder, in the first ament prefix that has one; "" if none has, and NULL
+ * without memory. */
+const char *tw_package_share(tw_arena *arena, const char *package);
 
 const tw_attribute *tw_attribute_named(const tw_element *element, const char *name);
 /* NULL if the element has no such attribute. */
