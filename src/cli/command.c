@@ -21,8 +21,11 @@ static const option_rule rules[OPTION_COUNT] = {
                           false},
     [OPTION_PERIOD] = {"--period", "MS", "time between ticks without a scenario (10)", false},
     [OPTION_ROS] = {"--ros", NULL, "join the ROS 2 graph", false},
-    [OPTION_TRANSPORT] = {"--transport", "NAME", "use cyclone or rcl, not the best that is here", false},
-    [OPTION_WHOLE_NETWORK] = {"--whole-network", NULL, "let Cyclone look beyond this machine", false},
+    [OPTION_TRANSPORT] = {"--transport", "NAME", "use cyclone or rcl, not the best that is here",
+                          false},
+    [OPTION_WHOLE_NETWORK] = {"--whole-network", NULL, "let Cyclone look beyond this machine",
+                              false},
+    [OPTION_AUTOSTART] = {"--autostart", NULL, "do not wait for a lifecycle manager", false},
     [OPTION_TRACE] = {"--trace", NULL, "print one line of JSON for each tick", false},
     [OPTION_SET] = {"--set", "KEY=VALUE", "write an entry before the first tick", true},
     [OPTION_OUTPUT] = {"--output", "FILE", "write to this .c file and its .h; also -o", false},
@@ -39,7 +42,8 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_INTERFACES] = {"--interfaces", "DIR", "look here first for ROS types", true},
     [OPTION_DIALECT] = {"--dialect", "3|4", "behave as BehaviorTree.CPP 3.8 or 4.10", false},
     [OPTION_NAV2] = {"--nav2", "RELEASE", "use the Nav2 nodes of humble, jazzy or lyrical", false},
-    [OPTION_ROS_ARGS] = {"--ros-args", NULL, "ROS's remaps and parameters follow, up to a --", false},
+    [OPTION_ROS_ARGS] = {"--ros-args", NULL, "ROS's remaps and parameters follow, up to a --",
+                         false},
     [OPTION_HELP] = {"--help", NULL, "show this help", false},
 };
 
@@ -54,7 +58,8 @@ static void print_help(const cli_command *command) {
     FILE *out = output_stream();
     fprintf(out, "Usage: tickwood %s [OPTION]...", command->name);
     if (command->operand)
-        fprintf(out, " %s%s", command->operand, command->operand_repeats ? "..." : "");
+        fprintf(out, command->operand_is_optional ? " [%s]%s" : " %s%s", command->operand,
+                command->operand_repeats ? "..." : "");
     fprintf(out, "\n\n%s\n\nOptions:\n", command->details);
     for (int id = 0; id < OPTION_COUNT; id++) {
         const option_rule *rule = &rules[id];
@@ -147,7 +152,7 @@ static bool has_right_operands(const cli_command *command, const word_list *oper
     size_t wanted = command->operand ? 1 : 0;
     char hint[ADVICE_SIZE];
     snprintf(hint, sizeof hint, "see 'tickwood %s --help'", command->name);
-    if (operands->count < wanted)
+    if (operands->count < wanted && !command->operand_is_optional)
         return print_error(hint, "'%s' needs a %s", command->name, command->operand);
     if (operands->count > wanted && !command->operand_repeats)
         return print_error(hint, "unexpected argument '%s'", operands->words[wanted]);

@@ -20,6 +20,7 @@ typedef enum option_id {
     OPTION_ROS,
     OPTION_TRANSPORT,
     OPTION_WHOLE_NETWORK,
+    OPTION_AUTOSTART,
     OPTION_TRACE,
     OPTION_SET,
     OPTION_OUTPUT,
@@ -56,11 +57,13 @@ typedef struct cli_command {
     const char *details;
     const char *operand; /* what the help calls it; NULL where the command takes none */
     bool operand_repeats;
+    bool operand_is_optional;
     bool takes[OPTION_COUNT];
     int (*execute)(const command_line *line);
 } cli_command;
 
 extern const cli_command run_command;
+extern const cli_command serve_command;
 extern const cli_command check_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;

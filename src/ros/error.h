@@ -21,4 +21,11 @@ static inline bool tw_ros_refuse(tw_ros_error *error, const char *format, ...) {
     return false;
 }
 
+/* As a diagnostic has it. `line` is 0 where there is no position. */
+static inline bool tw_refuse_at(tw_ros_error *error, const char *file, uint32_t line,
+                                uint32_t column, const char *cause) {
+    return line ? tw_ros_refuse(error, "%s:%u:%u: %s", file, line, column, cause)
+                : tw_ros_refuse(error, "%s: %s", file, cause);
+}
+
 #endif

@@ -1,4 +1,5 @@
 /* The node that sends a goal. */
+#include "core/engine.h"
 #include "ros/nodes/binding.h"
 
 typedef struct goal_state {
@@ -126,6 +127,13 @@ static bool stopped(tw_node *node) {
     if (state->is_sent && tw_why_halted(node) == TW_HALT_RESUMED)
         publish_stop(node);
     return true;
+}
+
+bool tw_goal_follows_inputs(const tw_instance *instance, const tw_record *record) {
+    if (record->behavior->tick != tick)
+        return false;
+    const goal_state *state = (const void *)(tw_cell_of(instance, record) + 1);
+    return state->is_sent && state->on_change != TW_CHANGE_IGNORED;
 }
 
 const tw_behavior tw_action_behavior = {

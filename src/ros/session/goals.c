@@ -252,13 +252,20 @@ void tw_advance_goals(tw_ros *ros, bool sends) {
             advance_queued(ros, errand, sends);
 }
 
-static bool any_may_stop(const tw_ros *ros) {
+const tw_attempt *tw_any_unstopped_attempt(const tw_ros *ros) {
+    const tw_attempt *overdue = NULL;
     for (const tw_errand *errand = ros->errands; errand; errand = errand->next) {
         const tw_attempt *attempt = tw_unstopped_attempt(errand);
         if (attempt && !attempt->overdue)
-            return true;
+            return attempt;
+        overdue = overdue ? overdue : attempt;
     }
-    return false;
+    return overdue;
+}
+
+static bool any_may_stop(const tw_ros *ros) {
+    const tw_attempt *attempt = tw_any_unstopped_attempt(ros);
+    return attempt && !attempt->overdue;
 }
 
 bool tw_end_goals(tw_ros *ros) {

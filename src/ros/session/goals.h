@@ -96,6 +96,8 @@ void tw_search_for_goals(tw_errand *errand);
 
 /* An attempt that is being cancelled and, as far as anyone can tell, has not ended; or NULL. */
 const tw_attempt *tw_unstopped_attempt(const tw_errand *errand);
+/* The same among all the errands; an overdue one only if there is no other. */
+const tw_attempt *tw_any_unstopped_attempt(const tw_ros *ros);
 void tw_describe_overdue(const tw_attempt *attempt, char details[TW_DETAILS_SIZE]);
 
 #endif

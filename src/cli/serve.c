@@ -1,0 +1,106 @@
+/* `tickwood serve`: runs trees for the goals of ROS 2 actions. */
+#include <poll.h>
+#include <string.h>
+
+#include <tickwood/host.h>
+
+#include "cli/loading.h"
+#include "cli/message.h"
+#include "cli/robot.h"
+#include "cli/stop.h"
+#include "host/waiting.h"
+#include "serve/serve.h"
+
+/* Trees and no parameter file: that is a server of missions, which no lifecycle manager knows and
+ * which may run beside the navigator. */
+static bool stands_alone(const command_line *line) {
+    const word_list *arguments = &line->options[OPTION_ROS_ARGS];
+    for (size_t i = 0; i < arguments->count; i++)
+        if (!strcmp(arguments->words[i], "--params-file"))
+            return false;
+    return line->operands.count != 0;
+}
+
+static void step_and_wait(tw_server *server, tw_ros *ros, int stop) {
+    int64_t due = tw_server_step(server, tw_now().steady);
+    bool is_over = stop < 0 && tw_managed_state(tw_server_lifecycle(server)) == TW_FINALIZED;
+    int64_t now = tw_now().steady;
+    if (is_over || due <= now)
+        return;
+    struct timespec rest = tw_timespec(due - now);
+    struct pollfd watched[] = {{.fd = tw_ros_descriptor(ros), .events = POLLIN},
+                               {.fd = tw_server_descriptor(server), .events = POLLIN},
+                               {.fd = stop, .events = POLLIN}};
+    ppoll(watched, TW_COUNT(watched), due == TW_NEVER ? NULL : &rest, NULL);
+}
+
+static bool begin(tw_server *server, tw_ros *ros, const command_line *line) {
+    tw_managed *lifecycle = tw_server_lifecycle(server);
+    if (option_value(line, OPTION_AUTOSTART) ||
+        tw_ros_real_parameter(ros, "autostart_node", stands_alone(line)) != 0) {
+        tw_head_for_state(lifecycle, TW_ACTIVE);
+        return tw_managed_state(lifecycle) == TW_ACTIVE;
+    }
+    tw_ros_log(ros, TW_LOG_NOTE,
+               "%s is waiting for a lifecycle manager to configure and activate it; without one, "
+               "use --autostart",
+               tw_ros_node_name(ros));
+    return true;
+}
+
+static int serve_until_stopped(const robot_link *link, const command_line *line,
+                               tw_load_options load) {
+    const word_list *includes = &line->options[OPTION_INCLUDE];
+    tw_server_options options = {.registry = link->registry,
+                                 .load = load,
+                                 .trees = line->operands.words,
+                                 .tree_count = line->operands.count,
+                                 .includes = includes->words,
+                                 .include_count = includes->count};
+    tw_ros_error error;
+    tw_server *server = tw_server_open(link->ros, &options, &error);
+    if (!server) {
+        print_error(NULL, "%s", error.text);
+        return STATUS_BAD_INPUT;
+    }
+    catch_stop_signals();
+    bool began = begin(server, link->ros, line);
+    while (began && !stop_signal)
+        step_and_wait(server, link->ros, stop_descriptor());
+    tw_head_for_state(tw_server_lifecycle(server), TW_FINALIZED);
+    while (tw_managed_state(tw_server_lifecycle(server)) != TW_FINALIZED)
+        step_and_wait(server, link->ros, -1);
+    return began ? STATUS_SUCCESS : STATUS_BAD_INPUT;
+}
+
+static int serve(const command_line *line) {
+    tw_load_options load = {0};
+    robot_link link = {0};
+    int status = STATUS_BAD_INPUT;
+    if (read_load_options(line, &load) &&
+        robot_open(&link, line, TW_ROS_BEST,
+                   stands_alone(line) ? "bt_action_server" : "bt_navigator"))
+        status = serve_until_stopped(&link, line, load);
+    return robot_close(&link) ? status : STATUS_RUN_TIME_ERROR;
+}
+
+const cli_command serve_command = {
+    .name = "serve",
+    .summary = "run trees for ROS 2 goals, in place of Nav2's bt_navigator",
+    .details =
+        "Serves NavigateToPose and NavigateThroughPoses as Nav2's bt_navigator does, with its\n"
+        "parameter file and under its lifecycle manager. ExecuteTree runs any tree of the\n"
+        "files and folders TREES. Given TREES and no parameter file, it serves only those,\n"
+        "and starts by itself.",
+    .operand = "TREES",
+    .operand_repeats = true,
+    .operand_is_optional = true,
+    .takes = {[OPTION_ROS] = true,
+              [OPTION_AUTOSTART] = true,
+              [OPTION_INCLUDE] = true,
+              [OPTION_DIALECT] = true,
+              [OPTION_NAV2] = true,
+              TYPE_OPTIONS,
+              NETWORK_OPTIONS},
+    .execute = serve,
+};

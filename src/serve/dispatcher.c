@@ -1,0 +1,247 @@
+/* Goals only queue up as they arrive. They are dealt with once everything has been received, so a
+ * cancel that was sent just before a goal counts first, whichever was taken first. */
+#include "serve/dispatcher.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "ros/session/goals.h"
+
+enum { MOST_WAITING_JOBS = 64 };
+
+static void finish_job(tw_job *job, tw_ending ending) {
+    tw_offer *offer = job->offer;
+    offer->methods->conclude(offer, job, &ending);
+    tw_outcome outcome = tw_is_success(&ending)           ? TW_SUCCEEDED
+                         : ending.kind == TW_JOB_CANCELED ? TW_CANCELED
+                                                          : TW_ABORTED;
+    bool expected = outcome != TW_ABORTED || ending.kind == TW_JOB_INTERRUPTED;
+    tw_ros_log(offer->dispatcher->ros, expected ? TW_LOG_NOTE : TW_LOG_ERROR, "%s: goal %s: %s",
+               offer->name, tw_outcome_name(outcome), ending.reason);
+    tw_finish_goal(job->goal, outcome);
+    tw_message_release(job->target);
+    tw_message_release(job->waypoints);
+    free(job);
+}
+
+static tw_job *unlink_job(tw_job **link) {
+    tw_job *job = *link;
+    *link = job->next;
+    return job;
+}
+
+static void turn_away(tw_job **link, tw_ending_kind kind, const char *reason) {
+    finish_job(unlink_job(link), (tw_ending){.kind = kind, .reason = reason});
+}
+
+/* What clients ask. */
+
+static bool reject(const tw_offer *offer, const char *reason) {
+    tw_ros_log(offer->dispatcher->ros, TW_LOG_WARNING, "%s: goal rejected: %s", offer->name,
+               reason);
+    return false;
+}
+
+static bool accept_goal(void *context, tw_served_goal *goal) {
+    tw_offer *offer = context;
+    tw_dispatcher *dispatcher = offer->dispatcher;
+    if (!dispatcher->is_active)
+        return reject(offer, "the node is not active");
+    if (!offer->is_open)
+        return reject(offer, "the parameter 'navigators' leaves this one out");
+    size_t count = 0;
+    tw_job **last = &dispatcher->waiting;
+    for (; *last; last = &(*last)->next)
+        count++;
+    *last = count < MOST_WAITING_JOBS ? malloc(sizeof **last) : NULL;
+    if (!*last)
+        return reject(offer, "too many goals are waiting");
+    **last =
+        (tw_job){.offer = offer, .goal = goal, .accepted_at = tw_ros_steady_time(dispatcher->ros)};
+    return true;
+}
+
+static bool cancel_goal(void *context, tw_served_goal *goal) {
+    tw_dispatcher *dispatcher = ((tw_offer *)context)->dispatcher;
+    tw_served_run *run = &dispatcher->run;
+    if (run->job && run->job->goal == goal) {
+        run->job->is_canceled = true;
+        tw_halt_run(run);
+        return true;
+    }
+    tw_job **link = &dispatcher->waiting;
+    while ((*link)->goal != goal)
+        link = &(*link)->next;
+    turn_away(link, TW_JOB_CANCELED, "it had not started");
+    return true;
+}
+
+bool tw_serve_offer(tw_dispatcher *dispatcher, tw_offer *offer, const char *type,
+                    tw_ros_error *error) {
+    tw_action_handlers handlers = {accept_goal, cancel_goal, offer};
+    if (!offer->dispatcher &&
+        !tw_ros_serve_action(dispatcher->ros, offer->name, type, &handlers, error))
+        return false;
+    offer->dispatcher = dispatcher;
+    return offer->is_open = true;
+}
+
+/* Admitting the first goal that waits. */
+
+static bool is_prepared(tw_dispatcher *dispatcher, bool *waits) {
+    tw_job *job = dispatcher->waiting;
+    const tw_offer_methods *methods = job->offer->methods;
+    tw_ros_error error;
+    tw_readiness readiness =
+        methods->prepare ? methods->prepare(job->offer, job, &error) : TW_READY;
+    if (readiness == TW_NEVER_READY)
+        turn_away(&dispatcher->waiting, TW_JOB_LACKS_TRANSFORM, error.text);
+    *waits = readiness == TW_NOT_YET;
+    return readiness == TW_READY;
+}
+
+static void start(tw_dispatcher *dispatcher, tw_job *job, const tw_program *program) {
+    tw_ros_error error;
+    dispatcher->interruption = NULL;
+    if (!tw_start_run(&dispatcher->run, job, program, &error))
+        finish_job(job, (tw_ending){.kind = TW_JOB_REFUSED, .reason = error.text});
+}
+
+static void load_and_start(tw_dispatcher *dispatcher) {
+    tw_offer *offer = dispatcher->waiting->offer;
+    tw_tree_choice tree = offer->methods->choose_tree(offer, dispatcher->waiting);
+    tw_ros_error error = {"the goal names no tree, and there is no default one"};
+    const tw_attempt *runaway = tw_any_unstopped_attempt(dispatcher->ros);
+    if (runaway) {
+        tw_describe_overdue(runaway, error.text);
+        turn_away(&dispatcher->waiting, TW_JOB_REFUSED, error.text);
+        return;
+    }
+    const tw_program *program = *tree.name ? tw_library_load(&dispatcher->library, tree.name,
+                                                             tree.is_path, &offer->entries, &error)
+                                           : NULL;
+    if (program)
+        start(dispatcher, unlink_job(&dispatcher->waiting), program);
+    else
+        turn_away(&dispatcher->waiting, TW_JOB_LACKS_TREE, error.text);
+}
+
+static tw_ending ending_of(const tw_served_run *run, tw_ending_kind kind, const char *reason) {
+    return (tw_ending){kind, reason, run->status, run->instance};
+}
+
+static void preempt(tw_dispatcher *dispatcher) {
+    tw_served_run *run = &dispatcher->run;
+    tw_offer *offer = run->offer;
+    finish_job(run->job, ending_of(run, TW_JOB_INTERRUPTED, "a newer goal has pre-empted it"));
+    run->job = unlink_job(&dispatcher->waiting);
+    if (offer->methods->take_over(offer, run->job, run->instance, tw_run_tree_time(run),
+                                  &run->fault))
+        tw_post_wake(tw_executor_inbox(run->executor));
+    else
+        tw_halt_run(run);
+}
+
+static bool are_one_tree(tw_tree_choice a, tw_tree_choice b) {
+    struct stat files[2];
+    return !strcmp(a.name, b.name) ||
+           (a.is_path && b.is_path && !stat(a.name, &files[0]) && !stat(b.name, &files[1]) &&
+            files[0].st_dev == files[1].st_dev && files[0].st_ino == files[1].st_ino);
+}
+
+static bool displaces(const tw_job *job, const tw_job *running) {
+    return job->offer != running->offer && job->offer->displaces && running->offer->displaces;
+}
+
+static bool may_replace(const tw_job *job, const tw_job *running, tw_ros_error *error) {
+    const tw_offer *offer = running->offer;
+    tw_tree_choice tree = offer->methods->choose_tree(offer, running);
+    if (displaces(job, running))
+        return true;
+    if (job->offer != offer || !offer->methods->take_over)
+        return tw_ros_refuse(error, "a goal of %s is running; cancel that first", offer->name);
+    return are_one_tree(tree, offer->methods->choose_tree(offer, job)) ||
+           tw_ros_refuse(error,
+                         "it cannot pre-empt a goal that runs another tree, %s; cancel that first",
+                         tree.name);
+}
+
+/* False if it has to wait on. */
+static bool admit_first(tw_dispatcher *dispatcher) {
+    tw_served_run *run = &dispatcher->run;
+    tw_ros_error error;
+    bool waits = false;
+    if (run->job && tw_run_is_ending(run))
+        return false;
+    if (run->job && !may_replace(dispatcher->waiting, run->job, &error)) {
+        turn_away(&dispatcher->waiting, TW_JOB_REFUSED, error.text);
+    } else if (!is_prepared(dispatcher, &waits)) {
+        return !waits;
+    } else if (!run->job) {
+        load_and_start(dispatcher);
+    } else if (displaces(dispatcher->waiting, run->job)) {
+        dispatcher->interruption = "a goal of the other navigator has pre-empted it";
+        tw_halt_run(run);
+    } else {
+        preempt(dispatcher);
+    }
+    return true;
+}
+
+/* The end of a run. */
+
+/* A node that gave up on a goal has finished, while that goal is still being cancelled. */
+static bool goals_have_ended(tw_dispatcher *dispatcher) {
+    const tw_attempt *unstopped = tw_any_unstopped_attempt(dispatcher->ros);
+    if (unstopped && unstopped->overdue && !*dispatcher->run.fault.text)
+        tw_describe_overdue(unstopped, dispatcher->run.fault.text);
+    return !unstopped || unstopped->overdue;
+}
+
+static void conclude(tw_dispatcher *dispatcher) {
+    tw_served_run *run = &dispatcher->run;
+    tw_job *job = run->job;
+    const tw_offer_methods *methods = job->offer->methods;
+    bool has_verdict =
+        run->status > TW_RUNNING &&
+        !(methods->must_run_again && methods->must_run_again(job->offer, job, run->instance));
+    char words[TW_DETAILS_SIZE];
+    snprintf(words, sizeof words, "Tree finished with status: %s", tw_status_name(run->status));
+    tw_ending ending = ending_of(run, TW_TREE_FINISHED, words);
+    if (*run->fault.text)
+        ending = ending_of(run, TW_TREE_FAULTED, run->fault.text);
+    else if (job->is_canceled && !(has_verdict && run->status == TW_SUCCESS))
+        ending = ending_of(run, TW_JOB_CANCELED, "the tree was halted");
+    else if (!has_verdict && dispatcher->interruption)
+        ending = ending_of(run, TW_JOB_INTERRUPTED, dispatcher->interruption);
+
+    const tw_program *program = run->instance->program;
+    bool runs_again = ending.kind == TW_TREE_FINISHED && !has_verdict;
+    if (!runs_again)
+        finish_job(job, ending);
+    tw_end_run(run);
+    if (runs_again)
+        start(dispatcher, job, program);
+}
+
+int64_t tw_dispatch(tw_dispatcher *dispatcher, bool has_news) {
+    tw_served_run *run = &dispatcher->run;
+    for (;;) {
+        while (dispatcher->waiting && admit_first(dispatcher)) {
+        }
+        if (!run->job || tw_step_run(run, has_news) || !goals_have_ended(dispatcher))
+            break;
+        conclude(dispatcher);
+    }
+    /* It may be waiting for a transform, which is no news, or for the end of its patience. */
+    return dispatcher->waiting ? tw_ros_steady_time(dispatcher->ros) + TW_DEFAULT_PERIOD : TW_NEVER;
+}
+
+void tw_stop_dispatching(tw_dispatcher *dispatcher, const char *reason) {
+    dispatcher->is_active = false;
+    while (dispatcher->waiting)
+        turn_away(&dispatcher->waiting, TW_JOB_INTERRUPTED, reason);
+    dispatcher->interruption = reason;
+    if (dispatcher->run.job)
+        tw_halt_run(&dispatcher->run);
+}

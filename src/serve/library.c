@@ -1,0 +1,141 @@
+#include "serve/library.h"
+
+#include <string.h>
+
+#include "ros/error.h"
+
+typedef struct compilation {
+    const tw_load_options *given;
+    tw_ros_error *error;
+} compilation;
+
+/* The client gets the first error, without the excerpt: it may have named any file. */
+static void report(void *context, const tw_diagnostic *diagnostic) {
+    const compilation *under_way = context;
+    if (diagnostic->is_error && !*under_way->error->text)
+        tw_refuse_at(under_way->error, diagnostic->file, diagnostic->line, diagnostic->column,
+                     diagnostic->message);
+    if (under_way->given->report)
+        under_way->given->report(under_way->given->report_context, diagnostic);
+    else
+        tw_print_diagnostic(stderr, diagnostic);
+}
+
+static tw_program *compile(const tw_library *library, const tw_source *source, const char *id,
+                           const tw_root_entries *entries, tw_ros_error *error) {
+    compilation under_way = {&library->options, error};
+    tw_load_options options = library->options;
+    options.tree = id;
+    options.entries = entries->names.items;
+    options.entry_types = entries->types.items;
+    options.entry_count = entries->names.count;
+    options.report = report;
+    options.report_context = &under_way;
+    *error->text = '\0';
+    return tw_compile(source, &options);
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    return text ? tw_hash(hash, text, strlen(text) + 1) : hash;
+}
+
+static uint64_t hash_of(const tw_source *source, const char *id, const tw_root_entries *entries) {
+    uint64_t hash = hash_text(TW_HASH_START, id);
+    for (uint32_t i = 0; i < entries->names.count; i++)
+        hash = hash_text(hash, entries->names.items[i]);
+    for (const tw_file *file = source->files; file; file = file->next)
+        hash = tw_hash(hash_text(hash, file->document.name), file->document.text,
+                       file->document.text ? file->document.size : 0);
+    return hash;
+}
+
+static const tw_program *find_or_compile(tw_library *library, const tw_source *source,
+                                         const char *id, const tw_root_entries *entries,
+                                         tw_ros_error *error) {
+    tw_kept_tree *kept = library->kept;
+    uint64_t hash = hash_of(source, id, entries);
+    size_t at = 0;
+    while (at < TW_KEPT_TREES - 1 && kept[at].text_hash != hash)
+        at++;
+    tw_kept_tree tree = kept[at];
+    if (tree.text_hash != hash || tw_has_errors(&source->findings)) {
+        tree = (tw_kept_tree){hash, compile(library, source, id, entries, error)};
+        if (!tree.program)
+            return NULL;
+        tw_program_destroy(kept[at].program);
+    }
+    memmove(kept + 1, kept, at * sizeof *kept);
+    kept[0] = tree;
+    return tree.program;
+}
+
+static const tw_program *load(tw_library *library, tw_catalog *catalog, const char *path,
+                              const char *id, const tw_root_entries *entries, tw_ros_error *error) {
+    tw_source *source = path ? tw_gather_source(catalog, path, error) : NULL;
+    const tw_program *program =
+        source ? find_or_compile(library, source, id, entries, error) : NULL;
+    tw_source_destroy(source);
+    return program;
+}
+
+static tw_catalog new_catalog(const tw_library *library) {
+    return (tw_catalog){.registry = library->registry,
+                        .paths = library->paths,
+                        .arena.allocator = &tw_libc_allocator};
+}
+
+const tw_program *tw_library_load(tw_library *library, const char *name, bool is_path,
+                                  const tw_root_entries *entries, tw_ros_error *error) {
+    tw_catalog catalog = new_catalog(library);
+    const char *path = is_path ? name : tw_file_of_tree(&catalog, name, error);
+    const tw_program *program =
+        load(library, &catalog, path, is_path ? NULL : name, entries, error);
+    tw_arena_free(&catalog.arena);
+    return program;
+}
+
+static void announce(tw_catalog *catalog, tw_ros *ros) {
+    for (uint32_t i = 0; i < catalog->own_ids.count; i++) {
+        const char *id = catalog->own_ids.items[i];
+        tw_ros_error clash;
+        const char *file = tw_file_of_tree(catalog, id, &clash);
+        if (file)
+            tw_ros_log(ros, TW_LOG_NOTE, "the tree '%s' is in %s", id, file);
+        else
+            tw_ros_log(ros, TW_LOG_WARNING, "%s; no goal can name it", clash.text);
+    }
+}
+
+static bool check_own_files(tw_library *library, tw_catalog *catalog,
+                            const tw_root_entries *entries, tw_ros_error *error) {
+    if (catalog->own_trouble)
+        return tw_ros_refuse(error, "%s", catalog->trouble.text);
+    if (library->paths->own.count && !catalog->own_ids.count)
+        return tw_ros_refuse(error, "there is no <BehaviorTree> with an ID in '%s'",
+                             library->paths->own.items[0]);
+    for (uint32_t i = 0; i < catalog->own_files.count; i++) {
+        const tw_listed_tree *tree = catalog->own_files.items[i];
+        if (!load(library, catalog, tree->file, tree->id, entries, error))
+            return false;
+    }
+    return true;
+}
+
+bool tw_library_check(tw_library *library, tw_ros *ros, const tw_root_entries *entries,
+                      tw_ros_error *error) {
+    tw_catalog catalog = new_catalog(library);
+    tw_read_catalog_files(&catalog);
+    bool sound = check_own_files(library, &catalog, entries, error);
+    if (sound && *catalog.trouble.text)
+        tw_ros_log(ros, TW_LOG_WARNING, "%s", catalog.trouble.text);
+    if (sound)
+        announce(&catalog, ros);
+    tw_arena_free(&catalog.arena);
+    return sound;
+}
+
+void tw_library_clear(tw_library *library) {
+    for (size_t i = 0; i < TW_KEPT_TREES; i++)
+        tw_program_destroy(library->kept[i].program);
+    memset(library->kept, 0, sizeof library->kept);
+}

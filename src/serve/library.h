@@ -1,0 +1,41 @@
+/* A server's compiled trees. Their files are read for each goal, and compiled only when their text
+ * is new, which unlike a time stamp cannot miss a change. */
+#ifndef TW_SERVE_LIBRARY_H
+#define TW_SERVE_LIBRARY_H
+
+#include <tickwood/ros.h>
+
+#include "serve/catalog.h"
+
+enum { TW_KEPT_TREES = 32 };
+
+typedef struct tw_kept_tree {
+    uint64_t text_hash;
+    tw_program *program;
+} tw_kept_tree;
+
+/* Start one with its first three fields. */
+typedef struct tw_library {
+    const tw_registry *registry;
+    tw_load_options options;
+    const tw_tree_paths *paths;
+    tw_kept_tree kept[TW_KEPT_TREES]; /* the one that was used last comes first */
+} tw_library;
+
+/* The root entries that the server writes or reads. */
+typedef struct tw_root_entries {
+    tw_names names;
+    TW_VECTOR(const tw_object_type *) types;
+} tw_root_entries;
+
+/* `name` is a file's path or a tree's ID. The program lasts until the library is next used. */
+const tw_program *tw_library_load(tw_library *library, const char *name, bool is_path,
+                                  const tw_root_entries *entries, tw_ros_error *error);
+
+/* Compiles the files of `paths->own`, and logs what they offer. */
+bool tw_library_check(tw_library *library, tw_ros *ros, const tw_root_entries *entries,
+                      tw_ros_error *error);
+
+void tw_library_clear(tw_library *library);
+
+#endif

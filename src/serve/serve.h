@@ -1,0 +1,39 @@
+/* A managed node that runs trees for action goals: Nav2's two navigators, and ExecuteTree.
+ * docs/serve.md describes it.
+ *
+ *     serve.c                       its lifecycle and its steps
+ *     settings.c, plugins.c         its parameters
+ *     dispatcher.c, run.c           which goal runs, and its instance
+ *     navigator.c, execution.c      the actions; progress.c and lineage.c serve the first
+ *     library.c, catalog.c          its trees */
+#ifndef TW_SERVE_SERVE_H
+#define TW_SERVE_SERVE_H
+
+#include <tickwood/load.h>
+
+#include "ros/session/managed.h"
+
+typedef struct tw_server tw_server;
+
+/* What they point to must outlive the server. */
+typedef struct tw_server_options {
+    tw_registry *registry;    /* it gets the plugins that the parameters name */
+    tw_load_options load;     /* for the dialect, the release and the reports */
+    const char *const *trees; /* files and folders, for ExecuteTree */
+    size_t tree_count;
+    const char *const *includes; /* more of them, which are compiled only when they are needed */
+    size_t include_count;
+} tw_server_options;
+
+/* Once for a node, with whose memory it is freed. It starts unconfigured. */
+tw_server *tw_server_open(tw_ros *ros, const tw_server_options *options, tw_ros_error *error);
+/* For tw_managed_state and tw_head_for_state. It must be finalized before the registry goes. */
+tw_managed *tw_server_lifecycle(const tw_server *server);
+
+/* Receives, runs what is due and sends, at this steady time. Returns that of the next step, or
+ * TW_NEVER. One is also due when tw_ros_descriptor or tw_server_descriptor is readable. */
+int64_t tw_server_step(tw_server *server, int64_t now);
+/* Until the next step; -1 while no tree runs. */
+int tw_server_descriptor(const tw_server *server);
+
+#endif
