@@ -44,13 +44,14 @@ TW_API const tw_message_type *tw_find_message_type(tw_interfaces *interfaces, co
 
 /* In full: "std_msgs/msg/Header", "float64[36]". */
 TW_API const char *tw_message_type_name(const tw_message_type *type);
-/* The type on a blackboard, where its objects are tw_message. */
+/* The type on a blackboard, where its objects are tw_message. Bounds are no part of it: float64[36]
+ * and float64[<=5] both give that of float64[], so an object's own `type` may be any of them. */
 TW_API const tw_object_type *tw_message_object_type(const tw_message_type *type);
 /* TW_BOOL, TW_INT, TW_REAL or TW_TEXT for a primitive, and TW_OBJECT for anything else. */
 TW_API tw_type tw_message_value_type(const tw_message_type *type);
 /* The type of an array's items; NULL for any other type. */
 TW_API const tw_message_type *tw_message_item_type(const tw_message_type *type);
-/* A constant of the type's file, or TW_NONE. */
+/* A constant from any section of the type's file, or TW_NONE. */
 TW_API tw_value tw_message_constant(const tw_message_type *type, const char *name);
 
 /* A path is fields and indices: "pose.position.x", "poses[0].header", "[-1]" for an array's last
@@ -93,7 +94,8 @@ TW_API int64_t tw_message_time(tw_message message, const char *path);
 /* The items of an array of numbers or booleans, packed as C has them; otherwise NULL. */
 TW_API void *tw_message_items(tw_message array);
 
-/* By content; a NaN equals itself. It is immediate for two references to one message. */
+/* By content, whatever the bounds; a NaN equals itself. It is immediate for two references to one
+ * message. */
 TW_API bool tw_message_equal(tw_message a, tw_message b);
 
 /* The message in a value that was read from a port or an entry, or no message. */
@@ -106,7 +108,8 @@ TW_API tw_message tw_message_in(tw_value value);
  */
 
 /* A number must be in range, and whole for an integer. A list fills an array, a message is copied,
- * and a text for anything but a string is parsed. */
+ * a text for anything but a string is parsed, and a number gives a Time or a Duration its seconds.
+ * The whole part is replaced. A Time cannot be negative. */
 TW_API bool tw_message_set(tw_message message, const char *path, tw_value value);
 TW_API bool tw_message_set_time(tw_message message, const char *path, int64_t nanoseconds);
 /* `from` has the part's type, or both are arrays of one type of item. */

@@ -10,3 +10,5 @@ foreach(suite ${suites})
   target_link_libraries(${name} PRIVATE tickwood_ros_parts tickwood_objects PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(messages)

@@ -73,11 +73,12 @@ static bool read_scalar(tw_message to, const char *text, size_t size, const tw_t
     if (tw_counts_seconds(type))
         return tw_put_seconds(to, tw_spell_number(text, size)) ||
                tw_refuse_spelled(type, text, size, error) || tw_blame_part(trail, error);
-    if (tw_takes_semicolons(type))
+    bool lacks_space = !type->item && text[strcspn(text, ":;")] == ':';
+    if (!lacks_space && tw_takes_semicolons(type))
         return tw_read_semicolons(to, text, size, trail, error);
     tw_ros_error quoted;
     tw_ros_refuse(&quoted, "'%.*s'%s", tw_quoted_size(text, size), text,
-                  memchr(text, ':', size) ? "; put a space after the colon" : "");
+                  lacks_space ? "; put a space after the colon" : "");
     return refuse_shape(type, quoted.text, trail, error);
 }
 

@@ -52,7 +52,7 @@ static tw_message unless_spoilt(tw_message message) {
 
 /* Gives the string or sequence new, zeroed memory if it has too little. Its content is then lost,
  * but stays where it was. Doubling keeps a run of small steps linear. */
-static bool reserve(tw_message message, size_t count) {
+static inline bool reserve(tw_message message, size_t count) {
     tw_sequence *sequence = message.data;
     if (count <= sequence->capacity)
         return true;
@@ -69,7 +69,7 @@ static bool reserve(tw_message message, size_t count) {
     return items != NULL;
 }
 
-static bool assign_string(tw_message string, const char *text, size_t size) {
+static inline bool assign_string(tw_message string, const char *text, size_t size) {
     tw_sequence *to = string.data;
     if (!reserve(string, size))
         return false;
@@ -90,10 +90,11 @@ bool tw_put_string(tw_message string, const char *text, size_t size) {
     return string_fits(string.type, text, size) && assign_string(string, text, size);
 }
 
-static bool assign_values(tw_message first, size_t count, const char *from);
+static bool assign_values(tw_message_store *store, const tw_message_type *type, size_t count,
+                          char *to, const char *from);
 
 /* Of a string or either kind of array. */
-static bool assign_contents(tw_message to, tw_sequence from) {
+static inline bool assign_contents(tw_message to, tw_sequence from) {
     if (!to.type->item)
         return assign_string(to, from.items, from.count);
     if (to.type->form == TW_FORM_SEQUENCE) {
@@ -101,25 +102,25 @@ static bool assign_contents(tw_message to, tw_sequence from) {
             return false;
         ((tw_sequence *)to.data)->count = from.count;
     }
-    return !from.count || assign_values(tw_item_of(to, 0), from.count, from.items);
+    return !from.count ||
+           assign_values(to.store, to.type->item, from.count, tw_contents_of(to).items, from.items);
 }
 
-static bool assign_values(tw_message first, size_t count, const char *from) {
-    const tw_message_type *type = first.type;
+static bool assign_values(tw_message_store *store, const tw_message_type *type, size_t count,
+                          char *to, const char *from) {
     if (!type->has_sequences) {
-        memmove(first.data, from, count * type->size);
+        memmove(to, from, count * type->size);
         return true;
     }
     bool done = true;
     for (size_t at = 0; done && at < count * type->size; at += type->size) {
-        char *to = (char *)first.data + at;
         if (tw_is_counted_type(type))
-            done = assign_contents((tw_message){type, to, first.store},
+            done = assign_contents((tw_message){type, to + at, store},
                                    *(const tw_sequence *)(from + at));
         for (size_t i = 0; done && i < type->stretch_count; i++) {
             const tw_stretch *part = &type->stretches[i];
-            done = assign_values((tw_message){part->type, to + part->offset, first.store},
-                                 part->count, from + at + part->offset);
+            done = assign_values(store, part->type, part->count, to + at + part->offset,
+                                 from + at + part->offset);
         }
     }
     return done;
@@ -127,7 +128,7 @@ static bool assign_values(tw_message first, size_t count, const char *from) {
 
 bool tw_assign_message(tw_message to, tw_message from) {
     return to.type->item ? assign_contents(to, tw_contents_of(from))
-                         : assign_values(to, 1, from.data);
+                         : assign_values(to.store, to.type, 1, to.data, from.data);
 }
 
 static bool reset(tw_message message);
