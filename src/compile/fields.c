@@ -22,14 +22,14 @@ tw_field_draft *tw_suspect_field(tw_draft *draft, tw_entry entry, tw_entry whole
 }
 
 static tw_entry_draft *whole_of(const tw_draft *draft, const tw_field_draft *field) {
-    return field->whole == TW_NO_ENTRY ? NULL : &draft->entries.items[field->whole];
+    return &draft->entries.items[field->whole];
 }
 
-static void report_no_fields(tw_draft *draft, const tw_field_draft *field) {
+static void report_no_fields(tw_draft *draft, const tw_field_draft *field,
+                             const tw_entry_draft *whole) {
     tw_compiler *compiler = draft->compiler;
-    const tw_entry_draft *whole = whole_of(draft, field);
     const char *name = draft->entries.items[field->entry].info.name;
-    if (whole && whole->rule.type != TW_ANY) {
+    if (whole->rule.type != TW_ANY) {
         TW_ERROR_AT(compiler, field->required_at, "'%s' is %s, which has no fields", field->root,
                     tw_describe_type((tw_type)whole->rule.type, whole->rule.object));
     } else if (!draft->is_trial) {
@@ -103,22 +103,23 @@ static void become_field(tw_draft *draft, tw_field_draft *field) {
 static void settle(tw_draft *draft, tw_field_draft *field) {
     if (field->state != TW_MAY_BE_FIELD)
         return;
-    const tw_entry_draft *whole = whole_of(draft, field);
-    if (whole && whole->field)
+    static const tw_entry_draft unnamed;
+    const tw_entry_draft *whole = field->whole == TW_NO_ENTRY ? &unnamed : whole_of(draft, field);
+    if (whole->field)
         settle(draft, whole->field);
-    const tw_object_type *type = whole ? whole->rule.object : NULL;
+    const tw_object_type *type = whole->rule.object;
     /* An index in a key that nothing writes can only have been meant for a field. */
     if (!field->required_at.element && strchr(field->path, '[') &&
         !draft->entries.items[field->entry].may_be_written)
         field->required_at = field->named_at;
     field->state = TW_IS_FAULTY_FIELD;
-    if (whole && whole->field && whole->field->state == TW_IS_FAULTY_FIELD)
+    if (whole->field && whole->field->state == TW_IS_FAULTY_FIELD)
         return;
     if (type && type->structure && type->structure->find) {
         if (look_up(draft, field))
             become_field(draft, field);
     } else if (field->required_at.element) {
-        report_no_fields(draft, field);
+        report_no_fields(draft, field, whole);
     } else {
         field->state = TW_IS_PLAIN_KEY;
     }

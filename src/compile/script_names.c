@@ -42,7 +42,7 @@ static tw_entry field_of_port(tw_draft *draft, tw_operand port, const char *name
 
 tw_operand tw_operand_named(tw_draft *draft, const tw_names *names, const char *name,
                             unsigned access, tw_spot spot) {
-    size_t root_size = tw_root_size(name);
+    size_t root_size = names->port_count ? tw_root_size(name) : 0;
     const tw_operand *port = port_named(draft, names, name, root_size);
     if (port && (*port == TW_UNBOUND || (tw_is_constant(*port) && access & TW_WRITES))) {
         TW_ERROR_AT(draft->compiler, spot,
@@ -57,7 +57,7 @@ tw_operand tw_operand_named(tw_draft *draft, const tw_names *names, const char *
                      : name[root_size] ? field_of_port(draft, *port, name, spot)
                                        : tw_entry_at_operand(*port);
     tw_field_draft *field = draft->entries.items[entry].field;
-    if (field && name[root_size] && !field->required_at.element)
+    if (field && name[tw_root_size(name)] && !field->required_at.element)
         field->required_at = spot;
     tw_use_entry(draft, (tw_use){.entry = entry, .access = access, .spot = spot});
     return tw_entry_operand(entry);

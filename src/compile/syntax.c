@@ -61,7 +61,7 @@ size_t tw_root_size(const char *key) {
 /* JSON and YAML mappings are in braces too. */
 static bool can_be_key(const char *text, size_t size) {
     for (const char *at = text; at < text + size; at++) {
-        const char *end = at > text ? tw_skip_index(at) : at;
+        const char *end = *at == '[' && at > text ? tw_skip_index(at) : at;
         if (end > at)
             at = end - 1;
         else if (strchr("\"'{}[],;\n", *at) || (*at == ':' && tw_is_space(at[1])))

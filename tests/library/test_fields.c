@@ -1,6 +1,7 @@
 /* The fields of objects, in ports and in scripts, and the functions for arrays. */
 #include "support/checkpoints.h"
 #include "support/expect.h"
+#include "support/random.h"
 #include "support/stand_ins.h"
 #include "support/structures.h"
 
@@ -308,6 +309,30 @@ DEFINE_TEST(a_stale_whole_has_no_fields_to_read_or_to_change) {
          "poll | -> OK a=false", "s=id=2 | -> SUCCESS a=true s=(2//1,0/0)");
 }
 
+DEFINE_TEST(fields_follow_their_whole_through_any_writes) {
+    declare_scan();
+    load(TREE("Main", "<Sequence><Switch3 variable='{step}' case_1='1' case_2='2' case_3='3'>"
+                      "<Script code='s.id := n'/><SubTree ID='Sub' p='{s.at}' n='{n}'/>"
+                      "<UnsetBlackboard key='s'/><AlwaysSuccess/></Switch3>"
+                      "<Script code='seen := exists(s.id) ? s.id * 100 + s.at.x : -1'/></Sequence>")
+             TREE("Sub", "<Script code='p.x := n'/>"));
+    dice d = {1};
+    int id = 0;
+    int x = 0;
+    for (int i = 0; i < 2000; i++) {
+        int step = (int)roll(&d, 4);
+        int n = (int)roll(&d, 100);
+        id = step == 3 ? 0 : step == 2 ? id : n;
+        x = step == 2 ? n : step == 1 ? x : 0;
+        text_clear(&rig.scratch);
+        if (!step)
+            text_add(&rig.scratch, "s=id=%d ", n);
+        text_add(&rig.scratch, "step=%d n=%d | -> SUCCESS seen=%d", step, n,
+                 step == 3 ? -1 : id * 100 + x);
+        expect(text_of(&rig.scratch));
+    }
+}
+
 DEFINE_TEST(firmware_refuses_fields) {
     assert_true(add_structures(rig.registry));
     tw_source *source = tw_source_create(rig.registry);
@@ -362,6 +387,7 @@ int main(void) {
         TEST(a_hosts_function_wins),
         TEST(fields_come_back_from_a_checkpoint_and_from_a_copy),
         TEST(a_stale_whole_has_no_fields_to_read_or_to_change),
+        TEST(fields_follow_their_whole_through_any_writes),
         TEST(firmware_refuses_fields),
         TEST(failing_each_allocation_gives_an_error_and_no_leak),
     };
