@@ -1,0 +1,113 @@
+#include "sim/follower.h"
+
+#define STRIDE 0.025 /* between the points of the path that are looked at */
+#define LOOK_AHEAD 0.5
+#define PASSED 0.06 /* a point of the path that is this near needs no visit */
+#define ARRIVED 0.02
+#define ALIGNED 0.005
+#define SHARPEST_CURVE 0.9 /* further off its course than this, the robot turns on the spot */
+#define TURNING_GAIN 3.0
+#define PROGRESS 0.1
+#define PATIENCE (1500 * TW_MILLISECOND)
+#define PROGRESS_SECONDS 10
+
+static const tw_setback blocked = {"PATIENCE_EXCEEDED", "the path is blocked"};
+static const tw_setback stuck = {"FAILED_TO_MAKE_PROGRESS", "the robot makes no progress"};
+
+void tw_follower_switch(tw_follower *follower, const tw_world *world) {
+    follower->along = tw_path_locate(&world->path, world->robot.at);
+}
+
+void tw_follower_start(tw_follower *follower, const tw_world *world) {
+    *follower = (tw_follower){
+        .blocked_since = TW_NEVER, .milestone = world->robot.at, .milestone_time = world->time};
+    tw_follower_switch(follower, world);
+}
+
+static void advance(tw_follower *follower, const tw_world *world) {
+    const tw_path *path = &world->path;
+    double length = tw_path_end(path)->along;
+    double distance = tw_distance(tw_path_at(path, follower->along), world->robot.at);
+    while (follower->along < length) {
+        double next = fmin(follower->along + STRIDE, length);
+        double next_distance = tw_distance(tw_path_at(path, next), world->robot.at);
+        if (distance > PASSED && next_distance >= distance)
+            break;
+        follower->along = next;
+        distance = next_distance;
+    }
+}
+
+/* The furthest point ahead that the robot can go straight to, short of where the path doubles back.
+ * False if there is none, or if something is on the path. */
+static bool find_target(const tw_follower *follower, const tw_world *world, tw_point *target) {
+    double radius = world->site->robot.radius;
+    tw_point robot = world->robot.at;
+    int last = 0;
+    for (double furthest = 0; last * STRIDE <= LOOK_AHEAD; last++) {
+        tw_point point = tw_path_at(&world->path, follower->along + last * STRIDE);
+        if (!tw_scene_fits(&world->scene, point, radius))
+            return false;
+        if (last && tw_distance(robot, point) <= furthest)
+            break;
+        furthest = tw_distance(robot, point);
+    }
+    while (last-- > 0) {
+        *target = tw_path_at(&world->path, follower->along + last * STRIDE);
+        if (tw_scene_lets_pass(&world->scene, robot, *target, radius + TW_LEEWAY))
+            return true;
+    }
+    return false;
+}
+
+static tw_velocity turn_on_the_spot(double turn) {
+    return (tw_velocity){0, turn / TW_STEP_SECONDS};
+}
+
+static tw_velocity head_for(const tw_world *world, tw_point target, double top_speed) {
+    double turn = tw_turn(world->robot.yaw, tw_bearing(world->robot.at, target));
+    double turn_rate = world->site->robot.turn_rate;
+    double distance = tw_distance(world->robot.at, target);
+    /* Any faster, and the robot could circle the target. */
+    double speed = fmin(distance / TW_STEP_SECONDS,
+                        fmin(turn_rate, TURNING_GAIN * fabs(turn)) * distance /
+                            fmax(1.2 * fabs(turn), 1e-9));
+    speed = fmin(fabs(turn) < ALIGNED ? distance / TW_STEP_SECONDS : speed, top_speed);
+    tw_velocity velocity = {speed * (1 - pow(turn / SHARPEST_CURVE, 2)),
+                            tw_clamp(turn * TURNING_GAIN, -turn_rate, turn_rate)};
+    bool is_safe = velocity.forward > 0 &&
+                   tw_scene_lets_pass(&world->scene, world->robot.at,
+                                      tw_world_foresee(world, velocity).at,
+                                      world->site->robot.radius + TW_LEEWAY / 2);
+    return is_safe ? velocity : turn_on_the_spot(turn);
+}
+
+static bool makes_progress(tw_follower *follower, const tw_world *world, double top_speed) {
+    if (tw_distance(follower->milestone, world->robot.at) >= PROGRESS) {
+        follower->milestone = world->robot.at;
+        follower->milestone_time = world->time;
+    }
+    double allowed = PROGRESS_SECONDS + 2 * M_PI / world->site->robot.turn_rate + PROGRESS / top_speed;
+    return (double)(world->time - follower->milestone_time) < allowed * TW_SECOND;
+}
+
+tw_steering tw_follow(tw_follower *follower, const tw_world *world, double top_speed) {
+    const tw_path_point *end = tw_path_end(&world->path);
+    top_speed = fmin(top_speed, world->site->robot.speed);
+    if (!makes_progress(follower, world, top_speed))
+        return (tw_steering){.setback = &stuck};
+    advance(follower, world);
+    if (follower->along >= end->along && tw_distance(world->robot.at, end->at) < ARRIVED) {
+        double turn = tw_turn(world->robot.yaw, world->path.last_yaw);
+        return (tw_steering){turn_on_the_spot(turn), fabs(turn) < ALIGNED, NULL};
+    }
+    tw_point target;
+    if (find_target(follower, world, &target)) {
+        follower->blocked_since = TW_NEVER;
+        return (tw_steering){.velocity = head_for(world, target, top_speed)};
+    }
+    if (follower->blocked_since == TW_NEVER)
+        follower->blocked_since = world->time;
+    return (tw_steering){.setback =
+                             world->time - follower->blocked_since >= PATIENCE ? &blocked : NULL};
+}
