@@ -17,9 +17,14 @@ typedef struct option_rule {
 
 static const option_rule rules[OPTION_COUNT] = {
     [OPTION_SCENARIO] = {"--scenario", "FILE", "run on virtual time, with the file's mocks", false},
-    [OPTION_REAL_TIME] = {"--real-time", NULL, "pace the scenario on the clock, to watch it",
+    [OPTION_REAL_TIME] = {"--real-time", NULL, "pace virtual time on the clock, to watch it",
                           false},
     [OPTION_PERIOD] = {"--period", "MS", "time between ticks without a scenario (10)", false},
+    [OPTION_SIM] = {"--sim", NULL, "drive a simulated robot", false},
+    [OPTION_WORLD] = {"--world", "FILE", "simulate this world, not the built-in office", false},
+    [OPTION_SPEED] = {"--speed", "FACTOR", "pace the simulation at this many times real time",
+                      false},
+    [OPTION_PICTURE] = {"--picture", "FILE", "draw the simulated run in an .svg file", false},
     [OPTION_ROS] = {"--ros", NULL, "join the ROS 2 graph", false},
     [OPTION_TRANSPORT] = {"--transport", "NAME", "use cyclone or rcl, not the best that is here",
                           false},

@@ -17,6 +17,10 @@ typedef enum option_id {
     OPTION_SCENARIO,
     OPTION_REAL_TIME,
     OPTION_PERIOD,
+    OPTION_SIM,
+    OPTION_WORLD,
+    OPTION_SPEED,
+    OPTION_PICTURE,
     OPTION_ROS,
     OPTION_TRANSPORT,
     OPTION_WHOLE_NETWORK,
@@ -64,6 +68,7 @@ typedef struct cli_command {
 
 extern const cli_command run_command;
 extern const cli_command serve_command;
+extern const cli_command sim_command;
 extern const cli_command check_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;

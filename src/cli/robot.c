@@ -24,6 +24,8 @@ static bool open_node(robot_link *link, const command_line *line, tw_ros_options
     for (size_t i = 0; i < folders->count; i++)
         if (!tw_interfaces_add_folder(link->interfaces, folders->words[i], &error))
             return print_error(NULL, "%s", error.text);
+    if (options.transport == TW_ROS_IN_PROCESS && !tw_sim_add_definitions(link->interfaces))
+        need_memory(NULL);
     options.arguments = line->options[OPTION_ROS_ARGS].words;
     options.argument_count = line->options[OPTION_ROS_ARGS].count;
     options.whole_network = option_value(line, OPTION_WHOLE_NETWORK) != NULL;
@@ -37,6 +39,9 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
     *link = (robot_link){0};
     if (!read_transport(line, &transport) ||
         !open_node(link, line, (tw_ros_options){.transport = transport, .node_name = node_name}))
+        return false;
+    if (option_value(line, OPTION_SIM) &&
+        !(link->sim = tw_sim_open(link->ros, option_value(line, OPTION_WORLD))))
         return false;
     link->registry = need_memory(tw_registry_create(NULL));
     if (!tw_add_ros_nodes(link->registry, link->ros) || !tw_add_nav2_nodes(link->ros))

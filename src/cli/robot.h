@@ -5,6 +5,7 @@
 #include <tickwood/ros_nodes.h>
 
 #include "cli/command.h"
+#include "sim/sim.h"
 
 /* For a command's `takes`. */
 #define TYPE_OPTIONS [OPTION_PLUGIN] = true, [OPTION_NODES] = true, [OPTION_INTERFACES] = true
@@ -15,6 +16,7 @@ typedef struct robot_link {
     tw_interfaces *interfaces;
     tw_ros *ros;
     tw_registry *registry; /* with the ROS nodes, Nav2's, each --nodes and each --plugin */
+    tw_sim *sim;           /* with --sim; or NULL */
 } robot_link;
 
 /* With TW_ROS_BEST, --transport chooses. `node_name` may be NULL. False after a message; the link

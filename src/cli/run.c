@@ -13,6 +13,7 @@
 #include "cli/output.h"
 #include "cli/robot.h"
 #include "cli/settings.h"
+#include "cli/sim_run.h"
 #include "cli/stop.h"
 #include "cli/trace.h"
 #include "cli/view.h"
@@ -27,10 +28,13 @@ typedef struct tree_run {
     bool paced;
     int64_t period;
     setting_list settings;
-    tw_scenario *scenario; /* this and `player` are NULL without --scenario */
+    int64_t real_period;   /* between the paced ticks of a scenario */
+    tw_scenario *scenario; /* this and `player` are NULL for a run on the real clock alone */
     tw_player *player;
     robot_link robot;
     bool on_network;
+    bool in_process; /* with the simulator, on virtual time */
+    sim_run simulation;
     tw_program *program;
     tw_instance *instance;
     bool stopping; /* the executor's last halts, which are not traced */
@@ -46,7 +50,8 @@ typedef struct tree_run {
 static bool read_timing(tree_run *run, const command_line *line) {
     const char *period = option_value(line, OPTION_PERIOD);
     bool scripted = option_value(line, OPTION_SCENARIO) != NULL;
-    run->paced = !scripted || run->on_network || option_value(line, OPTION_REAL_TIME);
+    run->paced = !(scripted || run->in_process) || run->on_network ||
+                 option_value(line, OPTION_REAL_TIME) || option_value(line, OPTION_SPEED);
     run->period = TW_DEFAULT_PERIOD;
     if (period && scripted)
         return print_error("set 'period_ms' in the scenario",
@@ -57,20 +62,33 @@ static bool read_timing(tree_run *run, const command_line *line) {
     return true;
 }
 
-static bool open_scenario(tree_run *run, const char *path) {
-    run->scenario = tw_scenario_read(path);
+/* Without a file, the simulator's virtual time is that of an empty scenario. */
+static bool open_scenario(tree_run *run, const command_line *line) {
+    const char *path = option_value(line, OPTION_SCENARIO);
+    if (!path && !run->in_process)
+        return true;
+    run->scenario = path ? tw_scenario_read(path) : need_memory(tw_scenario_create(run->period));
     if (!run->scenario)
         return false;
-    run->period = run->scenario->period;
+    run->period = run->real_period = run->scenario->period;
     run->player = need_memory(tw_player_create(run->scenario, run->robot.registry,
                                                run->traced ? trace_call : NULL, &run->trace));
-    return true;
+    return read_speed(line, &run->real_period);
 }
 
 static bool load_tree(tree_run *run, const command_line *line, tw_load_options *options) {
     size_t changes = run->scenario ? run->scenario->changes.count : 0;
-    const char **keys = need_memory(calloc(changes + run->settings.count + 1, sizeof *keys));
+    tw_sim_entries places =
+        run->robot.sim ? tw_sim_offer_entries(run->robot.sim) : (tw_sim_entries){0};
+    size_t room = places.count + changes + run->settings.count + 1;
+    const char **keys = need_memory(calloc(room, sizeof *keys));
+    const tw_object_type **types = need_memory(calloc(room, sizeof(tw_object_type *)));
     options->entries = keys;
+    options->entry_types = types;
+    for (size_t i = 0; i < places.count; i++) {
+        types[i] = places.types[i];
+        keys[options->entry_count++] = places.names[i];
+    }
     for (size_t i = 0; i < changes; i++)
         if (run->scenario->changes.items[i].key)
             keys[options->entry_count++] = run->scenario->changes.items[i].key->text;
@@ -81,19 +99,22 @@ static bool load_tree(tree_run *run, const command_line *line, tw_load_options *
     run->program = tw_compile(source, options);
     tw_source_destroy(source);
     free(keys);
+    free(types);
     return run->program != NULL;
 }
 
 /* Reads and checks the input, and calls no node. */
 static bool prepare(tree_run *run, const command_line *line) {
-    const char *scenario = option_value(line, OPTION_SCENARIO);
+    tw_ros_transport without_network = run->in_process ? TW_ROS_IN_PROCESS : TW_ROS_OFFLINE;
     tw_load_options options = {0};
-    if (!read_load_options(line, &options) || !read_timing(run, line) ||
+    if (!read_load_options(line, &options) || !read_timing(run, line) || !check_sim_options(line) ||
         !read_settings(&run->settings, &line->options[OPTION_SET]))
         return false;
-    if (!robot_open(&run->robot, line, run->on_network ? TW_ROS_BEST : TW_ROS_OFFLINE, NULL) || (scenario && !open_scenario(run, scenario)) ||
-        !load_tree(run, line, &options))
+    if (!robot_open(&run->robot, line, run->on_network ? TW_ROS_BEST : without_network, NULL) ||
+        !open_scenario(run, line) || !load_tree(run, line, &options))
         return false;
+    run->simulation.sim = run->robot.sim;
+    sim_run_resolve_places(&run->simulation, &run->settings);
     run->instance = need_memory(tw_instance_create(run->program));
     bool fits = !run->player || tw_player_start(run->player, run->program, run->instance);
     return checkpoint_open(&run->checkpoint, line, run->program) && fits;
@@ -105,13 +126,14 @@ static bool ends_with_the_tree(const tree_run *run) {
 }
 
 /* A checkpoint's entries replace the scenario's, and --set replaces those. */
-static exit_status begin(tree_run *run) {
+static exit_status begin(tree_run *run, const command_line *line) {
     run_checkpoint *checkpoint = &run->checkpoint;
     tw_time now = run->player ? tw_time_at(0) : tw_ros_now(run->robot.ros);
     /* A scenario's first tick is then one period after the last that was saved. */
     if (!checkpoint_resume(checkpoint, run->instance, run->player ? tw_time_at(-run->period) : now))
         return STATUS_RUN_TIME_ERROR;
-    if (!write_settings(&run->settings, run->program, run->instance, now.tree))
+    if (!write_settings(&run->settings, run->program, run->instance, now.tree) ||
+        !sim_run_brief(&run->simulation, run->program, run->instance, now.tree))
         return STATUS_BAD_INPUT;
     /* A supervisor that always resumes must not repeat a mission that is over. */
     tw_status saved = checkpoint->resumes ? checkpoint->saved_status : TW_RUNNING;
@@ -121,7 +143,9 @@ static exit_status begin(tree_run *run) {
         run->progress = (tw_progress){.status = saved, .over = true};
         return STATUS_SUCCESS;
     }
-    return checkpoint_start(checkpoint, run->instance) ? STATUS_SUCCESS : STATUS_BAD_INPUT;
+    return sim_run_begin(&run->simulation, line) && checkpoint_start(checkpoint, run->instance)
+               ? STATUS_SUCCESS
+               : STATUS_BAD_INPUT;
 }
 
 static void show_tick(tree_run *run) {
@@ -153,21 +177,26 @@ static bool goes_on(const tree_run *run) {
 
 /* A scenario has its own time, so it takes no tick between two periods. */
 static void play_scenario(tree_run *run) {
-    tw_schedule schedule = {.period = run->period};
-    uint64_t ticks_at_once = run->traced || run->paced || run->checkpoint.path ? 1 : UINT64_MAX;
+    tw_schedule schedule = {.period = run->real_period};
+    bool has_node = run->on_network || run->in_process;
+    uint64_t ticks_at_once =
+        has_node || run->traced || run->paced || run->checkpoint.path ? 1 : UINT64_MAX;
     while (goes_on(run)) {
         if (run->paced)
             tw_schedule_tick(&schedule, tw_now().steady);
-        if (run->on_network)
-            tw_ros_receive(run->robot.ros, tw_now().steady);
+        if (has_node)
+            tw_ros_receive(run->robot.ros,
+                           run->in_process ? tw_player_time(run->player) : tw_now().steady);
         run->progress = tw_play(run->player, ticks_at_once, &stop_signal);
-        if (run->on_network)
+        if (has_node)
             tw_ros_send(run->robot.ros);
         checkpoint_update(&run->checkpoint, run->progress.status);
         show_tick(run);
         if (run->paced && goes_on(run))
             sleep_until(tw_schedule_due(&schedule));
     }
+    if (run->in_process)
+        tw_sim_wind_down(run->robot.sim);
 }
 
 static void note_tick(void *context, tw_instance *instance, tw_status status) {
@@ -197,8 +226,8 @@ static void run_on_the_clock(tree_run *run) {
                                    .saver = run->checkpoint.saver,
                                    .on_save_error = note_save_error};
     if (run->on_network)
- tw_ros_accompany(run->robot.ros, &options);
- tw_executor *executor = need_memory(tw_executor_create(run->instance, &options));
+        tw_ros_accompany(run->robot.ros, &options);
+    tw_executor *executor = need_memory(tw_executor_create(run->instance, &options));
     while (goes_on(run)) {
         tw_executor_step(executor);
         if (goes_on(run))
@@ -222,18 +251,21 @@ static bool shut_down(tree_run *run) {
     return run->faults_size == 0;
 }
 
-static int conclude(const tree_run *run, bool faultless) {
+static int conclude(tree_run *run, bool faultless) {
     const tw_progress *progress = &run->progress;
+    tw_status result = faultless ? progress->status : TW_ERROR;
     bool interrupted = faultless && !progress->over && stop_signal;
     if (!run->traced) {
         FILE *out = output_stream();
         if (interrupted)
             fprintf(out, "Stopped by SIG%s", sigabbrev_np(stop_signal));
         else
-            fputs(tw_status_name(faultless ? progress->status : TW_ERROR), out);
+            fputs(tw_status_name(result), out);
         fprintf(out, " after %" PRIu64 " tick%s\n", progress->ticks, plural(progress->ticks));
     }
-    if (!faultless)
+    if (!sim_run_end(&run->simulation, run->traced ? stderr : output_stream(),
+                     tw_tree_name(run->program), result) ||
+        !faultless)
         return STATUS_RUN_TIME_ERROR;
     if (interrupted)
         return STATUS_SIGNALLED + stop_signal;
@@ -242,18 +274,21 @@ static int conclude(const tree_run *run, bool faultless) {
 }
 
 static int run_tree(const command_line *line) {
-    tree_run run = {.traced = option_value(line, OPTION_TRACE) != NULL, .on_network = option_value(line, OPTION_ROS) != NULL};
+    tree_run run = {.traced = option_value(line, OPTION_TRACE) != NULL,
+                    .on_network = option_value(line, OPTION_ROS) != NULL};
+    run.in_process = option_value(line, OPTION_SIM) && !run.on_network;
     int status = STATUS_BAD_INPUT;
     if (run.traced)
         output_reserve();
     if (prepare(&run, line)) {
         catch_stop_signals();
         guard_instance(run.instance);
-        status = begin(&run);
+        status = begin(&run, line);
     }
     if (status == STATUS_SUCCESS) {
         if (run.paced && !run.traced && view_is_possible())
             run.view = view_open(run.program, run.instance);
+        sim_run_show(&run.simulation, run.view);
         run.report = need_memory(open_memstream(&run.faults, &run.faults_size));
         (run.player ? play_scenario : run_on_the_clock)(&run);
         status = conclude(&run, shut_down(&run));
@@ -262,7 +297,7 @@ static int run_tree(const command_line *line) {
     tw_instance_destroy(run.instance);
     tw_program_destroy(run.program);
     if (!robot_close(&run.robot) && status != STATUS_BAD_INPUT)
- status = STATUS_RUN_TIME_ERROR;
+        status = STATUS_RUN_TIME_ERROR;
     tw_player_destroy(run.player);
     tw_scenario_destroy(run.scenario);
     trace_fini(&run.trace);
@@ -272,7 +307,7 @@ static int run_tree(const command_line *line) {
 
 const cli_command run_command = {
     .name = "run",
-    .summary = "run a tree, on the real clock or through a scenario",
+    .summary = "run a tree, on the real clock, through a scenario or in the simulator",
     .details =
         "Ticks the tree in the XML file TREE until it finishes. On a terminal, a run on the\n"
         "real clock shows the tree live. Ctrl-C halts what is running before it exits.",
@@ -287,7 +322,12 @@ const cli_command run_command = {
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
               TYPE_OPTIONS,
- [OPTION_ROS] = true, NETWORK_OPTIONS,
+              [OPTION_SIM] = true,
+              [OPTION_WORLD] = true,
+              [OPTION_SPEED] = true,
+              [OPTION_PICTURE] = true,
+              [OPTION_ROS] = true,
+              NETWORK_OPTIONS,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true},
     .execute = run_tree,

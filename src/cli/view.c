@@ -65,6 +65,8 @@ struct tree_view {
     uint64_t tick;
     int64_t next_frame_time;
     bool colored;
+    view_panel *panel; /* or NULL */
+    void *panel_context;
     /* Of the frame that is being drawn. */
     uint32_t columns;
     uint32_t columns_left;
@@ -107,14 +109,13 @@ static void forget_earlier_runs(tree_view *view) {
     }
 }
 
-static void begin_row(tree_view *view) {
+void view_begin_row(tree_view *view) {
     fputs("\n" ERASE_LINE, output_stream());
     view->rows_drawn++;
     view->columns_left = view->columns - 1; /* some terminals wrap on filling the last column */
 }
 
-/* Writes as much of the text as fits the row, with nothing in it that a terminal would obey. */
-static void put(tree_view *view, const char *color, const char *text) {
+void view_put(tree_view *view, const char *color, const char *text) {
     FILE *out = output_stream();
     fputs(view->colored ? color : "", out);
     for (const char *end = text + strlen(text); text < end && view->columns_left;) {
@@ -140,22 +141,22 @@ static void put_guides(tree_view *view, tw_node_id node) {
     for (uint32_t up = 0; up < levels; up++, node = tw_node_at(view->program, node)->parent)
         continues[up] = view->looks[node].has_next_sibling;
     for (uint32_t up = levels; up-- > 1;)
-        put(view, DIM, continues[up] ? "│  " : "   ");
+        view_put(view, DIM, continues[up] ? "│  " : "   ");
     if (levels)
-        put(view, DIM, continues[0] ? "├─ " : "└─ ");
+        view_put(view, DIM, continues[0] ? "├─ " : "└─ ");
 }
 
 static void draw_node(tree_view *view, tw_node_id node, bool follows_gap) {
     const tw_node_info *info = tw_node_at(view->program, node);
     uint8_t mark = view->looks[node].mark;
-    begin_row(view);
-    put(view, marks[mark].color, marks[mark].label);
-    put(view, DIM, follows_gap ? "⋮ " : "  ");
+    view_begin_row(view);
+    view_put(view, marks[mark].color, marks[mark].label);
+    view_put(view, DIM, follows_gap ? "⋮ " : "  ");
     put_guides(view, node);
-    put(view, mark == TW_RUNNING ? BOLD : "", info->name);
+    view_put(view, mark == TW_RUNNING ? BOLD : "", info->name);
     if (strcmp(info->name, info->type_name) != 0) {
-        put(view, "", "  ");
-        put(view, DIM, info->type_name);
+        view_put(view, "", "  ");
+        view_put(view, DIM, info->type_name);
     }
 }
 
@@ -208,10 +209,10 @@ static void draw_entries(tree_view *view, uint32_t rows) {
         if (value.type == TW_NONE)
             continue;
         char *text = format_value(value);
-        begin_row(view);
-        put(view, DIM, tw_entry_at(view->program, entry)->name);
-        put(view, DIM, " = ");
-        put(view, "", text);
+        view_begin_row(view);
+        view_put(view, DIM, tw_entry_at(view->program, entry)->name);
+        view_put(view, DIM, " = ");
+        view_put(view, "", text);
         free(text);
         rows--;
     }
@@ -220,13 +221,13 @@ static void draw_entries(tree_view *view, uint32_t rows) {
 static void draw_title(tree_view *view, uint32_t hidden_entries) {
     char facts[ADVICE_SIZE];
     uint32_t count = tw_node_count(view->program);
-    begin_row(view);
-    put(view, BOLD, tw_tree_name(view->program));
+    view_begin_row(view);
+    view_put(view, BOLD, tw_tree_name(view->program));
     snprintf(facts, sizeof facts, "  tick %" PRIu64 ", %u node%s", view->tick, count,
              plural(count));
-    put(view, "", facts);
+    view_put(view, "", facts);
     snprintf(facts, sizeof facts, ", no room for %u of the entries", hidden_entries);
-    put(view, "", hidden_entries ? facts : "");
+    view_put(view, "", hidden_entries ? facts : "");
 }
 
 static void draw_frame(tree_view *view) {
@@ -237,12 +238,15 @@ static void draw_frame(tree_view *view) {
     view->columns = size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
     view->rows_drawn = 0;
     forget_earlier_runs(view);
+    fputs(HIDE_CURSOR "\r" ERASE_LINE, output_stream());
+    if (view->panel)
+        view->panel(view->panel_context, view, rows / 2, view->columns - 1);
+    rows -= view->rows_drawn;
 
     /* Entries get a quarter of the rows, and any more that the tree leaves. */
     uint32_t entries = count_entries(view);
     uint32_t node_rows = smaller(tw_node_count(view->program), rows - smaller(entries, rows / 4));
     uint32_t entry_rows = smaller(entries, rows - node_rows);
-    fputs(HIDE_CURSOR "\r" ERASE_LINE, output_stream());
     draw_title(view, entries - entry_rows);
     draw_nodes(view, node_rows);
     draw_entries(view, entry_rows);
@@ -274,6 +278,11 @@ tree_view *view_open(const tw_program *program, tw_instance *instance) {
     free(has_later_child);
     tw_observe(instance, &view->observer);
     return view;
+}
+
+void view_set_panel(tree_view *view, view_panel *panel, void *context) {
+    view->panel = panel;
+    view->panel_context = context;
 }
 
 void view_update(tree_view *view, uint64_t tick) {

@@ -11,6 +11,14 @@ bool view_is_possible(void);
 
 tree_view *view_open(const tw_program *program, tw_instance *instance);
 
+/* Something that is drawn above the tree, in up to that many rows, with the two functions below. */
+typedef void view_panel(void *context, tree_view *view, uint32_t rows, uint32_t columns);
+void view_set_panel(tree_view *view, view_panel *panel, void *context);
+void view_begin_row(tree_view *view);
+/* Writes as much of the text as fits the row, with nothing in it that a terminal would obey.
+ * `color` is an escape sequence, or "". */
+void view_put(tree_view *view, const char *color, const char *text);
+
 /* Call it after each tick. It draws when a frame is due, and never waits for the terminal. */
 void view_update(tree_view *view, uint64_t tick);
 

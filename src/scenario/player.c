@@ -149,6 +149,10 @@ static bool apply_changes(tw_player *player, uint64_t tick, tw_time now) {
     return sound;
 }
 
+int64_t tw_player_time(const tw_player *player) {
+    return player->time;
+}
+
 tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *stop) {
     const tw_scenario *scenario = player->scenario;
     /* In order, the statuses are RUNNING, the three that finish a tree, and ERROR. */

@@ -27,6 +27,9 @@ void tw_player_destroy(tw_player *player);
  * returns whether there was no error. */
 bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *instance);
 
+/* The virtual time of the next tick. */
+int64_t tw_player_time(const tw_player *player);
+
 /* Ticks once, and then on until the run is over, `most_ticks` are done or `*stop` is not 0. */
 tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *stop);
 

@@ -161,12 +161,18 @@ static void read_within_memory(scenario_reader *reader, const char *path) {
     reader->scenario->arena.escape = NULL;
 }
 
-tw_scenario *tw_scenario_read(const char *path) {
+tw_scenario *tw_scenario_create(int64_t period) {
     tw_arena arena = {.allocator = &tw_libc_allocator};
     tw_scenario *scenario = TW_NEW(&arena, tw_scenario);
+    if (scenario)
+        *scenario = (tw_scenario){.period = period, .arena = arena};
+    return scenario;
+}
+
+tw_scenario *tw_scenario_read(const char *path) {
+    tw_scenario *scenario = tw_scenario_create(TW_DEFAULT_PERIOD);
     scenario_reader reader = {.scenario = scenario, .findings.out_of_memory = !scenario};
     if (scenario) {
-        *scenario = (tw_scenario){.period = TW_DEFAULT_PERIOD, .arena = arena};
         reader.findings.arena = &scenario->arena;
         read_within_memory(&reader, path);
     }

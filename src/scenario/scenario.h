@@ -29,6 +29,8 @@ typedef struct tw_scenario {
     tw_arena arena; /* holds all of this */
 } tw_scenario;
 
+/* One with no mocks and no events. NULL without memory. */
+tw_scenario *tw_scenario_create(int64_t period);
 /* Prints the file's warnings and errors, and returns NULL if there was an error. */
 tw_scenario *tw_scenario_read(const char *path);
 /* Takes NULL. */

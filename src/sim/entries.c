@@ -15,7 +15,7 @@ static tw_message add_entry(tw_sim *sim, const char *name, const tw_message_type
     size_t index = sim->entries.count++;
     sim->entries.names[index] = name;
     sim->entries.types[index] = tw_message_object_type(type);
-    return sim->entry_values[index] = tw_message_create(type);
+    return sim->entries.values[index] = tw_message_create(type);
 }
 
 /* Their type is the planner's: an array of poses, which later releases wrap. */
@@ -40,8 +40,8 @@ bool tw_sim_make_entries(tw_sim *sim, tw_ros_error *error) {
     size_t room = (size_t)site->landmarks.count + 2;
     sim->entries.names = TW_NEW_ARRAY(arena, const char *, room);
     sim->entries.types = TW_NEW_ARRAY(arena, const tw_object_type *, room);
-    sim->entry_values = TW_NEW_ARRAY(arena, tw_message, room);
-    if (!sim->entries.names || !sim->entries.types || !sim->entry_values)
+    sim->entries.values = TW_NEW_ARRAY(arena, tw_message, room);
+    if (!sim->entries.names || !sim->entries.types || !sim->entries.values)
         return tw_ros_refuse(error, "out of memory");
     const tw_message_type *pose =
         tw_find_message_type(tw_ros_interfaces(sim->ros), "geometry_msgs/msg/PoseStamped", error);
@@ -53,7 +53,7 @@ bool tw_sim_make_entries(tw_sim *sim, tw_ros_error *error) {
         set_goal(add_entry(sim, site->landmarks.items[i].name, pose),
                  site->landmarks.items[i].spot);
     for (size_t i = 0; i < sim->entries.count; i++)
-        if (!sim->entry_values[i].data)
+        if (!sim->entries.values[i].data)
             return tw_ros_refuse(error, "out of memory");
     return true;
 }
@@ -68,7 +68,7 @@ bool tw_sim_write_entries(const tw_sim *sim, const tw_program *program, tw_insta
         tw_entry entry = tw_find_entry(program, sim->entries.names[i]);
         if (entry != TW_NO_ENTRY && tw_entry_at(program, entry)->used &&
             tw_read_stale(instance, entry).type == TW_NONE &&
-            !tw_write_object(instance, entry, sim->entries.types[i], &sim->entry_values[i], time))
+            !tw_write_object(instance, entry, sim->entries.types[i], &sim->entries.values[i], time))
             return false;
     }
     return true;

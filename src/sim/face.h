@@ -43,7 +43,6 @@ struct tw_sim {
 
     tw_outlet *outlets; /* those that topics.c lists, and then one for each prop */
     tw_sim_entries entries;
-    tw_message *entry_values;
 };
 
 /* An action or a service. Where its type is not in every release, it is `optional`. */

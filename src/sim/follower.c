@@ -69,16 +69,15 @@ static tw_velocity head_for(const tw_world *world, tw_point target, double top_s
     double turn_rate = world->site->robot.turn_rate;
     double distance = tw_distance(world->robot.at, target);
     /* Any faster, and the robot could circle the target. */
-    double speed = fmin(distance / TW_STEP_SECONDS,
-                        fmin(turn_rate, TURNING_GAIN * fabs(turn)) * distance /
-                            fmax(1.2 * fabs(turn), 1e-9));
+    double speed = fmin(distance / TW_STEP_SECONDS, fmin(turn_rate, TURNING_GAIN * fabs(turn)) *
+                                                        distance / fmax(1.2 * fabs(turn), 1e-9));
     speed = fmin(fabs(turn) < ALIGNED ? distance / TW_STEP_SECONDS : speed, top_speed);
     tw_velocity velocity = {speed * (1 - pow(turn / SHARPEST_CURVE, 2)),
                             tw_clamp(turn * TURNING_GAIN, -turn_rate, turn_rate)};
-    bool is_safe = velocity.forward > 0 &&
-                   tw_scene_lets_pass(&world->scene, world->robot.at,
-                                      tw_world_foresee(world, velocity).at,
-                                      world->site->robot.radius + TW_LEEWAY / 2);
+    bool is_safe =
+        velocity.forward > 0 &&
+        tw_scene_lets_pass(&world->scene, world->robot.at, tw_world_foresee(world, velocity).at,
+                           world->site->robot.radius + TW_LEEWAY / 2);
     return is_safe ? velocity : turn_on_the_spot(turn);
 }
 
@@ -87,7 +86,8 @@ static bool makes_progress(tw_follower *follower, const tw_world *world, double 
         follower->milestone = world->robot.at;
         follower->milestone_time = world->time;
     }
-    double allowed = PROGRESS_SECONDS + 2 * M_PI / world->site->robot.turn_rate + PROGRESS / top_speed;
+    double allowed =
+        PROGRESS_SECONDS + 2 * M_PI / world->site->robot.turn_rate + PROGRESS / top_speed;
     return (double)(world->time - follower->milestone_time) < allowed * TW_SECOND;
 }
 

@@ -73,7 +73,7 @@ static void measure_row(float *row, int width, double resolution, parabola *enve
 void tw_grid_finish(tw_grid *grid, tw_arena *arena) {
     split_cells(grid, arena);
     size_t width = (size_t)grid->width;
-    grid->clearance = TW_NEW_ARRAY(arena, float, (size_t)grid->height * width);
+    grid->clearance = TW_NEW_ARRAY(arena, float, (size_t)grid->height *width);
     parabola *envelope = TW_NEW_ARRAY(arena, parabola, width + 1);
     measure_columns(grid);
     for (size_t row = 0; row < (size_t)grid->height; row++)

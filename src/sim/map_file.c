@@ -156,7 +156,8 @@ static image_meaning read_meaning(tw_findings *findings, const tw_yaml *const *v
     return (image_meaning){
         read_mode(findings, values[MODE]),
         negate.type == TW_REAL ? negate.as.real != 0 : negate.as.integer != 0,
-        tw_read_number(findings, values[OCCUPIED], (tw_range){"occupied_thresh", "a share", 0, 1}, 1),
+        tw_read_number(findings, values[OCCUPIED], (tw_range){"occupied_thresh", "a share", 0, 1},
+                       1),
         tw_read_number(findings, values[FREE], (tw_range){"free_thresh", "a share", 0, 1}, 0)};
 }
 

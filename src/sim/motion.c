@@ -1,4 +1,5 @@
-/* Nav2's controller, behavior and docking servers, and cmd_vel. The robot has one task at a time. */
+/* Nav2's controller, behavior and docking servers, and cmd_vel. The robot has one task at a time.
+ */
 #include "sim/face.h"
 
 #include <string.h>
@@ -104,7 +105,8 @@ static const tw_setback *spin(tw_sim *sim, tw_chore chore, tw_message goal) {
 static const tw_setback *check_drive(tw_message goal, double distance, double speed) {
     if (tw_message_real(goal, "target.y") != 0 || tw_message_real(goal, "target.z") != 0)
         return &not_straight;
-    return isfinite(distance + speed) && (distance == 0 || distance * speed > 0) ? NULL : &bad_drive;
+    return isfinite(distance + speed) && (distance == 0 || distance * speed > 0) ? NULL
+                                                                                 : &bad_drive;
 }
 
 static const tw_setback *back_up(tw_sim *sim, tw_chore chore, tw_message goal) {

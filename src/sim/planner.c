@@ -52,7 +52,8 @@ static int find_approach(const tw_costmap *costmap, tw_point point) {
 }
 
 static bool add_stone(tw_planner *planner, tw_point at, uint8_t weight) {
-    const stone *last = planner->stones.count ? planner->stones.items + planner->stones.count - 1 : NULL;
+    const stone *last =
+        planner->stones.count ? planner->stones.items + planner->stones.count - 1 : NULL;
     stone next = {at, last ? last->cost + tw_distance(last->at, at) * weight : 0};
     return TW_PUSH(planner->arena, planner->stones, next);
 }

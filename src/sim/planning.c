@@ -197,8 +197,8 @@ static void clear_beyond(void *sim, tw_message request, tw_message response) {
     clear_global(sim, request, response, false);
 }
 
-#define CLEARING(how, type, respond, optional)                                                   \
-    {"global_costmap/clear_" how "_global_costmap", "nav2_msgs/srv/" type, respond, optional}, { \
+#define CLEARING(how, type, respond, optional)                                                    \
+    {"global_costmap/clear_" how "_global_costmap", "nav2_msgs/srv/" type, respond, optional}, {  \
         "local_costmap/clear_" how "_local_costmap", "nav2_msgs/srv/" type, clear_local, optional \
     }
 

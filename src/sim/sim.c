@@ -103,7 +103,7 @@ static void end(void *shared) {
     tw_timer_stop(sim->timer);
     tw_sim_close_topics(sim);
     for (size_t i = 0; i < sim->entries.count; i++)
-        tw_message_release(sim->entry_values[i]);
+        tw_message_release(sim->entries.values[i]);
     tw_world_destroy(sim->world);
     tw_site_destroy(sim->site);
 }

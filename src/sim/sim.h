@@ -24,6 +24,7 @@ tw_sim *tw_sim_open(tw_ros *ros, const char *world_path);
 typedef struct tw_sim_entries {
     const char **names;
     const tw_object_type **types;
+    tw_message *values;
     size_t count;
 } tw_sim_entries;
 tw_sim_entries tw_sim_offer_entries(const tw_sim *sim);

@@ -43,8 +43,9 @@ static const tw_yaml *read_section(site_reader *reader, size_t section, const tw
 /* A section that replaces the inherited one as a whole. */
 static const tw_yaml *first_of(site_reader *reader, size_t section, tw_yaml_kind kind) {
     const tw_yaml *own = reader->sections[section];
-    return tw_yaml_first_in(&reader->findings, own ? own : reader->inherited[section], kind,
-                            tw_arena_format(&reader->site->arena, "'%s'", world_form.keys[section]));
+    return tw_yaml_first_in(
+        &reader->findings, own ? own : reader->inherited[section], kind,
+        tw_arena_format(&reader->site->arena, "'%s'", world_form.keys[section]));
 }
 
 static bool has_room(site_reader *reader, const tw_yaml *node, uint32_t count, const char *things) {
@@ -54,7 +55,8 @@ static bool has_room(site_reader *reader, const tw_yaml *node, uint32_t count, c
     return count < LONGEST_LIST;
 }
 
-static double read_number(site_reader *reader, const tw_yaml *node, tw_range range, double fallback) {
+static double read_number(site_reader *reader, const tw_yaml *node, tw_range range,
+                          double fallback) {
     return tw_read_number(&reader->findings, node, range, fallback);
 }
 
@@ -106,7 +108,8 @@ static const uint32_t *find_landmark(site_reader *reader, const tw_yaml *name) {
 
 static bool read_spot(site_reader *reader, const tw_yaml *node, tw_spot *spot) {
     if (!tw_yaml_is_scalar(node))
-        return tw_read_coordinates(&reader->findings, node, "a place", "[x, y] or [x, y, yaw]", spot);
+        return tw_read_coordinates(&reader->findings, node, "a place", "[x, y] or [x, y, yaw]",
+                                   spot);
     const uint32_t *index = find_landmark(reader, node);
     if (index)
         *spot = reader->site->landmarks.items[*index].spot;
@@ -147,13 +150,15 @@ static void set_landmark(site_reader *reader, const char *name, tw_spot spot) {
 
 static void read_places(site_reader *reader, const tw_yaml *places) {
     static const char *const taken[] = {"goal", "goals", "dock", "dock_staging"};
-    for (const tw_yaml *key = tw_yaml_first_in(&reader->findings, places, TW_YAML_MAPPING, "'places'");
+    for (const tw_yaml *key =
+             tw_yaml_first_in(&reader->findings, places, TW_YAML_MAPPING, "'places'");
          key; key = tw_yaml_next_key(key)) {
         for (size_t i = 0; i < TW_COUNT(taken); i++)
             if (!strcmp(key->text, taken[i]))
-                tw_find(&reader->findings, true, key->place,
-                        "the simulator writes the entry '%s' itself, so no place can have that name",
-                        key->text);
+                tw_find(
+                    &reader->findings, true, key->place,
+                    "the simulator writes the entry '%s' itself, so no place can have that name",
+                    key->text);
         tw_spot spot = {0};
         if (read_spot(reader, key->next, &spot))
             check_room(reader, key->next, spot.at, false, "at this place");
@@ -167,19 +172,21 @@ static const tw_yaml_form robot_form = {
 
 static void read_build(site_reader *reader, const tw_yaml *const *values) {
     tw_site *site = reader->site;
-    site->robot.radius = read_number(reader, values[RADIUS], (tw_range){"radius", "metres", 0.05, 2}, 0.2);
+    site->robot.radius =
+        read_number(reader, values[RADIUS], (tw_range){"radius", "metres", 0.05, 2}, 0.2);
     site->robot.speed =
         read_number(reader, values[SPEED], (tw_range){"speed", "metres a second", 0.01, 5}, 0.4);
     site->robot.turn_rate = read_number(reader, values[TURN_RATE],
                                         (tw_range){"turn_rate", "radians a second", 0.05, 10}, 1);
-    site->robot.sight = read_number(reader, values[SIGHT], (tw_range){"sight", "metres", 0.5, 100}, 3);
+    site->robot.sight =
+        read_number(reader, values[SIGHT], (tw_range){"sight", "metres", 0.5, 100}, 3);
 }
 
 static void read_battery(site_reader *reader) {
     enum { PERCENT, PER_METRE, PER_MINUTE, CHARGE };
-    const tw_yaml_form form = {"the battery",
-                               (const char *const[]){"percent", "drain_per_metre",
-                                                     "drain_per_minute", "charge_per_minute", NULL}};
+    const tw_yaml_form form = {"the battery", (const char *const[]){"percent", "drain_per_metre",
+                                                                    "drain_per_minute",
+                                                                    "charge_per_minute", NULL}};
     static const double usual[] = {100, 0.05, 0, 20};
     const tw_yaml *values[MOST_KEYS] = {0};
     tw_site *site = reader->site;
@@ -187,8 +194,9 @@ static void read_battery(site_reader *reader) {
                          &site->battery.per_minute, &site->battery.charge_per_minute};
     read_section(reader, BATTERY, &form, values);
     for (size_t i = PERCENT; i <= CHARGE; i++)
-        *numbers[i] = read_number(reader, values[i],
-                                  (tw_range){form.keys[i], "a percentage", 0, i ? 10000 : 100}, usual[i]);
+        *numbers[i] =
+            read_number(reader, values[i],
+                        (tw_range){form.keys[i], "a percentage", 0, i ? 10000 : 100}, usual[i]);
 }
 
 static void read_dock(site_reader *reader) {
@@ -264,8 +272,9 @@ static void read_prop(site_reader *reader, const tw_yaml *mapping, tw_prop prop)
     prop.shape.radius = read_number(reader, values[OBSTACLE_RADIUS],
                                     (tw_range){"radius", "metres", 0.01, 1000}, prop.shape.radius);
     prop.name = read_name(reader, values[NAME], prop.name);
-    prop.when_near = read_number(reader, values[WHEN_NEAR], (tw_range){"when_near", "metres", 0, 1000},
-                                 prop.kind == TW_SIGNAL && values[AT] ? 0.5 : INFINITY);
+    prop.when_near =
+        read_number(reader, values[WHEN_NEAR], (tw_range){"when_near", "metres", 0, 1000},
+                    prop.kind == TW_SIGNAL && values[AT] ? 0.5 : INFINITY);
     prop.after = read_seconds(reader, values[AFTER], "after", 0);
     prop.lasts = read_seconds(reader, values[LASTS], "lasts", TW_NEVER);
     (void)TW_PUSH(&reader->site->arena, reader->site->props, prop);
@@ -288,7 +297,8 @@ static void read_lanes(site_reader *reader) {
     tw_site *site = reader->site;
     for (const tw_yaml *line = first_of(reader, LANES, TW_YAML_LIST); line; line = line->next) {
         const uint32_t *last = NULL;
-        for (const tw_yaml *name = tw_yaml_first_in(&reader->findings, line, TW_YAML_LIST, "a lane");
+        for (const tw_yaml *name =
+                 tw_yaml_first_in(&reader->findings, line, TW_YAML_LIST, "a lane");
              name; name = name->next) {
             const uint32_t *next = find_landmark(reader, name);
             if (last && !has_room(reader, name, site->lanes.count, "lanes"))

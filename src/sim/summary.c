@@ -17,7 +17,8 @@ tw_phrase tw_describe_run(const tw_world *world) {
 tw_phrase tw_describe_note(const tw_happening *note) {
     tw_phrase phrase;
     if (note->times > 1)
-        snprintf(phrase.text, sizeof phrase.text, "%s (%" PRIu32 " times)", note->text, note->times);
+        snprintf(phrase.text, sizeof phrase.text, "%s (%" PRIu32 " times)", note->text,
+                 note->times);
     else
         snprintf(phrase.text, sizeof phrase.text, "%s", note->text);
     return phrase;
@@ -45,12 +46,16 @@ static double rounded(double number) {
     return round(number * 100) / 100 + 0.0;
 }
 
-void tw_write_summary(const tw_world *world, FILE *stream) {
-    const tw_journal *journal = &world->journal;
+void tw_write_whereabouts(const tw_world *world, FILE *stream) {
     const tw_landmark *landmark = tw_world_whereabouts(world);
     fprintf(stream, "Robot at %s%s(%.2f, %.2f): %s\n", landmark ? landmark->name : "",
             landmark ? " " : "", rounded(world->robot.at.x), rounded(world->robot.at.y),
             tw_describe_run(world).text);
+}
+
+void tw_write_summary(const tw_world *world, FILE *stream) {
+    const tw_journal *journal = &world->journal;
+    tw_write_whereabouts(world, stream);
     if (world->struggling) {
         fputs("The last failure was at ", stream);
         tw_write_note(&journal->latest[TW_NOTE_FAILURE], stream);

@@ -19,8 +19,10 @@ static inline double tw_seconds(int64_t time) {
     return (double)time / TW_SECOND;
 }
 
-/* One line. */
+/* A line each. */
 void tw_write_note(const tw_happening *note, FILE *stream);
+void tw_write_whereabouts(const tw_world *world, FILE *stream);
+/* The whereabouts, and a line for each kind of thing that went wrong. */
 void tw_write_summary(const tw_world *world, FILE *stream);
 
 #endif

@@ -32,10 +32,10 @@ static tw_steering spin_or_drive(tw_task *task, const tw_world *world) {
         return (tw_steering){.velocity.turning = rate};
     }
     double reach = tw_clamp(left, -top * FORESIGHT_SECONDS, top * FORESIGHT_SECONDS);
-    if (task->heedless ? world->bumping && task->done != 0
-                       : !tw_scene_lets_pass(&world->scene, world->robot.at,
-                                             tw_ahead(world->robot, reach),
-                                             world->site->robot.radius + TW_LEEWAY / 2))
+    if (task->heedless
+            ? world->bumping && task->done != 0
+            : !tw_scene_lets_pass(&world->scene, world->robot.at, tw_ahead(world->robot, reach),
+                                  world->site->robot.radius + TW_LEEWAY / 2))
         return (tw_steering){.setback = &collision_ahead};
     task->done += rate * TW_STEP_SECONDS;
     return (tw_steering){.velocity.forward = rate};

@@ -14,7 +14,8 @@ void tw_world_note(tw_world *world, tw_note_kind kind, const char *subject, cons
     if (kind == TW_NOTE_RECOVERY && !world->struggling)
         return;
     world->struggling |= kind == TW_NOTE_FAILURE;
-    tw_journal_add(&world->journal, (tw_happening){kind, world->time, world->robot.at, subject, text, 1});
+    tw_journal_add(&world->journal,
+                   (tw_happening){kind, world->time, world->robot.at, subject, text, 1});
 }
 
 bool tw_world_sees(const tw_world *world, tw_point point) {
@@ -112,10 +113,11 @@ bool tw_world_ask_door(tw_world *world, bool opens) {
 static void update_dock(tw_world *world) {
     const tw_site *site = world->site;
     bool was_docked = world->docked;
-    world->docked = site->dock.exists &&
-                    tw_distance(world->robot.at, site->dock.spot.at) <
-                        (was_docked ? DOCK_RELEASE : DOCK_REACH) &&
-                    (was_docked || fabs(tw_turn(world->robot.yaw, site->dock.spot.yaw)) < DOCK_SKEW);
+    world->docked =
+        site->dock.exists &&
+        tw_distance(world->robot.at, site->dock.spot.at) <
+            (was_docked ? DOCK_RELEASE : DOCK_REACH) &&
+        (was_docked || fabs(tw_turn(world->robot.yaw, site->dock.spot.yaw)) < DOCK_SKEW);
     world->charging &= world->docked;
     if (!world->docked || was_docked)
         return;
