@@ -10,7 +10,7 @@ cmake --preset $(1) --log-level=WARNING
 cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
-.PHONY: all demo test test-sanitized test-threads firmware-test bench lint format clean
+.PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -23,6 +23,11 @@ demo: all
 test:
 	$(call build,test,test)
 	ctest --preset test --parallel $(JOBS)
+
+# Only the part of `test` that runs over real DDS.
+test-ros:
+	$(call build,test,test)
+	ctest --preset test --parallel $(JOBS) --label-regex '^dds$$'
 
 test-sanitized:
 	$(call build,sanitized,test)

@@ -8,3 +8,8 @@ set_target_properties(tickwood_cli PROPERTIES
   OUTPUT_NAME tickwood
   ENABLE_EXPORTS ON
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+get_property(transports GLOBAL PROPERTY tickwood_transports)
+if(transports)
+  add_dependencies(tickwood_cli ${transports})
+endif()

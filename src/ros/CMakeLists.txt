@@ -5,3 +5,5 @@ include(../sim/embed.cmake)
 add_library(tickwood_ros_parts STATIC ${ros_sources} ${sim_embedded_source})
 target_include_directories(tickwood_ros_parts PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tickwood_ros_parts PUBLIC tickwood_scenario m)
+
+add_subdirectory(transport)

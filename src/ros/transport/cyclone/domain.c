@@ -1,0 +1,172 @@
+/* Configuring and starting Cyclone.
+ *
+ * A ROS node with default settings uses the machine's network interface, also to reach its
+ * neighbours on that machine, so loopback alone would not find it. To stay on this machine is
+ * therefore to use that interface too, behind a fence. Cyclone starts deaf and mute until the fence
+ * is up. */
+#include "ros/transport/cyclone/domain.h"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+
+#include "ros/transport/cyclone/fence.h"
+#include "ros/transport/cyclone/reach.h"
+#include "ros/transport/module.h"
+
+static bool has_network(void) {
+    struct ifaddrs *all = NULL;
+    if (getifaddrs(&all) != 0)
+        return false;
+    bool found = false;
+    for (const struct ifaddrs *each = all; each; each = each->ifa_next)
+        found |= each->ifa_addr && each->ifa_addr->sa_family == AF_INET &&
+                 (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP;
+    freeifaddrs(all);
+    return found;
+}
+
+/* Nodes that are kept to loopback may have no multicast, and meet on numbered ports instead. Data
+ * goes by unicast, which saves a thread and spares this node the traffic of others. */
+static void write_interfaces(FILE *xml, const tw_reach *reach) {
+    /* As many as have ports below both the next domain's and 65536. */
+    uint32_t last_index = (UINT16_MAX - 7411 - 250 * reach->domain) / 2;
+    fprintf(xml,
+            "<General><Interfaces><NetworkInterface address='127.0.0.1' multicast='true'/>%s"
+            "</Interfaces><AllowMulticast>spdp</AllowMulticast></General>"
+            "<Discovery><ParticipantIndex>auto</ParticipantIndex>"
+            "<MaxAutoParticipantIndex>%u</MaxAutoParticipantIndex>"
+            "<Peers><Peer address='127.0.0.1'/></Peers></Discovery>,",
+            has_network() ? "<NetworkInterface autodetermine='true'/>" : "",
+            last_index < 119 ? last_index : 119);
+}
+
+static void write_peers(FILE *xml, const tw_reach *reach) {
+    for (const struct sockaddr_in *peer = reach->peers; peer < reach->peers + reach->peer_count;
+         peer++) {
+        char address[INET_ADDRSTRLEN];
+        fprintf(xml, "<Discovery><Peers><Peer address='%s",
+                inet_ntop(AF_INET, &peer->sin_addr, address, sizeof address));
+        if (peer->sin_port)
+            fprintf(xml, ":%u", ntohs(peer->sin_port));
+        fputs("'/></Peers></Discovery>,", xml);
+    }
+}
+
+/* Cyclone takes a list of fragments, of which the later prevail. The caller frees it. */
+static char *configuration(const tw_reach *reach, bool with_network) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *xml = open_memstream(&text, &size);
+    if (!xml)
+        return NULL;
+    /* Fast DDS sends a large sample in one burst. What passes MaxSampleSize is not even collected,
+     * but neither can it be counted, so that limit is well above Tickwood's own. */
+    fprintf(xml,
+            "<Internal><SocketReceiveBufferSize max='8MiB'/><MaxSampleSize>%dB</MaxSampleSize>"
+            "<WriterLingerDuration>0s</WriterLingerDuration>"
+            "<ControlTopic><Deaf>true</Deaf><Mute>true</Mute></ControlTopic></Internal>"
+            "<Discovery><ExternalDomainId>%u</ExternalDomainId></Discovery>,",
+            4 * TW_MAX_MESSAGE_SIZE, reach->domain);
+    if (with_network)
+        write_interfaces(xml, reach);
+    write_peers(xml, reach);
+    /* Samples in shared memory would need another kind of raw sample. */
+    fprintf(xml, "%s,<SharedMemory><Enable>false</Enable></SharedMemory>",
+            tw_environment("CYCLONEDDS_URI"));
+    fclose(xml);
+    return text;
+}
+
+typedef struct start {
+    const tw_transport_options *options;
+    tw_reach reach;
+    tw_ros_error complaint; /* Cyclone's first */
+    dds_entity_t participant;
+} start;
+
+static _Thread_local start *starting;
+
+static void hear_complaint(void *context, const dds_log_data_t *data) {
+    (void)context;
+    int length = (int)strcspn(data->message, "\n");
+    if (!starting)
+        fputs(data->message, stderr);
+    else if (data->priority & DDS_LC_WARNING && !strstr(data->message, "ControlTopic"))
+        tw_transport_log(starting->options, TW_LOG_WARNING, "Cyclone DDS: %.*s", length,
+                         data->message);
+    else if (data->priority & DDS_LC_ERROR && !*starting->complaint.text)
+        tw_ros_refuse(&starting->complaint, "%.*s", length, data->message);
+}
+
+static dds_entity_t create_participant(const tw_reach *reach, bool with_network) {
+    char *xml = configuration(reach, with_network);
+    if (!xml)
+        return DDS_RETCODE_OUT_OF_RESOURCES;
+    /* Another node of this process may have the number. On the wire ExternalDomainId counts. */
+    dds_domainid_t number = reach->domain;
+    dds_entity_t domain = 0;
+    while ((domain = dds_create_domain(number, xml)) == DDS_RETCODE_PRECONDITION_NOT_MET)
+        number += 1000;
+    free(xml);
+    dds_entity_t participant = domain < 0 ? domain : dds_create_participant(number, NULL, NULL);
+    if (domain > 0 && participant < 0)
+        dds_delete(domain);
+    return participant;
+}
+
+static bool try_start(start *job, bool with_network, tw_ros_error *error) {
+    starting = job;
+    dds_set_log_sink(hear_complaint, NULL);
+    job->participant = create_participant(&job->reach, with_network);
+    dds_set_log_sink(NULL, NULL);
+    starting = NULL;
+    return job->participant > 0 ||
+           tw_ros_refuse(error, "Cyclone DDS cannot start: %s",
+                         *job->complaint.text ? job->complaint.text
+                                              : dds_strretcode(job->participant));
+}
+
+/* Only Cyclone can read CYCLONEDDS_URI, so it takes a start to learn whether that chooses the
+ * network or just tunes something. */
+static bool start_cyclone(start *job, tw_ros_error *error) {
+    tw_reach *reach = &job->reach;
+    if (!*tw_environment("CYCLONEDDS_URI") || reach->range == TW_AS_CONFIGURED)
+        return try_start(job, reach->range != TW_AS_CONFIGURED, error);
+    if (!try_start(job, false, error))
+        return false;
+    if (!tw_is_network_chosen(job->participant, reach)) {
+        dds_delete(dds_get_parent(job->participant));
+        return try_start(job, true, error);
+    }
+    if (!reach->chosen_by || reach->range == TW_SUBNET) {
+        reach->range = TW_AS_CONFIGURED;
+        reach->chosen_by = "CYCLONEDDS_URI";
+    }
+    return true;
+}
+
+/* The change of QoS also makes the participant announce itself, now that it can be heard. */
+static void speak_up(dds_entity_t participant, const char *enclave) {
+    char text[300];
+    snprintf(text, sizeof text, "enclave=%.255s;", enclave ? enclave : "/");
+    dds_qos_t *qos = dds_create_qos();
+    dds_qset_userdata(qos, text, strlen(text));
+    dds_domain_set_deafmute(participant, false, false, DDS_INFINITY);
+    dds_set_qos(participant, qos);
+    dds_delete_qos(qos);
+}
+
+dds_entity_t tw_join_domain(const tw_transport_options *options, tw_ros_error *error) {
+    start job = {.options = options};
+    if (!tw_read_reach(&job.reach, options, error) || !start_cyclone(&job, error))
+        return 0;
+    if (job.reach.range == TW_THIS_MACHINE && !tw_raise_fence(job.participant, &job.reach, error)) {
+        dds_delete(dds_get_parent(job.participant));
+        return 0;
+    }
+    if (job.reach.range != TW_NOBODY)
+        speak_up(job.participant, options->enclave);
+    tw_tell_reach(&job.reach, options);
+    return job.participant;
+}

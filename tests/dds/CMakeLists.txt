@@ -1,0 +1,48 @@
+# The tests over real DDS. Each runs in a network namespace of its own.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(environment
+  PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
+  TICKWOOD=$<TARGET_FILE:tickwood_cli>
+  TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>
+  TICKWOOD_TEST_PEER=$<TARGET_FILE:dds_peer>)
+if(NOT TARGET tickwood_cyclone)
+  list(APPEND environment "TICKWOOD_LACKS=the Cyclone transport")
+endif()
+
+function(add_dds_test name)
+  add_test(NAME dds_${name}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/isolated ${ARGN}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(dds_${name} PROPERTIES
+    ENVIRONMENT "${environment}" LABELS dds SKIP_RETURN_CODE 77)
+endfunction()
+
+# A program finds the transports' modules beside itself.
+get_property(transports GLOBAL PROPERTY tickwood_transports)
+foreach(module ${transports})
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib${module}.so ${CMAKE_CURRENT_BINARY_DIR}/lib${module}.so
+    SYMBOLIC)
+endforeach()
+
+function(add_dds_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE tickwood_ros_parts tickwood_objects PkgConfig::CMOCKA)
+  if(transports)
+    add_dependencies(${name} ${transports})
+  endif()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+foreach(suite ${suites})
+  get_filename_component(module ${suite} NAME_WE)
+  string(REPLACE test_ "" name ${module})
+  add_dds_test(${name} ${Python3_EXECUTABLE} -B -m unittest ${module})
+endforeach()
+
+add_dds_program(dds_peer peer.c wire.c)
+add_dds_program(transport_contract contract.c wire.c)
+add_test(NAME ros_transport_local COMMAND transport_contract local)
+add_dds_test(transport_cyclone $<TARGET_FILE:transport_contract> cyclone)
