@@ -279,7 +279,7 @@ static void draw_notes(const picture *page, uint64_t first, uint64_t rows, doubl
     const tw_journal *journal = &page->world->journal;
     for (uint64_t i = 0; first + i < journal->note_count; i++) {
         const tw_happening *note = tw_journal_note(journal, first + i);
-        double x = MARGIN + (i < rows ? 0 : MAP_WIDTH / 2.0);
+        double x = MARGIN + (i < rows ? 0 : MAP_WIDTH * 0.53);
         double y = top + (double)(i % rows) * LINE_HEIGHT;
         fprintf(page->out,
                 "<text x='%.0f' y='%.0f' text-anchor='end' fill='" FAINT "'>%.1f s</text>\n"

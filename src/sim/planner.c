@@ -10,7 +10,7 @@ static const tw_setback goal_outside = {"GOAL_OUTSIDE_MAP", "the goal is outside
 static const tw_setback start_occupied = {"START_OCCUPIED", "the start is in or against a wall"};
 static const tw_setback goal_occupied = {"GOAL_OCCUPIED", "the goal is in or against a wall"};
 static const tw_setback goal_taken = {"NO_VALID_PATH", "something stands on the goal"};
-static const tw_setback no_path = {"NO_VALID_PATH", "there is no way to the goal"};
+static const tw_setback no_path = {"NO_VALID_PATH", "no way leads there"};
 
 /* A cell on the way that the search found. */
 typedef struct tw_stepping_stone {

@@ -12,7 +12,7 @@ typedef struct tw_phrase {
 
 /* The time, the distance, the recoveries, the collisions and the battery, on one line. */
 tw_phrase tw_describe_run(const tw_world *world);
-/* What follows the note's subject: "cleared (3 times)". */
+/* What follows the note's subject: "cleared (3x)". */
 tw_phrase tw_describe_note(const tw_happening *note);
 
 static inline double tw_seconds(int64_t time) {
