@@ -49,7 +49,7 @@ static void note_event(void *context, const tw_instance *instance, const tw_even
     else if (!is_action)
         return;
     else if (event->kind == TW_EVENT_STARTED || (answered && event->status == TW_RUNNING &&
-                                                 tw_goal_follows_inputs(instance, node->record)))
+                                                 tw_goal_was_replaced(instance, node->record)))
         node->works_for = goal_of_inputs(lineage, instance->program, node);
     else if (answered && (event->status == TW_SUCCESS || event->status == TW_FAILURE))
         node->finished_for = node->works_for;

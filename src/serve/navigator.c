@@ -4,6 +4,7 @@
 
 #include <tickwood/program.h>
 
+#include "core/scalar.h"
 #include "ros/session/session.h"
 #include "serve/run.h"
 
@@ -30,16 +31,13 @@ static bool move_to_global_frame(const tw_navigator *navigator, tw_message stamp
                                  tw_ros_error *error) {
     const char *global = tw_robot_global_frame(navigator->gauge.robot);
     const char *frame = tw_message_text(stamped, "header.frame_id");
-    if (!strcmp(frame, global))
-        return true;
-    tw_frames *frames = tw_ros_frames(navigator->ros, error);
-    tw_lookup found;
-    if (!tw_look_up(frames, global, frame, tw_message_time(stamped, "header.stamp"), &found, error))
+    tw_pose pose;
+    if (!*frame)
+        return tw_ros_refuse(error, "the goal has no frame_id");
+    if (!tw_robot_transform(navigator->gauge.robot, global, stamped, &pose, error))
         return tw_ros_refuse(error, "a goal in the frame '%.100s' cannot be put in '%s': %s", frame,
                              global, error->text);
-    tw_message_set_pose(stamped, "pose",
-                        tw_pose_compose(found.pose, tw_message_pose(stamped, "pose")));
-    tw_message_set_time(stamped, "header.stamp", found.stamp);
+    tw_message_set_pose(stamped, "pose", pose);
     return tw_message_set(stamped, "header.frame_id", tw_text(global)) ||
            tw_ros_refuse(error, "out of memory");
 }
@@ -219,18 +217,19 @@ static tw_value read_named(const tw_instance *instance, const char *name) {
 /* The lowest code is the most telling. */
 static tw_value code_of_failure(const tw_navigator *navigator, tw_ending *ending) {
     const tw_server_settings *settings = navigator->server_settings;
-    int64_t lowest = 0;
+    double lowest = 0;
     const char *told = "";
     for (uint32_t i = 0; i < settings->error_codes.count; i++) {
         tw_value code = read_named(ending->instance, settings->error_codes.items[i]);
         tw_value text = read_named(ending->instance, settings->error_texts.items[i]);
-        if (code.type != TW_INT || code.as.integer <= 0 || (lowest && code.as.integer >= lowest))
+        double number = tw_is_number(&code) ? tw_real_of(&code) : 0;
+        if (!(number > 0) || (lowest > 0 && number >= lowest))
             continue;
-        lowest = code.as.integer;
+        lowest = number;
         told = text.type == TW_TEXT ? text.as.text : "";
     }
     ending->reason = *told ? told : ending->reason;
-    return tw_int(lowest);
+    return tw_real(lowest);
 }
 
 static void settle_waypoints(const tw_navigator *navigator, const tw_job *job,

@@ -8,6 +8,7 @@ typedef struct goal_state {
     uint32_t feedback_count;
     uint8_t on_change;
     uint8_t is_sent;
+    uint8_t was_replaced; /* in the last tick */
 } goal_state;
 
 static bool publish_stop(tw_node *node) {
@@ -61,6 +62,7 @@ static tw_status start(tw_node *node) {
 }
 
 static tw_status follow_inputs(tw_node *node, goal_state *state) {
+    state->was_replaced = false;
     if (state->on_change == TW_CHANGE_IGNORED || state->input_writes == tw_input_writes(node))
         return TW_RUNNING;
     tw_message goal;
@@ -68,6 +70,7 @@ static tw_status follow_inputs(tw_node *node, goal_state *state) {
     if (status != TW_RUNNING)
         return tw_explain_refusal(node, status);
     bool is_same = tw_message_equal(goal, tw_get_message(node, tw_port_of(node, TW_KEPT_SENT)));
+    state->was_replaced = !is_same;
     if (!remember_sent(node, state, goal) ||
         (!is_same && !tw_goal_replace(tw_row_ros(node), &state->goal, goal,
                                       state->on_change == TW_CHANGE_PREEMPTS)))
@@ -129,11 +132,11 @@ static bool stopped(tw_node *node) {
     return true;
 }
 
-bool tw_goal_follows_inputs(const tw_instance *instance, const tw_record *record) {
+bool tw_goal_was_replaced(const tw_instance *instance, const tw_record *record) {
     if (record->behavior->tick != tick)
         return false;
     const goal_state *state = (const void *)(tw_cell_of(instance, record) + 1);
-    return state->is_sent && state->on_change != TW_CHANGE_IGNORED;
+    return state->was_replaced;
 }
 
 const tw_behavior tw_action_behavior = {

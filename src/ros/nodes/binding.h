@@ -140,8 +140,8 @@ int64_t tw_duration_setting(tw_node *node, tw_setting setting, int64_t fallback)
 tw_patience tw_patience_of(tw_node *node);
 uint32_t tw_on_change_of(tw_node *node);
 
-/* Of any leaf that has just answered RUNNING: whether its goal is that of its present inputs. */
-bool tw_goal_follows_inputs(const tw_instance *instance, const tw_record *record);
+/* Of any leaf that has just answered RUNNING: whether new inputs have just changed its goal. */
+bool tw_goal_was_replaced(const tw_instance *instance, const tw_record *record);
 
 /* NULL where the port has no value. */
 const char *tw_endpoint_name_of(tw_node *node);
