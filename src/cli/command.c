@@ -40,6 +40,7 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_RESUME] = {"--resume", NULL, "go on from the checkpoint", false},
     [OPTION_MODELS] = {"--models", "FILE", "read node types from a TreeNodesModel", true},
     [OPTION_STRICT] = {"--strict", NULL, "refuse node types and ports that have no model", false},
+    [OPTION_XML] = {"--xml", NULL, "print a TreeNodesModel, for Groot", false},
     [OPTION_TREE] = {"--tree", "ID", "use this tree, not the file's main one", false},
     [OPTION_INCLUDE] = {"--include", "FILE", "read more trees from a file", true},
     [OPTION_PLUGIN] = {"--plugin", "LIB", "load node types from a shared library", true},

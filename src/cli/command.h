@@ -33,6 +33,7 @@ typedef enum option_id {
     OPTION_RESUME,
     OPTION_MODELS,
     OPTION_STRICT,
+    OPTION_XML,
     OPTION_TREE,
     OPTION_INCLUDE,
     OPTION_PLUGIN,

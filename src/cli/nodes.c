@@ -6,9 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/catalog.h"
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "cli/robot.h"
 #include "nodes/builtin.h"
 
 enum { MOST_MEMBERS = 32 };
@@ -311,19 +313,72 @@ static void put_reference(FILE *out, const tw_registry *registry) {
     put_ports(out, &(type_family){{&tw_conditions_type}, 1});
 }
 
+static void put_provided(FILE *out, const char *name, const tw_node_type *type, const char *fault) {
+    static const char *const kinds[] = {[TW_ACTION] = "An action",
+                                        [TW_CONDITION] = "A condition",
+                                        [TW_CONTROL] = "A control",
+                                        [TW_DECORATOR] = "A decorator"};
+    (void)fault;
+    if (!type)
+        return;
+    const type_family family = {{type}, 1};
+    fprintf(out, "\n### %s\n\n", name);
+    put_descriptions(out, &family);
+    fprintf(out, "- %s.\n", kinds[type->kind]);
+    put_property(out, &family, children_of);
+    put_ports(out, &family);
+}
+
+static void put_left_out(FILE *out, const char *name, const tw_node_type *type, const char *fault) {
+    if (!type)
+        fprintf(out, "- %s: %s\n", name, fault);
+}
+
+static void put_ros_reference(FILE *out, const tw_registry *registry, tw_nav2 release) {
+    fprintf(out, "\n## ROS nodes, with Nav2 %s\n", release_names[release]);
+    visit_provided_types(out, registry, release, put_provided);
+    fputs("\n## ROS nodes that are not listed\n\n"
+          "Their ports depend on a `type` that the tree gives, or on what is missing here.\n\n",
+          out);
+    visit_provided_types(out, registry, release, put_left_out);
+}
+
+static void put_nodes(const command_line *line, const robot_link *robot, tw_nav2 release) {
+    FILE *out = output_stream();
+    bool as_model = option_value(line, OPTION_XML) != NULL;
+    bool with_ros =
+        release || option_value(line, OPTION_INTERFACES) || option_value(line, OPTION_NODES);
+    tw_ros_error error;
+    if (release &&
+        !tw_find_message_type(robot->interfaces, "nav2_msgs/action/FollowPath_Goal", &error))
+        print_warning(error.text, "Nav2's actions and services are left out");
+    release = release ? release : tw_nav2_from_name(getenv("ROS_DISTRO"));
+    release = release ? release : TW_NAV2_JAZZY;
+    if (as_model) {
+        put_model(out, robot->registry, release);
+        return;
+    }
+    put_reference(out, robot->registry);
+    if (with_ros)
+        put_ros_reference(out, robot->registry, release);
+}
+
 static int nodes(const command_line *line) {
-    tw_registry *registry = open_registry(line);
-    if (!registry)
-        return STATUS_BAD_INPUT;
-    put_reference(output_stream(), registry);
-    tw_registry_destroy(registry);
-    return STATUS_SUCCESS;
+    tw_load_options options = {0};
+    robot_link robot = {0};
+    bool is_open =
+        read_load_options(line, &options) && robot_open(&robot, line, TW_ROS_OFFLINE, NULL);
+    if (is_open)
+        put_nodes(line, &robot, options.nav2);
+    robot_close(&robot);
+    return is_open ? STATUS_SUCCESS : STATUS_BAD_INPUT;
 }
 
 const cli_command nodes_command = {
     .name = "nodes",
     .summary = "print the reference of the node types",
-    .details = "Prints every node type, with its ports, as Markdown.",
-    .takes = {[OPTION_PLUGIN] = true},
+    .details = "Prints every node type, with its ports, as Markdown. With --nav2, --interfaces or\n"
+               "--nodes it lists the ROS nodes too.",
+    .takes = {[OPTION_XML] = true, TYPE_OPTIONS, [OPTION_NAV2] = true},
     .execute = nodes,
 };

@@ -1,10 +1,13 @@
 """The command line, `check` and `nodes`."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 from harness import BAD_INPUT, PLUGIN, CommandTest, headlines, tree_file
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
+JAZZY = "--nav2", "jazzy", "--interfaces", str(DOCS.parent / "src/sim/interfaces")
+NAV2_PAGE = (DOCS / "nav2.md").read_text(encoding="utf-8")
 
 # The arguments, the message, and a part of its suggestion.
 MISUSES = [
@@ -101,3 +104,51 @@ class NodesTest(CommandTest):
         self.assertIn("| `pose` | out | Pose |", text)
         self.assertIn("| `speed` | in | number | `0.5` | a \\| b |", text)
         self.assertNotIn("secret", text)
+
+    def test_the_ros_nodes_of_a_release_are_listed_when_asked_for(self):
+        plain = self.tickwood("nodes").stdout
+        done = self.tickwood("nodes", *JAZZY)
+        self.assertTrue(done.stdout.startswith(plain))
+        self.assertEqual(done.stderr, "")
+        self.assertIn("### Spin\n\nTurns on the spot.\n\n- An action.\n", done.stdout)
+        self.assertIn("| `spin_dist` | in | number | `1.57` |", done.stdout)
+        self.assertNotIn("### ValidatePath", done.stdout)
+        self.assertIn("\n- ValidatePath: ", done.stdout)
+
+    def test_missing_interfaces_are_named(self):
+        done = self.tickwood("nodes", "--xml", "--nav2", "jazzy", env={})
+        self.assertIn("nav2_msgs/action/FollowPath", done.stderr)
+        self.assertIn('"GoalUpdated"', done.stdout)
+
+    def model(self, *arguments):
+        text = self.tickwood("nodes", "--xml", *arguments).stdout
+        return list(ElementTree.fromstring(text).find("TreeNodesModel"))
+
+    def test_a_model_has_each_type_once_in_the_form_of_its_release(self):
+        for release, wraps in ("jazzy", "true"), ("lyrical", "false"):
+            types = self.model("--nav2", release, "--plugin", PLUGIN)
+            named = {node.get("ID"): node for node in types}
+            self.assertEqual(len(named), len(types))
+            self.assertEqual(named["RoundRobin"][0].get("default"), wraps)
+            self.assertEqual("PauseResumeController" in named, release == "lyrical")
+            self.assertEqual(named["Locate"].tag, "Action")
+            self.assertNotIn("Sequence", named)
+
+    def test_a_node_files_texts_stay_text_in_a_model(self):
+        words = '</x> & "y"'
+        nodes = f"Say:\n  publish: std_msgs/String\n  ports:\n    text: {{field: message.data, default: '{words}'}}\n"
+        types = self.model("--nodes", self.write("nodes.yaml", nodes))
+        say = next(node for node in types if node.get("ID") == "Say")
+        self.assertEqual(say[0].attrib, {"name": "text", "type": "std::string", "default": words})
+
+    def test_leaves_load_with_every_port_spelled_out_as_groot_saves_them(self):
+        leaves = ElementTree.Element("Sequence")
+        for node in self.model(*JAZZY):
+            ports = {port.get("name"): port.get("default", "") for port in node}
+            for name in "service_name", "parent", "child":
+                ports |= {name: "x"} if name in ports else {}
+            if node.tag in ("Action", "Condition") and node.get("ID") in NAV2_PAGE:
+                ElementTree.SubElement(leaves, node.get("ID"), ports)
+        self.assertGreater(len(leaves), 45)
+        body = ElementTree.tostring(leaves, encoding="unicode")
+        self.tickwood("check", "--strict", *JAZZY, self.write("a.xml", tree_file(body)))
