@@ -52,31 +52,55 @@ const tw_setback *tw_sim_read_spot(const tw_sim *sim, tw_message stamped, tw_spo
     return setback ? setback : read_in_frame(frame, stamped, spot);
 }
 
+/* Paths are long, so the fields of their poses are looked up once for all of them. */
+enum { X, Y, QZ, QW, HEADER, FIELD_COUNT };
+
+static void find_fields(tw_message poses, const tw_route **fields) {
+    static const char *const paths[] = {"pose.position.x", "pose.position.y", "pose.orientation.z",
+                                        "pose.orientation.w", "header"};
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        fields[i] = poses.type ? tw_find_route(tw_message_item_type(poses.type), paths[i], NULL) : NULL;
+}
+
 const tw_setback *tw_sim_read_path(const tw_sim *sim, tw_message message, tw_path *path) {
     tw_message poses = tw_message_at(message, "poses");
     size_t count = tw_message_count(poses);
     tw_pose frame;
+    tw_spot end;
     const tw_setback *setback = count ? find_frame(sim, message, &frame) : &empty_path;
+    setback = setback ? setback : read_in_frame(frame, tw_message_item(poses, count - 1), &end);
+    if (setback)
+        return setback;
+    const tw_route *fields[FIELD_COUNT];
+    find_fields(poses, fields);
     tw_path_empty(path);
-    for (size_t i = 0; i < count && !setback; i++) {
-        tw_spot spot;
-        setback = read_in_frame(frame, tw_message_item(poses, i), &spot);
-        if (!setback && tw_grid_cell_at(&sim->site->grid, spot.at) < 0)
-            setback = &path_outside;
-        tw_path_add(path, spot.at);
-        path->last_yaw = spot.yaw;
+    path->last_yaw = end.yaw;
+    for (size_t i = 0; i < count; i++) {
+        tw_message item = tw_message_item(poses, i);
+        tw_pose pose = tw_pose_compose(
+            frame, (tw_pose){.x = tw_message_real(tw_message_follow(item, fields[X]), ""),
+                             .y = tw_message_real(tw_message_follow(item, fields[Y]), ""),
+                             .qw = 1});
+        if (tw_grid_cell_at(&sim->site->grid, (tw_point){pose.x, pose.y}) < 0)
+            return &path_outside;
+        tw_path_add(path, (tw_point){pose.x, pose.y});
     }
-    return path->out_of_memory ? &tw_out_of_memory : setback;
+    return path->out_of_memory ? &tw_out_of_memory : NULL;
 }
 
 void tw_sim_write_path(const tw_sim *sim, const tw_path *path, tw_message message) {
     tw_sim_set_header(sim, message, TW_MAP_FRAME);
     tw_message header = tw_message_at(message, "header");
     tw_message poses = tw_message_resize(message, "poses", path->points.count);
+    const tw_route *fields[FIELD_COUNT];
+    find_fields(poses, fields);
     for (uint32_t i = 0; i < path->points.count; i++) {
-        tw_message pose = tw_message_item(poses, i);
-        tw_message_copy(pose, "header", header);
-        tw_sim_set_spot(pose, "pose", (tw_spot){path->points.items[i].at, tw_path_yaw(path, i)});
+        tw_message item = tw_message_item(poses, i);
+        tw_pose pose = pose_of((tw_spot){path->points.items[i].at, tw_path_yaw(path, i)});
+        const double numbers[] = {pose.x, pose.y, pose.qz, pose.qw};
+        for (size_t field = 0; field < TW_COUNT(numbers); field++)
+            tw_message_set(tw_message_follow(item, fields[field]), "", tw_real(numbers[field]));
+        tw_message_copy(tw_message_follow(item, fields[HEADER]), "", header);
     }
 }
 

@@ -40,21 +40,23 @@ static void advance(tw_follower *follower, const tw_world *world) {
 
 /* The furthest point ahead that the robot can go straight to, short of where the path doubles back.
  * False if there is none, or if something is on the path. */
-static bool find_target(const tw_follower *follower, const tw_world *world, tw_point *target) {
+static bool find_target(const tw_follower *follower, const tw_world *world, tw_path_point *target) {
     double radius = world->site->robot.radius;
     tw_point robot = world->robot.at;
+    tw_point here = tw_path_at(&world->path, follower->along);
     int last = 0;
     for (double furthest = 0; last * STRIDE <= LOOK_AHEAD; last++) {
         tw_point point = tw_path_at(&world->path, follower->along + last * STRIDE);
         if (!tw_scene_fits(&world->scene, point, radius))
             return false;
-        if (last && tw_distance(robot, point) <= furthest)
+        if (last && tw_distance(here, point) <= furthest)
             break;
-        furthest = tw_distance(robot, point);
+        furthest = tw_distance(here, point);
     }
     while (last-- > 0) {
-        *target = tw_path_at(&world->path, follower->along + last * STRIDE);
-        if (tw_scene_lets_pass(&world->scene, robot, *target, radius + TW_LEEWAY))
+        target->along = follower->along + last * STRIDE;
+        target->at = tw_path_at(&world->path, target->along);
+        if (tw_scene_lets_pass(&world->scene, robot, target->at, radius + TW_LEEWAY))
             return true;
     }
     return false;
@@ -101,10 +103,13 @@ tw_steering tw_follow(tw_follower *follower, const tw_world *world, double top_s
         double turn = tw_turn(world->robot.yaw, world->path.last_yaw);
         return (tw_steering){turn_on_the_spot(turn), fabs(turn) < ALIGNED, NULL};
     }
-    tw_point target;
+    tw_path_point target;
     if (find_target(follower, world, &target)) {
         follower->blocked_since = TW_NEVER;
-        return (tw_steering){.velocity = head_for(world, target, top_speed)};
+        /* Having cut across a hook in the path, the robot never comes near what it left out. */
+        if (tw_distance(world->robot.at, target.at) <= PASSED)
+            follower->along = fmin(target.along, end->along);
+        return (tw_steering){.velocity = head_for(world, target.at, top_speed)};
     }
     if (follower->blocked_since == TW_NEVER)
         follower->blocked_since = world->time;

@@ -2,6 +2,7 @@
 #ifndef TW_SIM_LANES_H
 #define TW_SIM_LANES_H
 
+#include "sim/scene.h"
 #include "sim/site.h"
 
 #define TW_NO_LANDMARK UINT32_MAX
@@ -16,7 +17,7 @@ typedef struct tw_signpost {
 /* The nearest landmark that is on a lane, or TW_NO_LANDMARK. */
 uint32_t tw_nearest_junction(const tw_site *site, tw_point point);
 
-/* Fills in a signpost for each landmark. */
-void tw_post_signs(const tw_site *site, uint32_t goal, tw_signpost *signs);
+/* Fills in a signpost for each landmark. A lane with something on it is closed. */
+void tw_post_signs(const tw_site *site, const tw_scene *scene, uint32_t goal, tw_signpost *signs);
 
 #endif

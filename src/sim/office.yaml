@@ -61,6 +61,6 @@ obstacles:
   - {name: visitor, at: [13.625, 3.625], radius: 0.35, when_near: 1.4, lasts: 6}
 
 lanes:
-  - [lobby, crossing, lab_door, kitchen]
+  - [lobby, crossing, lab_door]
 
 goals: [store, workshop, kitchen]

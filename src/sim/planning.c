@@ -7,7 +7,7 @@ static const tw_setback no_goals = {"NO_VIAPOINTS_GIVEN", "there are no goals"};
 static const tw_setback collides = {"SMOOTHED_PATH_IN_COLLISION", "the path is not free"};
 static const tw_setback no_lanes = {"NO_VALID_GRAPH", "the world has no lanes"};
 static const tw_setback no_junction = {"INDETERMINANT_NODES_ON_GRAPH", "no place has that number"};
-static const tw_setback no_route = {"NO_VALID_ROUTE", "no lanes lead to the goal"};
+static const tw_setback no_route = {"NO_VALID_ROUTE", "no free lanes lead there"};
 
 static const tw_setback *answer_with_path(tw_sim *sim, tw_chore chore) {
     if (sim->scratch.out_of_memory)
@@ -130,7 +130,7 @@ static const tw_setback *compute_route(tw_sim *sim, tw_chore chore, tw_message g
         sim->signs = TW_NEW_ARRAY(&sim->world->arena, tw_signpost, sim->site->landmarks.count);
     if (!sim->signs)
         return &tw_out_of_memory;
-    tw_post_signs(sim->site, ends[1], sim->signs);
+    tw_post_signs(sim->site, &sim->world->costmap.scene, ends[1], sim->signs);
     if (isinf(sim->signs[ends[0]].distance))
         return &no_route;
     trace_route(sim, ends[0], tw_message_at(tw_served_result(chore.goal), "route"));

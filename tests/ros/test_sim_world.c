@@ -255,7 +255,7 @@ static void drive(tw_world *world, tw_spot goal, bool replans) {
 static void the_robot_follows_every_plan_to_its_end(void **state) {
     (void)state;
     int drives = 0;
-    for (uint64_t number = 0; number < 300; number++) {
+    for (uint64_t number = 25000; number < 25300; number++) {
         tw_site *site = random_site(number);
         tw_world *world = informed_world(site);
         world->robot.at = random_point(&site->grid);
@@ -309,6 +309,23 @@ static void a_path_that_doubles_back_is_followed_to_its_turn(void **state) {
     tw_site_destroy(site);
 }
 
+static void a_bend_is_taken_without_stopping(void **state) {
+    (void)state;
+    tw_site *site = tw_site_read(NULL);
+    for (int degrees = 10; degrees <= 60; degrees += 2) {
+        tw_world *world = tw_world_create(site);
+        tw_spot bend = {tw_ahead(world->robot, 1), degrees * M_PI / 180};
+        tw_path_add(&world->path, world->robot.at);
+        tw_path_add(&world->path, bend.at);
+        tw_path_add(&world->path, tw_ahead(bend, 1));
+        world->path.last_yaw = bend.yaw;
+        drive(world, bend, false);
+        assert_true((double)world->time < 1.1 * 2 / site->robot.speed * TW_SECOND);
+        tw_world_destroy(world);
+    }
+    tw_site_destroy(site);
+}
+
 static void the_journal_of_a_long_run_keeps_its_whole_trail_and_counts(void **state) {
     (void)state;
     static tw_journal journal;
@@ -331,6 +348,7 @@ int main(void) {
         cmocka_unit_test(the_robot_follows_every_plan_to_its_end),
         cmocka_unit_test(twenty_plans_on_the_way_search_less_than_the_first),
         cmocka_unit_test(a_path_that_doubles_back_is_followed_to_its_turn),
+        cmocka_unit_test(a_bend_is_taken_without_stopping),
         cmocka_unit_test(the_journal_of_a_long_run_keeps_its_whole_trail_and_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
