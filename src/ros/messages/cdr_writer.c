@@ -13,7 +13,7 @@ typedef struct cdr_writer {
 
 static inline void put_bytes(cdr_writer *out, size_t alignment, const void *from, size_t size) {
     size_t start = tw_round_up(out->at, alignment);
-    if (start + size <= out->capacity) {
+    if (out->bytes && start + size <= out->capacity) {
         for (char *padding = out->bytes + out->at; padding < out->bytes + start; padding++)
             *padding = 0;
         memcpy(out->bytes + start, from, size);

@@ -78,7 +78,7 @@ static bool is_printable(uint32_t code) {
 static void add_character(line *out, uint32_t code, const char *bytes, size_t size) {
     static const char special[] = "\"\\\n\r\t";
     static const char letters[] = "\"\\nrt";
-    const char *found = code < 0x80 ? memchr(special, (int)code, strlen(special)) : NULL;
+    const char *found = code && code < 0x80 ? strchr(special, (int)code) : NULL;
     char escape[TW_NUMBER_TEXT_SIZE];
     if (found)
         (void)snprintf(escape, sizeof escape, "\\%c", letters[found - special]);
@@ -131,7 +131,7 @@ static void add_message(line *out, tw_message message) {
     add(out, type->item ? "[" : "{");
     for (size_t i = 0, count = tw_message_count(message); i < count; i++) {
         add(out, i ? ", " : "");
-        add_message(out, tw_item_of(message, i));
+        add_message(out, tw_message_item(message, i));
     }
     for (size_t i = 0; i < type->member_count; i++) {
         add(out, i ? ", " : "");

@@ -80,11 +80,14 @@ static bool are_alike(const tw_message_type *a, const tw_message_type *b) {
     return a == b || (tw_is_integer_type(a) && tw_is_integer_type(b) && a->size == b->size);
 }
 
+static bool continues(const tw_stretch *last, tw_stretch next) {
+    return are_alike(last->type, next.type) &&
+           last->offset + last->count * last->type->size == next.offset;
+}
+
 static void add_stretch(tw_type_loader *loader, stretch_list *list, tw_stretch next) {
-    tw_stretch *last = list->count ? &list->items[list->count - 1] : NULL;
-    if (last && are_alike(last->type, next.type) &&
-        last->offset + last->count * last->type->size == next.offset)
-        last->count += next.count;
+    if (list->count && continues(&list->items[list->count - 1], next))
+        list->items[list->count - 1].count += next.count;
     else
         (void)TW_PUSH(&loader->scratch.arena, *list, next);
 }

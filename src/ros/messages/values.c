@@ -105,7 +105,7 @@ static bool fill_from_text(tw_message message, tw_value text) {
 static bool fill_from_list(tw_message array, const tw_value *items, size_t count) {
     bool filled = tw_message_resize(array, "", count).type != NULL;
     for (size_t i = 0; filled && i < count; i++)
-        filled = tw_message_set(tw_item_of(array, i), "", items[i]);
+        filled = tw_message_set(tw_message_item(array, i), "", items[i]);
     return filled;
 }
 

@@ -175,15 +175,15 @@ DEFINE_TEST(a_part_keeps_the_whole_alive_and_a_clone_is_apart) {
 
 DEFINE_TEST(equality_is_by_content) {
     const tw_message_type *type = type_of_fields("float32 a\nfloat64 b\nstring[] c");
-    tw_message message = message_of(type, "a: .nan, b: 0.0, c: [x]");
+    tw_message original = message_of(type, "a: .nan, b: 0.0, c: [x]");
     tw_message other = message_of(type, "b: -0.0, c: [x]");
     assert_true(tw_message_set(other, "a", tw_real(-NAN)));
-    assert_true(tw_message_equal(message, other));
+    assert_true(tw_message_equal(original, other));
     const char *differences[] = {"a: 0", "b: 1e-300", "c: [y]", "c: [xx]", "c: [x, x]", "c: []"};
     for (size_t i = 0; i < TW_COUNT(differences); i++) {
-        assert_true(tw_message_copy(other, "", message));
+        assert_true(tw_message_copy(other, "", original));
         assert_true(tw_message_parse(other, differences[i], NULL));
-        assert_false(tw_message_equal(message, other));
+        assert_false(tw_message_equal(original, other));
     }
     assert_false(tw_message_equal(message_of(type_named("geometry_msgs/Point"), ""),
                                   message_of(type_named("geometry_msgs/Vector3"), "")));
