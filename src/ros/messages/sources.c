@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "compile/source.h"
 #include "compile/text.h"
 #include "ros/error.h"
 #include "ros/messages/interfaces.h"
@@ -116,12 +117,8 @@ static const char *search_files(tw_type_loader *loader, const tw_interface_name 
     const char *path = NULL;
     for (size_t i = 0; !path && i < loader->interfaces->folders.count; i++)
         path = search_folder(arena, loader->interfaces->folders.items[i], name->package, file);
-    for (const char *prefix = getenv("AMENT_PREFIX_PATH"); !path && prefix && *prefix;) {
-        int size = (int)strcspn(prefix, ":");
-        path = size ? file_at(arena, "%.*s/share/%s", size, prefix, file) : NULL;
-        prefix += size + (prefix[size] == ':');
-    }
-    return path;
+    const char *share = path ? "" : tw_package_share(arena, name->package);
+    return *share ? file_at(arena, "%s%s", share, file + strlen(name->package)) : path;
 }
 
 bool tw_find_definition(tw_type_loader *loader, const tw_interface_name *name,

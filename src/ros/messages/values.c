@@ -11,7 +11,8 @@ size_t tw_message_count(tw_message array) {
 }
 
 tw_message tw_message_item(tw_message array, size_t index) {
-    return index < tw_message_count(array) ? tw_item_of(array, index) : tw_no_message();
+    bool exists = array.type && array.type->item && index < tw_contents_of(array).count;
+    return exists ? tw_item_of(array, index) : tw_no_message();
 }
 
 void *tw_message_items(tw_message array) {

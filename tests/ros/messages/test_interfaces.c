@@ -163,14 +163,14 @@ DEFINE_TEST(folders_come_before_the_installation_then_definitions_then_the_stand
     put_file("overlay/share/std_msgs/msg/Int8.msg", "int8 overlay");
     put_file("overlay/share/std_msgs/msg/Int16.msg", "int8 overlay");
     put_file("base/share/std_msgs/msg/Int16.msg", "int8 base");
-    put_file("base/share/std_msgs/msg/Int32.msg", "int8 base");
+    put_file("base/share/other/msg/T.msg", "int8 base");
     setenv("AMENT_PREFIX_PATH", ":none:overlay::base", 1);
     add_folder("given");
-    define("std_msgs/msg/Int32", "int8 defined");
+    define("other/msg/T", "int8 defined");
     define("std_msgs/msg/Int64", "int8 defined");
     expect_default("std_msgs/Int8", "{folder: 0}");
     expect_default("std_msgs/Int16", "{overlay: 0}");
-    expect_default("std_msgs/Int32", "{base: 0}");
+    expect_default("other/T", "{base: 0}");
     expect_default("std_msgs/Int64", "{defined: 0}");
     expect_default("std_msgs/Bool", "{data: false}");
 }
