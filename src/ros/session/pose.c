@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ros/messages/type.h"
 #include "ros/session/frames.h"
 
 tw_pose tw_planar_pose(double x, double y, double yaw) {
@@ -79,39 +80,26 @@ tw_pose tw_pose_between(tw_pose from, tw_pose to, double share) {
     return from;
 }
 
-enum { POSE_FIELDS = 7 };
-
-/* In the order of tw_pose's; NULL for a message that is neither a Pose nor a Transform. */
-static const char *const *fields_of(tw_message message) {
-    static const char *const pose[POSE_FIELDS] = {"position.x",    "position.y",    "position.z",
-                                                  "orientation.x", "orientation.y", "orientation.z",
-                                                  "orientation.w"};
-    static const char *const transform[POSE_FIELDS] = {
-        "translation.x", "translation.y", "translation.z", "rotation.x",
-        "rotation.y",    "rotation.z",    "rotation.w"};
-    const char *name = message.type ? tw_message_type_name(message.type) : "";
-    if (!strcmp(name, "geometry_msgs/msg/Pose"))
-        return pose;
-    return strcmp(name, "geometry_msgs/msg/Transform") ? NULL : transform;
+/* Both are seven doubles in the order of tw_pose's, so a long path is read at the speed of a copy.
+ */
+static void *find_pose(tw_message message, const char *path) {
+    tw_message part = tw_message_at(message, path);
+    if (!part.data || part.type->size != sizeof(tw_pose) || part.type->has_sequences)
+        return NULL;
+    const char *name = tw_message_type_name(part.type);
+    bool is_pose =
+        !strcmp(name, "geometry_msgs/msg/Pose") || !strcmp(name, "geometry_msgs/msg/Transform");
+    return is_pose ? part.data : NULL;
 }
 
 tw_pose tw_message_pose(tw_message message, const char *path) {
-    tw_message part = tw_message_at(message, path);
-    const char *const *fields = fields_of(part);
-    if (!fields)
-        return TW_IDENTITY;
-    double read[POSE_FIELDS];
-    for (size_t i = 0; i < POSE_FIELDS; i++)
-        read[i] = tw_message_real(part, fields[i]);
-    return (tw_pose){read[0], read[1], read[2], read[3], read[4], read[5], read[6]};
+    const tw_pose *found = find_pose(message, path);
+    return found ? *found : TW_IDENTITY;
 }
 
 bool tw_message_set_pose(tw_message message, const char *path, tw_pose pose) {
-    tw_message part = tw_message_at(message, path);
-    const char *const *fields = fields_of(part);
-    const double values[POSE_FIELDS] = {pose.x, pose.y, pose.z, pose.qx, pose.qy, pose.qz, pose.qw};
-    bool set = fields != NULL;
-    for (size_t i = 0; set && i < POSE_FIELDS; i++)
-        set = tw_message_set(part, fields[i], tw_real(values[i]));
-    return set;
+    tw_pose *found = find_pose(message, path);
+    if (found)
+        *found = pose;
+    return found != NULL;
 }
