@@ -32,7 +32,7 @@ static locale_t plain_locale(void) {
     return newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-static tw_value read_real(const char *digits) {
+tw_value tw_read_real(const char *digits) {
     locale_t locale = plain_locale();
     if (!locale)
         return tw_none();
@@ -63,7 +63,7 @@ tw_value tw_spell_number(const char *text, size_t size) {
     long long integer = strtoll(digits, &end, hexadecimal ? 16 : 10);
     if (!*end && !errno)
         return tw_whole_number(integer);
-    tw_value real = hexadecimal ? tw_none() : read_real(digits);
+    tw_value real = hexadecimal ? tw_none() : tw_read_real(digits);
     /* Just below the range of integers, rounding must not bring it back in. */
     if (!*end && real.as.real == (double)INT64_MIN)
         real.as.real = nextafter(real.as.real, -INFINITY);

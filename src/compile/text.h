@@ -35,6 +35,9 @@ size_t tw_trim(const char **text, size_t size);
 /* A real wherever that is exact, since scripts calculate fastest in reals. */
 tw_value tw_whole_number(int64_t integer);
 
+/* As strtod, of the whole text; otherwise TW_NONE. */
+tw_value tw_read_real(const char *digits);
+
 /* The number that the whole text spells, in decimal or after 0x; otherwise TW_NONE. */
 tw_value tw_spell_number(const char *text, size_t size);
 

@@ -30,7 +30,7 @@ static bool is_among(const char *text, const char *words) {
 }
 
 /* rcl reads numbers as C does, so 010 is eight and 1e3 is a real. */
-static tw_value spell_number(const char *text, size_t size) {
+static tw_value spell_number(const char *text) {
     char *end = NULL;
     errno = 0;
     long long integer = strtoll(text, &end, 0);
@@ -40,8 +40,7 @@ static tw_value spell_number(const char *text, size_t size) {
         return tw_real(*text == '-' ? -INFINITY : INFINITY);
     if (is_among(text, " .nan .NaN .NAN "))
         return tw_real(NAN);
-    tw_value number = tw_spell_number(text, size);
-    return number.type == TW_INT ? tw_real((double)number.as.integer) : number;
+    return tw_read_real(text);
 }
 
 static tw_value spell(const tw_yaml *scalar) {
@@ -52,7 +51,7 @@ static tw_value spell(const tw_yaml *scalar) {
         return tw_bool(true);
     if (is_among(scalar->text, " n N no No NO false False FALSE off Off OFF "))
         return tw_bool(false);
-    tw_value number = spell_number(scalar->text, scalar->size);
+    tw_value number = spell_number(scalar->text);
     return number.type == TW_NONE ? text : number;
 }
 
