@@ -25,6 +25,5 @@ static const tw_row generic[] = {
 static const tw_row_table generic_rows = {generic, TW_COUNT(generic)};
 
 const tw_row_table *const tw_standard_rows[] = {
-    &generic_rows,
-    NULL,
+    &generic_rows, &tw_parameter_rows, &tw_frame_rows, &tw_lifecycle_rows, NULL,
 };

@@ -9,6 +9,8 @@ typedef struct tw_row_table {
     size_t count;
 } tw_row_table;
 
+extern const tw_row_table tw_parameter_rows, tw_frame_rows, tw_lifecycle_rows;
+
 /* Ends with NULL. */
 extern const tw_row_table *const tw_standard_rows[];
 
