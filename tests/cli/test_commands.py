@@ -136,7 +136,8 @@ class NodesTest(CommandTest):
 
     def test_a_node_files_texts_stay_text_in_a_model(self):
         words = '</x> & "y"'
-        nodes = f"Say:\n  publish: std_msgs/String\n  ports:\n    text: {{field: message.data, default: '{words}'}}\n"
+        port = f"text: {{field: message.data, default: '{words}'}}"
+        nodes = f"Say:\n  publish: std_msgs/String\n  ports:\n    {port}\n"
         types = self.model("--nodes", self.write("nodes.yaml", nodes))
         say = next(node for node in types if node.get("ID") == "Say")
         self.assertEqual(say[0].attrib, {"name": "text", "type": "std::string", "default": words})

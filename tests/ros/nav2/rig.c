@@ -26,7 +26,7 @@ static void close_rig(void) {
 }
 
 void use_release(tw_nav2 release) {
-    /* The other releases' folders hold only what the tests need, and differs from Jazzy's. */
+    /* The other releases' folders hold only the types that the tests need in another layout. */
     static const char *const folders[] = {[TW_NAV2_HUMBLE] = SOURCE_DIR "/tests/ros/nav2/humble",
                                           [TW_NAV2_JAZZY] = SOURCE_DIR "/src/sim/interfaces",
                                           [TW_NAV2_LYRICAL] = SOURCE_DIR "/tests/ros/nav2/lyrical"};
