@@ -26,6 +26,11 @@ add_library(08_plugin MODULE 08_plugin.c)
 target_link_libraries(08_plugin PRIVATE tickwood::tickwood)
 add_output_test(08_plugin ${run} 08_plugin.xml --plugin $<TARGET_FILE:08_plugin>)
 
+# It finds the library's functions in the program that loads it.
+add_library(ported_nodes MODULE ros/ported_nodes.c)
+target_include_directories(ported_nodes PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(ported_nodes PRIVATE m)
+
 add_output_test(demo/greenhouse ${run} demo/greenhouse.xml --scenario demo/greenhouse.yaml)
 
 add_subdirectory(firmware)

@@ -7,6 +7,7 @@
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/robot.h"
+#include "cli/sim_run.h"
 #include "cli/stop.h"
 #include "host/waiting.h"
 #include "serve/serve.h"
@@ -77,7 +78,7 @@ static int serve(const command_line *line) {
     tw_load_options load = {0};
     robot_link link = {0};
     int status = STATUS_BAD_INPUT;
-    if (read_load_options(line, &load) &&
+    if (read_load_options(line, &load) && check_sim_options(line) &&
         robot_open(&link, line, TW_ROS_BEST,
                    stands_alone(line) ? "bt_action_server" : "bt_navigator"))
         status = serve_until_stopped(&link, line, load);
@@ -97,6 +98,8 @@ const cli_command serve_command = {
     .operand_is_optional = true,
     .takes = {[OPTION_ROS] = true,
               [OPTION_AUTOSTART] = true,
+              [OPTION_SIM] = true,
+              [OPTION_WORLD] = true,
               [OPTION_INCLUDE] = true,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true,

@@ -77,19 +77,14 @@ static bool offer_navigators(tw_server *server, bool has_nav2, tw_ros_error *err
     return true;
 }
 
-/* rcl needs the compiled package, which a robot that only navigates is unlikely to have. */
+/* A plain navigator must not answer the goals of a server of missions that runs beside it. */
 static bool offer_execution(tw_server *server, tw_ros_error *error) {
     tw_execution *execution = &server->execution;
-    if (!tw_configure_execution(execution, server->ros, &server->settings, error))
-        return false;
-    if (tw_serve_offer(&server->dispatcher, &execution->offer, TW_EXECUTE_TREE, error))
-        return true;
     bool navigates = server->navigators[TW_TO_POSE].offer.is_open ||
                      server->navigators[TW_THROUGH_POSES].offer.is_open;
-    if (!navigates || server->settings.trees.own.count)
-        return false;
-    tw_ros_log(server->ros, TW_LOG_NOTE, "ExecuteTree is not served: %s", error->text);
-    return true;
+    return (navigates && !server->settings.wants_execution) ||
+           (tw_configure_execution(execution, server->ros, &server->settings, error) &&
+            tw_serve_offer(&server->dispatcher, &execution->offer, TW_EXECUTE_TREE, error));
 }
 
 static bool try_to_configure(tw_server *server, tw_ros_error *error) {

@@ -254,6 +254,7 @@ static void read_all(reader *read) {
 
     double loop_milliseconds = read_number(read, "bt_loop_duration", 10, 1, 3600000);
     double frequency = read_number(read, "tick_frequency", 1000 / loop_milliseconds, 1, 1000);
+    settings->wants_execution = settings->trees.own.count || is_set(read, "action_name");
     settings->action_name = read_text(read, "action_name", "bt_execution");
     settings->tree_period = llround((double)TW_SECOND / frequency);
 

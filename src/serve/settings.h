@@ -43,6 +43,7 @@ typedef struct tw_server_settings {
     tw_names plugin_files;
     bool logs_idle;
 
+    bool wants_execution;
     const char *action_name;
     int64_t tree_period;
 

@@ -5,6 +5,7 @@ set(environment
   PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
   TICKWOOD=$<TARGET_FILE:tickwood_cli>
   TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>
+  TICKWOOD_PLUGIN_FOLDERS=$<TARGET_FILE_DIR:ported_nodes>:$<TARGET_FILE_DIR:foreign_plugin>
   TICKWOOD_TEST_PEER=$<TARGET_FILE:dds_peer>)
 if(NOT TARGET tickwood_cyclone)
   list(APPEND environment "TICKWOOD_LACKS=the Cyclone transport")
@@ -41,6 +42,9 @@ foreach(suite ${suites})
   string(REPLACE test_ "" name ${module})
   add_dds_test(${name} ${Python3_EXECUTABLE} -B -m unittest ${module})
 endforeach()
+
+add_library(foreign_plugin MODULE foreign_plugin.c)
+target_include_directories(foreign_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 add_dds_program(dds_peer peer.c wire.c)
 add_dds_program(transport_contract contract.c wire.c)

@@ -175,7 +175,7 @@ static void a_goal_that_waits_can_be_cancelled(void **state) {
 static void another_tree_or_action_is_refused_with_a_reason(void **state) {
     serve_rig *rig = *state;
     write_tree("other.xml", "Main", "<AlwaysSuccess/>");
-    serve_rig_start(rig, TW_NAV2_JAZZY, REPLANNING(PLAN), "");
+    serve_rig_start(rig, TW_NAV2_JAZZY, REPLANNING(PLAN), "behavior_trees: [other.xml]");
     tw_goal first = send_pose(rig, 5);
     serve_rig_wait(rig, MS);
     expect_end(rig, send_goal(rig, TO_POSE, "{pose: " AT(1) ", behavior_tree: other.xml}"),

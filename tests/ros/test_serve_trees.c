@@ -229,7 +229,7 @@ static void the_tick_rate_follows_the_parameters(void **state) {
     assert_int_equal(answer_to(rig, goal).feedback_count, 5);
 }
 
-static void the_navigators_are_served_where_they_are_wanted(void **state) {
+static void each_action_is_served_only_where_it_is_wanted(void **state) {
     serve_rig *rig = *state;
     write_tree("missions/a.xml", "Main", SUCCEEDS);
     serve_rig_open(rig, TW_NAV2_AUTO, "", NULL);
@@ -244,6 +244,7 @@ static void the_navigators_are_served_where_they_are_wanted(void **state) {
                     "navigators: [go], go: {plugin: 'nav2_bt_navigator::NavigateToPoseNavigator'}");
     expect_end(rig, send_pose(rig, 0), TW_SUCCEEDED, NULL);
     expect_end(rig, send_goal(rig, THROUGH_POSES, "{}"), TW_NO_SERVER, NULL);
+    assert_null(strstr(rig->node->log, "ExecuteTree"));
 }
 
 static void bad_parameters_fail_the_transition_by_name(void **state) {
@@ -315,7 +316,7 @@ int main(void) {
         SERVE_TEST(execute_tree_has_feedback_and_can_be_cancelled),
         SERVE_TEST(a_payload_is_an_entry_and_a_mapping_several),
         SERVE_TEST(the_tick_rate_follows_the_parameters),
-        SERVE_TEST(the_navigators_are_served_where_they_are_wanted),
+        SERVE_TEST(each_action_is_served_only_where_it_is_wanted),
         SERVE_TEST(bad_parameters_fail_the_transition_by_name),
         SERVE_TEST(what_is_asked_for_in_vain_is_named),
         SERVE_TEST(an_idle_server_asks_for_no_step),
