@@ -67,6 +67,7 @@ bool tw_sim_write_entries(const tw_sim *sim, const tw_program *program, tw_insta
     for (size_t i = 0; i < sim->entries.count; i++) {
         tw_entry entry = tw_find_entry(program, sim->entries.names[i]);
         if (entry != TW_NO_ENTRY && tw_entry_at(program, entry)->used &&
+            tw_read(instance, entry).type == TW_NONE &&
             tw_read_stale(instance, entry).type == TW_NONE &&
             !tw_write_object(instance, entry, sim->entries.types[i], &sim->entries.values[i], time))
             return false;
