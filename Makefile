@@ -18,7 +18,11 @@ all:
 	$(call build,release,build)
 
 demo: all
-	build/tickwood run examples/demo/greenhouse.xml --scenario examples/demo/greenhouse.yaml --real-time
+	test -t 1 && terminal=yes; \
+	build/tickwood run examples/missions/delivery.xml --nodes examples/missions/nodes.yaml \
+	  --sim --world examples/missions/delivery.yaml --picture build/delivery.svg \
+	  $${terminal:+--speed 6}
+	@echo "The picture of the run is build/delivery.svg"
 
 test:
 	$(call build,test,test)

@@ -59,7 +59,8 @@ static void find_fields(tw_message poses, const tw_route **fields) {
     static const char *const paths[] = {"pose.position.x", "pose.position.y", "pose.orientation.z",
                                         "pose.orientation.w", "header"};
     for (size_t i = 0; i < FIELD_COUNT; i++)
-        fields[i] = poses.type ? tw_find_route(tw_message_item_type(poses.type), paths[i], NULL) : NULL;
+        fields[i] =
+            poses.type ? tw_find_route(tw_message_item_type(poses.type), paths[i], NULL) : NULL;
 }
 
 const tw_setback *tw_sim_read_path(const tw_sim *sim, tw_message message, tw_path *path) {

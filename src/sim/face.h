@@ -21,6 +21,7 @@ typedef struct tw_chore {
     tw_served_goal *goal;
     const struct tw_sim_action *action;
     int64_t started_at;
+    const tw_prop_state *awaited; /* the signal that ends a wait, or NULL */
 } tw_chore;
 
 struct tw_sim {
@@ -67,6 +68,7 @@ extern const tw_sim_action tw_motion_actions[];
 extern const tw_sim_service tw_planning_services[];
 
 /* motion.c */
+const tw_setback *tw_sim_wait(tw_sim *sim, tw_chore chore, tw_message goal);
 void tw_sim_step(tw_sim *sim);
 void tw_sim_cancel(tw_sim *sim, tw_served_goal *goal);
 void tw_sim_hear_command(void *context, tw_message message);

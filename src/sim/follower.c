@@ -53,7 +53,8 @@ static bool find_target(const tw_follower *follower, const tw_world *world, tw_p
             break;
         furthest = tw_distance(here, point);
     }
-    while (last-- > 0) {
+    /* Close to a corner, only a point that was passed may be in reach. */
+    while (--last * STRIDE > -2 * PASSED) {
         target->along = follower->along + last * STRIDE;
         target->at = tw_path_at(&world->path, target->along);
         if (tw_scene_lets_pass(&world->scene, robot, target->at, radius + TW_LEEWAY))
@@ -108,7 +109,7 @@ tw_steering tw_follow(tw_follower *follower, const tw_world *world, double top_s
         follower->blocked_since = TW_NEVER;
         /* Having cut across a hook in the path, the robot never comes near what it left out. */
         if (tw_distance(world->robot.at, target.at) <= PASSED)
-            follower->along = fmin(target.along, end->along);
+            follower->along = tw_clamp(target.along, follower->along, end->along);
         return (tw_steering){.velocity = head_for(world, target.at, top_speed)};
     }
     if (follower->blocked_since == TW_NEVER)

@@ -28,7 +28,9 @@ void tw_post_signs(const tw_site *site, const tw_scene *scene, uint32_t goal, tw
             uint32_t to = site->lanes.items[i / 2].ends[1 - i % 2];
             double distance =
                 signs[to].distance + tw_distance(position(site, from), position(site, to));
-            if (distance < signs[from].distance && tw_scene_lets_pass(scene, position(site, from), position(site, to), site->robot.radius)) {
+            if (distance < signs[from].distance &&
+                tw_scene_lets_pass(scene, position(site, from), position(site, to),
+                                   site->robot.radius)) {
                 signs[from] = (tw_signpost){distance, i / 2, to};
                 improved = true;
             }

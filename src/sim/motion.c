@@ -12,6 +12,7 @@ static const tw_setback displaced = {"UNKNOWN", "another goal took the robot ove
 static const tw_setback not_straight = {"INVALID_INPUT", "the target's y and z must be 0"};
 static const tw_setback bad_drive = {"INVALID_INPUT", "the speed must lead to the target"};
 static const tw_setback bad_angle = {"UNKNOWN", "the angle is not a finite number"};
+static const tw_setback no_signal = {"TIMEOUT", "the signal did not come"};
 static const tw_setback unknown_dock = {"DOCK_NOT_IN_DB", "there is no dock with that id"};
 static const tw_setback absent_dock = {"FAILED_TO_DETECT_DOCK", "there is no dock at that pose"};
 
@@ -158,9 +159,10 @@ static const tw_setback *undock_robot(tw_sim *sim, tw_chore chore, tw_message go
         (tw_task){.kind = TW_TASK_UNDOCK, .allowance = allowance_in(goal, "max_undocking_time")});
 }
 
-static const tw_setback *start_waiting(tw_sim *sim, tw_chore chore, tw_message goal) {
+const tw_setback *tw_sim_wait(tw_sim *sim, tw_chore chore, tw_message goal) {
     (void)goal;
-    tw_world_note(sim->world, TW_NOTE_RECOVERY, chore.action->name, "standing by");
+    if (!chore.awaited)
+        tw_world_note(sim->world, TW_NOTE_RECOVERY, chore.action->name, "standing by");
     return TW_PUSH(&sim->world->arena, sim->waits, chore) ? NULL : &tw_out_of_memory;
 }
 
@@ -169,13 +171,13 @@ const tw_sim_action tw_motion_actions[] = {
     {"spin", "nav2_msgs/action/Spin", spin, false},
     {"backup", "nav2_msgs/action/BackUp", back_up, false},
     {"drive_on_heading", "nav2_msgs/action/DriveOnHeading", drive_on_heading, false},
-    {"wait", "nav2_msgs/action/Wait", start_waiting, false},
+    {"wait", "nav2_msgs/action/Wait", tw_sim_wait, false},
     {"dock_robot", "nav2_msgs/action/DockRobot", dock_robot, true},
     {"undock_robot", "nav2_msgs/action/UndockRobot", undock_robot, true},
     {0}};
 
 static void end_wait(tw_sim *sim, uint32_t index, tw_outcome outcome) {
-    finish(sim, sim->waits.items[index], outcome, NULL);
+    finish(sim, sim->waits.items[index], outcome, outcome == TW_ABORTED ? &no_signal : NULL);
     sim->waits.items[index] = sim->waits.items[--sim->waits.count];
 }
 
@@ -256,8 +258,11 @@ static void step_waits(tw_sim *sim) {
     for (uint32_t i = sim->waits.count; i-- > 0;) {
         tw_chore chore = sim->waits.items[i];
         int64_t left = tw_message_time(tw_served_message(chore.goal), "time") - elapsed(sim, chore);
-        if (left <= 0) {
+        if (chore.awaited ? chore.awaited->present : left <= 0) {
             end_wait(sim, i, TW_SUCCEEDED);
+        } else if (left <= 0) {
+            tw_world_note(sim->world, TW_NOTE_FAILURE, chore.action->name, no_signal.reason);
+            end_wait(sim, i, TW_ABORTED);
         } else {
             tw_message_set_time(tw_served_feedback(chore.goal), "time_left", left);
             tw_send_feedback(chore.goal);

@@ -28,11 +28,12 @@ static bool lets_pass(const tw_costmap *costmap, tw_point from, tw_point to) {
     return tw_scene_lets_pass(&costmap->scene, from, to, costmap->radius + TW_LEEWAY);
 }
 
-/* The nearest cell that is not blocked, and that the robot can go straight to; or -1. */
-static int find_approach(const tw_costmap *costmap, tw_point point) {
+/* The nearest cell that is not blocked, and that the robot can go straight to; or -1. Given a
+ * search, it is one that the search has found a way from. */
+static int find_approach(const tw_costmap *costmap, tw_point point, const tw_search *search) {
     const tw_grid *grid = costmap->scene.grid;
     int found = tw_grid_cell_at(grid, point);
-    if (costmap->weights[found] == TW_LIGHTEST)
+    if (!search && costmap->weights[found] == TW_LIGHTEST)
         return found;
     found = -1;
     double least = LONGEST_APPROACH + grid->resolution;
@@ -41,7 +42,9 @@ static int find_approach(const tw_costmap *costmap, tw_point point) {
         for (int column = window.left; column <= window.right; column++) {
             int cell = row * grid->width + column;
             tw_point centre = tw_grid_centre(grid, column, row);
-            if (costmap->weights[cell] != TW_BLOCKED_CELL && tw_distance(point, centre) < least &&
+            bool is_open = search ? tw_search_has_settled(search, cell)
+                                  : costmap->weights[cell] != TW_BLOCKED_CELL;
+            if (is_open && tw_distance(point, centre) < least &&
                 lets_pass(costmap, point, centre)) {
                 found = cell;
                 least = tw_distance(point, centre);
@@ -127,13 +130,16 @@ static const tw_setback *check_ends(const tw_costmap *costmap, tw_point from, tw
 
 static const tw_setback *search_leg(tw_planner *planner, tw_search *search, tw_point from,
                                     tw_point to, tw_path *path) {
-    int start = find_approach(planner->costmap, from);
-    int goal = find_approach(planner->costmap, to);
+    int start = find_approach(planner->costmap, from, NULL);
+    int goal = find_approach(planner->costmap, to, NULL);
     if (start < 0 || goal < 0)
         return &no_path;
-    if (!tw_search_connects(search, start, goal))
-        return search->out_of_memory ? &tw_out_of_memory : &no_path;
-    if (!lay_stones(planner, search, start, from, to))
+    /* The nearest cell may be in a pocket that the robot can leave, though the search cannot. */
+    if (!tw_search_connects(search, start, goal) && !search->out_of_memory)
+        start = find_approach(planner->costmap, from, search);
+    if (start < 0)
+        return &no_path;
+    if (search->out_of_memory || !lay_stones(planner, search, start, from, to))
         return &tw_out_of_memory;
     follow_stones(planner, path);
     return NULL;

@@ -9,7 +9,8 @@ enum { LONGEST_TYPE_NAME = 100 };
 
 typedef struct action_server {
     tw_sim *sim;
-    const tw_sim_action *action;
+    tw_sim_action action;
+    const tw_prop_state *awaited;
 } action_server;
 
 static bool has_type(tw_interfaces *interfaces, const char *type, const char *part) {
@@ -31,10 +32,10 @@ bool tw_sim_add_definitions(tw_interfaces *interfaces) {
 static bool accept_goal(void *context, tw_served_goal *goal) {
     const action_server *server = context;
     tw_world *world = server->sim->world;
-    tw_chore chore = {goal, server->action, world->time};
-    const tw_setback *setback = server->action->start(server->sim, chore, tw_served_message(goal));
+    tw_chore chore = {goal, &server->action, world->time, server->awaited};
+    const tw_setback *setback = server->action.start(server->sim, chore, tw_served_message(goal));
     if (setback) {
-        tw_world_note(world, TW_NOTE_FAILURE, server->action->name, setback->reason);
+        tw_world_note(world, TW_NOTE_FAILURE, server->action.name, setback->reason);
         tw_sim_abort(goal, setback);
     }
     return true;
@@ -45,16 +46,32 @@ static bool cancel_goal(void *context, tw_served_goal *goal) {
     return true;
 }
 
+static bool serve_action(action_server server, tw_ros_error *error) {
+    action_server *kept = tw_arena_copy(&server.sim->world->arena, &server, 1, sizeof server);
+    if (!kept || !server.action.name)
+        return tw_ros_refuse(error, "out of memory");
+    return tw_ros_serve_action(server.sim->ros, server.action.name, server.action.type,
+                               &(tw_action_handlers){accept_goal, cancel_goal, kept}, error);
+}
+
 static bool serve_actions(tw_sim *sim, const tw_sim_action *action, tw_ros_error *error) {
     for (; action->name; action++) {
         if (action->optional && !has_type(tw_ros_interfaces(sim->ros), action->type, "_Goal"))
             continue;
-        action_server *server = TW_NEW(&sim->world->arena, action_server);
-        if (!server)
-            return tw_ros_refuse(error, "out of memory");
-        *server = (action_server){sim, action};
-        if (!tw_ros_serve_action(sim->ros, action->name, action->type,
-                                 &(tw_action_handlers){accept_goal, cancel_goal, server}, error))
+        if (!serve_action((action_server){sim, *action, NULL}, error))
+            return false;
+    }
+    return true;
+}
+
+static bool serve_signals(tw_sim *sim, tw_ros_error *error) {
+    for (uint32_t i = 0; i < sim->site->props.count; i++) {
+        const tw_prop *prop = &sim->site->props.items[i];
+        if (prop->kind != TW_SIGNAL)
+            continue;
+        tw_sim_action action = {tw_arena_format(&sim->world->arena, "%s/wait", prop->name),
+                                "nav2_msgs/action/Wait", tw_sim_wait, false};
+        if (!serve_action((action_server){sim, action, &sim->world->props[i]}, error))
             return false;
     }
     return true;
@@ -91,7 +108,7 @@ static bool start(tw_sim *sim, tw_ros_error *error) {
     sim->keeps_clock = tw_ros_real_parameter(sim->ros, "use_sim_time", 0) != 0;
     if (!tw_sim_make_entries(sim, error) || !tw_sim_open_topics(sim, error) ||
         !serve_actions(sim, tw_planning_actions, error) ||
-        !serve_actions(sim, tw_motion_actions, error) ||
+        !serve_actions(sim, tw_motion_actions, error) || !serve_signals(sim, error) ||
         !serve_services(sim, tw_planning_services, error))
         return false;
     sim->timer = tw_ros_every(sim->ros, TW_STEP, catch_up, sim);

@@ -17,8 +17,7 @@ tw_phrase tw_describe_run(const tw_world *world) {
 tw_phrase tw_describe_note(const tw_happening *note) {
     tw_phrase phrase;
     if (note->times > 1)
-        snprintf(phrase.text, sizeof phrase.text, "%s (%" PRIu32 "x)", note->text,
-                 note->times);
+        snprintf(phrase.text, sizeof phrase.text, "%s (%" PRIu32 "x)", note->text, note->times);
     else
         snprintf(phrase.text, sizeof phrase.text, "%s", note->text);
     return phrase;

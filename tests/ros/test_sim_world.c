@@ -255,7 +255,10 @@ static void drive(tw_world *world, tw_spot goal, bool replans) {
 static void the_robot_follows_every_plan_to_its_end(void **state) {
     (void)state;
     int drives = 0;
-    for (uint64_t number = 25000; number < 25300; number++) {
+    /* A hook in the path, a tight corner and a pocket beside the way. */
+    static const uint64_t hard[] = {25068, 35158, 68309};
+    for (uint64_t trial = 0; trial < 300; trial++) {
+        uint64_t number = trial < TW_COUNT(hard) ? hard[trial] : trial;
         tw_site *site = random_site(number);
         tw_world *world = informed_world(site);
         world->robot.at = random_point(&site->grid);
