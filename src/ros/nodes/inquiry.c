@@ -22,6 +22,8 @@ static tw_status report(tw_node *node, tw_status status, const char *reason, con
 }
 
 tw_status tw_report_status(tw_node *node, tw_status status) {
+    if (status == TW_SUCCESS)
+        tw_binding_of(node)->logged_reason = NULL;
     return report(node, status, "", "");
 }
 
