@@ -38,27 +38,42 @@ static void advance(tw_follower *follower, const tw_world *world) {
     }
 }
 
-/* The furthest point ahead that the robot can go straight to, short of where the path doubles back.
- * False if there is none, or if something is on the path. */
-static bool find_target(const tw_follower *follower, const tw_world *world, tw_path_point *target) {
-    double radius = world->site->robot.radius;
-    tw_point robot = world->robot.at;
+/* How many strides ahead the robot may aim: not past where the path doubles back. -1 if something
+ * is on the path. */
+static int look_ahead(const tw_follower *follower, const tw_world *world) {
     tw_point here = tw_path_at(&world->path, follower->along);
-    int last = 0;
-    for (double furthest = 0; last * STRIDE <= LOOK_AHEAD; last++) {
-        tw_point point = tw_path_at(&world->path, follower->along + last * STRIDE);
-        if (!tw_scene_fits(&world->scene, point, radius))
-            return false;
-        if (last && tw_distance(here, point) <= furthest)
+    int strides = 0;
+    for (double furthest = 0; strides * STRIDE <= LOOK_AHEAD; strides++) {
+        tw_point point = tw_path_at(&world->path, follower->along + strides * STRIDE);
+        if (!tw_scene_fits(&world->scene, point, world->site->robot.radius))
+            return -1;
+        if (strides && tw_distance(here, point) <= furthest)
             break;
         furthest = tw_distance(here, point);
     }
-    /* Close to a corner, only a point that was passed may be in reach. */
-    while (--last * STRIDE > -2 * PASSED) {
-        target->along = follower->along + last * STRIDE;
-        target->at = tw_path_at(&world->path, target->along);
-        if (tw_scene_lets_pass(&world->scene, robot, target->at, radius + TW_LEEWAY))
-            return true;
+    return strides - 1;
+}
+
+typedef struct target {
+    tw_point at;
+    double along;
+    double room; /* that the straight way there has */
+} target;
+
+/* The furthest point that the robot can go straight to. It squeezes past things only if it must. */
+static bool find_target(const tw_follower *follower, const tw_world *world, target *found) {
+    static const double margins[] = {3 * TW_LEEWAY, TW_LEEWAY};
+    int most = look_ahead(follower, world);
+    for (size_t i = 0; most >= 0 && i < TW_COUNT(margins); i++) {
+        found->room = world->site->robot.radius + margins[i];
+        /* Close to a corner, only a point that was passed may be in reach. */
+        double least = i ? -2 * PASSED : 0;
+        for (int strides = most; strides * STRIDE > least; strides--) {
+            found->along = follower->along + strides * STRIDE;
+            found->at = tw_path_at(&world->path, found->along);
+            if (tw_scene_lets_pass(&world->scene, world->robot.at, found->at, found->room))
+                return true;
+        }
     }
     return false;
 }
@@ -67,20 +82,20 @@ static tw_velocity turn_on_the_spot(double turn) {
     return (tw_velocity){0, turn / TW_STEP_SECONDS};
 }
 
-static tw_velocity head_for(const tw_world *world, tw_point target, double top_speed) {
-    double turn = tw_turn(world->robot.yaw, tw_bearing(world->robot.at, target));
+static tw_velocity head_for(const tw_world *world, target aim, double top_speed) {
+    double turn = tw_turn(world->robot.yaw, tw_bearing(world->robot.at, aim.at));
     double turn_rate = world->site->robot.turn_rate;
-    double distance = tw_distance(world->robot.at, target);
+    double distance = tw_distance(world->robot.at, aim.at);
     /* Any faster, and the robot could circle the target. */
-    double speed = fmin(distance / TW_STEP_SECONDS, fmin(turn_rate, TURNING_GAIN * fabs(turn)) *
-                                                        distance / fmax(1.2 * fabs(turn), 1e-9));
-    speed = fmin(fabs(turn) < ALIGNED ? distance / TW_STEP_SECONDS : speed, top_speed);
+    double pace = fmin(TURNING_GAIN, turn_rate / fmax(fabs(turn), ALIGNED)) / 1.2;
+    double speed = fmin(top_speed, distance * (fabs(turn) < ALIGNED ? 1 / TW_STEP_SECONDS : pace));
     tw_velocity velocity = {speed * (1 - pow(turn / SHARPEST_CURVE, 2)),
                             tw_clamp(turn * TURNING_GAIN, -turn_rate, turn_rate)};
+    /* The straight way was found free, but a curve may not be. */
+    double room = fabs(turn) < ALIGNED ? world->site->robot.radius : aim.room - TW_LEEWAY / 2;
     bool is_safe =
-        velocity.forward > 0 &&
-        tw_scene_lets_pass(&world->scene, world->robot.at, tw_world_foresee(world, velocity).at,
-                           world->site->robot.radius + TW_LEEWAY / 2);
+        velocity.forward > 0 && tw_scene_lets_pass(&world->scene, world->robot.at,
+                                                   tw_world_foresee(world, velocity).at, room);
     return is_safe ? velocity : turn_on_the_spot(turn);
 }
 
@@ -104,13 +119,13 @@ tw_steering tw_follow(tw_follower *follower, const tw_world *world, double top_s
         double turn = tw_turn(world->robot.yaw, world->path.last_yaw);
         return (tw_steering){turn_on_the_spot(turn), fabs(turn) < ALIGNED, NULL};
     }
-    tw_path_point target;
-    if (find_target(follower, world, &target)) {
+    target aim;
+    if (find_target(follower, world, &aim)) {
         follower->blocked_since = TW_NEVER;
         /* Having cut across a hook in the path, the robot never comes near what it left out. */
-        if (tw_distance(world->robot.at, target.at) <= PASSED)
-            follower->along = tw_clamp(target.along, follower->along, end->along);
-        return (tw_steering){.velocity = head_for(world, target.at, top_speed)};
+        if (tw_distance(world->robot.at, aim.at) <= PASSED)
+            follower->along = tw_clamp(aim.along, follower->along, end->along);
+        return (tw_steering){.velocity = head_for(world, aim, top_speed)};
     }
     if (follower->blocked_since == TW_NEVER)
         follower->blocked_since = world->time;

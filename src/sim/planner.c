@@ -18,22 +18,26 @@ typedef struct tw_stepping_stone {
     double cost; /* from the first: lengths times weights */
 } stone;
 
+/* Only a path's first leg changes as the robot moves, so the others are planned once. */
+typedef struct tw_kept_leg {
+    tw_path path;     /* it has no points until it is planned */
+    uint64_t changes; /* the costmap's */
+} kept_leg;
+
 void tw_planner_start(tw_planner *planner, tw_arena *arena, const tw_costmap *costmap) {
     *planner = (tw_planner){.costmap = costmap, .arena = arena};
-    for (size_t i = 0; i < TW_KEPT_SEARCHES; i++)
-        planner->searches[i] = (tw_search){.arena = arena, .costmap = costmap};
+    planner->from_robot = planner->between_goals = (tw_search){.arena = arena, .costmap = costmap};
 }
 
 static bool lets_pass(const tw_costmap *costmap, tw_point from, tw_point to) {
     return tw_scene_lets_pass(&costmap->scene, from, to, costmap->radius + TW_LEEWAY);
 }
 
-/* The nearest cell that is not blocked, and that the robot can go straight to; or -1. Given a
- * search, it is one that the search has found a way from. */
-static int find_approach(const tw_costmap *costmap, tw_point point, const tw_search *search) {
+/* The nearest cell that is not blocked, and that the robot can go straight to; or -1. */
+static int find_approach(const tw_costmap *costmap, tw_point point) {
     const tw_grid *grid = costmap->scene.grid;
     int found = tw_grid_cell_at(grid, point);
-    if (!search && costmap->weights[found] == TW_LIGHTEST)
+    if (costmap->weights[found] == TW_LIGHTEST)
         return found;
     found = -1;
     double least = LONGEST_APPROACH + grid->resolution;
@@ -42,9 +46,7 @@ static int find_approach(const tw_costmap *costmap, tw_point point, const tw_sea
         for (int column = window.left; column <= window.right; column++) {
             int cell = row * grid->width + column;
             tw_point centre = tw_grid_centre(grid, column, row);
-            bool is_open = search ? tw_search_has_settled(search, cell)
-                                  : costmap->weights[cell] != TW_BLOCKED_CELL;
-            if (is_open && tw_distance(point, centre) < least &&
+            if (costmap->weights[cell] != TW_BLOCKED_CELL && tw_distance(point, centre) < least &&
                 lets_pass(costmap, point, centre)) {
                 found = cell;
                 least = tw_distance(point, centre);
@@ -99,7 +101,7 @@ static void follow_stones(const tw_planner *planner, tw_path *path) {
     const stone *stones = planner->stones.items;
     uint32_t last = planner->stones.count - 1;
     double spacing = planner->costmap->scene.grid->resolution;
-    tw_path_extend(path, stones[0].at, spacing);
+    tw_path_add(path, stones[0].at);
     for (uint32_t from = 0, to = 1; from < last; from = to++) {
         /* Strides double until one fails, and then halve. */
         bool grows = true;
@@ -130,36 +132,57 @@ static const tw_setback *check_ends(const tw_costmap *costmap, tw_point from, tw
 
 static const tw_setback *search_leg(tw_planner *planner, tw_search *search, tw_point from,
                                     tw_point to, tw_path *path) {
-    int start = find_approach(planner->costmap, from, NULL);
-    int goal = find_approach(planner->costmap, to, NULL);
+    if (tw_distance(from, to) < LONGEST_APPROACH && lets_pass(planner->costmap, from, to)) {
+        tw_path_add(path, from);
+        tw_path_extend(path, to, planner->costmap->scene.grid->resolution);
+        return NULL;
+    }
+    int start = find_approach(planner->costmap, from);
+    int goal = find_approach(planner->costmap, to);
     if (start < 0 || goal < 0)
         return &no_path;
-    /* The nearest cell may be in a pocket that the robot can leave, though the search cannot. */
-    if (!tw_search_connects(search, start, goal) && !search->out_of_memory)
-        start = find_approach(planner->costmap, from, search);
-    if (start < 0)
-        return &no_path;
-    if (search->out_of_memory || !lay_stones(planner, search, start, from, to))
+    if (!tw_search_connects(search, start, goal))
+        return search->out_of_memory ? &tw_out_of_memory : &no_path;
+    if (!lay_stones(planner, search, start, from, to))
         return &tw_out_of_memory;
     follow_stones(planner, path);
     return NULL;
 }
 
+static bool still_leads(const kept_leg *leg, const tw_costmap *costmap, tw_point from,
+                        tw_point to) {
+    return leg->path.points.count && !leg->path.out_of_memory && leg->changes == costmap->changes &&
+           tw_distance(leg->path.points.items[0].at, from) == 0 &&
+           tw_distance(tw_path_end(&leg->path)->at, to) == 0;
+}
+
+static const tw_setback *add_later_leg(tw_planner *planner, tw_point from, tw_point to,
+                                       uint32_t legs_after, tw_path *path) {
+    while (planner->legs.count <= legs_after)
+        if (!TW_PUSH(planner->arena, planner->legs, (kept_leg){.path.arena = planner->arena}))
+            return &tw_out_of_memory;
+    kept_leg *leg = &planner->legs.items[legs_after];
+    if (!still_leads(leg, planner->costmap, from, to)) {
+        tw_path_empty(&leg->path);
+        leg->changes = planner->costmap->changes;
+        const tw_setback *setback =
+            search_leg(planner, &planner->between_goals, from, to, &leg->path);
+        if (setback)
+            return setback;
+    }
+    for (uint32_t i = 1; i < leg->path.points.count; i++)
+        tw_path_add(path, leg->path.points.items[i].at);
+    return leg->path.out_of_memory ? &tw_out_of_memory : NULL;
+}
+
 const tw_setback *tw_plan(tw_planner *planner, tw_point from, tw_spot to, uint32_t legs_after,
                           tw_path *path) {
-    const tw_costmap *costmap = planner->costmap;
-    const tw_setback *setback = check_ends(costmap, from, to.at);
+    const tw_setback *setback = check_ends(planner->costmap, from, to.at);
     if (setback)
         return setback;
     path->last_yaw = to.yaw;
-    if (tw_distance(from, to.at) < LONGEST_APPROACH && lets_pass(costmap, from, to.at)) {
-        tw_path_extend(path, from, costmap->scene.grid->resolution);
-        tw_path_extend(path, to.at, costmap->scene.grid->resolution);
-    } else {
-        /* Counted from the end, a leg keeps its search as the goals before it are passed. */
-        tw_search *search = &planner->searches[legs_after % TW_KEPT_SEARCHES];
-        setback = search_leg(planner, search, from, to.at, path);
-    }
+    setback = path->points.count ? add_later_leg(planner, from, to.at, legs_after, path)
+                                 : search_leg(planner, &planner->from_robot, from, to.at, path);
     return path->out_of_memory ? &tw_out_of_memory : setback;
 }
 

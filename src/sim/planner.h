@@ -5,19 +5,19 @@
 #include "sim/path.h"
 #include "sim/search.h"
 
-/* Each leg of a path through several goals keeps a search, up to this many. */
-enum { TW_KEPT_SEARCHES = 4 };
-
 typedef struct tw_planner {
     const tw_costmap *costmap;
-    tw_search searches[TW_KEPT_SEARCHES];
+    tw_search from_robot;
+    tw_search between_goals;
+    TW_VECTOR(struct tw_kept_leg) legs; /* between goals, from the last */
     TW_VECTOR(struct tw_stepping_stone) stones;
     tw_arena *arena;
 } tw_planner;
 
 void tw_planner_start(tw_planner *planner, tw_arena *arena, const tw_costmap *costmap);
 
-/* Adds to the path a leg that ends exactly at `to`. Returns NULL, or why there is none. */
+/* Adds to the path a leg that ends exactly at `to`. Returns NULL, or why there is none.
+ * `legs_after` is how many more will be added. */
 const tw_setback *tw_plan(tw_planner *planner, tw_point from, tw_spot to, uint32_t legs_after,
                           tw_path *path);
 

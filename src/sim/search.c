@@ -86,19 +86,15 @@ static void settle(tw_search *search, int cell) {
     }
 }
 
-bool tw_search_has_settled(const tw_search *search, int cell) {
-    return search->states[cell] & SETTLED;
-}
-
 bool tw_search_connects(tw_search *search, int start, int goal) {
     if (!search->states || search->out_of_memory || goal != search->goal ||
         search->changes != search->costmap->changes)
         begin(search, start, goal);
-    while (!search->out_of_memory && !tw_search_has_settled(search, start)) {
+    while (!search->out_of_memory && !(search->states[start] & SETTLED)) {
         if (!search->open_count)
             return false;
         int cell = take_best(search);
-        if (!tw_search_has_settled(search, cell))
+        if (!(search->states[cell] & SETTLED))
             settle(search, cell);
     }
     return !search->out_of_memory;

@@ -29,8 +29,7 @@ typedef struct tw_search {
 
 /* Whether there is a way between two cells that are not blocked. */
 bool tw_search_connects(tw_search *search, int start, int goal);
-/* After that: whether the way from a cell is known, and the next cell on it. */
-bool tw_search_has_settled(const tw_search *search, int cell);
+/* After that: the cell that follows one on the cheapest way. */
 int tw_search_next(const tw_search *search, int cell);
 
 #endif

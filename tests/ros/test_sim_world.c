@@ -255,8 +255,8 @@ static void drive(tw_world *world, tw_spot goal, bool replans) {
 static void the_robot_follows_every_plan_to_its_end(void **state) {
     (void)state;
     int drives = 0;
-    /* A hook in the path, a tight corner and a pocket beside the way. */
-    static const uint64_t hard[] = {25068, 35158, 68309};
+    /* A start against a wall, a hook in the path, a tight corner, and two tempting gaps. */
+    static const uint64_t hard[] = {11003, 25068, 35158, 64719, 68309};
     for (uint64_t trial = 0; trial < 300; trial++) {
         uint64_t number = trial < TW_COUNT(hard) ? hard[trial] : trial;
         tw_site *site = random_site(number);
@@ -289,12 +289,39 @@ static void twenty_plans_on_the_way_search_less_than_the_first(void **state) {
     tw_site *site = tw_site_read(NULL);
     tw_world *world = tw_world_create(site);
     assert_true(plan(world, place(site, "kitchen")));
-    uint64_t first = world->planner.searches[0].expansions;
+    uint64_t first = world->planner.from_robot.expansions;
     for (int i = 0; i < 20; i++) {
         world->robot.at = tw_path_at(&world->path, 0.5);
         assert_true(plan(world, place(site, "kitchen")));
     }
-    assert_true(world->planner.searches[0].expansions < 2 * first);
+    assert_true(world->planner.from_robot.expansions < 2 * first);
+    tw_world_destroy(world);
+    tw_site_destroy(site);
+}
+
+static double plan_round(tw_world *world) {
+    static const char *const names[] = {"store", "workshop", "reception", "kitchen", "lobby"};
+    tw_point from = world->robot.at;
+    tw_path_empty(&world->path);
+    for (uint32_t i = 0; i < TW_COUNT(names); i++) {
+        tw_spot to = place(world->site, names[i]);
+        assert_null(tw_plan(&world->planner, from, to, TW_COUNT(names) - 1 - i, &world->path));
+        from = to.at;
+    }
+    return tw_path_end(&world->path)->along;
+}
+
+static void legs_between_goals_are_kept_until_the_costmap_changes(void **state) {
+    (void)state;
+    tw_site *site = tw_site_read(NULL);
+    tw_world *world = tw_world_create(site);
+    double length = plan_round(world);
+    uint64_t expansions = world->planner.between_goals.expansions;
+    assert_true(plan_round(world) == length);
+    assert_int_equal(world->planner.between_goals.expansions, expansions);
+    tw_figure across_the_corridor = {{8, 4.6}, {0.1, 1}, 0};
+    tw_costmap_mark(&world->costmap, &across_the_corridor, true);
+    assert_true(plan_round(world) > length + 3);
     tw_world_destroy(world);
     tw_site_destroy(site);
 }
@@ -350,6 +377,7 @@ int main(void) {
         cmocka_unit_test(clearing_a_mark_leaves_the_others),
         cmocka_unit_test(the_robot_follows_every_plan_to_its_end),
         cmocka_unit_test(twenty_plans_on_the_way_search_less_than_the_first),
+        cmocka_unit_test(legs_between_goals_are_kept_until_the_costmap_changes),
         cmocka_unit_test(a_path_that_doubles_back_is_followed_to_its_turn),
         cmocka_unit_test(a_bend_is_taken_without_stopping),
         cmocka_unit_test(the_journal_of_a_long_run_keeps_its_whole_trail_and_counts),
