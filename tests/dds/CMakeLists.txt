@@ -50,3 +50,14 @@ add_dds_program(dds_peer peer.c wire.c)
 add_dds_program(transport_contract contract.c wire.c)
 add_test(NAME ros_transport_local COMMAND transport_contract local)
 add_dds_test(transport_cyclone $<TARGET_FILE:transport_contract> cyclone)
+
+# These get back the part of the environment that finds the ROS which the module was built with.
+foreach(middleware cyclonedds fastrtps)
+  add_dds_test(transport_rcl_${middleware} env
+    "AMENT_PREFIX_PATH=${TICKWOOD_ROS_PREFIX}" "LD_LIBRARY_PATH=${TICKWOOD_ROS_PREFIX}/lib:$ENV{LD_LIBRARY_PATH}"
+    ROS_DISTRO=${TICKWOOD_ROS_DISTRO} RMW_IMPLEMENTATION=rmw_${middleware}_cpp
+    $<TARGET_FILE:transport_contract> rcl)
+  if(NOT TARGET tickwood_rcl OR NOT EXISTS ${TICKWOOD_ROS_PREFIX}/lib/librmw_${middleware}_cpp.so)
+    set_tests_properties(dds_transport_rcl_${middleware} PROPERTIES DISABLED ON)
+  endif()
+endforeach()

@@ -1,9 +1,10 @@
-/* A node for the tests to start: peer TRANSPORT JOB [TEXT] [--whole-network]
+/* A node for the tests to start: peer TRANSPORT JOB [TEXT] [--whole-network | --stay]
  *
  *   serve    answers /echo with the request, and prints it
  *   call     prints the reply of /echo to the text, once there is a server
  *   listen   prints what comes on /news
- *   tell     publishes the text on /news once there is a subscriber, and ends at once
+ *   tell     publishes the text on /news once there is a subscriber, and ends at once; with
+ *            --stay it waits for the end of its input, and publishes "goodbye" as it ends
  *
  * It first prints that it is ready, and also ends when its input does. */
 #include <poll.h>
@@ -69,6 +70,8 @@ int main(int count, char **arguments) {
     }
     printf("ready on %s\n", transport->name);
     work(&own, count > 3 ? arguments[3] : "");
+    if (!strcmp(arguments[count - 1], "--stay") && getchar() == EOF)
+        send_text(&own, "goodbye", NULL, NULL);
     transport->finish(transport, FINISH_PATIENCE);
     return 0;
 }

@@ -9,19 +9,17 @@
 #include <time.h>
 
 #include "ros/error.h"
-#include "ros/transport/transport.h"
+#include "ros/transport/dds_names.h"
 
 TW_API tw_transport_opener tw_open_transport;
 
 /* A lost request or reply is never repeated, and all of a service's clients share its topics. */
 enum { TW_SERVICE_DEPTH = 4096 };
 
-enum { TW_NS_PER_MS = 1000000 };
-
 static inline int64_t tw_monotonic_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 * TW_NS_PER_MS + now.tv_nsec;
+    return (int64_t)now.tv_sec * TW_SECOND + now.tv_nsec;
 }
 
 static inline int64_t tw_deadline_after(int64_t patience) {

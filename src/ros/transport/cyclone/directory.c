@@ -1,6 +1,5 @@
 #include "ros/transport/cyclone/directory.h"
 
-#include "ros/transport/cyclone/raw.h"
 #include "ros/transport/module.h"
 
 /* USER_DATA is a list of `key=value;`. */

@@ -29,6 +29,10 @@ static bool has_network(void) {
 /* Nodes that are kept to loopback may have no multicast, and meet on numbered ports instead. Data
  * goes by unicast, which saves a thread and spares this node the traffic of others. */
 static void write_interfaces(FILE *xml, const tw_reach *reach) {
+    /* Cyclone calls the peers of its configuration through the first interface only. */
+    const char *network = reach->peer_count
+                              ? "<NetworkInterface autodetermine='true' priority='3'/>"
+                              : "<NetworkInterface autodetermine='true'/>";
     /* As many as have ports below both the next domain's and 65536. */
     uint32_t last_index = (UINT16_MAX - 7411 - 250 * reach->domain) / 2;
     fprintf(xml,
@@ -37,8 +41,7 @@ static void write_interfaces(FILE *xml, const tw_reach *reach) {
             "<Discovery><ParticipantIndex>auto</ParticipantIndex>"
             "<MaxAutoParticipantIndex>%u</MaxAutoParticipantIndex>"
             "<Peers><Peer address='127.0.0.1'/></Peers></Discovery>,",
-            has_network() ? "<NetworkInterface autodetermine='true'/>" : "",
-            last_index < 119 ? last_index : 119);
+            has_network() ? network : "", last_index < 119 ? last_index : 119);
 }
 
 static void write_peers(FILE *xml, const tw_reach *reach) {
@@ -136,6 +139,7 @@ static bool start_cyclone(start *job, tw_ros_error *error) {
     if (!try_start(job, false, error))
         return false;
     if (!tw_is_network_chosen(job->participant, reach)) {
+        tw_raise_fence(job->participant, reach, NULL); /* even mute, it multicasts as it ends */
         dds_delete(dds_get_parent(job->participant));
         return try_start(job, true, error);
     }

@@ -5,26 +5,15 @@
 
 #include "ros/transport/cyclone/cyclone.h"
 
-/* How ROS names a half in DDS. */
-typedef struct naming {
-    const char *prefix;
-    const char *suffix;
-    const char *type_suffix;
-} naming;
-
-static const naming messages = {"rt", "", ""};
-static const naming requests = {"rq", "Request", "_Request"};
-static const naming replies = {"rr", "Reply", "_Response"};
-
 static const struct {
-    const naming *reads;
-    const naming *writes;
+    const tw_naming *reads;
+    const tw_naming *writes;
     const char *key; /* in USER_DATA. Jazzy warns of an endpoint that has none. */
 } roles[] = {
-    [TW_PUBLISHER] = {NULL, &messages, "publisherid"},
-    [TW_SUBSCRIPTION] = {&messages, NULL, "subscriptionid"},
-    [TW_CLIENT] = {&replies, &requests, "clientid"},
-    [TW_SERVER] = {&requests, &replies, "serviceid"},
+    [TW_PUBLISHER] = {NULL, &tw_messages, "publisherid"},
+    [TW_SUBSCRIPTION] = {&tw_messages, NULL, "subscriptionid"},
+    [TW_CLIENT] = {&tw_replies, &tw_requests, "clientid"},
+    [TW_SERVER] = {&tw_requests, &tw_replies, "serviceid"},
 };
 
 /* A writer that keeps only the last so many never blocks. */
@@ -73,36 +62,20 @@ static void hear_of_reader(dds_entity_t writer, dds_publication_matched_status_t
     mark_stale(endpoint);
 }
 
-/* "pkg/msg/T" is "pkg::msg::dds_::T_". */
-static char *dds_type_name(const char *type, const char *suffix) {
-    const char *first = strchr(type, '/');
-    const char *last = strrchr(type, '/');
-    char *name = NULL;
-    if (first == last || asprintf(&name, "%.*s::%.*s::dds_::%s%s_", (int)(first - type), type,
-                                  (int)(last - first - 1), first + 1, last + 1, suffix) < 0)
-        return NULL;
-    return name;
-}
-
-static dds_entity_t make_topic(tw_endpoint *endpoint, tw_half *half, const naming *names,
+static dds_entity_t make_topic(tw_endpoint *endpoint, tw_half *half, const tw_naming *names,
                                const tw_endpoint_options *options) {
-    char *type = dds_type_name(options->type, names->type_suffix);
-    char *name = NULL;
-    if (!type || asprintf(&name, "%s%s%s", names->prefix, options->name, names->suffix) < 0) {
-        free(type);
+    tw_dds_names dds;
+    if (!tw_name_in_dds(&dds, names, options))
         return DDS_RETCODE_BAD_PARAMETER;
-    }
-    half->topic = tw_fingerprint(name, strlen(name));
-    half->type = tw_fingerprint(type, strlen(type));
+    half->topic = tw_fingerprint(dds.topic, strlen(dds.topic));
+    half->type = tw_fingerprint(dds.type, strlen(dds.type));
     half->topic_entity =
-        tw_raw_topic(endpoint->owner->participant, name, type,
+        tw_raw_topic(endpoint->owner->participant, dds.topic, dds.type,
                      half->is_writer ? &endpoint->written_type : &endpoint->read_type);
-    free(name);
-    free(type);
     return half->topic_entity;
 }
 
-static dds_return_t make_half(tw_endpoint *endpoint, tw_half *half, const naming *names,
+static dds_return_t make_half(tw_endpoint *endpoint, tw_half *half, const tw_naming *names,
                               const tw_endpoint_options *options) {
     dds_entity_t topic = names ? make_topic(endpoint, half, names, options) : 0;
     if (topic <= 0)

@@ -8,7 +8,7 @@
 #include <dds/ddsi/ddsi_serdata.h>
 #include <dds/ddsi/q_radmin.h>
 
-#include <tickwood/message.h>
+#include "ros/transport/dds_names.h"
 
 enum {
     LARGEST_KEPT = TW_MAX_MESSAGE_SIZE + TW_SERVICE_HEADER,

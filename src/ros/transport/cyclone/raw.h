@@ -34,9 +34,4 @@ tw_raw *tw_raw_take(dds_entity_t reader, dds_sample_info_t *info);
 /* The sample that a topic's filter is given. */
 const tw_raw *tw_filtered_raw(const void *sample);
 
-/* Of the two bytes that name a DDS vendor, and with which its GUIDs begin. */
-static inline bool tw_is_cyclone(const unsigned char *vendor) {
-    return vendor[0] == 0x01 && vendor[1] == 0x10;
-}
-
 #endif

@@ -6,9 +6,11 @@
 
 enum { LAST_DOMAIN = 232 }; /* the next one's ports would pass 65535 */
 
+/* As in rcl, a leading zero means octal. */
 static bool read_number(const char *text, unsigned long most, unsigned long *number) {
-    *number = strtoul(text, NULL, 10);
-    return !text[strspn(text, "0123456789")] && *number <= most;
+    char *end = NULL;
+    *number = strtoul(text, &end, 0);
+    return !*end && *number <= most;
 }
 
 /* What narrows the range prevails over what widens it. */
