@@ -69,17 +69,26 @@ typedef struct poll_memory {
     uint32_t input_writes;
     uint32_t output_writes;
     uint8_t is_refresh; /* `pending` was asked while `answered` was still in use */
+    uint8_t is_outdated; /* the request has changed since it was last sent */
+    uint8_t has_succeeded;
 } poll_memory;
 
-static bool differs_from_sent(tw_node *node, const char *name, tw_message request) {
+/* Forgets what was asked and answered, as far as the new question calls for. */
+static void change_question(tw_node *node, poll_memory *memory, const char *name, tw_message request) {
     const tw_value *used = tw_port_value(node, tw_port_of(node, TW_KEPT_ENDPOINT));
-    if (used->type != TW_TEXT || strcmp(used->as.text, name) != 0)
-        return true;
-    return tw_on_change_of(node) != TW_CHANGE_IGNORED &&
-           !tw_message_equal(request, tw_get_message(node, tw_port_of(node, TW_KEPT_SENT)));
+    bool same_service = used->type == TW_TEXT && !strcmp(used->as.text, name);
+    uint32_t on_change = tw_on_change_of(node);
+    if (same_service &&
+        (on_change == TW_CHANGE_IGNORED ||
+         tw_message_equal(request, tw_get_message(node, tw_port_of(node, TW_KEPT_SENT)))))
+        return;
+    memory->is_outdated = same_service && on_change == TW_CHANGE_PREEMPTS && memory->has_succeeded;
+    if (memory->is_outdated)
+        return;
+    drop(node, &memory->answered);
+    drop(node, &memory->pending);
 }
 
-/* Forgets what was asked and answered, if the question is now another. */
 static tw_status follow_inputs(tw_node *node, poll_memory *memory) {
     if (memory->input_writes == tw_input_writes(node) || (!memory->answered && !memory->pending))
         return TW_RUNNING;
@@ -89,10 +98,7 @@ static tw_status follow_inputs(tw_node *node, poll_memory *memory) {
     if (status != TW_RUNNING)
         return tw_explain_refusal(node, status);
     memory->input_writes = tw_input_writes(node);
-    if (differs_from_sent(node, name, request)) {
-        drop(node, &memory->answered);
-        drop(node, &memory->pending);
-    }
+    change_question(node, memory, name, request);
     tw_message_release(request);
     return TW_RUNNING;
 }
@@ -106,6 +112,7 @@ static tw_status ask(tw_node *node, poll_memory *memory, bool is_refresh) {
         return tw_explain_refusal(node, status);
     memory->input_writes = tw_input_writes(node);
     memory->is_refresh = is_refresh;
+ memory->is_outdated = false;
     tw_set(node, tw_port_of(node, TW_KEPT_ENDPOINT), tw_text(name));
     tw_set_message(node, tw_port_of(node, TW_KEPT_SENT), request);
     return start_call(node, client, request, &memory->pending);
@@ -129,7 +136,7 @@ static tw_status tick_poll(tw_node *node) {
     int64_t max_age = tw_duration_setting(node, TW_SETTING_MAX_AGE, 0);
     int64_t age = tw_age_of_answer(ros, memory->answered);
     bool is_usable = (max_age && age <= max_age && age != TW_NEVER) || (has_arrived && *waiting);
-    bool is_due = !is_usable || (max_age && (age >= max_age / 2 || age >= LONGEST_REFRESH));
+    bool is_due = !is_usable || memory->is_outdated || (max_age && (age >= max_age / 2 || age >= LONGEST_REFRESH));
     if (is_due && !memory->pending && (status = ask(node, memory, is_usable)) != TW_RUNNING)
         return status;
     *waiting = !is_usable && !memory->is_refresh;
@@ -139,7 +146,9 @@ static tw_status tick_poll(tw_node *node) {
                         .details = "the service's last answer is too old, and no new one has come"};
     if (is_usable)
         answer = tw_call_answer(ros, memory->answered);
-    return tw_conclude_again(node, &answer, is_usable ? NULL : "stale", &memory->output_writes);
+    status = tw_conclude_again(node, &answer, is_usable ? NULL : "stale", &memory->output_writes);
+    memory->has_succeeded = status == TW_SUCCESS;
+    return status;
 }
 
 /* The answer may still be of use when the node is next ticked. */

@@ -76,8 +76,12 @@ static void note_acceptance(tw_attempt *attempt) {
         return;
     attempt->phase = TW_ACCEPTED;
     tw_ask_for_result(attempt);
-    if (attempt->unwanted_since <= attempt->errand->client->ros->now)
-        attempt->cancel_at = attempt->unwanted_since;
+    int64_t now = attempt->errand->client->ros->now;
+    if (attempt->presumed_lost)
+        attempt->unwanted_since = now;
+    attempt->presumed_lost = false;
+    if (attempt->unwanted_since <= now)
+        attempt->cancel_at = now;
 }
 
 static void hear_goal_reply(tw_attempt *attempt, tw_message reply) {

@@ -45,7 +45,7 @@ static int64_t stop_deadline(const tw_attempt *attempt) {
 }
 
 static void keep_cancelling(tw_ros *ros, tw_attempt *attempt) {
-    if (!tw_has_come(ros, attempt->cancel_at))
+    if (attempt->presumed_lost || !tw_has_come(ros, attempt->cancel_at))
         return;
     bool is_slow = attempt->overdue || attempt->cancel_code == TW_CANCEL_ACCEPTED;
     attempt->cancel_at = ros->now + (is_slow ? SLOW_PERIOD : CANCEL_PERIOD);
@@ -84,7 +84,7 @@ const tw_attempt *tw_unstopped_attempt(const tw_errand *errand) {
     if (!errand->client->channels[TW_GET_RESULT].peers.count)
         return NULL;
     for (const tw_attempt *attempt = errand->attempts; attempt; attempt = attempt->next)
-        if (attempt->phase != TW_ENDED && attempt->unwanted_since <= now)
+        if (attempt->phase != TW_ENDED && !attempt->presumed_lost && attempt->unwanted_since <= now)
             return attempt;
     return NULL;
 }
@@ -100,19 +100,14 @@ void tw_describe_overdue(const tw_attempt *attempt, char details[TW_DETAILS_SIZE
              tw_in_seconds(attempt->errand->options.patience.for_cancel), cause);
 }
 
-/* Whether the server has said, since the goal's deadline, that it never had it. */
-static bool never_arrived(const tw_attempt *attempt) {
-    return attempt->phase == TW_SENT && attempt->cancel_code == TW_CANCEL_UNKNOWN_GOAL;
-}
-
 static void watch_stop(tw_ros *ros, tw_attempt *attempt, bool server_is_there) {
-    if (!server_is_there) {
+    if (!server_is_there || attempt->presumed_lost) {
         if (ros->now - LOST_GOAL_LIFE > attempt->unwanted_since)
             attempt->phase = TW_ENDED;
     } else if (!tw_has_come(ros, stop_deadline(attempt))) {
         return;
-    } else if (never_arrived(attempt)) {
-        attempt->phase = TW_ENDED;
+    } else if (attempt->phase == TW_SENT && attempt->cancel_code == TW_CANCEL_UNKNOWN_GOAL) {
+        attempt->presumed_lost = true;
         ros->has_news = true;
     } else if (!attempt->overdue) {
         attempt->overdue = true;
@@ -160,7 +155,7 @@ static void advance_attempt(tw_ros *ros, tw_attempt *attempt) {
 /* What must end, or be answered, before the errand's next goal may be sent; or NULL. */
 static const tw_attempt *obstacle_to(const tw_errand *errand) {
     for (const tw_attempt *own = errand->attempts; errand->preempts && own; own = own->next)
-        if (own->phase == TW_SENT)
+        if (own->phase == TW_SENT && !own->presumed_lost)
             return own;
     const tw_attempt *obstacle = errand->preempts ? NULL : tw_unstopped_attempt(errand);
     for (const tw_errand *other = errand->client->ros->errands; other && !errand->options.urgent;

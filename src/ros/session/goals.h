@@ -44,6 +44,9 @@ typedef struct tw_attempt {
     int64_t cancel_at;
     int cancel_code; /* of the last reply, or -1 */
     bool overdue;
+    /* Past its deadline, the server has neither answered the goal nor knows of it. Nothing waits for
+     * it then, but it is still cancelled if it is ever accepted. */
+    bool presumed_lost;
     struct tw_attempt *next;
 } tw_attempt;
 
