@@ -39,14 +39,17 @@ static const tw_row_port toggle_ports[] = {
     FIELD("enable", "request.enable", "true", "Whether it is turned on."),
 };
 
-/* Shorter than the period at which trees replan, so that each such visit gets a new answer. */
-#define MAX_AGE_PORT FIELD("max_age_msec", "max_age_msec", "250", NULL)
+/* Shorter than the period at which trees replan, so that each such visit gets a new answer. A new
+ * path must not halt the FollowPath that its check guards. */
+#define POLL_PORTS                                      \
+    FIELD("max_age_msec", "max_age_msec", "250", NULL), \
+        FIELD("on_change", "on_change", "preempt", NULL)
 
 enum { CHECKED_PATH, ASKED_PATH, COLLISIONS };
 
 #define CHECKED_PATH_PORT FIELD("path", "request.path", NULL, "The path to check.")
 
-static const tw_row_port is_valid_ports[] = {CHECKED_PATH_PORT, MAX_AGE_PORT};
+static const tw_row_port is_valid_ports[] = {CHECKED_PATH_PORT, POLL_PORTS};
 
 static const tw_row_port validate_ports[] = {
     CHECKED_PATH_PORT,
@@ -61,7 +64,7 @@ static const tw_row_port validate_ports[] = {
           "Whether one collision is enough."),
     FIELD("max_lookahead_distance", "request.max_lookahead_distance", "-1.0",
           "Metres to check, or -1 for all."),
-    MAX_AGE_PORT,
+    POLL_PORTS,
 };
 
 /* Before the first plan there is no path, and no need to wait for the planner to say so. */
@@ -116,7 +119,7 @@ enum { CHECKED_POSE = FIRST_COST_PORT };
 static const tw_row_port occupancy_ports[] = {
     COST_PORTS,
     INPUT("pose", POSE, NULL, "The pose to check."),
-    MAX_AGE_PORT,
+    POLL_PORTS,
 };
 
 static tw_status ask_for_pose(tw_node *node, tw_message request, bool again) {

@@ -3,6 +3,7 @@
 import select
 import signal
 import time
+from itertools import takewhile
 
 from harness import (
     PATIENCE,
@@ -72,7 +73,7 @@ class StoppingTest(CommandTest):
         )
         flags = ("--period", "1", "--set", "n=0", "--set", "pad=" + "x" * 50000)
         process = self.start(*self.run_arguments(body), "--trace", *flags)
-        calls = iter(process.stderr.readline, "stopped\n")
+        calls = takewhile("stopped\n".__ne__, process.stderr)
         self.assertEqual(list(calls)[-2:], ["started\n", "halted\n"])
         self.assertEqual(column(parse_trace(process.stdout.read()), "tick"), list(range(1, 41)))
         self.assertEqual(process.wait(PATIENCE), TREE_FAILED)

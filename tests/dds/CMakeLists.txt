@@ -6,6 +6,8 @@ set(environment
   TICKWOOD=$<TARGET_FILE:tickwood_cli>
   TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>
   TICKWOOD_PLUGIN_FOLDERS=$<TARGET_FILE_DIR:ported_nodes>:$<TARGET_FILE_DIR:foreign_plugin>
+  TICKWOOD_TEST_PUPPET=$<TARGET_FILE:dds_puppet>
+  TICKWOOD_TEST_RACES=$<TARGET_FILE:dds_races>
   TICKWOOD_TEST_PEER=$<TARGET_FILE:dds_peer>)
 if(NOT TARGET tickwood_cyclone)
   list(APPEND environment "TICKWOOD_LACKS=the Cyclone transport")
@@ -48,6 +50,10 @@ target_include_directories(foreign_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 add_dds_program(dds_peer peer.c wire.c)
 add_dds_program(transport_contract contract.c wire.c)
+foreach(program puppet races)
+  add_dds_program(dds_${program} ${program}.c)
+  target_link_libraries(dds_${program} PRIVATE ros_test_support)
+endforeach()
 add_test(NAME ros_transport_local COMMAND transport_contract local)
 add_dds_test(transport_cyclone $<TARGET_FILE:transport_contract> cyclone)
 

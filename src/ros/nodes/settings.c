@@ -98,8 +98,8 @@ const tw_setting_rule tw_setting_rules[] = {
               "new one, or send that at once.")},
     {TW_SETTING_ON_CHANGE, POLL,
      TEXT("on_change", .choices = TW_CHANGE_CHOICES, .default_text = "restart",
-          .description =
-              "When the request changes: keep using the last answer, or wait for a new one.")},
+          .description = "When the request changes: keep using the last answer, wait for a new "
+                         "one, or ask at once and keep only a success meanwhile.")},
     {TW_SETTING_URGENT,
      ACTION,
      {.name = "urgent",

@@ -58,6 +58,7 @@ static void ring_timers(tw_ros *ros) {
 
 bool tw_ros_receive(tw_ros *ros, int64_t now) {
     ros->now = now > ros->now ? now : ros->now;
+    ros->receipts++;
     tw_resume_deferred_channels(ros);
     int rounds = tw_is_in_process(ros) ? MOST_ROUNDS_IN_PROCESS : 1;
     tw_serve_channels(ros);

@@ -62,6 +62,7 @@ struct tw_ros {
     bool any_deferred;
     bool has_news; /* for the trees */
 
+    uint64_t receipts; /* calls of tw_ros_receive */
     int64_t now;
     int64_t due; /* of the next tw_ros_receive, while tw_ros_send works it out */
     tw_timer *timers;

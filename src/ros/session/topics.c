@@ -59,6 +59,8 @@ struct tw_topic {
     tw_reading reading;
     listener *listeners;
     bool wakes_trees;
+    uint64_t woke_in;       /* the tw_ros_receive that has had its message */
+    uint32_t heard_changes; /* of the latched reader's peers, at its last message */
     /* When the last messages were sent, to know one that a second reader brings again. */
     struct {
         int64_t sent_at;
@@ -73,26 +75,30 @@ static bool is_repeat(const tw_topic *topic, const tw_channel *reader, int64_t s
     return false;
 }
 
+static bool is_latched(const tw_topic *topic, const tw_channel *reader) {
+    return reader == &topic->readers[LATCHED] || topic->qos.latched;
+}
+
 /* A latched message may be hours old. Any other counts from now, as clocks differ between machines.
  */
-static int64_t time_of_receipt(const tw_topic *topic, const tw_channel *reader, int64_t sent_at) {
-    const tw_ros *ros = reader->ros;
-    bool may_be_old =
-        reader == &topic->readers[LATCHED] || (topic->qos.latched && !topic->reading.count);
-    int64_t age = may_be_old && sent_at && !tw_is_in_process(ros) ? tw_system_time() - sent_at : 0;
+static int64_t time_of_receipt(const tw_ros *ros, int64_t sent_at, bool is_history) {
+    int64_t age = is_history && sent_at && !tw_is_in_process(ros) ? tw_system_time() - sent_at : 0;
     return age > 0 ? ros->now - age : ros->now;
 }
 
 /* Takes over the reference. Returns whether the message was new. */
-static bool deliver(tw_topic *topic, const tw_channel *reader, tw_message message,
-                    int64_t sent_at) {
+static bool deliver(tw_topic *topic, const tw_channel *reader, tw_message message, int64_t sent_at,
+                    bool is_history) {
     tw_reading *reading = &topic->reading;
-    int64_t received_at = time_of_receipt(topic, reader, sent_at);
+    int64_t received_at = time_of_receipt(reader->ros, sent_at, is_history);
     bool is_late = reading->count && received_at < reading->received_at;
-    if (!is_late)
+    bool repeats = is_repeat(topic, reader, sent_at);
+    /* A history's age was only an estimate, if the message has now come live. */
+    if (!is_late &&
+        (!repeats || topic->recent[(reading->count - 1) % RECENT_COUNT].sent_at == sent_at))
         reading->received_at = received_at;
     /* What a restarted publisher has latched is news, unless another one has spoken since. */
-    if ((is_late && reading->publishers > 1) || is_repeat(topic, reader, sent_at)) {
+    if ((is_late && reading->publishers > 1) || repeats) {
         tw_message_release(message);
         return false;
     }
@@ -141,15 +147,21 @@ static void note_publishers(tw_topic *topic, tw_ros *ros) {
 
 static void serve_reader(tw_channel *reader) {
     tw_topic *topic = reader->owner;
-    note_publishers(topic, reader->ros);
+    tw_ros *ros = reader->ros;
+    note_publishers(topic, ros);
+    /* A new publisher's first messages may be its history, of which only the end is true. */
+    bool is_history = is_latched(topic, reader) && topic->heard_changes != reader->peers.changes;
     tw_sample sample;
     tw_message message;
-    while (!reader->deferred && tw_channel_take(reader, &sample, &message)) {
+    while (!(reader->deferred = topic->woke_in == ros->receipts && !is_history) &&
+           tw_channel_take(reader, &sample, &message)) {
         topic->reading.dropped += !message.data;
-        if (message.data && deliver(topic, reader, message, sample.sent_at) && topic->wakes_trees) {
-            reader->ros->has_news = true;
-            /* Of a latched history only the end is true. */
-            reader->deferred = reader != &topic->readers[LATCHED] && !topic->qos.latched;
+        if (is_latched(topic, reader))
+            topic->heard_changes = reader->peers.changes;
+        if (message.data && deliver(topic, reader, message, sample.sent_at, is_history) &&
+            topic->wakes_trees) {
+            ros->has_news = true;
+            topic->woke_in = ros->receipts;
         }
     }
 }
