@@ -18,6 +18,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TICKWOOD_WERROR}>:-Werror>)
 
 add_subdirectory(src)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 
 if(TICKWOOD_BUILD_TESTS)
   enable_testing()

@@ -10,16 +10,21 @@ add_library(tickwood_objects OBJECT ${library_sources})
 target_include_directories(tickwood_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tickwood_objects PUBLIC EXPAT::EXPAT Threads::Threads m ${CMAKE_DL_LIBS})
 
+function(set_up_shared_library name)
+  # Calls within the library go straight to it, not through the procedure linkage table.
+  # Calls out of it are bound at start-up, so that no first tick looks a symbol up.
+  target_link_options(${name} PRIVATE -Wl,-Bsymbolic-functions,-z,now)
+  set_target_properties(${name} PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
 add_library(tickwood SHARED)
 target_link_libraries(tickwood PRIVATE tickwood_objects)
-target_include_directories(tickwood PUBLIC ${PROJECT_SOURCE_DIR}/include)
-# Calls within the library go straight to it, not through the procedure linkage table.
-# Calls out of it are bound at start-up, so that no first tick looks a symbol up.
-target_link_options(tickwood PRIVATE -Wl,-Bsymbolic-functions,-z,now)
-set_target_properties(tickwood PROPERTIES
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(tickwood PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+set_up_shared_library(tickwood)
 add_library(tickwood::tickwood ALIAS tickwood)
 
 find_package(PkgConfig REQUIRED)

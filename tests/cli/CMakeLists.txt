@@ -9,6 +9,7 @@ set(environment
   CC=${CMAKE_C_COMPILER}
   CXX=${CMAKE_CXX_COMPILER}
   TICKWOOD=$<TARGET_FILE:tickwood_cli>
+  "TICKWOOD_C_FLAGS=${CMAKE_C_FLAGS}"
   TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>)
 file(GLOB suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})

@@ -90,12 +90,18 @@ typedef struct start {
 
 static _Thread_local start *starting;
 
+/* Cyclone warns that its setting for starting deaf is deprecated, and that loopback has no
+ * multicast. The user can do nothing about either. */
+static bool is_news(const char *warning) {
+    return !strstr(warning, "ControlTopic") && !strstr(warning, "\"lo\" is not multicast");
+}
+
 static void hear_complaint(void *context, const dds_log_data_t *data) {
     (void)context;
     int length = (int)strcspn(data->message, "\n");
     if (!starting)
         fputs(data->message, stderr);
-    else if (data->priority & DDS_LC_WARNING && !strstr(data->message, "ControlTopic"))
+    else if (data->priority & DDS_LC_WARNING && is_news(data->message))
         tw_transport_log(starting->options, TW_LOG_WARNING, "Cyclone DDS: %.*s", length,
                          data->message);
     else if (data->priority & DDS_LC_ERROR && !*starting->complaint.text)
