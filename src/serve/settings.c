@@ -169,17 +169,18 @@ static tw_navigator_kind kind_of_navigator(reader *read, const char *id) {
 }
 
 /* A server of missions runs beside the navigator, and must not answer its goals as well. */
-static bool navigates_by_default(const reader *read, tw_navigator_kind kind) {
+static bool navigates_by_default(const reader *read) {
     return !read->settings->trees.own.count ||
            !strcmp(tw_ros_node_name(read->ros), "bt_navigator") ||
-           is_set(read, tw_navigators[kind].tree_parameter);
+           is_set(read, tw_navigators[TW_TO_POSE].tree_parameter) ||
+           is_set(read, tw_navigators[TW_THROUGH_POSES].tree_parameter);
 }
 
 static void read_navigators(reader *read) {
     tw_names ids = read_names(read, "navigators");
     bool wanted[TW_NAVIGATOR_KINDS] = {false};
     for (tw_navigator_kind kind = 0; kind < TW_NAVIGATOR_KINDS; kind++)
-        if (!is_set(read, "navigators") && navigates_by_default(read, kind))
+        if (!is_set(read, "navigators") && navigates_by_default(read))
             (void)TW_PUSH(read->arena, ids, tw_navigators[kind].action);
     for (uint32_t i = 0; i < ids.count; i++)
         wanted[kind_of_navigator(read, ids.items[i])] = true;

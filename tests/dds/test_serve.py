@@ -221,6 +221,19 @@ class ServeTest(CommandTest):
         self.expect(self.client(execute("Main", "n: 3")))
         self.expect(self.client(execute("Main", "n: 4")), TREE_FAILED)
 
+    def test_timers_follow_the_simulated_clock(self):
+        self.write("mission.xml", tree_file('<Sleep msec="3600000"/>'))
+        self.serve("mission.xml", "--ros-args", "-p", "use_sim_time:=true")
+        mission = self.client(execute("Main"))
+        self.log.wait_for("nothing has come on /clock")
+        self.client(
+            """<Sequence><Script code="t := 0"/><Repeat num_cycles="-1"><Delay delay_msec="20">
+              <RosPublish type="rosgraph_msgs/msg/Clock" topic_name="/clock" message.clock.sec="{t}"
+                          _post="t += 600"/>
+            </Delay></Repeat></Sequence>"""
+        )
+        self.expect(mission)
+
     def test_the_ported_nodes_work(self):
         self.start_simulator()
         wall, corridor = pose(1.5, 5), pose(90)

@@ -264,6 +264,9 @@ static size_t play_at_random(serve_rig *rig, dice *random) {
     }
     assert_null(rig->robot.following);
     assert_int_equal(rig->robot.overlaps, 0);
+    /* Old results are forgotten when the next goal comes. */
+    rig->node->now += 1000 * TW_SECOND;
+    expect_arrival(rig, send_pose(rig, 0), 0, 0);
     return mallinfo2().uordblks;
 }
 
@@ -271,12 +274,11 @@ static void random_goals_end_where_they_say_and_memory_stays_flat(void **state) 
     serve_rig *rig = *state;
     dice random = {7};
     serve_rig_start(rig, TW_NAV2_JAZZY, trees[TW_COUNT(trees) - 1], "");
-    /* By then the buffers of transforms, results and calls are full. */
-    for (int i = 0; i < 4; i++)
-        play_at_random(rig, &random);
+    play_at_random(rig, &random);
     size_t before = play_at_random(rig, &random);
     play_at_random(rig, &random);
-    assert_in_range(play_at_random(rig, &random), 0, before + 64000);
+    /* That is less than one allocation for each goal. */
+    assert_in_range(play_at_random(rig, &random), 0, before + 16000);
 }
 
 int main(void) {
