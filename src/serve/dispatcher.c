@@ -198,30 +198,47 @@ static bool goals_have_ended(tw_dispatcher *dispatcher) {
     return !unstopped || unstopped->overdue;
 }
 
+/* False where the job must run again. */
+static bool judge(const tw_dispatcher *dispatcher, tw_ending *ending) {
+    static const char *const verdicts[] = {[TW_SUCCESS] = "Tree finished with status: SUCCESS",
+                                           [TW_FAILURE] = "Tree finished with status: FAILURE",
+                                           [TW_SKIPPED] = "Tree finished with status: SKIPPED",
+                                           [TW_ERROR] = NULL};
+    const tw_served_run *run = &dispatcher->run;
+    const tw_offer_methods *methods = run->offer->methods;
+    bool is_outdated = verdicts[run->status] && methods->must_run_again &&
+                       methods->must_run_again(run->offer, run->job, run->instance);
+    const char *verdict = is_outdated ? NULL : verdicts[run->status];
+    if (*run->fault.text)
+        *ending = ending_of(run, TW_TREE_FAULTED, run->fault.text);
+    else if (run->job->is_canceled && !(verdict && run->status == TW_SUCCESS))
+        *ending = ending_of(run, TW_JOB_CANCELED, "the tree was halted");
+    else if (verdict)
+        *ending = ending_of(run, TW_TREE_FINISHED, verdict);
+    else if (dispatcher->interruption)
+        *ending = ending_of(run, TW_JOB_INTERRUPTED, dispatcher->interruption);
+    else if (!is_outdated)
+        *ending = ending_of(run, TW_TREE_FAULTED, "one of the tree's nodes has halted it");
+    else
+        return false;
+    return true;
+}
+
 static void conclude(tw_dispatcher *dispatcher) {
     tw_served_run *run = &dispatcher->run;
     tw_job *job = run->job;
-    const tw_offer_methods *methods = job->offer->methods;
-    bool has_verdict =
-        run->status > TW_RUNNING &&
-        !(methods->must_run_again && methods->must_run_again(job->offer, job, run->instance));
-    char words[TW_DETAILS_SIZE];
-    snprintf(words, sizeof words, "Tree finished with status: %s", tw_status_name(run->status));
-    tw_ending ending = ending_of(run, TW_TREE_FINISHED, words);
-    if (*run->fault.text)
-        ending = ending_of(run, TW_TREE_FAULTED, run->fault.text);
-    else if (job->is_canceled && !(has_verdict && run->status == TW_SUCCESS))
-        ending = ending_of(run, TW_JOB_CANCELED, "the tree was halted");
-    else if (!has_verdict && dispatcher->interruption)
-        ending = ending_of(run, TW_JOB_INTERRUPTED, dispatcher->interruption);
-
     const tw_program *program = run->instance->program;
-    bool runs_again = ending.kind == TW_TREE_FINISHED && !has_verdict;
-    if (!runs_again)
+    tw_ending ending;
+    bool has_ended = judge(dispatcher, &ending);
+    if (has_ended)
         finish_job(job, ending);
     tw_end_run(run);
-    if (runs_again)
-        start(dispatcher, job, program);
+    if (has_ended)
+        return;
+    tw_ros_log(dispatcher->ros, TW_LOG_NOTE,
+               "%s: the tree's result may be the pre-empted goal's, so it runs again",
+               job->offer->name);
+    start(dispatcher, job, program);
 }
 
 int64_t tw_dispatch(tw_dispatcher *dispatcher, bool has_news) {

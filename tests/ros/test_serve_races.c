@@ -223,6 +223,23 @@ static void nothing_starts_beside_a_goal_that_would_not_stop(void **state) {
     expect_arrival(rig, send_pose(rig, 1), 1, 0);
 }
 
+static tw_status post_halt(tw_node *node) {
+    tw_waker *waker = tw_waker_acquire(node);
+    tw_post_halt(tw_waker_inbox(waker), TW_STOP_CUT_POWER);
+    tw_waker_release(waker);
+    return TW_RUNNING;
+}
+
+static void a_tree_that_halts_itself_stays_halted(void **state) {
+    serve_rig *rig = *state;
+    write_tree("stops.xml", "Main", "<Sequence>" PLAN "<EmergencyStop/></Sequence>");
+    serve_rig_start(rig, TW_NAV2_JAZZY, PLAN, "");
+    assert_true(tw_add_action(rig->node->registry, "EmergencyStop", post_halt, NULL));
+    expect_end(rig, send_goal(rig, TO_POSE, "{pose: " AT(1) ", behavior_tree: stops.xml}"),
+               TW_ABORTED, "has halted it");
+    assert_int_equal(rig->robot.plans, 1);
+}
+
 static void deactivation_waits_for_the_robot(void **state) {
     serve_rig *rig = *state;
     serve_rig_start(rig, TW_NAV2_JAZZY, REPLANNING(PLAN), "");
@@ -294,6 +311,7 @@ int main(void) {
         SERVE_TEST(another_tree_or_action_is_refused_with_a_reason),
         SERVE_TEST(one_navigator_may_be_allowed_to_stop_the_other),
         SERVE_TEST(nothing_starts_beside_a_goal_that_would_not_stop),
+        SERVE_TEST(a_tree_that_halts_itself_stays_halted),
         SERVE_TEST(deactivation_waits_for_the_robot),
         SERVE_TEST(random_goals_end_where_they_say_and_memory_stays_flat),
     };
