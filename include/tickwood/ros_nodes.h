@@ -41,8 +41,9 @@ typedef struct tw_row_port {
     /* What the port is, which gives it a type and a direction:
      *   - a path that starts with one of the kind's fields: "goal.pose", "result". A Duration is
      *     given in seconds. An input with no value leaves the field as it is, unless it
-     *     has TW_NEEDS_VALUE.
-     *   - one of the kind's settings, to give that another name or default: "server_timeout".
+     *     has TW_NEEDS_VALUE. It may fill several fields of one type, with spaces between them.
+     *   - one of the kind's settings, to give that another name or default: "server_timeout". A
+     *     custom row may have "reason" and "details".
      *   - NULL, for a port of the row's own, which has the next two. */
     const char *field;
     tw_direction direction;

@@ -124,7 +124,7 @@ static bool accept_pair(yaml_reader *reader, uint32_t mapping, tw_yaml *key, boo
     } else if (!has_value) {
         tw_find(findings, true, key->place, "the key '%s' has no value", key->text);
         tw_suggest(findings, "write 'key: value', with a space after the colon, and put quotes "
-                             "around a value that has a comma");
+                             "around a value that has a comma or braces");
     } else {
         void **known = tw_map_place(&reader->keys, reader->arena, mapping, key->text);
         const tw_yaml *first = *known;

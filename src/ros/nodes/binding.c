@@ -11,6 +11,8 @@ typedef struct draft {
     tw_port ports[TW_MAX_PORTS];
     tw_link links[TW_MAX_PORTS];
     uint8_t count;
+    TW_VECTOR(tw_link) fields;
+    bool adds_given_fields;
 } draft;
 
 static bool refuse(draft *d, const char *port, const char *format, ...) TW_PRINTF(3, 4);
@@ -60,7 +62,7 @@ static bool add_port(draft *d, tw_port port, tw_link link) {
         if (!strcmp(tw_message_type_name(link.type), "uint64"))
             port.type = TW_ANY;
     }
-    link.port = d->count;
+
     d->ports[d->count] = port;
     d->links[d->count++] = link;
     return true;
@@ -74,26 +76,45 @@ static tw_port port_of(const tw_row_port *given) {
                      .flags = given->flags & ~(unsigned)TW_NEEDS_VALUE};
 }
 
-static bool add_field(draft *d, const tw_row_port *given, bool is_the_trees) {
+static bool find_field(draft *d, const tw_row_port *given, tw_link *link) {
     const char *path = NULL;
     tw_ros_error error;
-    tw_link link = {.field = given->field,
-                    .part = tw_part_of(d->binding.row->kind, given->field, &path),
-                    .needs_value = given->flags & (TW_REQUIRED | TW_NEEDS_VALUE)};
-    if (!link.part)
+    if (!(link->part = tw_part_of(d->binding.row->kind, link->field, &path)))
         return refuse(d, NULL, "the port '%s' of '%s' is for '%s', which is no field or setting",
-                      given->name, d->request->name, given->field);
-    if (!(link.route = tw_find_route(d->binding.parts[link.part], path, &error))) {
+                      given->name, d->request->name, link->field);
+    if (!(link->route = tw_find_route(d->binding.parts[link->part], path, &error))) {
         /* A row's own field is missing where the interfaces are another release's. */
-        d->request->unavailable = !is_the_trees;
+        d->request->unavailable = !d->adds_given_fields;
         return refuse(d, given->name, "the port '%s' of '%s' does not fit the ROS type: %s",
                       given->name, d->request->name, error.text);
     }
-    link.type = tw_route_type(link.route);
-    link.in_seconds = !strcmp(tw_message_type_name(link.type), "builtin_interfaces/msg/Duration");
+    link->type = tw_route_type(link->route);
+    link->in_seconds = !strcmp(tw_message_type_name(link->type), "builtin_interfaces/msg/Duration");
+    return true;
+}
+
+static bool add_field(draft *d, const tw_row_port *given) {
+    tw_arena *arena = &d->binding.ros->arena;
+    tw_link first = {0};
+    for (const char *rest = given->field; *rest; rest += strspn(rest, " ")) {
+        size_t size = strcspn(rest, " ");
+        tw_link link = {.field = tw_arena_text(arena, rest, size),
+                        .port = d->count,
+                        .needs_value = given->flags & (TW_REQUIRED | TW_NEEDS_VALUE)};
+        rest += size;
+        if (link.field && !find_field(d, given, &link))
+            return false;
+        if (!link.field || !TW_PUSH(arena, d->fields, link))
+            return refuse(d, NULL, "out of memory");
+        if (first.part &&
+            (first.part != TW_SENT_PART || link.part != TW_SENT_PART || link.type != first.type))
+            return refuse(d, NULL, "the fields of the port '%s' of '%s' are not inputs of one type",
+                          given->name, d->request->name);
+        first = first.part ? first : link;
+    }
     tw_port port = port_of(given);
-    port.direction = link.part == TW_SENT_PART ? TW_IN : TW_OUT;
-    return add_port(d, port, link);
+    port.direction = first.part == TW_SENT_PART ? TW_IN : TW_OUT;
+    return add_port(d, port, first);
 }
 
 static bool add_own_port(draft *d, const tw_row_port *given) {
@@ -161,7 +182,7 @@ static bool add_row_port(draft *d, const tw_row_port *port) {
         return add_port(d, (tw_port){.name = "not here", .direction = TW_PRIVATE}, (tw_link){0});
     if (rule)
         return add_setting(d, rule);
-    return port->field ? add_field(d, port, false) : add_own_port(d, port);
+    return port->field ? add_field(d, port) : add_own_port(d, port);
 }
 
 static bool add_row_ports(draft *d) {
@@ -181,6 +202,7 @@ static bool add_row_ports(draft *d) {
 
 /* Any node takes a field's path as a port. */
 static bool add_given_fields(draft *d) {
+    d->adds_given_fields = true;
     for (size_t i = 0; i < d->request->port_count; i++) {
         const char *name = d->request->ports[i].name;
         const char *path = NULL;
@@ -189,7 +211,7 @@ static bool add_given_fields(draft *d) {
         const char *kept = tw_arena_string(&d->binding.ros->arena, name);
         if (!kept)
             return refuse(d, NULL, "out of memory");
-        if (!add_field(d, &(tw_row_port){kept, kept, .flags = TW_NEEDS_VALUE}, true))
+        if (!add_field(d, &(tw_row_port){kept, kept, .flags = TW_NEEDS_VALUE}))
             return false;
     }
     return true;
@@ -198,7 +220,7 @@ static bool add_given_fields(draft *d) {
 static bool add_settings(draft *d) {
     const tw_row *row = d->binding.row;
     for (const tw_setting_rule *rule = tw_setting_rules; rule->kinds; rule++) {
-        bool is_wanted = rule->kinds & 1U << row->kind &&
+        bool is_wanted = rule->kinds & 1U << row->kind && row->kind != TW_ROW_CUSTOM &&
                          d->binding.ports[rule->setting] == TW_NO_PORT &&
                          !(rule->setting == TW_SETTING_TYPE && row->type);
         if (is_wanted && !add_setting(d, rule))
@@ -260,17 +282,15 @@ static tw_binding *keep(draft *d) {
     tw_binding *kept = tw_arena_copy(arena, &d->binding, 1, sizeof *kept);
     const tw_port *ports = tw_arena_copy(arena, d->ports, d->count, sizeof *ports);
     const tw_link *links = tw_arena_copy(arena, d->links, d->count, sizeof *links);
-    tw_link *fields = TW_NEW_ARRAY(arena, tw_link, d->count);
-    if (!kept || !ports || !links || !fields ||
-        !tw_at_last(kept->ros, release_defaults, kept, NULL))
+
+    if (!kept || !ports || !links || !tw_at_last(kept->ros, release_defaults, kept, NULL))
         return NULL;
     kept->defaults = tw_message_create(kept->parts[TW_RECEIVED_PART]);
-    for (size_t i = 0; i < d->count; i++)
-        if (links[i].part)
-            fields[kept->field_count++] = links[i];
-    qsort(fields, kept->field_count, sizeof *fields, compare_fields);
+    if (d->fields.count)
+        qsort(d->fields.items, d->fields.count, sizeof(tw_link), compare_fields);
     kept->links = links;
-    kept->fields = fields;
+    kept->fields = d->fields.items;
+    kept->field_count = d->fields.count;
     kept->behavior = *(is_custom ? row->behavior : tw_kind_rules[row->kind].behavior);
     kept->behavior.context = kept;
     kept->type =

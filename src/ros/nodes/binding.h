@@ -135,6 +135,8 @@ static inline uint32_t tw_port_of(const tw_node *node, tw_setting setting) {
     return tw_binding_of(node)->ports[setting];
 }
 
+/* 0 where the port is left out. False where it has no value, or after an error. */
+bool tw_get_milliseconds(tw_node *node, uint32_t port, int64_t *duration);
 /* A setting in milliseconds, or `fallback` where it has no value. */
 int64_t tw_duration_setting(tw_node *node, tw_setting setting, int64_t fallback);
 tw_patience tw_patience_of(tw_node *node);
@@ -166,6 +168,8 @@ bool tw_write_outputs(tw_node *node, tw_part part, tw_message message);
 
 /* Writes `reason` and `details`, unless they say that already. */
 bool tw_give_reason(tw_node *node, const char *reason, const char *details);
+/* Warns, unless that is what the node type last warned of. NULL says that the trouble is over. */
+void tw_log_failure(tw_node *node, const char *reason, const char *details);
 /* Returns `status`. For a failure it gives this reason, unless a hook has given one; otherwise it
  * clears the reason. */
 tw_status tw_explain(tw_node *node, tw_status status, const char *reason, const char *details);

@@ -1,62 +1,28 @@
 #include "ros/nodes/inquiry.h"
 
-#include <string.h>
-
 #include "ros/error.h"
-#include "ros/nodes/binding.h"
 #include "ros/session/names.h"
-
-/* A write would count as a change to whoever watches the entry. */
-static bool write_if_new(tw_node *node, uint32_t port, const char *text) {
-    if (!tw_is_bound(node, port))
-        return true;
-    const tw_value *old = tw_port_value(node, port);
-    return (old->type == TW_TEXT && !strcmp(old->as.text, text)) ||
-           tw_set(node, port, tw_text(text));
-}
-
-static tw_status report(tw_node *node, tw_status status, const char *reason, const char *details) {
-    uint32_t count = tw_port_count(node);
-    bool written = write_if_new(node, count - 2, reason) && write_if_new(node, count - 1, details);
-    return written ? status : TW_ERROR;
-}
 
 tw_status tw_report_status(tw_node *node, tw_status status) {
     if (status == TW_SUCCESS)
-        tw_binding_of(node)->logged_reason = NULL;
-    return report(node, status, "", "");
+        tw_log_failure(node, NULL, NULL);
+    return tw_give_reason(node, "", "") ? status : TW_ERROR;
 }
 
 tw_status tw_report_failure(tw_node *node, const char *reason, const char *format, ...) {
     tw_ros_error details = {""};
     va_list arguments;
     va_start(arguments, format);
-    if (tw_is_bound(node, tw_port_count(node) - 1))
+    if (tw_has_setting(node, TW_SETTING_DETAILS))
         (void)vsnprintf(details.text, sizeof details.text, format, arguments);
     va_end(arguments);
-    return report(node, TW_FAILURE, reason, details.text);
+    return tw_give_reason(node, reason, details.text) ? TW_FAILURE : TW_ERROR;
 }
 
 tw_status tw_report_outcome(tw_node *node, const tw_answer *answer) {
-    tw_binding *binding = tw_binding_of(node);
     const char *reason = tw_outcome_name(answer->outcome);
-    if (reason != binding->logged_reason)
-        tw_ros_log(binding->ros, TW_LOG_WARNING, "'%s' fails: %s", binding->row->name,
-                   answer->details);
-    binding->logged_reason = reason;
-    return report(node, TW_FAILURE, reason, answer->details);
-}
-
-bool tw_get_milliseconds(tw_node *node, uint32_t port, int64_t *duration) {
-    double milliseconds = 0;
-    if (tw_is_bound(node, port) && !tw_get_real(node, port, &milliseconds))
-        return false;
-    if (milliseconds >= 0) {
-        *duration = tw_from_milliseconds(milliseconds);
-        return true;
-    }
-    tw_failf(node, "its port '%s' is not a duration", tw_binding_of(node)->type.ports[port].name);
-    return false;
+    tw_log_failure(node, reason, answer->details);
+    return tw_give_reason(node, reason, answer->details) ? TW_FAILURE : TW_ERROR;
 }
 
 static bool check_node_name(const tw_ros *ros, const char *name, tw_ros_error *error) {

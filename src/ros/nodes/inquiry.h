@@ -3,7 +3,7 @@
 #ifndef TW_ROS_INQUIRY_H
 #define TW_ROS_INQUIRY_H
 
-#include <tickwood/ros_nodes.h>
+#include "ros/nodes/binding.h"
 
 #define TW_TEXT_PORT(its_name, ...) \
     { .name = (its_name), .type = "string", __VA_ARGS__ }
@@ -13,11 +13,10 @@
 #define TW_SERVER_WAIT_PORT                      \
     TW_DURATION_PORT("wait_for_service_timeout", \
                      .description = "Milliseconds to wait for a server.")
-/* The last two ports of each row. */
-#define TW_REASON_PORTS                                                              \
-    TW_TEXT_PORT("reason", .direction = TW_OUT,                                      \
-                 .description = "Why the node failed, in a word; otherwise empty."), \
-        TW_TEXT_PORT("details", .direction = TW_OUT, .description = "The same in a sentence.")
+#define TW_REASON_PORTS                       \
+    {.name = "reason", .field = "reason"}, {  \
+        .name = "details", .field = "details" \
+    }
 
 /* These give the node's answer, and write its reason. */
 tw_status tw_report_status(tw_node *node, tw_status status);
@@ -25,9 +24,6 @@ tw_status tw_report_failure(tw_node *node, const char *reason, const char *forma
     TW_PRINTF(3, 4);
 /* Of a call that brought no reply. */
 tw_status tw_report_outcome(tw_node *node, const tw_answer *answer);
-
-/* 0 where the port is left out. False after an error. */
-bool tw_get_milliseconds(tw_node *node, uint32_t port, int64_t *duration);
 
 /* The client of a service that every node of some kind has, such as "get_state". */
 tw_client *tw_client_of_node(tw_ros *ros, const char *node_name, const char *service,

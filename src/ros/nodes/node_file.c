@@ -28,16 +28,11 @@ static const char *text_of(reader *in, const tw_yaml *node, const char *subject)
     return NULL;
 }
 
-/* As a tree would give it. Without quotes, YAML reads {goal} as a mapping. */
+/* As a tree would give it. */
 static const char *port_text_of(reader *in, const tw_yaml *node) {
     if (!node || tw_yaml_is_null(node))
         return NULL;
-    if (tw_yaml_is_scalar(node))
-        return node->text;
-    const tw_yaml *key = node->kind == TW_YAML_MAPPING ? node->first : NULL;
-    if (key && !tw_yaml_next_key(key) && key->next->kind == TW_YAML_PLAIN && !key->next->size)
-        return tw_arena_format(&in->arena, "{%s}", key->text);
-    return tw_yaml_as_text(&in->arena, node).as.text;
+    return tw_yaml_is_scalar(node) ? node->text : tw_yaml_as_text(&in->arena, node).as.text;
 }
 
 static void suggest_field(reader *in, const char *given) {
@@ -61,23 +56,41 @@ static void check_field(reader *in, const tw_yaml *field) {
     tw_ros_error error;
     if (part && in->parts[part] && !tw_find_route(in->parts[part], path, &error)) {
         COMPLAIN(in, field, "%s", error.text);
-    } else if (!part && (!tw_setting_named(in->row.kind, field->text) || !strcmp(field->text, "type"))) {
+    } else if (!part &&
+               (!tw_setting_named(in->row.kind, field->text) || !strcmp(field->text, "type"))) {
         COMPLAIN(in, field, "'%s' is neither a field nor a setting of '%s'", field->text,
                  in->row.name);
         suggest_field(in, field->text);
     }
 }
 
+/* One field or setting, or a list of fields. */
+static const char *read_fields(reader *in, const tw_yaml *node) {
+    bool is_list = node && node->kind == TW_YAML_LIST && node->size && node->size <= TW_MAX_PORTS;
+    const char *all = NULL;
+    for (const tw_yaml *field = is_list ? node->first : node; field;
+         field = is_list ? field->next : NULL) {
+        if (!text_of(in, field, "a field"))
+            continue;
+        check_field(in, field);
+        all = all ? tw_arena_format(&in->arena, "%s %s", all, field->text) : field->text;
+    }
+    return all;
+}
+
 static void add_port(reader *in, const tw_yaml *name, tw_row_port port) {
     if (*name->text == '_' || !strcmp(name->text, "name") || !strcmp(name->text, "ID"))
-        COMPLAIN(in, name, "a port cannot be called '%s', which trees keep for themselves", name->text);
+        COMPLAIN(in, name, "a port cannot be called '%s', which trees keep for themselves",
+                 name->text);
     for (uint32_t i = 0; i < in->ports.count && i <= TW_MAX_PORTS; i++) {
         const tw_row_port *other = &in->ports.items[i];
-        const tw_setting_rule *setting = port.field ? tw_setting_named(in->row.kind, port.field) : NULL;
+        const tw_setting_rule *setting =
+            port.field ? tw_setting_named(in->row.kind, port.field) : NULL;
         if (!strcmp(other->name, name->text))
             COMPLAIN(in, name, "'%s' has the port '%s' already", in->row.name, name->text);
         else if (setting && other->field && tw_setting_named(in->row.kind, other->field) == setting)
-            COMPLAIN(in, name, "'%s' and '%s' are both for '%s'", other->name, name->text, port.field);
+            COMPLAIN(in, name, "'%s' and '%s' are both for '%s'", other->name, name->text,
+                     port.field);
     }
     port.name = name->text;
     port.flags |= TW_NEEDS_VALUE;
@@ -88,7 +101,7 @@ static void read_port(reader *in, const tw_yaml *name) {
     enum { FIELD, TYPE, DEFAULT, REQUIRED, DESCRIPTION, KEY_COUNT };
     static const char *const keys[] = {"field", "type", "default", "required", "description", NULL};
     const tw_yaml *values[KEY_COUNT] = {0};
-    if (tw_yaml_is_scalar(name->next) && !tw_yaml_is_null(name->next))
+    if (name->next->kind != TW_YAML_MAPPING && !tw_yaml_is_null(name->next))
         values[FIELD] = name->next;
     else
         tw_yaml_read_form(&in->findings, name->next, &(tw_yaml_form){"a port", keys}, values);
@@ -97,13 +110,11 @@ static void read_port(reader *in, const tw_yaml *name) {
         tw_yaml_refuse_scalar(&in->findings, values[REQUIRED], "'required'", "true or false");
     if (values[FIELD] && values[TYPE])
         COMPLAIN(in, values[TYPE], "a port that is for a field has that field's type");
-    tw_row_port port = {.field = text_of(in, values[FIELD], "'field'"),
+    tw_row_port port = {.field = read_fields(in, values[FIELD]),
                         .type = text_of(in, values[TYPE], "'type'"),
                         .default_text = port_text_of(in, values[DEFAULT]),
                         .description = text_of(in, values[DESCRIPTION], "'description'"),
                         .flags = required.as.integer ? TW_REQUIRED : 0};
-    if (port.field)
-        check_field(in, values[FIELD]);
     add_port(in, name, port);
 }
 
@@ -129,8 +140,9 @@ static bool read_type(reader *in, const tw_yaml *key) {
         return false;
     }
     for (int part = TW_SENT_PART; part < TW_PART_COUNT; part++)
-        in->parts[part] =
-            kind->suffixes[part] ? tw_part_type(in->ros, full.text, kind->suffixes[part], NULL) : NULL;
+        in->parts[part] = kind->suffixes[part]
+                              ? tw_part_type(in->ros, full.text, kind->suffixes[part], NULL)
+                              : NULL;
     in->row.works_offline = in->row.kind == TW_ROW_MAKE;
     return true;
 }
@@ -151,7 +163,8 @@ static void read_default(reader *in, const tw_yaml *key) {
     const char *text = port_text_of(in, key->next);
     for (uint32_t i = 0; setting && i < in->ports.count && i <= TW_MAX_PORTS; i++) {
         tw_row_port *port = &in->ports.items[i];
-        if (port->field && !port->default_text && tw_setting_named(in->row.kind, port->field) == setting) {
+        if (port->field && !port->default_text &&
+            tw_setting_named(in->row.kind, port->field) == setting) {
             port->default_text = text;
             return;
         }
@@ -178,7 +191,8 @@ static void read_row(reader *in, const tw_yaml *name) {
         if (!strcmp(key->text, "description"))
             in->row.description = text_of(in, key->next, "'description'");
         else if (key != kind && names_kind(key, &other))
-            COMPLAIN(in, key, "'%s' cannot have both '%s' and '%s'", name->text, kind->text, key->text);
+            COMPLAIN(in, key, "'%s' cannot have both '%s' and '%s'", name->text, kind->text,
+                     key->text);
         else if (key != kind && strcmp(key->text, "ports") != 0)
             read_default(in, key);
     }
@@ -194,7 +208,8 @@ static void read_file(reader *in, const char *path) {
     }
     in->document.name = tw_arena_string(&in->arena, path);
     const tw_yaml *root = tw_read_yaml(&in->findings, &in->document);
-    for (const tw_yaml *name = tw_yaml_first_in(&in->findings, root, TW_YAML_MAPPING, "a node file");
+    for (const tw_yaml *name =
+             tw_yaml_first_in(&in->findings, root, TW_YAML_MAPPING, "a node file");
          name; name = tw_yaml_next_key(name))
         read_row(in, name);
 }

@@ -43,6 +43,7 @@ enum {
     SUBSCRIBE = 1 << TW_ROW_SUBSCRIBE,
     CANCEL = 1 << TW_ROW_CANCEL,
     MAKE = 1 << TW_ROW_MAKE,
+    CUSTOM = 1 << TW_ROW_CUSTOM, /* it has only those that it names */
     CLIENTS = ACTION | SERVICE | POLL | CANCEL,
     JUDGES = ACTION | SERVICE | POLL | SUBSCRIBE
 };
@@ -118,10 +119,10 @@ const tw_setting_rule tw_setting_rules[] = {
     {TW_SETTING_OUTPUT,
      MAKE,
      {.name = "output", .direction = TW_OUT, .flags = TW_REQUIRED, .description = "The message."}},
-    {TW_SETTING_REASON, CLIENTS | PUBLISH | SUBSCRIBE,
+    {TW_SETTING_REASON, CLIENTS | PUBLISH | SUBSCRIBE | CUSTOM,
      TEXT("reason", .direction = TW_OUT,
           .description = "Why the node failed, in a word; otherwise empty.")},
-    {TW_SETTING_DETAILS, CLIENTS | PUBLISH | SUBSCRIBE,
+    {TW_SETTING_DETAILS, CLIENTS | PUBLISH | SUBSCRIBE | CUSTOM,
      TEXT("details", .direction = TW_OUT, .description = "The same in a sentence.")},
     {TW_KEPT_ENDPOINT, ACTION | POLL, TEXT("used_name", .direction = TW_PRIVATE)},
     {TW_KEPT_SENT, ACTION | POLL, {.direction = TW_PRIVATE}},
@@ -159,15 +160,21 @@ tw_part tw_part_of(tw_row_kind kind, const char *field, const char **path) {
     return TW_NO_PART;
 }
 
-int64_t tw_duration_setting(tw_node *node, tw_setting setting, int64_t fallback) {
+bool tw_get_milliseconds(tw_node *node, uint32_t port, int64_t *duration) {
     double milliseconds = 0;
-    if (!tw_has_setting(node, setting) ||
-        !tw_get_real(node, tw_port_of(node, setting), &milliseconds))
-        return fallback;
-    if (milliseconds >= 0)
-        return tw_from_milliseconds(milliseconds);
-    tw_failf(node, "its port '%s' is not a duration",
-             tw_binding_of(node)->type.ports[tw_port_of(node, setting)].name);
+    if (tw_is_bound(node, port) && !tw_get_real(node, port, &milliseconds))
+        return false;
+    if (milliseconds >= 0) {
+        *duration = tw_from_milliseconds(milliseconds);
+        return true;
+    }
+    tw_failf(node, "its port '%s' is not a duration", tw_binding_of(node)->type.ports[port].name);
+    return false;
+}
+
+int64_t tw_duration_setting(tw_node *node, tw_setting setting, int64_t fallback) {
+    if (tw_has_setting(node, setting))
+        tw_get_milliseconds(node, tw_port_of(node, setting), &fallback);
     return fallback;
 }
 

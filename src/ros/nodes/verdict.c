@@ -37,14 +37,12 @@ tw_status tw_explain(tw_node *node, tw_status status, const char *reason, const 
     return status;
 }
 
-/* A peer's absence is worth a line, once; a goal that fails is the tree's own business. */
-static void log_failure(tw_node *node, const tw_answer *answer, const char *reason) {
+void tw_log_failure(tw_node *node, const char *reason, const char *details) {
     tw_binding *binding = tw_binding_of(node);
-    bool is_notable = answer->outcome >= TW_REJECTED;
-    if (is_notable && reason != binding->logged_reason)
+    if (reason && reason != binding->logged_reason)
         tw_ros_log(binding->ros, TW_LOG_WARNING, "'%s' fails: %s",
-                   tw_node_at(tw_instance_of(node)->program, tw_id(node))->name, answer->details);
-    binding->logged_reason = is_notable ? reason : NULL;
+                   tw_node_at(tw_instance_of(node)->program, tw_id(node))->name, details);
+    binding->logged_reason = reason;
 }
 
 /* The outputs have been written. */
@@ -68,8 +66,9 @@ static tw_status judge(tw_node *node, const tw_answer *answer, const char *reaso
         tw_give_reason(node, "", "");
     if (row->conclude)
         status = tw_explain(node, row->conclude(node, answer, status), reason, details);
-    if (status == TW_FAILURE || answer->outcome == TW_SUCCEEDED)
-        log_failure(node, answer, reason);
+    /* A peer's absence is worth a line; a goal that fails is the tree's own business. */
+    bool is_notable = status == TW_FAILURE && answer->outcome >= TW_REJECTED;
+    tw_log_failure(node, is_notable ? reason : NULL, details);
     return status;
 }
 

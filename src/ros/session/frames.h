@@ -31,12 +31,12 @@ typedef struct tw_frame_history {
 } tw_frame_history;
 
 /* From the oldest. */
-static inline tw_frame_sample *tw_sample(const tw_frame_history *history, uint32_t index) {
+static inline tw_frame_sample *tw_sighting(const tw_frame_history *history, uint32_t index) {
     return &history->samples[(history->first + index) & (history->capacity - 1)];
 }
 
 static inline tw_frame_sample *tw_newest_sample(const tw_frame_history *history) {
-    return tw_sample(history, history->count - 1);
+    return tw_sighting(history, history->count - 1);
 }
 
 /* It replaces a sample with the same stamp. False if it is too old to keep, and without memory. */

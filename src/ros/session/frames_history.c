@@ -10,7 +10,7 @@ static uint32_t count_until(const tw_frame_history *history, int64_t time) {
         return high;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (tw_sample(history, middle)->stamp <= time)
+        if (tw_sighting(history, middle)->stamp <= time)
             low = middle + 1;
         else
             high = middle;
@@ -25,7 +25,7 @@ static bool grow(tw_frame_history *history) {
     if (!samples)
         return false;
     for (uint32_t i = 0; i < history->count; i++)
-        samples[i] = *tw_sample(history, i);
+        samples[i] = *tw_sighting(history, i);
     free(history->samples);
     *history = (tw_frame_history){samples, capacity, 0, history->count};
     return true;
@@ -39,11 +39,11 @@ static void drop_oldest(tw_frame_history *history) {
 bool tw_add_sample(tw_frame_history *history, tw_frame_sample sample) {
     if (history->count && sample.stamp < tw_newest_sample(history)->stamp - TW_FRAME_MEMORY)
         return false;
-    while (history->count && tw_sample(history, 0)->stamp < sample.stamp - TW_FRAME_MEMORY)
+    while (history->count && tw_sighting(history, 0)->stamp < sample.stamp - TW_FRAME_MEMORY)
         drop_oldest(history);
     uint32_t place = count_until(history, sample.stamp);
-    if (place && tw_sample(history, place - 1)->stamp == sample.stamp) {
-        *tw_sample(history, place - 1) = sample;
+    if (place && tw_sighting(history, place - 1)->stamp == sample.stamp) {
+        *tw_sighting(history, place - 1) = sample;
         return true;
     }
     if (history->count == history->capacity && !grow(history)) {
@@ -53,8 +53,8 @@ bool tw_add_sample(tw_frame_history *history, tw_frame_sample sample) {
         place--;
     }
     for (uint32_t i = history->count++; i > place; i--)
-        *tw_sample(history, i) = *tw_sample(history, i - 1);
-    *tw_sample(history, place) = sample;
+        *tw_sighting(history, i) = *tw_sighting(history, i - 1);
+    *tw_sighting(history, place) = sample;
     return true;
 }
 
@@ -62,8 +62,8 @@ bool tw_sample_at(const tw_frame_history *history, int64_t time, tw_frame_sample
     uint32_t place = count_until(history, time);
     if (!place || time > tw_newest_sample(history)->stamp)
         return false;
-    *found = *tw_sample(history, place - 1);
-    const tw_frame_sample *next = found->stamp < time ? tw_sample(history, place) : NULL;
+    *found = *tw_sighting(history, place - 1);
+    const tw_frame_sample *next = found->stamp < time ? tw_sighting(history, place) : NULL;
     /* A frame that changes its parent stays where it was until then. */
     if (next && next->parent == found->parent)
         found->pose =

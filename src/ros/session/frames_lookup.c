@@ -62,7 +62,7 @@ static bool refuse_time(const tw_frame *frame, int64_t time, tw_ros_error *error
                          "the transform from '%.80s' to '%.80s' is known from %.3f s to %.3f s, "
                          "and is not extrapolated to %.3f s",
                          newest->parent->name, frame->name,
-                         seconds(tw_sample(&frame->history, 0)->stamp), seconds(newest->stamp),
+                         seconds(tw_sighting(&frame->history, 0)->stamp), seconds(newest->stamp),
                          seconds(time));
 }
 
