@@ -17,7 +17,8 @@
   <depend>rosidl_typesupport_introspection_c</depend>
 
   <exec_depend>action_msgs</exec_depend>
-  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <export>
     <build_type>cmake</build_type>

@@ -178,6 +178,8 @@ class ServeTest(CommandTest):
         self.log.wait_for("goal canceled")
 
     def test_every_stop_signal_stops_the_robot_and_aborts_the_goal(self):
+        # Under nohup, the server would inherit an ignored hangup.
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL))
         self.start_simulator()
         for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
             with self.subTest(stop.name):
