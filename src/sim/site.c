@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "compile/text.h"
 #include "scenario/values.h"
 #include "sim/embedded.h"
 #include "sim/reading.h"
@@ -280,6 +281,16 @@ static void read_prop(site_reader *reader, const tw_yaml *mapping, tw_prop prop)
     (void)TW_PUSH(&reader->site->arena, reader->site->props, prop);
 }
 
+static void read_signal(site_reader *reader, const tw_yaml *name) {
+    const char *rest = name->text;
+    while ((tw_is_letter(*rest) && !(*rest & 0x80)) || tw_is_digit(*rest) || *rest == '/')
+        rest++;
+    if (*rest)
+        tw_yaml_refuse(&reader->findings, name, "a signal's name",
+                       "a topic's, such as cargo_loaded");
+    read_prop(reader, name->next, (tw_prop){.kind = TW_SIGNAL, .name = name->text});
+}
+
 static void read_props(site_reader *reader) {
     uint32_t count = 0;
     for (const tw_yaml *item = first_of(reader, OBSTACLES, TW_YAML_LIST);
@@ -289,8 +300,7 @@ static void read_props(site_reader *reader) {
     count = 0;
     for (const tw_yaml *key = first_of(reader, SIGNALS, TW_YAML_MAPPING);
          key && has_room(reader, key, count++, "signals"); key = tw_yaml_next_key(key))
-        read_prop(reader, key->next,
-                  (tw_prop){.kind = TW_SIGNAL, .name = read_name(reader, key, "?")});
+        read_signal(reader, key);
 }
 
 static void read_lanes(site_reader *reader) {

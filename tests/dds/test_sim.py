@@ -1,0 +1,83 @@
+"""The simulator over DDS, in the tree's process and in one of its own."""
+
+import signal
+from pathlib import Path
+
+from harness import BAD_INPUT, PATIENCE, SIGNALLED, SUCCESS, CommandTest, tree_file
+
+INTERFACES = ["--interfaces", str(Path(__file__).resolve().parents[2] / "src/sim/interfaces")]
+# On a loaded machine, discovery and replies take their time.
+PATIENT = ["--ros-args", "-p", "wait_for_service_timeout:=60000"]
+PATIENT += ["-p", "default_server_timeout:=60000", "-p", "stop_timeout:=60000"]
+WORLD = """
+robot: {speed: 1.5, turn_rate: 4}
+obstacles: [{name: box, at: [2.9, 3.2], when_near: 1.5}]
+"""
+NAVIGATION = """
+<RetryUntilSuccessful num_attempts="5">
+  <PipelineSequence>
+    <RateController hz="2"><ComputePathToPose goal="{goal}" path="{path}"/></RateController>
+    <FollowPath path="{path}"/>
+  </PipelineSequence>
+</RetryUntilSuccessful>
+"""
+LOBBY = "goal=0;map;3.8;4.6;0;0;0;0;1"
+
+
+class SimTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.write("world.yaml", WORLD)
+
+    def client(self, body, *arguments):
+        tree = self.write("client.xml", tree_file(body))
+        return self.start("run", tree, "--ros", *INTERFACES, *arguments, *PATIENT)
+
+    def finish(self, process, status=SUCCESS):
+        output, errors = process.communicate(timeout=PATIENCE)
+        self.assertEqual(process.returncode, status, output + errors)
+        return output
+
+    def test_in_the_trees_process(self):
+        run = self.client(NAVIGATION, "--sim", "--world", "world.yaml", "--set", "goal=lobby")
+        self.assertRegex(self.finish(run), "Robot at lobby .* 0 collisions")
+
+    def test_on_the_simulators_own_clock(self):
+        body = '<Sequence><Sleep msec="300"/><Spin spin_dist="0.2"/></Sequence>'
+        run = self.client(body, "--sim", "--ros-args", "-p", "use_sim_time:=true", "--")
+        self.assertIn("SUCCESS", self.finish(run))
+
+    def test_in_a_process_of_its_own(self):
+        simulator = self.start("sim", "--world", "world.yaml", "--picture", "run.svg", *INTERFACES)
+        self.finish(self.client(NAVIGATION, "--set", LOBBY))
+        latched = (
+            '<RosSubscribe type="nav_msgs/msg/OccupancyGrid" topic_name="map" wait_msec="60000"'
+            ' condition="message.info.width == 192"/>'
+        )
+        self.finish(self.client(latched))
+        simulator.send_signal(signal.SIGINT)
+        self.assertRegex(self.finish(simulator), "(?s)box: appears.*Robot at lobby .* 0 collisions")
+        self.assertIn(">box<", (self.folder / "run.svg").read_text())
+
+    def test_a_client_that_is_interrupted_leaves_the_robot_still(self):
+        simulator = self.start("sim", "--world", "world.yaml", *INTERFACES)
+        run = self.client('<DriveOnHeading dist_to_travel="3" speed="0.02" time_allowance="1000"/>')
+        self.wait_for_speed("> 0")
+        run.send_signal(signal.SIGINT)
+        self.finish(run, SIGNALLED + signal.SIGINT)
+        self.wait_for_speed("== 0")
+        simulator.send_signal(signal.SIGTERM)
+        self.assertRegex(self.finish(simulator), r"Robot at .*: [01]\.\d m")
+
+    def wait_for_speed(self, comparison):
+        body = (
+            '<RetryUntilSuccessful num_attempts="-1"><Delay delay_msec="20">'
+            '<RosSubscribe type="nav_msgs/msg/Odometry" topic_name="odom"'
+            f' condition="message.twist.twist.linear.x {comparison}"/>'
+            "</Delay></RetryUntilSuccessful>"
+        )
+        self.tickwood("run", self.write("watch.xml", tree_file(body)), "--ros")
+
+    def test_the_built_in_definitions_never_go_on_the_wire(self):
+        for command in (["sim"], [*self.run_arguments("<AlwaysSuccess/>"), "--sim", "--ros"]):
+            self.assertIn("nav2_msgs", self.tickwood(*command, status=BAD_INPUT).stderr)
