@@ -280,7 +280,7 @@ static void draw_notes(const picture *page, uint64_t first, uint64_t rows, doubl
     for (uint64_t i = 0; first + i < journal->note_count; i++) {
         const tw_happening *note = tw_journal_note(journal, first + i);
         double x = MARGIN + (i < rows ? 0 : MAP_WIDTH * 0.53);
-        double y = top + (double)(i % rows) * LINE_HEIGHT;
+        double y = top + (double)(i < rows ? i : i - rows) * LINE_HEIGHT;
         fprintf(page->out,
                 "<text x='%.0f' y='%.0f' text-anchor='end' fill='" FAINT "'>%.1f s</text>\n"
                 "<circle cx='%.0f' cy='%.0f' r='4' fill='%s'/>\n"

@@ -107,7 +107,8 @@ int8_t tw_grid_gist(const tw_grid *grid, int column, int row, int side) {
             int8_t cell = grid->cells[y * grid->width + x];
             if (cell == TW_CELL_OCCUPIED)
                 return cell;
-            gist = cell == TW_CELL_UNKNOWN ? gist : TW_CELL_FREE;
+            if (cell != TW_CELL_UNKNOWN)
+                gist = TW_CELL_FREE;
         }
     }
     return gist;

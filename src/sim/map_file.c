@@ -19,9 +19,9 @@ static void read_frame(tw_findings *findings, const tw_yaml *const *values, tw_g
     tw_spot origin = {0};
     grid->resolution = tw_read_number(findings, values[RESOLUTION],
                                       (tw_range){"resolution", "metres", 0.005, 10}, 1);
-    if (values[ORIGIN])
-        tw_read_coordinates(findings, values[ORIGIN], "'origin'", "[x, y, yaw]", &origin);
-    if (origin.yaw != 0)
+    if (values[ORIGIN] &&
+        tw_read_coordinates(findings, values[ORIGIN], "'origin'", "[x, y, yaw]", &origin) &&
+        origin.yaw != 0)
         tw_find(findings, false, values[ORIGIN]->place, "the origin's yaw is ignored");
     grid->origin = origin.at;
 }
@@ -51,7 +51,8 @@ static tw_place find_row(const tw_yaml *rows, text_row wanted, size_t column) {
     text_row row = {0};
     for (const char *rest = rows->text; found && row.text != wanted.text;) {
         found += row.size;
-        take_row(&rest, rows->text + rows->size, &row);
+        if (!take_row(&rest, rows->text + rows->size, &row))
+            return rows->place;
         found = memmem(found, (size_t)(file->text + file->size - found), row.text, row.size);
     }
     return found ? tw_advance(rows->place, (size_t)(found - file->text) + column) : rows->place;

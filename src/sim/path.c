@@ -10,8 +10,9 @@ void tw_path_empty(tw_path *path) {
 }
 
 void tw_path_add(tw_path *path, tw_point point) {
-    const tw_path_point *end = path->points.count ? tw_path_end(path) : NULL;
-    tw_path_point next = {point, end ? end->along + tw_distance(end->at, point) : 0};
+    tw_path_point next = {point, 0};
+    if (path->points.count)
+        next.along = tw_path_end(path)->along + tw_distance(tw_path_end(path)->at, point);
     path->out_of_memory |= !TW_PUSH(path->arena, path->points, next);
 }
 

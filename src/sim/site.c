@@ -353,8 +353,9 @@ static void read_sections(site_reader *reader) {
 static bool read_file(site_reader *reader, tw_document file, const tw_yaml **sections) {
     tw_document *kept = tw_arena_copy(&reader->site->arena, &file, 1, sizeof file);
     const tw_yaml *root = tw_read_yaml(&reader->findings, kept);
-    return root ? tw_yaml_read_form(&reader->findings, root, &world_form, sections)
-                : !tw_has_errors(&reader->findings);
+    if (!root && !tw_has_errors(&reader->findings))
+        tw_find(&reader->findings, true, (tw_place){.document = kept}, "the file is empty");
+    return root && tw_yaml_read_form(&reader->findings, root, &world_form, sections);
 }
 
 static void read_world(site_reader *reader, const char *path) {

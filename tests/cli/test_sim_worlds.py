@@ -17,6 +17,7 @@ SHADES = [0, 89, 90, 205, 206, 100]
 ROOM = "map:\n  resolution: 1\n  rows: |\n    ###\n    #.#\n    ###\n"
 
 FAULTS = [
+    ("", " error: the file is empty", ""),
     ("robto: {}", "1:1: error: a world has no key 'robto'", "did you mean 'robot'?"),
     ("robot: {at: kichen}", "1:13: error: there is no place 'kichen'", "did you mean 'kitchen'?"),
     ("robot: {at: [5.1, 1]}", "1:13: error: the robot does not fit where it starts", "a wall"),
