@@ -12,6 +12,10 @@
 #include "host/waiting.h"
 #include "serve/serve.h"
 
+/* The news that a server has gone can overtake its last result, for which a client may also have
+ * yet to ask. */
+#define FAREWELL (250 * TW_MILLISECOND)
+
 /* Trees and no parameter file: that is a server of missions, which no lifecycle manager knows and
  * which may run beside the navigator. */
 static bool stands_alone(const command_line *line) {
@@ -22,17 +26,27 @@ static bool stands_alone(const command_line *line) {
     return line->operands.count != 0;
 }
 
-static void step_and_wait(tw_server *server, tw_ros *ros, int stop) {
+/* Until a step is due, `stop` is readable or it is `latest`. */
+static void step_and_wait(tw_server *server, tw_ros *ros, int stop, int64_t latest) {
     int64_t due = tw_server_step(server, tw_now().steady);
-    bool is_over = stop < 0 && tw_managed_state(tw_server_lifecycle(server)) == TW_FINALIZED;
+    due = due < latest ? due : latest;
     int64_t now = tw_now().steady;
-    if (is_over || due <= now)
+    if (due <= now)
         return;
     struct timespec rest = tw_timespec(due - now);
     struct pollfd watched[] = {{.fd = tw_ros_descriptor(ros), .events = POLLIN},
                                {.fd = tw_server_descriptor(server), .events = POLLIN},
                                {.fd = stop, .events = POLLIN}};
     ppoll(watched, TW_COUNT(watched), due == TW_NEVER ? NULL : &rest, NULL);
+}
+
+static void shut_down(tw_server *server, tw_ros *ros) {
+    tw_managed *lifecycle = tw_server_lifecycle(server);
+    tw_head_for_state(lifecycle, TW_FINALIZED);
+    while (tw_managed_state(lifecycle) != TW_FINALIZED)
+        step_and_wait(server, ros, -1, tw_now().steady + TW_DEFAULT_PERIOD);
+    for (int64_t end = tw_now().steady + FAREWELL; tw_now().steady < end;)
+        step_and_wait(server, ros, -1, end);
 }
 
 static bool begin(tw_server *server, tw_ros *ros, const command_line *line) {
@@ -67,10 +81,8 @@ static int serve_until_stopped(const robot_link *link, const command_line *line,
     catch_stop_signals();
     bool began = begin(server, link->ros, line);
     while (began && !stop_signal)
-        step_and_wait(server, link->ros, stop_descriptor());
-    tw_head_for_state(tw_server_lifecycle(server), TW_FINALIZED);
-    while (tw_managed_state(tw_server_lifecycle(server)) != TW_FINALIZED)
-        step_and_wait(server, link->ros, -1);
+        step_and_wait(server, link->ros, stop_descriptor(), TW_NEVER);
+    shut_down(server, link->ros);
     return began ? STATUS_SUCCESS : STATUS_BAD_INPUT;
 }
 
