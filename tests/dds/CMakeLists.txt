@@ -57,6 +57,14 @@ endforeach()
 add_test(NAME ros_transport_local COMMAND transport_contract local)
 add_dds_test(transport_cyclone $<TARGET_FILE:transport_contract> cyclone)
 
+if(TARGET tickwood_cyclone)
+  get_target_property(cyclone_sources tickwood_cyclone SOURCES)
+  add_dds_program(cyclone_service cyclone_service.c wire.c ${cyclone_sources})
+  target_link_libraries(cyclone_service PRIVATE PkgConfig::CYCLONE)
+  set_target_properties(cyclone_service PROPERTIES C_EXTENSIONS ON)
+endif()
+add_dds_test(cyclone_service ${CMAKE_CURRENT_BINARY_DIR}/cyclone_service)
+
 # These get back the part of the environment that finds the ROS which the module was built with.
 foreach(middleware cyclonedds fastrtps)
   add_dds_test(transport_rcl_${middleware} env

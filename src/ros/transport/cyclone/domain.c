@@ -14,6 +14,10 @@
 #include "ros/transport/cyclone/reach.h"
 #include "ros/transport/module.h"
 
+/* Each is called every few seconds, which is most of an idle node's work. Jazzy stops at this too.
+ */
+enum { CALLED_NEIGHBOURS = 32 };
+
 static bool has_network(void) {
     struct ifaddrs *all = NULL;
     if (getifaddrs(&all) != 0)
@@ -33,15 +37,18 @@ static void write_interfaces(FILE *xml, const tw_reach *reach) {
     const char *network = reach->peer_count
                               ? "<NetworkInterface autodetermine='true' priority='3'/>"
                               : "<NetworkInterface autodetermine='true'/>";
-    /* As many as have ports below both the next domain's and 65536. */
-    uint32_t last_index = (UINT16_MAX - 7411 - 250 * reach->domain) / 2;
+    unsigned first_port = 7410 + 250 * reach->domain;
+    /* As many as have their two ports below both the next domain's and 65536. */
+    unsigned last_index = (UINT16_MAX - 1 - first_port) / 2;
     fprintf(xml,
             "<General><Interfaces><NetworkInterface address='127.0.0.1' multicast='true'/>%s"
             "</Interfaces><AllowMulticast>spdp</AllowMulticast></General>"
             "<Discovery><ParticipantIndex>auto</ParticipantIndex>"
-            "<MaxAutoParticipantIndex>%u</MaxAutoParticipantIndex>"
-            "<Peers><Peer address='127.0.0.1'/></Peers></Discovery>,",
+            "<MaxAutoParticipantIndex>%u</MaxAutoParticipantIndex><Peers>",
             has_network() ? network : "", last_index < 119 ? last_index : 119);
+    for (unsigned i = 0; i < CALLED_NEIGHBOURS; i++)
+        fprintf(xml, "<Peer address='127.0.0.1:%u'/>", first_port + 2 * i);
+    fputs("</Peers></Discovery>,", xml);
 }
 
 static void write_peers(FILE *xml, const tw_reach *reach) {
