@@ -124,6 +124,8 @@ TW_API tw_message tw_message_resize(tw_message message, const char *path, size_t
 TW_API bool tw_message_parse(tw_message message, const char *text, tw_ros_error *error);
 /* As snprintf: one line of YAML, which parses back to an equal message. */
 TW_API size_t tw_message_format(tw_message message, char *text, size_t capacity);
+/* As much of that as fits, in a time that does not grow with a large array. */
+TW_API void tw_message_abridge(tw_message message, char *text, size_t capacity);
 
 /* CDR, with its four opening bytes. */
 

@@ -29,7 +29,7 @@ typedef struct tw_ros_options {
     const char *const *arguments;
     size_t argument_count;
     bool whole_network; /* Cyclone looks beyond this machine, though the environment does not ask */
-    /* By default to standard error. */
+    /* By default to standard error, unless that would block. */
     void (*log)(void *context, tw_log_level level, const char *text);
     void *log_context;
 } tw_ros_options;

@@ -19,6 +19,12 @@ typedef struct traced_call {
     tw_status result;
 } traced_call;
 
+typedef struct spelled_object {
+ char *json;
+ size_t size;
+ uint32_t writes;
+} spelled_object;
+
 enum { FIRST_CALL_CAPACITY = 64, LONGEST_REPAIR = sizeof u8"\uFFFD" - 1 };
 
 void trace_call(void *context, tw_node_id node, tw_status result) {
@@ -90,7 +96,23 @@ static void put_calls(FILE *out, const tick_trace *trace, const tw_program *prog
     }
 }
 
-static void put_entries(FILE *out, const tw_program *program, const tw_instance *instance) {
+/* An object may be a path of a thousand poses, so it is spelled once for each write. */
+static void put_object(FILE *out, spelled_object *kept, tw_value value, tw_stamp stamp) {
+    if (!kept->json || kept->writes != stamp.writes) {
+        free(kept->json);
+        FILE *memory = need_memory(open_memstream(&kept->json, &kept->size));
+        put_scalar(memory, value);
+        fclose(memory);
+        kept->writes = stamp.writes;
+    }
+    fwrite(need_memory(kept->json), 1, kept->size, out);
+}
+
+static void put_entries(FILE *out, tick_trace *trace, const tw_program *program, const tw_instance *instance) {
+    if (!trace->objects) {
+        trace->object_count = tw_entry_count(program);
+        trace->objects = need_memory(calloc(trace->object_count + 1, sizeof *trace->objects));
+    }
     const char *separator = "";
     for (tw_entry entry = 0; entry < tw_entry_count(program); entry++) {
         tw_value value = root_value(program, instance, entry);
@@ -99,8 +121,11 @@ static void put_entries(FILE *out, const tw_program *program, const tw_instance 
         fputs(separator, out);
         put_string(out, tw_text(tw_entry_at(program, entry)->name), "");
         fputs(": ", out);
-        put_value(out, value);
-        separator = ", ";
+        if (value.type == TW_OBJECT)
+ put_object(out, &trace->objects[entry], value, tw_entry_stamp(instance, entry));
+ else
+ put_value(out, value);
+ separator = ", ";
     }
 }
 
@@ -111,7 +136,7 @@ void trace_tick(tick_trace *trace, FILE *out, const tw_program *program,
     put_calls(out, trace, program);
     trace->call_count = 0;
     fputs("], \"blackboard\": {", out);
-    put_entries(out, program, instance);
+    put_entries(out, trace, program, instance);
     fputc('}', out);
     if (status == TW_ERROR) {
         char *fault = describe_fault(instance);
@@ -124,4 +149,7 @@ void trace_tick(tick_trace *trace, FILE *out, const tw_program *program,
 
 void trace_fini(tick_trace *trace) {
     free(trace->calls);
+ for (size_t i = 0; i < trace->object_count; i++)
+ free(trace->objects[i].json);
+ free(trace->objects);
 }

@@ -11,6 +11,8 @@ typedef struct tick_trace {
     struct traced_call *calls; /* since the last line */
     size_t call_count;
     size_t call_capacity;
+    struct spelled_object *objects; /* by entry */
+    size_t object_count;
 } tick_trace;
 
 /* A tw_mock_listener, whose context is the trace. */

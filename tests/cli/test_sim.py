@@ -5,7 +5,16 @@ import shutil
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
-from harness import BAD_INPUT, SIGNALLED, TREE_FAILED, CommandTest, column, headlines, parse_trace
+from harness import (
+    BAD_INPUT,
+    PATIENCE,
+    SIGNALLED,
+    TREE_FAILED,
+    CommandTest,
+    column,
+    headlines,
+    parse_trace,
+)
 from terminal import TerminalTest, frames, width
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -36,6 +45,18 @@ class SimTest(CommandTest):
         ]:
             done = self.simulate(GO % "goal", *arguments, scenario=scenario)
             self.assertIn(f"\nRobot at {end}", done.stdout)
+
+    def test_a_stalled_standard_error_does_not_stall_the_tree(self):
+        other = '<Wait wait_duration="0.01" server_name="{name}"/>'
+        flapping = (
+            '<Repeat num_cycles="3000"><Sequence><Script code="name := \'nobody\'"/>'
+            f"<ForceSuccess>{other}</ForceSuccess>"
+            f'<Script code="name := \'wait\'"/>{other}</Sequence></Repeat>'
+        )
+        impatient = ["--ros-args", "-p", "wait_for_service_timeout:=1"]
+        process = self.start(*self.run_arguments(flapping), "--sim", *impatient)
+        self.assertEqual(process.wait(PATIENCE), 0)
+        self.assertGreater(process.stderr.read().count("no server of '/nobody'"), 100)
 
     def test_places_and_goals_are_entries_where_the_tree_names_them(self):
         body = '<Script code="x := desk.pose.position.x; n := goals[1].pose.position.y"/>'

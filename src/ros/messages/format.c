@@ -16,7 +16,12 @@ typedef struct line {
     char *text;
     size_t capacity;
     size_t size;
+    bool stops_when_full;
 } line;
+
+static bool goes_on(const line *out) {
+ return !out->stops_when_full || out->size < out->capacity;
+}
 
 static void add_bytes(line *out, const char *bytes, size_t size) {
     if (out->size < out->capacity)
@@ -99,7 +104,7 @@ static void add_string(line *out, const char *text, size_t size) {
         return;
     }
     add(out, "\"");
-    for (size_t at = 0, length = 0; at < size; at += length) {
+    for (size_t at = 0, length = 0; at < size && goes_on(out); at += length) {
         uint32_t code = 0;
         length = tw_read_utf8(text + at, size - at, &code);
         add_character(out, code, text + at, length);
@@ -129,7 +134,7 @@ static void add_message(line *out, tw_message message) {
         return;
     }
     add(out, type->item ? "[" : "{");
-    for (size_t i = 0, count = tw_message_count(message); i < count; i++) {
+    for (size_t i = 0, count = tw_message_count(message); i < count && goes_on(out); i++) {
         add(out, i ? ", " : "");
         add_message(out, tw_message_item(message, i));
     }
@@ -142,11 +147,18 @@ static void add_message(line *out, tw_message message) {
     add(out, type->item ? "]" : "}");
 }
 
-size_t tw_message_format(tw_message message, char *text, size_t capacity) {
-    line out = {.text = text, .capacity = capacity};
+static size_t write_line(tw_message message, line out) {
     if (message.type)
         add_message(&out, message);
-    if (capacity)
-        text[out.size < capacity ? out.size : capacity - 1] = '\0';
+    if (out.capacity)
+        out.text[out.size < out.capacity ? out.size : out.capacity - 1] = '\0';
     return out.size;
+}
+
+size_t tw_message_format(tw_message message, char *text, size_t capacity) {
+    return write_line(message, (line){.text = text, .capacity = capacity});
+}
+
+void tw_message_abridge(tw_message message, char *text, size_t capacity) {
+    write_line(message, (line){.text = text, .capacity = capacity, .stops_when_full = true});
 }

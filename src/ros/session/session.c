@@ -2,6 +2,7 @@
 #include "ros/session/session.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -20,10 +21,20 @@ typedef struct tw_share {
     struct tw_share *next;
 } tw_share;
 
+/* A reader that has stalled must not keep the tree from its next tick. */
 static void print_log(void *context, tw_log_level level, const char *text) {
-    (void)context;
     static const char *const words[] = {"note", "warning", "error"};
-    fprintf(stderr, "tickwood: %s: %s\n", words[level], text);
+    tw_ros *ros = context;
+    if (!poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0)) {
+        ros->unprinted++;
+        return;
+    }
+    char note[80] = "";
+    if (ros->unprinted)
+        snprintf(note, sizeof note, " (%llu lines before this found no room)",
+                 (unsigned long long)ros->unprinted);
+    ros->unprinted = 0;
+    fprintf(stderr, "tickwood: %s: %s%s\n", words[level], text, note);
 }
 
 void tw_ros_log(tw_ros *ros, tw_log_level level, const char *format, ...) {
@@ -84,7 +95,10 @@ tw_ros *tw_ros_open(const tw_ros_options *options, tw_ros_error *error) {
         return NULL;
     }
     ros->options = *options;
-    ros->options.log = options->log ? options->log : print_log;
+    if (!options->log) {
+ ros->options.log = print_log;
+ ros->options.log_context = ros;
+ }
     ros->arena.allocator = &tw_libc_allocator;
     ros->descriptor = -1;
     if (start(ros, error))

@@ -76,6 +76,7 @@ struct tw_ros {
     uint64_t last_id; /* starts at random, so that another process's ids are not taken for ours */
     uint32_t id_salt;
     uint64_t dropped;
+    uint64_t unprinted; /* lines of the log */
     void *buffer; /* for encoding */
     size_t buffer_size;
 };
