@@ -12,10 +12,6 @@
 #include "host/waiting.h"
 #include "serve/serve.h"
 
-/* The news that a server has gone can overtake its last result, for which a client may also have
- * yet to ask. */
-#define FAREWELL (250 * TW_MILLISECOND)
-
 /* Trees and no parameter file: that is a server of missions, which no lifecycle manager knows and
  * which may run beside the navigator. */
 static bool stands_alone(const command_line *line) {
@@ -45,8 +41,6 @@ static void shut_down(tw_server *server, tw_ros *ros) {
     tw_head_for_state(lifecycle, TW_FINALIZED);
     while (tw_managed_state(lifecycle) != TW_FINALIZED)
         step_and_wait(server, ros, -1, tw_now().steady + TW_DEFAULT_PERIOD);
-    for (int64_t end = tw_now().steady + FAREWELL; tw_now().steady < end;)
-        step_and_wait(server, ros, -1, end);
 }
 
 static bool begin(tw_server *server, tw_ros *ros, const command_line *line) {

@@ -10,13 +10,14 @@
 /* Every change sends the whole list of statuses, so few that have ended are in it. */
 enum { MOST_ENDED_GOALS = 1000, MOST_LISTED_ENDED_GOALS = 16 };
 
-typedef struct action_server {
+typedef struct tw_action_server {
     tw_ros *ros;
     tw_action_handlers handlers;
     const tw_message_type *result_type;
     tw_publisher *feedback;
     tw_publisher *status;
     tw_served_goal *goals; /* the newest first */
+    struct tw_action_server *next;
 } action_server;
 
 typedef struct asker {
@@ -189,7 +190,7 @@ void tw_finish_goal(tw_served_goal *goal, tw_outcome outcome) {
     goal->status = outcome == TW_SUCCEEDED  ? TW_GOAL_SUCCEEDED
                    : outcome == TW_CANCELED ? TW_GOAL_CANCELED
                                             : TW_GOAL_ABORTED;
-    goal->ended_at = goal->server->ros->now;
+    goal->ended_at = goal->server->ros->answered_at = tw_time_of_sending(goal->server->ros);
     tw_message_set(goal->result, "status", tw_int(goal->status));
     for (asker *waiting; (waiting = goal->askers); free(waiting)) {
         goal->askers = waiting->next;
@@ -198,13 +199,24 @@ void tw_finish_goal(tw_served_goal *goal, tw_outcome outcome) {
     publish_statuses(goal->server);
 }
 
+void tw_abort_served_goals(tw_ros *ros) {
+    for (const action_server *server = ros->action_servers; server; server = server->next)
+        for (tw_served_goal *goal = server->goals; goal; goal = goal->next)
+            if (!has_ended(goal))
+                tw_finish_goal(goal, TW_ABORTED);
+}
+
 static void end_server(void *context) {
     action_server *server = context;
-    for (tw_served_goal *goal = server->goals; goal; goal = goal->next)
-        if (!has_ended(goal))
-            tw_finish_goal(goal, TW_ABORTED);
     for (tw_served_goal *goal; (goal = server->goals); free_goal(goal))
         server->goals = goal->next;
+}
+
+static bool serve_results(action_server *server, const tw_address *address, tw_ros_error *error) {
+    tw_channel *channel = tw_serve_at(server->ros, address, receive_result_request, server, error);
+    if (channel)
+        channel->lasts = true;
+    return channel != NULL;
 }
 
 bool tw_ros_serve_action(tw_ros *ros, const char *name, const char *type,
@@ -216,7 +228,8 @@ bool tw_ros_serve_action(tw_ros *ros, const char *name, const char *type,
     tw_address at[TW_GOAL_STATUS + 1];
     for (int part = 0; part <= TW_GOAL_STATUS; part++)
         at[part] = tw_action_address(&action, (tw_action_part)part);
-    *server = (action_server){.ros = ros, .handlers = *handlers};
+    *server = (action_server){.ros = ros, .handlers = *handlers, .next = ros->action_servers};
+ ros->action_servers = server;
     /* Goals are served last, so that none arrives at a server that is not whole. */
     return (server->result_type =
                 tw_part_type(ros, action.type.text, "_GetResult_Response", error)) &&
@@ -224,7 +237,7 @@ bool tw_ros_serve_action(tw_ros *ros, const char *name, const char *type,
            (server->status = tw_advertise_at(ros, &at[TW_GOAL_STATUS], TW_STATUS_QOS, error)) &&
            tw_at_last(ros, end_server, server, error) &&
            tw_serve_at(ros, &at[TW_CANCEL_GOAL], receive_cancel, server, error) &&
-           tw_serve_at(ros, &at[TW_GET_RESULT], receive_result_request, server, error) &&
+           serve_results(server, &at[TW_GET_RESULT], error) &&
            tw_serve_at(ros, &at[TW_SEND_GOAL], receive_goal, server, error);
 }
 

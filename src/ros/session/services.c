@@ -57,23 +57,25 @@ static void take_requests(tw_channel *channel) {
     }
 }
 
-bool tw_serve_at(tw_ros *ros, const tw_address *address,
+tw_channel *tw_serve_at(tw_ros *ros, const tw_address *address,
                  void (*receive)(void *context, tw_request *request), void *context,
                  tw_ros_error *error) {
     void **known = tw_known_place(ros, 'v', address, (tw_qos){0}, error);
-    if (known && *known)
-        return tw_ros_refuse(error, "this node already serves '%s'", address->name.text);
+    if (known && *known) {
+        tw_ros_refuse(error, "this node already serves '%s'", address->name.text);
+        return NULL;
+    }
     server *made = known ? tw_ros_take(ros, sizeof *made, error) : NULL;
     if (!made || !(made->response_type = tw_part_type(ros, address->type.text, "_Response", error)))
-        return false;
+        return NULL;
     made->receive = receive;
     made->context = context;
     made->channel.serve = take_requests;
     made->channel.owner = made;
     if (!tw_channel_open(&made->channel, ros, TW_SERVER, address, (tw_qos){0}, error))
-        return false;
+        return NULL;
     *known = made;
-    return true;
+    return &made->channel;
 }
 
 bool tw_ros_serve_slowly(tw_ros *ros, const char *name, const char *type,
@@ -97,7 +99,8 @@ void tw_reply_with(tw_request *request, tw_message response) {
     tw_ros_error error;
     if (!tw_channel_send(channel, response, &request->id, &error))
         tw_ros_log(channel->ros, TW_LOG_WARNING, "%s", error.text);
-    free_request(request);
+    channel->ros->answered_at = tw_time_of_sending(channel->ros);
+ free_request(request);
 }
 
 void tw_reply(tw_request *request) {

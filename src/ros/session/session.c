@@ -13,6 +13,7 @@
 
 /* For a last cancel or stop command to be acknowledged. */
 #define DELIVERY_PATIENCE TW_SECOND
+#define FAREWELL (250 * TW_MILLISECOND)
 
 typedef struct tw_share {
     const void *key;
@@ -115,20 +116,32 @@ static void end_shares(tw_share **shares) {
     }
 }
 
+/* The news that a server has gone can overtake its last reply, and a client may have yet to ask for
+ * a result. The modules have ended, so nothing else is served. */
+static void say_farewell(tw_ros *ros) {
+    for (tw_channel *channel = ros->channels; channel; channel = channel->next)
+        channel->serve = channel->lasts ? channel->serve : NULL;
+    tw_free_timers(ros);
+    tw_free_calls(ros);
+    tw_abort_served_goals(ros);
+    int64_t end = ros->answered_at + FAREWELL;
+    while (ros->answered_at && !tw_is_in_process(ros) && tw_time_of_sending(ros) < end)
+        tw_ros_wait(ros, end, -1);
+}
+
 bool tw_ros_close(tw_ros *ros) {
     if (!ros)
         return true;
     bool all_ended = tw_end_goals(ros);
     end_shares(&ros->shares);
-    end_shares(&ros->own_ends);
+    say_farewell(ros);
+ end_shares(&ros->own_ends);
     if (ros->dropped > 1)
         tw_ros_log(ros, TW_LOG_WARNING, "%llu messages were dropped as truncated or oversized",
                    (unsigned long long)ros->dropped);
     if (ros->transport)
         ros->transport->finish(ros->transport, DELIVERY_PATIENCE);
-    tw_free_calls(ros);
     tw_free_requests(ros);
-    tw_free_timers(ros);
     tw_free_arguments(ros->arguments);
     if (ros->descriptor >= 0)
         close(ros->descriptor);

@@ -35,6 +35,7 @@ typedef struct tw_channel {
     uint64_t dropped;
     int64_t opened_at;
     atomic_bool ready;
+    bool lasts; /* it is still served while the node closes */
     bool deferred; /* it is served again at the next tw_ros_receive, not in this one */
     struct tw_channel *next;
 } tw_channel;
@@ -73,6 +74,8 @@ struct tw_ros {
     struct tw_exchange *calls;
     struct tw_errand *errands;
     tw_request *requests;
+    struct tw_action_server *action_servers;
+    int64_t answered_at; /* steady: of the last reply, or the last end of a served goal */
     uint64_t last_id; /* starts at random, so that another process's ids are not taken for ours */
     uint32_t id_salt;
     uint64_t dropped;
@@ -168,12 +171,13 @@ tw_client *tw_client_at(tw_ros *ros, const tw_address *address, tw_ros_error *er
 tw_action_client *tw_action_client_at(tw_ros *ros, const tw_address *address, tw_ros_error *error);
 /* The steady time since the call ended; TW_NEVER if it has not, or is not known. */
 int64_t tw_age_of_answer(tw_ros *ros, tw_call call);
-bool tw_serve_at(tw_ros *ros, const tw_address *address,
+tw_channel *tw_serve_at(tw_ros *ros, const tw_address *address,
                  void (*receive)(void *context, tw_request *request), void *context,
                  tw_ros_error *error);
 
 void tw_reply_with(tw_request *request, tw_message response);
 void tw_free_requests(tw_ros *ros);
+void tw_abort_served_goals(tw_ros *ros);
 
 /* Calls `end` when the node closes: after the modules' own, and while it can still send. */
 bool tw_at_last(tw_ros *ros, void (*end)(void *context), void *context, tw_ros_error *error);
