@@ -10,7 +10,7 @@ cmake --preset $(1) --log-level=WARNING
 cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
-.PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench lint format clean
+.PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -50,6 +50,11 @@ bench:
 	$(call build,test,test,--target tickwood-bench tickwood-latency bench_add)
 	build/bench/tickwood-bench $(BENCH_FLAGS)
 	$(if $(BENCH_FLAGS),,build/bench/tickwood-latency)
+
+bench-ros:
+	$(call build,test,test,--target tickwood_cli tickwood-ros-server)
+	tests/dds/isolated python3 -B bench/ros/compare.py --tickwood build/tickwood \
+	  --server build/bench/tickwood-ros-server $(BENCH_FLAGS)
 
 lint:
 	$(call build,strict,lint)

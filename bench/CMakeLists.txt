@@ -12,6 +12,11 @@ target_compile_definitions(tickwood-latency PRIVATE _GNU_SOURCE)
 target_link_libraries(tickwood-latency PRIVATE tickwood::tickwood)
 add_test(NAME bench_latency COMMAND tickwood-latency 20)
 
+add_executable(tickwood-ros-server ros/server.c)
+target_compile_definitions(tickwood-ros-server PRIVATE _GNU_SOURCE
+  INTERFACES="${CMAKE_CURRENT_SOURCE_DIR}/ros/interfaces")
+target_link_libraries(tickwood-ros-server PRIVATE tickwood::ros)
+
 add_library(bench_add MODULE add.c)
 target_link_libraries(bench_add PRIVATE tickwood::tickwood)
 

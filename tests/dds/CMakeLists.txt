@@ -6,6 +6,7 @@ set(environment
   TICKWOOD=$<TARGET_FILE:tickwood_cli>
   TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>
   TICKWOOD_PLUGIN_FOLDERS=$<TARGET_FILE_DIR:ported_nodes>:$<TARGET_FILE_DIR:foreign_plugin>
+  TICKWOOD_BENCH_SERVER=$<TARGET_FILE:tickwood-ros-server>
   TICKWOOD_TEST_PUPPET=$<TARGET_FILE:dds_puppet>
   TICKWOOD_TEST_RACES=$<TARGET_FILE:dds_races>
   TICKWOOD_TEST_PEER=$<TARGET_FILE:dds_peer>)
