@@ -90,6 +90,22 @@ static void no_message_of_a_burst_slips_between_two_ticks(void **state) {
     }
 }
 
+static void the_last_message_asks_for_no_further_step(void **state) {
+    robot_rig *rig = *state;
+    robot_rig_load(rig, HEAR(""));
+    tell(rig, reliable, "data: 0");
+    robot_rig_idle(rig, MS(50));
+    tell(rig, reliable, "data: 1");
+    assert_int_equal(robot_rig_tick(rig), TW_SUCCESS);
+    assert_entry("level", "1");
+    assert_true(tw_ros_send(rig->ros) > rig->now);
+    /* The second is still held when the node closes. */
+    tell(rig, reliable, "data: 2");
+    tell(rig, reliable, "data: 3");
+    assert_int_equal(robot_rig_tick(rig), TW_SUCCESS);
+    assert_entry("level", "2");
+}
+
 static void incompatible_qos_is_named(void **state) {
     robot_rig *rig = *state;
     robot_rig_load(rig, HEAR("qos='reliable' wait_msec='0'"));
@@ -209,6 +225,7 @@ int main(void) {
         ROBOT_TEST(a_late_subscription_gets_a_latched_message_that_does_not_age),
         ROBOT_TEST(each_message_counts_once_whatever_the_publishers),
         ROBOT_TEST(no_message_of_a_burst_slips_between_two_ticks),
+        ROBOT_TEST(the_last_message_asks_for_no_further_step),
         ROBOT_TEST(incompatible_qos_is_named),
         ROBOT_TEST(a_truncated_message_is_dropped_and_counted),
         ROBOT_TEST(outputs_are_written_for_a_new_message_or_after_another_writer),

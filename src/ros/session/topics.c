@@ -52,8 +52,14 @@ typedef struct listener {
  * starts with ROS's default, and adds the others when a publisher calls for them. */
 enum { ASKED_FOR, UNRELIABLE, LATCHED, READER_COUNT, RECENT_COUNT = 32 };
 
+typedef struct arrival {
+    tw_message message;
+    int64_t sent_at;
+} arrival;
+
 struct tw_topic {
     tw_channel readers[READER_COUNT];
+    arrival held[READER_COUNT]; /* taken, but left for the next tick */
     tw_address address;
     tw_qos qos;
     tw_reading reading;
@@ -145,30 +151,48 @@ static void note_publishers(tw_topic *topic, tw_ros *ros) {
     topic->reading.trouble = widest->trouble;
 }
 
+/* Whether the reader has a next message, which is then in `held`. */
+static bool hold_next(tw_topic *topic, tw_channel *reader, arrival *held) {
+    tw_sample sample;
+    while (!held->message.data && tw_channel_take(reader, &sample, &held->message)) {
+        held->sent_at = sample.sent_at;
+        topic->reading.dropped += !held->message.data;
+    }
+    return held->message.data != NULL;
+}
+
 static void serve_reader(tw_channel *reader) {
     tw_topic *topic = reader->owner;
     tw_ros *ros = reader->ros;
     note_publishers(topic, ros);
     /* A new publisher's first messages may be its history, of which only the end is true. */
     bool is_history = is_latched(topic, reader) && topic->heard_changes != reader->peers.changes;
-    tw_sample sample;
-    tw_message message;
-    while (!(reader->deferred = topic->woke_in == ros->receipts && !is_history) &&
-           tw_channel_take(reader, &sample, &message)) {
-        topic->reading.dropped += !message.data;
+    arrival *held = &topic->held[reader - topic->readers];
+    /* It looks ahead, since to defer a reader that has nothing would cost a step for each message.
+     */
+    while (hold_next(topic, reader, held)) {
+        reader->deferred = topic->woke_in == ros->receipts && !is_history;
+        if (reader->deferred)
+            return;
+        arrival next = *held;
+        *held = (arrival){0};
         if (is_latched(topic, reader))
             topic->heard_changes = reader->peers.changes;
-        if (message.data && deliver(topic, reader, message, sample.sent_at, is_history) &&
-            topic->wakes_trees) {
+        if (deliver(topic, reader, next.message, next.sent_at, is_history) && topic->wakes_trees) {
             ros->has_news = true;
             topic->woke_in = ros->receipts;
         }
     }
 }
 
-static void release_reading(void *topic) {
-    tw_message_release(((tw_topic *)topic)->reading.message);
-    ((tw_topic *)topic)->reading.message = (tw_message){0};
+static void release_messages(void *context) {
+    tw_topic *topic = context;
+    tw_message_release(topic->reading.message);
+    topic->reading.message = (tw_message){0};
+    for (arrival *held = topic->held; held < topic->held + READER_COUNT; held++) {
+        tw_message_release(held->message);
+        *held = (arrival){0};
+    }
 }
 
 tw_topic *tw_subscribe_at(tw_ros *ros, const tw_address *address, tw_qos qos, tw_ros_error *error) {
@@ -181,7 +205,8 @@ tw_topic *tw_subscribe_at(tw_ros *ros, const tw_address *address, tw_qos qos, tw
     made->address = *address;
     made->qos = qos;
     made->reading.opened_at = ros->now;
-    if (!tw_at_last(ros, release_reading, made, error) || !open_reader(made, ros, ASKED_FOR, error))
+    if (!tw_at_last(ros, release_messages, made, error) ||
+        !open_reader(made, ros, ASKED_FOR, error))
         return NULL;
     return *known = made;
 }
