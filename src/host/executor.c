@@ -94,9 +94,14 @@ static int64_t next_step_time(const tw_executor *executor, int64_t now) {
 }
 
 /* Setting the timer also clears it. Unlike a sleep, it is not subject to the timer slack. */
-static void set_timer(const tw_executor *executor, int64_t time) {
+static void set_timer(tw_executor *executor, int64_t time, int64_t now) {
+    /* A step between two periods leaves it as it is. A host's own clock may have drifted from it.
+     */
+    if (time == executor->timer_time && time > now && !executor->options.clock)
+        return;
+    executor->timer_time = time;
     if (executor->options.clock && time != TW_NEVER) {
-        int64_t now = read_clock(executor).steady;
+        now = read_clock(executor).steady;
         time = time > now ? tw_later(tw_now().steady, time - now) : 0;
     }
     time = time > 0 ? time : 1; /* 0 would turn it off */
@@ -145,7 +150,7 @@ static tw_status step(tw_executor *executor, bool host_timed) {
     if (executor->options.saver)
         save(executor);
     int64_t own_due = next_step_time(executor, now.steady);
-    set_timer(executor, own_due < due ? own_due : due);
+    set_timer(executor, own_due < due ? own_due : due, now.steady);
     return publish_status(executor);
 }
 

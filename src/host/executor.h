@@ -17,7 +17,8 @@ struct tw_executor {
 
     /* The ticking thread's. */
     tw_schedule schedule;
-    tw_status result; /* TW_RUNNING while the tree is to be ticked */
+    int64_t timer_time; /* what the timer was last set to */
+    tw_status result;   /* TW_RUNNING while the tree is to be ticked */
     bool winding_up;
     bool saving_fails;
 

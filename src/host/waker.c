@@ -44,6 +44,7 @@ void tw_waker_release(tw_waker *waker) {
 
 void tw_waker_ring(void *waker) {
     int saved_errno = errno; /* of the code that a signal handler interrupted */
+    ((tw_waker *)waker)->rings++;
     eventfd_write(((tw_waker *)waker)->descriptor, 1);
     errno = saved_errno;
 }
@@ -56,7 +57,8 @@ void tw_wake(tw_waker *waker) {
 }
 
 bool tw_waker_answer(tw_waker *waker) {
-    eventfd_t rings;
-    eventfd_read(waker->descriptor, &rings);
+    eventfd_t rings = 0;
+    if (waker->rings != waker->rings_read && !eventfd_read(waker->descriptor, &rings))
+        waker->rings_read += (unsigned)rings;
     return atomic_exchange(&waker->tick_wanted, false);
 }

@@ -9,6 +9,9 @@
 struct tw_waker {
     atomic_uint holders;
     atomic_bool tick_wanted;
+    /* The descriptor is read only while these differ, which spares most steps a system call. */
+    atomic_uint rings;
+    unsigned rings_read;
     tw_inbox *inbox;        /* its own, once the executor has made it */
     int descriptor;         /* readable from a ring to the next tw_waker_answer */
     tw_allocator allocator; /* a copy, since the registry may go first */
