@@ -92,6 +92,12 @@ typedef struct tw_link {
     bool needs_value;
 } tw_link;
 
+typedef struct tw_used_endpoint {
+    void *endpoint;
+    uint32_t qos_key;
+    char name[]; /* as the port gave it */
+} tw_used_endpoint;
+
 typedef struct tw_binding {
     tw_node_type type;
     tw_behavior behavior;
@@ -109,10 +115,9 @@ typedef struct tw_binding {
     const tw_link *fields;
     size_t field_count;
 
-    /* The endpoint that was used last. */
-    void *endpoint;
-    char endpoint_name[TW_MAX_ROS_NAME];
-    tw_qos endpoint_qos;
+    /* Nodes that share the type may differ in QoS, and in the name that an entry gives them. */
+    tw_map endpoints;
+    const tw_used_endpoint *last_used;
     const char *logged_reason;
 } tw_binding;
 

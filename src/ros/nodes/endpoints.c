@@ -60,9 +60,8 @@ static bool find_address(const tw_binding *binding, const char *name, tw_address
                            address, error);
 }
 
-static bool is_same_qos(tw_qos a, tw_qos b) {
-    return a.depth == b.depth && a.best_effort == b.best_effort && a.latched == b.latched &&
-           a.adapts == b.adapts;
+static uint32_t key_of(tw_qos qos) {
+    return qos.depth << 3 | (uint32_t)(qos.best_effort << 2 | qos.latched << 1 | qos.adapts);
 }
 
 static tw_qos qos_of(tw_node *node) {
@@ -75,25 +74,36 @@ static tw_qos qos_of(tw_node *node) {
     return qos_for(tw_binding_of(node), choice, depth);
 }
 
-void *tw_endpoint_named(tw_node *node, const char *name) {
+static const tw_used_endpoint *add_endpoint(tw_node *node, const char *name, tw_qos qos) {
     tw_binding *binding = tw_binding_of(node);
-    tw_qos qos = qos_of(node);
-    if (binding->endpoint && !strcmp(name, binding->endpoint_name) &&
-        is_same_qos(qos, binding->endpoint_qos))
-        return binding->endpoint;
     tw_address address;
-    tw_ros_error error;
+    tw_ros_error error = {"out of memory"};
     void *endpoint = find_address(binding, name, &address, &error)
                          ? open_endpoint(node, &address, qos, &error)
                          : NULL;
-    if (!endpoint) {
-        tw_failf(node, "%s", error.text);
-    } else if (strlen(name) < sizeof binding->endpoint_name) {
-        binding->endpoint = endpoint;
-        binding->endpoint_qos = qos;
-        stpcpy(binding->endpoint_name, name);
+    tw_used_endpoint *used =
+        endpoint ? tw_ros_take(binding->ros, sizeof *used + strlen(name) + 1, &error) : NULL;
+    void **place = NULL;
+    if (used) {
+        *used = (tw_used_endpoint){endpoint, key_of(qos)};
+        stpcpy(used->name, name);
+        place = tw_map_place(&binding->endpoints, &binding->ros->arena, used->qos_key, used->name);
     }
-    return endpoint;
+    if (place)
+        return *place = used;
+    tw_failf(node, "%s", error.text);
+    return NULL;
+}
+
+void *tw_endpoint_named(tw_node *node, const char *name) {
+    tw_binding *binding = tw_binding_of(node);
+    tw_qos qos = qos_of(node);
+    const tw_used_endpoint *used = binding->last_used;
+    if (used && used->qos_key == key_of(qos) && !strcmp(name, used->name))
+        return used->endpoint;
+    used = tw_map_get(&binding->endpoints, key_of(qos), name);
+    binding->last_used = used ? used : add_endpoint(node, name, qos);
+    return binding->last_used ? binding->last_used->endpoint : NULL;
 }
 
 const char *tw_endpoint_name_of(tw_node *node) {

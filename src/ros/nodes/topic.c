@@ -2,6 +2,7 @@
 #include "ros/nodes/binding.h"
 
 #define DEFAULT_MAX_AGE TW_SECOND
+enum { LONGEST_QUOTED_NAME = 150 }; /* which leaves room in the details for the cause */
 
 /* Whether an endpoint is so new that its peers may not have found it yet. */
 static bool is_new(tw_node *node, int64_t opened_at) {
@@ -43,20 +44,28 @@ static bool is_fresh(tw_node *node, const tw_reading *reading) {
     return !max_age || tw_ros_steady_time(tw_row_ros(node)) - reading->received_at <= max_age;
 }
 
+/* Without printf, since a topic may be silent at every tick. */
+static void describe_silence(const char *name, const tw_reading *reading,
+                             char details[TW_DETAILS_SIZE]) {
+    const char *cause = reading->trouble      ? reading->trouble
+                        : reading->publishers ? ""
+                                              : "it has no publisher of this type";
+    const char *stale[] = {"the last message on '", name, "' is too old", NULL};
+    const char *unheard[] = {"no message has come on '", name, *cause ? "': " : "'", cause, NULL};
+    char *end = details;
+    for (const char **part = reading->count ? stale : unheard; *part; part++) {
+        size_t room = (size_t)(details + TW_DETAILS_SIZE - 1 - end);
+        end = mempcpy(end, *part, strnlen(*part, *part == name ? LONGEST_QUOTED_NAME : room));
+    }
+    *end = '\0';
+}
+
 static tw_status fail_unheard(tw_node *node, const tw_reading *reading) {
-    const char *name = tw_binding_of(node)->endpoint_name;
     const char *reason = reading->count     ? "stale"
                          : reading->trouble ? "incompatible"
                                             : "no_message";
     char details[TW_DETAILS_SIZE];
-    if (reading->count)
-        snprintf(details, sizeof details, "the last message on '%s' is too old", name);
-    else
-        snprintf(details, sizeof details, "no message has come on '%.150s'%s%s", name,
-                 reading->trouble || !reading->publishers ? ": " : "",
-                 reading->trouble      ? reading->trouble
-                 : reading->publishers ? ""
-                                       : "it has no publisher of this type");
+    describe_silence(tw_binding_of(node)->last_used->name, reading, details);
     tw_answer answer = {.outcome = TW_NO_ANSWER, .details = details, .message = reading->message};
     return tw_conclude_again(node, &answer, reason, tw_memory(node));
 }
