@@ -17,8 +17,9 @@ endef
 all:
 	$(call build,release,build)
 
+# The mission is for Jazzy's built-in types, whichever ROS is set up.
 demo: all
-	test -t 1 && terminal=yes; \
+	test -t 1 && terminal=yes; unset AMENT_PREFIX_PATH ROS_DISTRO; \
 	build/tickwood run examples/missions/delivery.xml --nodes examples/missions/nodes.yaml \
 	  --sim --world examples/missions/delivery.yaml --picture build/delivery.svg \
 	  $${terminal:+--speed 6}

@@ -12,7 +12,7 @@ PLUGIN = os.path.abspath(os.environ["TICKWOOD_TEST_PLUGIN"])
 PATIENCE = 120  # seconds; only a hang takes this long
 SUCCESS, TREE_FAILED, BAD_INPUT, RUN_TIME_ERROR, SIGNALLED = 0, 1, 2, 3, 128
 
-for name in ("ROS_DISTRO", "NO_COLOR"):
+for name in ("AMENT_PREFIX_PATH", "ROS_DISTRO", "NO_COLOR"):
     os.environ.pop(name, None)
 
 
