@@ -2,20 +2,22 @@
 
 import os
 import select
+import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
 PATIENCE = 60  # seconds; only a hang takes this long
 PEER = os.environ["TICKWOOD_TEST_PEER"]
 HERE, THERE = "10.77.0.1", "10.77.0.2"
 # Cyclone's own defaults, which rmw_cyclonedds keeps, and what that sets for ROS_LOCALHOST_ONLY.
 AS_ROS = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT"}
-LOOPBACK = (
-    "<General><Interfaces><NetworkInterface address='127.0.0.1'/></Interfaces></General>"
-)
+LOOPBACK = "<General><Interfaces><NetworkInterface address='127.0.0.1'/></Interfaces></General>"
 AS_ROS_ON_LOOPBACK = {**AS_ROS, "CYCLONEDDS_URI": LOOPBACK}
+MULTICAST = "<General><AllowMulticast>true</AllowMulticast></General>"
 TUNING = {"CYCLONEDDS_URI": "<Internal><SocketReceiveBufferSize max='1MiB'/></Internal>"}
 
 
@@ -58,8 +60,8 @@ class PeerTest(unittest.TestCase):
         self.assertEqual(self.line(client.stdout), "hello")
         return self.end(client)[1]
 
-    def refusal(self, transport="cyclone", **environment):
-        process = self.launch([PEER, transport, "listen"], environment)
+    def refusal(self, **environment):
+        process = self.launch([PEER, "cyclone", "listen"], environment)
         log = process.communicate(timeout=PATIENCE)[1].decode()
         self.assertEqual(process.returncode, 1, log)
         return log
@@ -129,8 +131,30 @@ class OneMachine(PeerTest):
         self.assertIn(f"'{markup}' in ROS_STATIC_PEERS has no IPv4 address", log)
         self.assertIn("stays on this machine and ROS_STATIC_PEERS", log)
 
-    def test_rcl_never_gives_way_to_cyclone(self):
-        self.assertIn("the rcl transport", self.refusal("rcl", ROS_DISTRO="other"))
+
+class Choice(PeerTest):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        self.program = shutil.copy(PEER, self.folder)
+        (self.folder / "ros/share/ament_index/resource_index/packages/rcl").mkdir(parents=True)
+        self.with_ros = {"AMENT_PREFIX_PATH": f"{self.folder}:{self.folder}/ros"}
+
+    def attempt(self, transport, **environment):
+        process = self.launch([self.program, transport, "listen"], environment)
+        return b"".join(process.communicate(timeout=PATIENCE)).decode()
+
+    def test_a_module_that_was_not_built_says_what_to_install(self):
+        self.assertIn("cyclonedds-dev", self.attempt("best"))
+        self.assertIn("install ROS 2", self.attempt("rcl"))
+
+    def test_rcl_is_preferred_where_ros_is_set_up_and_never_gives_way(self):
+        shutil.copy(Path(PEER).with_name("libtickwood_cyclone.so"), self.folder)
+        self.assertIn("ready on cyclone", self.attempt("best", **self.with_ros))
+        (self.folder / "libtickwood_rcl.so").write_text("broken")
+        self.assertIn("ready on cyclone", self.attempt("best", AMENT_PREFIX_PATH=str(self.folder)))
+        self.assertRegex(self.attempt("best", **self.with_ros), "^error: cannot load the rcl")
 
 
 class TwoMachines(PeerTest):
@@ -164,6 +188,7 @@ class TwoMachines(PeerTest):
         callers = [
             self.peer("call", "hello"),
             self.peer("call", "hello", **TUNING),
+            self.peer("call", "hello", CYCLONEDDS_URI=MULTICAST),
             self.peer("call", "hello", "--whole-network", **narrowed),
             self.peer("call", "hello", "--whole-network", ROS_AUTOMATIC_DISCOVERY_RANGE="subnet"),
         ]

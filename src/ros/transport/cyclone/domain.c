@@ -84,12 +84,15 @@ static char *configuration(const tw_reach *reach, bool with_network) {
     /* Samples in shared memory would need another kind of raw sample. */
     fprintf(xml, "%s,<SharedMemory><Enable>false</Enable></SharedMemory>",
             tw_environment("CYCLONEDDS_URI"));
+    /* From the very start, since even a mute Cyclone multicasts to wake its own threads. */
+    if (reach->range <= TW_THIS_MACHINE)
+        fputs(",<General><MulticastTimeToLive>0</MulticastTimeToLive></General>", xml);
     fclose(xml);
     return text;
 }
 
 typedef struct start {
-    const tw_transport_options *options;
+    const tw_transport_options *options; /* NULL for a trial, whose warnings will come again */
     tw_reach reach;
     tw_ros_error complaint; /* Cyclone's first */
     dds_entity_t participant;
@@ -108,7 +111,7 @@ static void hear_complaint(void *context, const dds_log_data_t *data) {
     int length = (int)strcspn(data->message, "\n");
     if (!starting)
         fputs(data->message, stderr);
-    else if (data->priority & DDS_LC_WARNING && is_news(data->message))
+    else if (data->priority & DDS_LC_WARNING && starting->options && is_news(data->message))
         tw_transport_log(starting->options, TW_LOG_WARNING, "Cyclone DDS: %.*s", length,
                          data->message);
     else if (data->priority & DDS_LC_ERROR && !*starting->complaint.text)
@@ -143,24 +146,24 @@ static bool try_start(start *job, bool with_network, tw_ros_error *error) {
                                               : dds_strretcode(job->participant));
 }
 
-/* Only Cyclone can read CYCLONEDDS_URI, so it takes a start to learn whether that chooses the
+/* Only Cyclone can read CYCLONEDDS_URI, so it takes a trial start to learn whether that chooses the
  * network or just tunes something. */
 static bool start_cyclone(start *job, tw_ros_error *error) {
     tw_reach *reach = &job->reach;
-    if (!*tw_environment("CYCLONEDDS_URI") || reach->range == TW_AS_CONFIGURED)
-        return try_start(job, reach->range != TW_AS_CONFIGURED, error);
-    if (!try_start(job, false, error))
-        return false;
-    if (!tw_is_network_chosen(job->participant, reach)) {
-        tw_raise_fence(job->participant, reach, NULL); /* even mute, it multicasts as it ends */
-        dds_delete(dds_get_parent(job->participant));
-        return try_start(job, true, error);
+    bool is_chosen = reach->range == TW_AS_CONFIGURED;
+    if (!is_chosen && *tw_environment("CYCLONEDDS_URI")) {
+        start trial = {.reach = *reach};
+        trial.reach.range = TW_NOBODY;
+        if (!try_start(&trial, false, error))
+            return false;
+        is_chosen = tw_is_network_chosen(trial.participant, reach);
+        dds_delete(dds_get_parent(trial.participant));
+        if (is_chosen && (!reach->chosen_by || reach->range == TW_SUBNET)) {
+            reach->range = TW_AS_CONFIGURED;
+            reach->chosen_by = "CYCLONEDDS_URI";
+        }
     }
-    if (!reach->chosen_by || reach->range == TW_SUBNET) {
-        reach->range = TW_AS_CONFIGURED;
-        reach->chosen_by = "CYCLONEDDS_URI";
-    }
-    return true;
+    return try_start(job, !is_chosen, error);
 }
 
 /* The change of QoS also makes the participant announce itself, now that it can be heard. */

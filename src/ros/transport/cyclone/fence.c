@@ -77,11 +77,6 @@ bool tw_raise_fence(dds_entity_t participant, const tw_reach *reach, tw_ros_erro
 
     bool done = filter(state->disc_conn_uc, &program) && filter(state->data_conn_uc, &program) &&
                 filter(state->disc_conn_mc, &program) && filter(state->data_conn_mc, &program);
-    const int no_hops = 0;
-    for (int i = 0; done && i < state->n_interfaces; i++)
-        done = filter(state->xmit_conns[i], &program) &&
-               setsockopt(ddsi_conn_handle(state->xmit_conns[i]), IPPROTO_IP, IP_MULTICAST_TTL,
-                          &no_hops, sizeof no_hops) == 0;
     return done ||
            tw_ros_refuse(error, "cannot keep Cyclone DDS to this machine: %s", strerror(errno));
 }

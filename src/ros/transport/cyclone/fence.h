@@ -7,7 +7,7 @@
 #include "ros/transport/cyclone/reach.h"
 
 /* From now on the kernel drops every datagram that comes from neither this machine nor a static
- * peer, and no multicast leaves the machine. Call it while the participant is deaf and mute. */
+ * peer. Call it while the participant is deaf and mute. */
 bool tw_raise_fence(dds_entity_t participant, const tw_reach *reach, tw_ros_error *error);
 
 /* Whether the configuration names an interface, a protocol, or a peer other than the static ones.

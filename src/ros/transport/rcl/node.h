@@ -94,7 +94,7 @@ void tw_rcl_survey(tw_endpoint *endpoint);
 tw_peers tw_rcl_peers(tw_endpoint *endpoint);
 
 /* watcher.c */
-void *tw_rcl_watch(void *rcl);
+void *tw_rcl_watch(void *context);
 
 #define TW_RCL_LONGEST_WAIT (5 * TW_SECOND)
 
