@@ -49,7 +49,3 @@ tw_status tw_nav2_conclude(tw_node *node, const tw_answer *answer, tw_status sta
 void tw_nav2_halted(tw_node *node) {
     write_error(node, 0, "");
 }
-
-tw_status tw_nav2_require(tw_node *node, uint32_t port) {
-    return tw_get(node, port).type == TW_NONE ? TW_ERROR : TW_RUNNING;
-}

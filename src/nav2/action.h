@@ -33,7 +33,4 @@ enum { ERROR_CODE, ERROR_MESSAGE, SERVER_NAME, FIRST_ACTION_PORT };
 tw_status tw_nav2_conclude(tw_node *node, const tw_answer *answer, tw_status status);
 void tw_nav2_halted(tw_node *node);
 
-/* For `prepare`: an error that names the port, rather than a goal at the origin of no frame. */
-tw_status tw_nav2_require(tw_node *node, uint32_t port);
-
 #endif

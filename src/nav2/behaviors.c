@@ -81,29 +81,34 @@ static tw_status prepare_wait(tw_node *node, tw_message goal, bool again) {
     return count_always(node, goal, again);
 }
 
-enum { SUCCESS_FLAG = FIRST_ACTION_PORT };
+enum { SUCCESS_FLAG = FIRST_ACTION_PORT, DOCK_POSE };
 #define SUCCESS_PORT FIELD("success", "result.success", NULL, "Whether the server reports success.")
 
 static const tw_row_port dock_ports[] = {
     ACTION_PORTS,
     SUCCESS_PORT,
+    OPTIONAL_FIELD("dock_pose", "goal.dock_pose", NULL, "Where the dock is."),
     FIELD("num_retries", "result.num_retries", NULL, "How often it tried again."),
     FIELD("use_dock_id", "goal.use_dock_id", "true",
           "Whether the dock is known by id, or by pose and type."),
-    FIELD("dock_id", "goal.dock_id", NULL, "A dock of the server's database."),
-    FIELD("dock_pose", "goal.dock_pose", NULL, "Where the dock is."),
-    FIELD("dock_type", "goal.dock_type", NULL, "The dock's plugin."),
+    OPTIONAL_FIELD("dock_id", "goal.dock_id", NULL, "A dock of the server's database."),
+    OPTIONAL_FIELD("dock_type", "goal.dock_type", NULL, "The dock's plugin."),
     FIELD("max_staging_time", "goal.max_staging_time", "1000.0",
           "Seconds to reach the staging pose."),
     FIELD("navigate_to_staging_pose", "goal.navigate_to_staging_pose", "true",
           "Whether the server drives there first."),
 };
 
+static tw_status prepare_docking(tw_node *node, tw_message goal, bool again) {
+    (void)again;
+    return tw_message_int(goal, "use_dock_id") ? TW_RUNNING : tw_nav2_require(node, DOCK_POSE);
+}
+
 static const tw_row_port undock_ports[] = {
     ACTION_PORTS,
     SUCCESS_PORT,
-    FIELD("dock_type", "goal.dock_type", NULL,
-          "The dock's plugin, if the server does not know it."),
+    OPTIONAL_FIELD("dock_type", "goal.dock_type", NULL,
+                   "The dock's plugin, if the server does not know it."),
     FIELD("max_undocking_time", "goal.max_undocking_time", "30.0",
           "Seconds until the server gives up."),
 };
@@ -119,7 +124,7 @@ static const tw_row_port follow_object_ports[] = {
     ACTION_PORTS,
     FIELD("pose_topic", "goal.pose_topic", "dynamic_pose",
           "Where the object's poses are published."),
-    FIELD("tracked_frame", "goal.tracked_frame", NULL, "A frame to follow instead."),
+    OPTIONAL_FIELD("tracked_frame", "goal.tracked_frame", NULL, "A frame to follow instead."),
     FIELD("max_duration", "goal.max_duration", "0.0", "Seconds, or 0 for no limit."),
     FIELD("total_elapsed_time", "result.total_elapsed_time", NULL, "Seconds that it followed."),
 };
@@ -137,8 +142,9 @@ static const tw_row rows[] = {
      .prepare = count_if_recovery, .conclude = conclude_teleop, .halted = tw_nav2_halted,
      .description = "Lets an operator drive, clear of obstacles. An abort is a failure only for a "
                     "recovery."},
-    {NAV2_ACTION(DockRobot, "dock_robot"), PORTS(dock_ports), .conclude = conclude_docking,
-     .halted = tw_nav2_halted, .releases = SINCE_JAZZY, .description = "Drives onto a dock."},
+    {NAV2_ACTION(DockRobot, "dock_robot"), PORTS(dock_ports), .prepare = prepare_docking,
+     .conclude = conclude_docking, .halted = tw_nav2_halted, .releases = SINCE_JAZZY,
+     .description = "Drives onto a dock."},
     {NAV2_ACTION(UndockRobot, "undock_robot"), PORTS(undock_ports), .conclude = conclude_docking,
      .halted = tw_nav2_halted, .releases = SINCE_JAZZY, .description = "Drives off a dock."},
     {NAV2_ACTION(FollowObject, "follow_object"), PORTS(follow_object_ports), PLAIN_END,

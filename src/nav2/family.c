@@ -19,6 +19,10 @@ tw_poses tw_nav2_poses(tw_node *node, uint32_t port) {
     return tw_poses_in(tw_get_message(node, port));
 }
 
+tw_status tw_nav2_require(tw_node *node, uint32_t port) {
+    return tw_get(node, port).type == TW_NONE ? TW_ERROR : TW_RUNNING;
+}
+
 bool tw_nav2_is_used(const tw_node *node, uint32_t port) {
     return tw_row_port_type(node, port) && tw_port_entry(node, port) != TW_NO_ENTRY;
 }

@@ -35,8 +35,10 @@ enum { BEFORE_LYRICAL = TW_HUMBLE | TW_JAZZY, SINCE_JAZZY = TW_JAZZY | TW_LYRICA
 #define GOALS "nav_msgs/msg/Goals"
 
 /* Each ends with the port's description, which other members of a tw_row_port may follow. */
-#define FIELD(port, path, initially, ...) \
+#define OPTIONAL_FIELD(port, path, initially, ...) \
     { .name = (port), .field = (path), .default_text = (initially), .description = __VA_ARGS__ }
+/* As an input, its entry must have a value, or a speed or a limit would be sent as zero. */
+#define FIELD(...) OPTIONAL_FIELD(__VA_ARGS__, .flags = TW_NEEDS_VALUE)
 #define OWN_PORT(port, way, of, initially, ...)                                        \
     {                                                                                  \
         .name = (port), .direction = (way), .type = (of), .default_text = (initially), \
@@ -79,6 +81,9 @@ static inline tw_status tw_verdict(bool holds) {
 bool tw_nav2_flag(tw_node *node, uint32_t port);
 const char *tw_nav2_text(tw_node *node, uint32_t port);
 tw_poses tw_nav2_poses(tw_node *node, uint32_t port);
+
+/* For `prepare`: an error that names the port, rather than a goal at the origin of no frame. */
+tw_status tw_nav2_require(tw_node *node, uint32_t port);
 
 /* Whether the release has this typed port, and the tree gives it an entry. */
 bool tw_nav2_is_used(const tw_node *node, uint32_t port);

@@ -5,8 +5,8 @@ enum { DESTINATION = FIRST_ACTION_PORT, PLANNED_PATH, START, USE_START };
 
 #define PLANNED_PATH_PORT FIELD("path", "result.path", NULL, "The plan; empty unless it succeeds.")
 #define START_PORT \
-    FIELD("start", "goal.start", NULL, "Where to plan from, if not the robot's pose.")
-#define PLANNER_PORT FIELD("planner_id", "goal.planner_id", "", "The planner's plugin.")
+    OPTIONAL_FIELD("start", "goal.start", NULL, "Where to plan from, if not the robot's pose.")
+#define PLANNER_PORT OPTIONAL_FIELD("planner_id", "goal.planner_id", "", "The planner's plugin.")
 
 static const tw_row_port plan_ports[] = {
     ACTION_PORTS,
@@ -14,7 +14,8 @@ static const tw_row_port plan_ports[] = {
     PLANNED_PATH_PORT,
     START_PORT,
     INPUT("use_start", "bool", NULL, "False to ignore `start`.", .releases = SINCE_JAZZY),
-    FIELD("viapoints", "goal.viapoints", NULL, "Poses to pass on the way.", .releases = TW_LYRICAL),
+    OPTIONAL_FIELD("viapoints", "goal.viapoints", NULL, "Poses to pass on the way.",
+                   .releases = TW_LYRICAL),
     PLANNER_PORT,
 };
 
@@ -76,8 +77,8 @@ static const tw_row_port smooth_ports[] = {
     OUTPUT("smoothed_path", PATH, "Written only on success, so it may be the same entry."),
     FIELD("smoothing_duration", "result.smoothing_duration", NULL, "Seconds that it took."),
     FIELD("was_completed", "result.was_completed", NULL, "False if its time ran out."),
-    FIELD("unsmoothed_path", "goal.path", NULL, "The path to smooth."),
-    FIELD("smoother_id", "goal.smoother_id", NULL, "The smoother's plugin."),
+    OPTIONAL_FIELD("unsmoothed_path", "goal.path", NULL, "The path to smooth."),
+    OPTIONAL_FIELD("smoother_id", "goal.smoother_id", NULL, "The smoother's plugin."),
     FIELD("max_smoothing_duration", "goal.max_smoothing_duration", "3.0", "Seconds."),
     FIELD("check_for_collisions", "goal.check_for_collisions", "false",
           "Whether a result that collides is a failure."),
@@ -93,17 +94,17 @@ enum { PATH_TO_FOLLOW = FIRST_ACTION_PORT, FOLLOWED_PATH, TRACKING };
 
 static const tw_row_port follow_ports[] = {
     ACTION_PORTS,
-    FIELD("path", "goal.path", NULL,
-          "While it runs, a new path replaces this, unless that is empty."),
+    OPTIONAL_FIELD("path", "goal.path", NULL,
+                   "While it runs, a new path replaces this, unless that is empty."),
     PRIVATE("followed_path", PATH),
     FIELD("tracking_feedback", "feedback.tracking_feedback", NULL,
           "How well the robot keeps to the path; zeros once it has ended.", .releases = TW_LYRICAL),
-    FIELD("controller_id", "goal.controller_id", NULL, "The controller's plugin."),
-    FIELD("goal_checker_id", "goal.goal_checker_id", NULL, "The goal checker's plugin."),
-    FIELD("progress_checker_id", "goal.progress_checker_id", NULL, "The progress checker's plugin.",
-          .releases = SINCE_JAZZY),
-    FIELD("path_handler_id", "goal.path_handler_id", NULL, "The path handler's plugin.",
-          .releases = TW_LYRICAL),
+    OPTIONAL_FIELD("controller_id", "goal.controller_id", NULL, "The controller's plugin."),
+    OPTIONAL_FIELD("goal_checker_id", "goal.goal_checker_id", NULL, "The goal checker's plugin."),
+    OPTIONAL_FIELD("progress_checker_id", "goal.progress_checker_id", NULL,
+                   "The progress checker's plugin.", .releases = SINCE_JAZZY),
+    OPTIONAL_FIELD("path_handler_id", "goal.path_handler_id", NULL, "The path handler's plugin.",
+                   .releases = TW_LYRICAL),
     PREEMPTS_ON_CHANGE,
 };
 
@@ -131,8 +132,9 @@ static void following_halted(tw_node *node) {
     tw_nav2_halted(node);
 }
 
-#define TREE_PORT \
-    FIELD("behavior_tree", "goal.behavior_tree", NULL, "The navigator's tree, if not its default.")
+#define TREE_PORT                                               \
+    OPTIONAL_FIELD("behavior_tree", "goal.behavior_tree", NULL, \
+                   "The navigator's tree, if not its default.")
 
 static const tw_row_port navigate_ports[] = {
     ACTION_PORTS,

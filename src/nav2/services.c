@@ -1,13 +1,18 @@
 /* The nodes that call a service: costmaps, path checks, localization and the collision monitor. */
 #include "nav2/costs.h"
 
-enum { RECOVERIES };
+enum { RECOVERIES, LAYERS, RESET_DISTANCE, CENTRE };
 
 static tw_status count_recovery(tw_node *node, tw_message request, bool again) {
     (void)request;
     (void)again;
     tw_nav2_count_recovery(node, RECOVERIES);
     return TW_RUNNING;
+}
+
+static tw_status require_centre(tw_node *node, tw_message request, bool again) {
+    return tw_nav2_require(node, CENTRE) == TW_ERROR ? TW_ERROR
+                                                     : count_recovery(node, request, again);
 }
 
 /* Not every release's response has a `success`. */
@@ -17,9 +22,9 @@ static tw_status unless_refused(tw_node *node, const tw_answer *answer, tw_statu
     return success.type && !tw_message_int(success, "") ? TW_FAILURE : status;
 }
 
-#define CLEARING_PORTS                                                                             \
-    RECOVERIES_PORT, FIELD("plugins", "request.plugins", NULL, "The layers to clear, if not all.", \
-                           .releases = TW_LYRICAL)
+#define CLEARING_PORTS                                                  \
+    RECOVERIES_PORT, OPTIONAL_FIELD("plugins", "request.plugins", NULL, \
+                                    "The layers to clear, if not all.", .releases = TW_LYRICAL)
 #define RESET_DISTANCE_PORT \
     FIELD("reset_distance", "request.reset_distance", "1.0", "The region's size, in metres.")
 
@@ -31,9 +36,9 @@ static const tw_row_port around_pose_ports[] = {
     FIELD("pose", "request.pose", NULL, "The region's centre."),
 };
 
-#define CLEARS(service)                                                          \
+#define CLEARS(service, preparation)                                             \
     .name = #service, .kind = TW_ROW_SERVICE, .type = "nav2_msgs/srv/" #service, \
-    .prepare = count_recovery, .conclude = unless_refused
+    .prepare = (preparation), .conclude = unless_refused
 
 static const tw_row_port toggle_ports[] = {
     FIELD("enable", "request.enable", "true", "Whether it is turned on."),
@@ -47,7 +52,7 @@ static const tw_row_port toggle_ports[] = {
 
 enum { CHECKED_PATH, ASKED_PATH, COLLISIONS };
 
-#define CHECKED_PATH_PORT FIELD("path", "request.path", NULL, "The path to check.")
+#define CHECKED_PATH_PORT OPTIONAL_FIELD("path", "request.path", NULL, "The path to check.")
 
 static const tw_row_port is_valid_ports[] = {CHECKED_PATH_PORT, POLL_PORTS};
 
@@ -58,8 +63,8 @@ static const tw_row_port validate_ports[] = {
     FIELD("max_cost", "request.max_cost", "254", "The least cost that is a collision."),
     FIELD("consider_unknown_as_obstacle", "request.consider_unknown_as_obstacle", "false",
           "Whether unknown space counts."),
-    FIELD("layer_name", "request.layer_name", "", "The costmap's layer, if not all."),
-    FIELD("footprint", "request.footprint", "", "A footprint, if not the robot's."),
+    OPTIONAL_FIELD("layer_name", "request.layer_name", "", "The costmap's layer, if not all."),
+    OPTIONAL_FIELD("footprint", "request.footprint", "", "A footprint, if not the robot's."),
     FIELD("stop_at_first_collision", "request.stop_at_first_collision", "true",
           "Whether one collision is enough."),
     FIELD("max_lookahead_distance", "request.max_lookahead_distance", "-1.0",
@@ -138,14 +143,14 @@ static tw_status conclude_occupancy(tw_node *node, const tw_answer *answer, tw_s
 }
 
 static const tw_row rows[] = {
-    {CLEARS(ClearEntireCostmap), PORTS(entire_ports),
+    {CLEARS(ClearEntireCostmap, count_recovery), PORTS(entire_ports),
      .description = "Clears a costmap, as a recovery."},
-    {CLEARS(ClearCostmapExceptRegion), PORTS(region_ports),
+    {CLEARS(ClearCostmapExceptRegion, count_recovery), PORTS(region_ports),
      .description = "Clears a costmap except around the robot, as a recovery."},
-    {CLEARS(ClearCostmapAroundRobot), PORTS(region_ports),
+    {CLEARS(ClearCostmapAroundRobot, count_recovery), PORTS(region_ports),
      .description = "Clears a costmap around the robot, as a recovery."},
-    {CLEARS(ClearCostmapAroundPose), PORTS(around_pose_ports), .releases = SINCE_JAZZY,
-     .description = "Clears a costmap around a pose, as a recovery."},
+    {CLEARS(ClearCostmapAroundPose, require_centre), PORTS(around_pose_ports),
+     .releases = SINCE_JAZZY, .description = "Clears a costmap around a pose, as a recovery."},
     {.name = "ReinitializeGlobalLocalization",
      .kind = TW_ROW_SERVICE,
      .type = "std_srvs/srv/Empty",

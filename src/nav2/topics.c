@@ -54,7 +54,7 @@ enum { MIN_BATTERY, IS_VOLTAGE };
     .kind = TW_ROW_SUBSCRIBE, .type = "sensor_msgs/msg/BatteryState", .endpoint = "/battery_status"
 
 static const tw_row_port low_ports[] = {
-    INPUT("min_battery", "float64", NULL,
+    INPUT("min_battery", "float64", "0.0",
           "The charge, from 0 to 1, at which it is low; or the volts."),
     INPUT("is_voltage", "bool", "false", "Whether the voltage is compared."),
     BATTERY_PORTS,
@@ -63,12 +63,13 @@ static const tw_row_port low_ports[] = {
 static const tw_row_port charging_ports[] = {BATTERY_PORTS};
 
 static tw_status is_low(tw_node *node, const tw_answer *answer, tw_status status) {
+    double least = 0;
+    if (!tw_get_real(node, MIN_BATTERY, &least))
+        return TW_ERROR;
     if (answer->outcome != TW_SUCCEEDED) {
         tw_nav2_warn(node, "the battery counts as low, since it has no recent reading");
         return TW_SUCCESS;
     }
-    double least = 0;
-    tw_get_real(node, MIN_BATTERY, &least);
     const char *field = tw_nav2_flag(node, IS_VOLTAGE) ? "voltage" : "percentage";
     /* A NaN, which means that it was not measured, is low too. */
     return tw_message_real(answer->message, field) > least ? TW_FAILURE : status;

@@ -31,6 +31,10 @@ static const goal_case goal_cases[] = {
     {TW_NAV2_JAZZY, "<DockRobot use_dock_id='false' dock_pose='" AT(1, 2) "' dock_type='a'/>",
      "dock_robot", "DockRobot", "{use_dock_id: false, dock_type: a, dock_pose: " AT(1, 2) "}",
      "(none)"},
+    {TW_NAV2_JAZZY, "<DockRobot dock_id='a' dock_pose='{unset}' dock_type='{unnamed}'/>",
+     "dock_robot", "DockRobot", "{dock_id: a}", "(none)"},
+    {TW_NAV2_JAZZY, "<FollowPath path='{unset}' controller_id='{unnamed}'/>", "follow_path",
+     "FollowPath", "{}", "(none)"},
     {TW_NAV2_JAZZY, "<UndockRobot/>", "undock_robot", "UndockRobot", "{max_undocking_time: 30}",
      "(none)"},
     {TW_NAV2_LYRICAL, "<FollowObject max_duration='3'/>", "follow_object", "FollowObject",
@@ -233,6 +237,9 @@ static void a_missing_destination_is_an_error_and_sends_nothing(void **state) {
         {"<ComputePathToPose goal='{nowhere}'/>", "nowhere"},
         {"<ComputeRoute use_poses='true' goal='{nowhere}'/>", "nowhere"},
         {"<ComputeRoute start_id='1'/>", "goal_id"},
+        {"<DockRobot use_dock_id='false' dock_pose='{nowhere}'/>", "nowhere"},
+        {"<DockRobot use_dock_id='false'/>", "dock_pose"},
+        {"<ClearCostmapAroundPose service_name='a'/>", "pose"},
         {"<ComputeRoute start_id='1' goal_id='70000'/>", "out of range"},
         {"<Wait wait_duration='1e30'/>", "out of range"},
     };
@@ -243,6 +250,27 @@ static void a_missing_destination_is_an_error_and_sends_nothing(void **state) {
     }
     robot_rig_idle(nav2, TW_SECOND);
     assert_int_equal(server->count, 0);
+}
+
+/* Zero would mean no time limit, a battery that is never low, or a collision monitor turned off. */
+static void a_setting_from_an_entry_with_no_value_is_an_error_and_not_zero(void **state) {
+    (void)state;
+    static const char *const elements[] = {
+        "<Spin spin_dist='{unset}'/>",
+        "<BackUp time_allowance='{unset}'/>",
+        "<DriveOnHeading speed='{unset}'/>",
+        "<FollowObject max_duration='{unset}'/>",
+        "<ClearCostmapAroundRobot service_name='a' reset_distance='{unset}'/>",
+        "<ClearCostmapAroundPose service_name='b' pose='{unset}'/>",
+        "<ToggleCollisionMonitor service_name='c' enable='{unset}'/>",
+        "<IsBatteryLow min_battery='{unset}'/>",
+    };
+    use_release(TW_NAV2_LYRICAL);
+    for (size_t i = 0; i < TW_COUNT(elements); i++) {
+        if (run(elements[i]) != TW_ERROR)
+            fail_msg("%s gave no error", elements[i]);
+        assert_contains(robot_rig_fault(nav2), "'unset' has no value");
+    }
 }
 
 static void each_cancel_node_ends_the_goals_of_its_action(void **state) {
@@ -280,6 +308,7 @@ int main(void) {
         NAV2_TEST(an_abort_ends_teleoperation_well_unless_it_is_a_recovery),
         NAV2_TEST(docking_is_no_success_without_a_result),
         NAV2_TEST(a_missing_destination_is_an_error_and_sends_nothing),
+        NAV2_TEST(a_setting_from_an_entry_with_no_value_is_an_error_and_not_zero),
         NAV2_TEST(each_cancel_node_ends_the_goals_of_its_action),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
