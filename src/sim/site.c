@@ -349,13 +349,26 @@ static void read_sections(site_reader *reader) {
     read_goals(reader);
 }
 
+static bool refuse_map_file(tw_findings *findings, const tw_yaml *root) {
+    const tw_yaml *key = root->kind == TW_YAML_MAPPING ? root->first : NULL;
+    while (key && strcmp(key->text, "image") != 0)
+        key = tw_yaml_next_key(key);
+    if (!key)
+        return false;
+    tw_find(findings, true, key->place, "this is a map server's file, not a world");
+    tw_suggest(findings,
+               "name it in a world file, with 'map: FILE' and 'robot: {at: [x, y, yaw]}'");
+    return true;
+}
+
 /* False after a finding. */
 static bool read_file(site_reader *reader, tw_document file, const tw_yaml **sections) {
     tw_document *kept = tw_arena_copy(&reader->site->arena, &file, 1, sizeof file);
     const tw_yaml *root = tw_read_yaml(&reader->findings, kept);
     if (!root && !tw_has_errors(&reader->findings))
         tw_find(&reader->findings, true, (tw_place){.document = kept}, "the file is empty");
-    return root && tw_yaml_read_form(&reader->findings, root, &world_form, sections);
+    return root && !refuse_map_file(&reader->findings, root) &&
+           tw_yaml_read_form(&reader->findings, root, &world_form, sections);
 }
 
 static void read_world(site_reader *reader, const char *path) {

@@ -40,6 +40,7 @@ FAULTS = [
     ("lanes: [[home, [1, 1]]]", "1:16: error: a place must be a name, not a list", ""),
     ("signals: {a b: {}}", "1:11: error: a signal's name must be a topic's", ""),
     ("map: none.yaml", "1:6: error: cannot read 'none.yaml': No such file", ""),
+    (MAP_FILE, "1:1: error: this is a map server's file, not a world", "'map: FILE'"),
     (ROOM, " error: the world needs 'robot: {at: [x, y, yaw]}'", ""),
     (ROOM + "    ##", "7:5: error: the row has 2 cells, but the first has 3", ""),
     (ROOM + "    #x#", "7:6: error: a map's cells are '#' for a wall", "rows: |"),
