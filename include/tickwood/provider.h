@@ -17,6 +17,7 @@ typedef struct tw_type_request {
     size_t port_count;
     tw_nav2 nav2;  /* the load's release; never TW_NAV2_AUTO */
     bool checking; /* the type will not be run */
+    bool listing;  /* for a reference: the ports that do not depend on the element are enough */
 
     char fault[400];
     const char *faulty_port; /* one of `ports`, for the message's position; or NULL */

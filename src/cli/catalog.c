@@ -11,7 +11,7 @@ static int compare_names(const void *a, const void *b) {
 }
 
 static void visit_provider(FILE *out, const tw_registry *registry, const tw_provider *provider,
-                           tw_nav2 release, provided_visitor *visit) {
+                           tw_type_request asked, provided_visitor *visit) {
     size_t count = 0;
     while (provider->name_at && provider->name_at(provider->context, count))
         count++;
@@ -20,7 +20,8 @@ static void visit_provider(FILE *out, const tw_registry *registry, const tw_prov
         names[i] = provider->name_at(provider->context, i);
     qsort((void *)names, count, sizeof *names, compare_names);
     for (size_t i = 0; i < count; i++) {
-        tw_type_request request = {.name = names[i], .nav2 = release, .checking = true};
+        tw_type_request request = asked;
+        request.name = names[i];
         if (!tw_map_get(&registry->types, 0, names[i]))
             visit(out, names[i], provider->provide(provider->context, &request), request.fault);
     }
@@ -28,9 +29,10 @@ static void visit_provider(FILE *out, const tw_registry *registry, const tw_prov
 }
 
 void visit_provided_types(FILE *out, const tw_registry *registry, tw_nav2 release,
-                          provided_visitor *visit) {
+                          bool with_generic, provided_visitor *visit) {
+    tw_type_request asked = {.nav2 = release, .checking = true, .listing = with_generic};
     for (uint32_t i = 0; i < registry->providers.count; i++)
-        visit_provider(out, registry, &registry->providers.items[i], release, visit);
+        visit_provider(out, registry, &registry->providers.items[i], asked, visit);
 }
 
 /* For an attribute's value too. XML has no way to hold most control characters. */
@@ -101,6 +103,7 @@ void put_model(FILE *out, const tw_registry *registry, tw_nav2 release) {
     for (size_t i = 0; tw_type_at(registry, i); i++)
         if (is_in_model(registry, i, release))
             put_type_model(out, tw_type_at(registry, i)->name, tw_type_at(registry, i), NULL);
-    visit_provided_types(out, registry, release, put_type_model);
+    /* `check` would take a generic node's model for all of its ports. */
+    visit_provided_types(out, registry, release, false, put_type_model);
     fputs("  </TreeNodesModel>\n</root>\n", out);
 }

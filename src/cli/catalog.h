@@ -10,9 +10,10 @@
 typedef void provided_visitor(FILE *out, const char *name, const tw_node_type *type,
                               const char *fault);
 
-/* Visits the providers' names that no added type hides, in alphabetical order. */
+/* Visits the providers' names that no added type hides, in alphabetical order. `with_generic` gives
+ * a type whose ports depend on its element too, with those that it always has. */
 void visit_provided_types(FILE *out, const tw_registry *registry, tw_nav2 release,
-                          provided_visitor *visit);
+                          bool with_generic, provided_visitor *visit);
 
 /* A TreeNodesModel of every type that BehaviorTree.CPP, and so Groot, does not know. */
 void put_model(FILE *out, const tw_registry *registry, tw_nav2 release);

@@ -335,12 +335,17 @@ static void put_left_out(FILE *out, const char *name, const tw_node_type *type, 
 }
 
 static void put_ros_reference(FILE *out, const tw_registry *registry, tw_nav2 release) {
-    fprintf(out, "\n## ROS nodes, with Nav2 %s\n", release_names[release]);
-    visit_provided_types(out, registry, release, put_provided);
+    fprintf(
+        out,
+        "\n## ROS nodes, with Nav2 %s\n\n"
+        "A node for an action, a service or a topic also takes each field of its type as a port, "
+        "such as `goal.pose`.\n",
+        release_names[release]);
+    visit_provided_types(out, registry, release, true, put_provided);
     fputs("\n## ROS nodes that are not listed\n\n"
-          "Their ports depend on a `type` that the tree gives, or on what is missing here.\n\n",
+          "They are another release's, or their types are missing here.\n\n",
           out);
-    visit_provided_types(out, registry, release, put_left_out);
+    visit_provided_types(out, registry, release, true, put_left_out);
 }
 
 static void put_nodes(const command_line *line, const robot_link *robot, tw_nav2 release) {

@@ -115,6 +115,22 @@ class NodesTest(CommandTest):
         self.assertNotIn("### ValidatePath", done.stdout)
         self.assertIn("\n- ValidatePath: ", done.stdout)
 
+    def test_the_generic_nodes_are_listed_with_their_settings_but_have_no_model(self):
+        sections = self.tickwood("nodes", *JAZZY).stdout.split("\n### ")
+        named = {section.partition("\n")[0]: section for section in sections}
+        for name, port in [
+            ("RosAction", "stop_timeout"),
+            ("RosCancel", "server_timeout"),
+            ("RosService", "service_name"),
+            ("RosPoll", "max_age_msec"),
+            ("RosPublish", "qos"),
+            ("RosSubscribe", "condition"),
+            ("RosMessage", "output"),
+        ]:
+            self.assertIn("| `type` | in | text | required |", named[name])
+            self.assertIn(f"| `{port}` |", named[name])
+        self.assertNotIn("RosAction", [node.get("ID") for node in self.model(*JAZZY)])
+
     def test_missing_interfaces_are_named(self):
         done = self.tickwood("nodes", "--xml", "--nav2", "jazzy", env={})
         self.assertIn("nav2_msgs/action/FollowPath", done.stderr)

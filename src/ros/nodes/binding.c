@@ -244,7 +244,7 @@ static bool find_types(draft *d) {
     const tw_row *row = binding->row;
     const tw_kind_rule *kind = &tw_kind_rules[row->kind];
     tw_ros_error error;
-    if (row->kind == TW_ROW_CUSTOM)
+    if (row->kind == TW_ROW_CUSTOM || (d->request->listing && !row->type))
         return true;
     if (!spell_type(d, kind->name_kind, "type", row->type ? row->type : fixed_setting(d, "type"),
                     &binding->ros_type))

@@ -93,7 +93,8 @@ static char *key_for(const tw_row *row, const tw_type_request *request) {
     FILE *out = open_memstream(&key, &size);
     if (!out)
         return NULL;
-    fprintf(out, "%p %d %d", (const void *)row, request->nav2, request->checking);
+    fprintf(out, "%p %d %d %d", (const void *)row, request->nav2, request->checking,
+            request->listing);
     for (const tw_given_port *port = request->ports; port < request->ports + request->port_count;
          port++)
         fprintf(out, " %s %zu:%s", port->name,
