@@ -63,7 +63,8 @@ static double read_number(reader *read, const char *name, double fallback, doubl
     double number = tw_ros_real_parameter(read->ros, name, fallback);
     if (type != TW_NONE &&
         !((type == TW_INT || type == TW_REAL) && number >= least && number <= most))
-        refuse(read, name, tw_arena_format(read->arena, "a number from %g to %g", least, most));
+        refuse(read, name,
+               tw_arena_format(read->arena, "a number from %.10g to %.10g", least, most));
     return number;
 }
 
@@ -246,8 +247,23 @@ static void warn_of_lacks(reader *read) {
             "set 'default_server_timeout' instead");
 }
 
+/* The nodes and clients that read these would take a bad value for none. */
+static void check_shared_parameters(reader *read) {
+    static const char *const numbers[] = {"default_server_timeout", "wait_for_service_timeout",
+                                          "stop_timeout", "filter_duration", "goal_reached_tol"};
+    static const char *const texts[] = {"global_frame", "robot_base_frame", "odom_topic",
+                                        "goal_updater_topic", "goals_updater_topic"};
+    for (size_t i = 0; i < TW_COUNT(numbers); i++)
+        read_number(read, numbers[i], 0, 0, INFINITY);
+    for (size_t i = 0; i < TW_COUNT(texts); i++)
+        read_text(read, texts[i], NULL);
+    read_flag(read, "use_sim_time", false);
+    read_flag(read, "autostart_node", false);
+}
+
 static void read_all(reader *read) {
     tw_server_settings *settings = read->settings;
+    check_shared_parameters(read);
     read_paths(read, "behavior_trees", tw_package_path, &settings->trees.own);
     read_search_folders(read);
     read_plugins(read);

@@ -253,7 +253,12 @@ static void bad_parameters_fail_the_transition_by_name(void **state) {
     write_tree("typo/a.xml", "Main", "<Sequnce/>");
     write_file("empty/readme", "");
     static const char *const cases[][2] = {
-        {"bt_loop_duration: 0", "'bt_loop_duration' must be a number from 1 to"},
+        {"bt_loop_duration: 0", "'bt_loop_duration' must be a number from 1 to 3600000"},
+        {"default_server_timeout: fast", "'default_server_timeout' must be a number"},
+        {"stop_timeout: -5", "'stop_timeout' must be a number from 0"},
+        {"goal_reached_tol: '0.1'", "'goal_reached_tol' must be a number"},
+        {"robot_base_frame: [base]", "'robot_base_frame' must be a text"},
+        {"autostart_node: maybe", "'autostart_node' must be true or false"},
         {"tick_frequency: fast", "'tick_frequency' must be a number"},
         {"default_nav_to_pose_bt_xml: 3", "'default_nav_to_pose_bt_xml' must be a text"},
         {"plugin_lib_names: one", "'plugin_lib_names' must be a list of texts"},
