@@ -53,7 +53,9 @@ Say:
     there: topic_name
 Plain: 5
 """
-        done = self.check("<AlwaysSuccess/>", "--nodes", self.write("n.yaml", nodes), status=BAD_INPUT)
+        done = self.check(
+            "<AlwaysSuccess/>", "--nodes", self.write("n.yaml", nodes), status=BAD_INPUT
+        )
         faults = [
             "1:1: error: 'Idle' does not say what it does",
             "2:32: error: 'Both' cannot have both 'publish' and 'subscribe'",

@@ -51,7 +51,7 @@ class SimTest(CommandTest):
         flapping = (
             '<Repeat num_cycles="3000"><Sequence><Script code="name := \'nobody\'"/>'
             f"<ForceSuccess>{other}</ForceSuccess>"
-            f'<Script code="name := \'wait\'"/>{other}</Sequence></Repeat>'
+            f"<Script code=\"name := 'wait'\"/>{other}</Sequence></Repeat>"
         )
         impatient = ["--ros-args", "-p", "wait_for_service_timeout:=1"]
         process = self.start(*self.run_arguments(flapping), "--sim", *impatient)
