@@ -38,6 +38,9 @@ typedef struct tw_provider {
     const char *(*name_at)(void *context, size_t index);
     /* The object type that a checkpoint names, or NULL. May itself be NULL. */
     const tw_object_type *(*object_type)(void *context, const char *name);
+    /* Keeps its connection going while tw_shut_down or tw_resume waits for a tree of the registry,
+     * on their thread and at the tree's steady time. May be NULL. */
+    void (*serve)(void *context, int64_t now);
 } tw_provider;
 
 /* Substitutes and added types come before a provider's, and built-in ones after. For tw_check a

@@ -1,7 +1,7 @@
 /* A ROS 2 node: its parameters, clock, topics and timers. ros_clients.h and ros_servers.h have its
  * services and actions, and ros_nodes.h the tree nodes that use them.
  *
- * One thread owns a tw_ros, and also loads and ticks the trees that use it. Callbacks run on that
+ * One thread owns a tw_ros, and also loads, ticks and ends the trees of its registry. Callbacks run on that
  * thread, within tw_ros_receive. Nothing waits for a peer, except tw_ros_wait and tw_ros_close. */
 #ifndef TICKWOOD_ROS_H
 #define TICKWOOD_ROS_H

@@ -3,6 +3,8 @@
 
 #include <tickwood/host.h>
 
+#include "compile/outline.h"
+#include "compile/registry.h"
 #include "host/allocator.h"
 #include "host/instance.h"
 #include "host/waiting.h"
@@ -28,6 +30,17 @@ tw_instance *tw_instance_create(const tw_program *program) {
     return instance;
 }
 
+/* What the nodes wait for may have to come over a connection, which the host cannot serve now. */
+static void serve_providers(const tw_instance *instance) {
+    const tw_outline *outline = instance->program->outline;
+    const tw_registry *registry = outline ? outline->registry : NULL;
+    for (uint32_t i = 0; registry && i < registry->providers.count; i++) {
+        const tw_provider *provider = &registry->providers.items[i];
+        if (provider->serve)
+            provider->serve(provider->context, instance->now.steady);
+    }
+}
+
 /* The caller's clocks may be simulated and at a standstill, so real time is added to them. */
 bool tw_wait_until_stopped(tw_instance *instance) {
     tw_time last = instance->now;
@@ -37,6 +50,7 @@ bool tw_wait_until_stopped(tw_instance *instance) {
         int64_t waited = tw_now().steady - start;
         /* Not tw_poll, which would let a later error replace the first, and free its reason. */
         instance->now = (tw_time){tw_later(last.tree, waited), tw_later(last.steady, waited)};
+        serve_providers(instance);
         tw_renew_allowances(instance);
         instance->program->poll(instance);
     }

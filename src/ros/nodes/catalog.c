@@ -127,8 +127,15 @@ static const tw_object_type *object_type(void *ros, const char *name) {
     return type ? tw_message_object_type(type) : NULL;
 }
 
+static void serve(void *context, int64_t now) {
+    tw_ros *ros = context;
+    bool has_news = tw_ros_receive(ros, tw_is_in_process(ros) ? now : tw_time_of_sending(ros));
+    tw_ros_send(ros);
+    ros->has_news |= has_news; /* it may be for another tree */
+}
+
 bool tw_add_ros_nodes(tw_registry *registry, tw_ros *ros) {
-    tw_provider provider = {PROVIDER_NAME, ros, knows, provide, name_at, object_type};
+    tw_provider provider = {PROVIDER_NAME, ros, knows, provide, name_at, object_type, serve};
     return ros && catalog_of(ros) && tw_add_provider(registry, &provider);
 }
 

@@ -143,7 +143,7 @@ void tw_goal_halt(tw_node *node, tw_action_client *client, const tw_goal *goal) 
         errand = start_search(node, client, goal);
     if (!errand)
         return;
-    errand->halted = errand->just_halted = true;
+    errand->halted = true;
     tw_call_off(errand);
     const tw_patience *patience = &errand->options.patience;
     int64_t searching = errand->statuses ? patience->for_server : 0;
@@ -154,14 +154,6 @@ bool tw_goal_stopped(tw_node *node, tw_ros *ros, const tw_goal *goal) {
     tw_errand *errand = find_errand(ros, goal);
     if (!errand)
         return true;
-    /* tw_shut_down and tw_resume wait without an executor, so nobody else would serve the node. */
-    int64_t now = tw_is_in_process(ros) ? tw_tick_time(node).steady : tw_time_of_sending(ros);
-    if (!errand->just_halted && !tw_instance_of(node)->waker && now > ros->now) {
-        bool has_news = tw_ros_receive(ros, now);
- tw_ros_send(ros);
- ros->has_news |= has_news;
-    }
-    errand->just_halted = false;
     const tw_attempt *unstopped = tw_unstopped_attempt(errand);
     if (unstopped && unstopped->overdue && !errand->failure_raised) {
         char details[TW_DETAILS_SIZE];

@@ -71,7 +71,6 @@ typedef struct tw_errand {
     int64_t search_deadline;
 
     bool halted;
-    bool just_halted;
     bool failure_raised;
     bool dropped;
     struct tw_errand *next;
