@@ -67,6 +67,7 @@ TW_API bool tw_hear_feedback(tw_action_client *client, tw_ros_error *error);
  * that resumes from a checkpoint can find them. All zeros is no goal. */
 typedef struct tw_goal {
     uint8_t stem[12];
+    tw_patience patience; /* as it was given, for that process */
 } tw_goal;
 
 typedef struct tw_goal_options {
@@ -74,8 +75,8 @@ typedef struct tw_goal_options {
     bool urgent; /* it does not wait until the goals that its tree is cancelling have ended */
 } tw_goal_options;
 
-/* These are for a leaf's callbacks, which keep the goal in their state. `node` may be NULL for a
- * goal that no tree owns. The first two return false without memory. */
+/* These are for a leaf's callbacks, which keep the goal in their state. tw_goal_start also takes
+ * a NULL `node`, for a goal that no tree owns. The first two return false without memory. */
 
 TW_API bool tw_goal_start(tw_node *node, tw_action_client *client, tw_goal *goal,
                           tw_message message, const tw_goal_options *options);

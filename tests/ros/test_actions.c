@@ -1,49 +1,13 @@
 /* The action client, through the node that sends a goal. */
 
-#include "ros/support/puppet.h"
-#include "ros/support/races.h"
-#include "ros/support/robot_rig.h"
+#include <string.h>
 
-#define GOAL(name, ports)                                  \
-    "<RosAction type='" PUPPET_TYPE "' action_name='" name \
-    "' reason='{why}' details='{how}' " ports "/>"
-#define MOVE(ports) GOAL("move", ports)
-#define ENDLESS "goal.manner='3' "
+#include "ros/support/action_rig.h"
+#include "ros/support/races.h"
+
 #define ALARMED(first, second)                                                  \
     "<ReactiveFallback><Sequence><ScriptCondition code='exists(alarm)'/>" first \
     "</Sequence>" second "</ReactiveFallback>"
-
-#define MS(count) ((count)*TW_MILLISECOND)
-
-static robot_rig *rig;
-static puppet *server;
-
-static int set_up_alone(void **state) {
-    (void)state;
-    rig = robot_rig_open(NULL);
-    return !tw_interfaces_add_folder(rig->interfaces, PUPPET_INTERFACES, NULL);
-}
-
-static int set_up(void **state) {
-    int failed = set_up_alone(state);
-    server = puppet_open(rig->ros, RIG_PERIOD);
-    return failed;
-}
-
-static int tear_down(void **state) {
-    (void)state;
-    robot_rig_close(rig);
-    return 0;
-}
-
-static void start(const char *body) {
-    robot_rig_load(rig, body);
-    assert_int_equal(robot_rig_run(rig, MS(50)), TW_RUNNING);
-}
-
-static void halt(void) {
-    assert_true(tw_halt(rig->instance, tw_time_at(rig->now), TW_STOP_KEEP_POWER));
-}
 
 /* Polls until the tree has stopped; false after an error. */
 static bool wait_until_stopped(void) {
@@ -54,9 +18,6 @@ static bool wait_until_stopped(void) {
     }
     return sound;
 }
-
-#define assert_entry(key, text) assert_string_equal(robot_rig_show(rig, key), text)
-#define assert_story(text) assert_string_equal(server->story, text)
 
 static void a_goal_gives_its_feedback_and_result(void **state) {
     (void)state;
@@ -230,15 +191,8 @@ static void an_urgent_goal_does_not_wait(void **state) {
     robot_rig_write(rig, "alarm", tw_bool(true));
     assert_int_equal(robot_rig_run(rig, MS(100)), TW_SUCCESS);
     assert_int_equal(server->active, 1);
- assert_true(wait_until_stopped());
- assert_int_equal(server->active, 0);
-}
-
-static void change_goal(const char *body, const char *first, const char *second) {
-    robot_rig_load(rig, body);
-    robot_rig_write(rig, "goal", tw_text(first));
-    assert_int_equal(robot_rig_run(rig, MS(50)), TW_RUNNING);
-    robot_rig_write(rig, "goal", tw_text(second));
+    assert_true(wait_until_stopped());
+    assert_int_equal(server->active, 0);
 }
 
 #define CHANGING(how) MOVE("goal='{goal}' result.tag='{tag}' on_change='" how "'")
@@ -293,11 +247,43 @@ static void hear_stop(void *context, tw_message message) {
     server->tell(server, "stop", (int64_t)tw_message_real(message, "data"));
 }
 
-static void a_halt_publishes_its_stop_command_first(void **state) {
-    (void)state;
+static void listen_for_stops(void) {
     tw_topic *topic = tw_ros_subscribe(rig->ros, "brake", "std_msgs/Int32", (tw_qos){0}, NULL);
     assert_true(tw_topic_listen(topic, hear_stop, NULL));
-    start(MOVE(ENDLESS "stop_topic='brake' stop_type='std_msgs/Int32' stop_message='{data: 5}'"));
+}
+
+#define BRAKING "stop_topic='brake' stop_type='std_msgs/Int32' stop_message='{data: 5}' "
+
+static void only_a_failure_that_leaves_a_goal_running_publishes_the_stop_command(void **state) {
+    (void)state;
+    static const struct {
+        const char *on_change;
+        const char *first;
+        const char *second;
+        const char *reason;
+        bool brakes;
+    } cases[] = {{"restart", "{manner: 3}", "{manner: 2}", "rejected", false},
+                 {"restart", "{manner: 3}", "{manner: 1}", "aborted", false},
+                 {"preempt", "{manner: 3, stop_after: 30000}", "{manner: 2}", "rejected", true},
+                 {"restart", "{manner: 3, refusals: 9999}", "{tag: 2}", "blocked", true}};
+    listen_for_stops();
+    for (size_t i = 0; i < TW_COUNT(cases); i++) {
+        char body[400];
+        snprintf(body, sizeof body, MOVE(BRAKING "goal='{goal}' on_change='%s'"),
+                 cases[i].on_change);
+        *server->story = '\0';
+        change_goal(body, cases[i].first, cases[i].second);
+        assert_int_equal(robot_rig_run(rig, 6 * TW_SECOND), TW_FAILURE);
+        assert_entry("why", cases[i].reason);
+        robot_rig_idle(rig, MS(50));
+        assert_int_equal(strstr(server->story, "stop:5") != NULL, cases[i].brakes);
+    }
+}
+
+static void a_halt_publishes_its_stop_command_first(void **state) {
+    (void)state;
+    listen_for_stops();
+    start(MOVE(ENDLESS BRAKING));
     halt();
     assert_true(wait_until_stopped());
     assert_story("goal:0 accepted:0 stop:5 cancel:0 canceled:0 ");
@@ -361,9 +347,6 @@ static void races_leave_no_goal_running(void **state) {
     assert_true(tally.successes > 500 && tally.failures > 500 && server->cancels > 500);
 }
 
-#define SERVED(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
-#define ALONE(test) cmocka_unit_test_setup_teardown(test, set_up_alone, tear_down)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         SERVED(a_goal_gives_its_feedback_and_result),
@@ -388,6 +371,7 @@ int main(void) {
         SERVED(the_late_result_of_an_older_goal_is_ignored),
         SERVED(a_goal_that_the_server_does_not_preempt_is_cancelled),
         SERVED(a_rejected_replacement_leaves_nothing_running),
+        SERVED(only_a_failure_that_leaves_a_goal_running_publishes_the_stop_command),
         SERVED(a_halt_publishes_its_stop_command_first),
         SERVED(a_halt_cancels_at_the_server_that_was_named_at_the_start),
         SERVED(an_error_elsewhere_cancels_the_goal),

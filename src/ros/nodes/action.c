@@ -1,6 +1,7 @@
 /* The node that sends a goal. */
 #include "core/engine.h"
 #include "ros/nodes/binding.h"
+#include "ros/session/goals.h"
 
 typedef struct goal_state {
     tw_goal goal;
@@ -88,7 +89,8 @@ static tw_status follow_goal(tw_node *node, goal_state *state) {
     if (answer.outcome == TW_PENDING)
         return TW_RUNNING;
     /* The robot may be moving, with nobody to be told. */
-    if (answer.outcome == TW_NO_ANSWER || answer.outcome == TW_SERVER_LOST)
+    if (answer.outcome == TW_SERVER_LOST ||
+        (answer.outcome != TW_SUCCEEDED && tw_goal_may_run(tw_row_ros(node), &state->goal)))
         publish_stop(node);
     state->is_sent = false;
     return tw_conclude(node, &answer);
@@ -102,6 +104,8 @@ static tw_status tick(tw_node *node) {
     tw_status status = follow_inputs(node, state);
     if (status == TW_RUNNING)
         status = follow_goal(node, state);
+    else if (status != TW_ERROR)
+        publish_stop(node); /* its `prepare` has ended it, so the goal is cancelled */
     /* After an error the engine halts the node, which waits for the goal's end. */
     if (status != TW_ERROR && (status != TW_RUNNING || !state->is_sent))
         tw_goal_drop(tw_row_ros(node), &state->goal);

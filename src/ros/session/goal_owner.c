@@ -10,23 +10,25 @@
 /* So that the error is this file's, which says what went wrong, and not the engine's. */
 #define ENGINE_MARGIN TW_SECOND
 
+static bool is_same_goal(const tw_goal *a, const tw_goal *b) {
+    return !memcmp(a->stem, b->stem, sizeof a->stem);
+}
+
 static tw_errand *find_errand(const tw_ros *ros, const tw_goal *goal) {
     tw_errand *errand = ros->errands;
-    while (errand && (errand->dropped || memcmp(&errand->goal, goal, sizeof *goal) != 0))
+    while (errand && (errand->dropped || !is_same_goal(&errand->goal, goal)))
         errand = errand->next;
     return errand;
 }
 
-static tw_errand *add_errand(tw_node *node, tw_action_client *client, const tw_goal *goal,
-                             const tw_goal_options *options) {
+static tw_errand *add_errand(tw_node *node, tw_action_client *client, const tw_goal *goal) {
     tw_errand *errand = calloc(1, sizeof *errand);
     if (!errand)
         return NULL;
     errand->goal = *goal;
     errand->client = client;
     errand->owner = tw_instance_of(node);
-    errand->options = options ? *options : errand->options;
-    errand->options.patience = tw_patience_or_default(client->ros, errand->options.patience);
+    errand->options.patience = tw_patience_or_default(client->ros, goal->patience);
     errand->answer.details = "";
     /* Goals leave in the order in which they were started. */
     tw_errand **last = &client->ros->errands;
@@ -38,8 +40,7 @@ static tw_errand *add_errand(tw_node *node, tw_action_client *client, const tw_g
 static void queue(tw_errand *errand, tw_message message) {
     tw_message_release(errand->queued);
     errand->queued = tw_message_retain(message);
-    errand->server_deadline =
-        tw_later(errand->client->ros->now, errand->options.patience.for_server);
+    errand->queued_at = errand->client->ros->now;
 }
 
 bool tw_goal_start(tw_node *node, tw_action_client *client, tw_goal *goal, tw_message message,
@@ -47,10 +48,13 @@ bool tw_goal_start(tw_node *node, tw_action_client *client, tw_goal *goal, tw_me
     tw_ros *ros = client->ros;
     uint64_t id = ++ros->last_id;
     memcpy(mempcpy(goal->stem, &id, sizeof id), &ros->id_salt, sizeof ros->id_salt);
-    tw_errand *errand = message.data ? add_errand(node, client, goal, options) : NULL;
-    if (errand)
-        queue(errand, message);
-    return errand != NULL;
+    goal->patience = options ? options->patience : (tw_patience){0};
+    tw_errand *errand = message.data ? add_errand(node, client, goal) : NULL;
+    if (!errand)
+        return false;
+    errand->options.urgent = options && options->urgent;
+    queue(errand, message);
+    return true;
 }
 
 bool tw_goal_replace(tw_ros *ros, const tw_goal *goal, tw_message message, bool preempts) {
@@ -71,6 +75,14 @@ tw_answer tw_goal_answer(tw_ros *ros, const tw_goal *goal) {
     if (errand)
         return errand->answer;
     return (tw_answer){.outcome = TW_NO_ANSWER, .details = "the goal is not known"};
+}
+
+bool tw_goal_may_run(const tw_ros *ros, const tw_goal *goal) {
+    const tw_errand *errand = find_errand(ros, goal);
+    const tw_attempt *attempt = errand ? errand->attempts : NULL;
+    while (attempt && attempt->phase == TW_ENDED)
+        attempt = attempt->next;
+    return attempt != NULL;
 }
 
 void tw_goal_drop(tw_ros *ros, const tw_goal *goal) {
@@ -101,19 +113,35 @@ static bool adopt_listed_goals(tw_errand *errand, tw_message list) {
     return true;
 }
 
+/* The node goes on, and the search is taken up again when a server appears. */
+static void put_off_search(tw_errand *errand) {
+    tw_ros *ros = errand->client->ros;
+    tw_ros_log(ros, TW_LOG_WARNING, "no server of '%s' was found, to cancel the saved run's goal",
+               errand->client->address.name.text);
+    errand->search_deadline = TW_NEVER;
+    errand->dropped = true;
+    ros->has_news = true;
+}
+
 void tw_search_for_goals(tw_errand *errand) {
     tw_ros *ros = errand->client->ros;
     const tw_reading *reading = tw_topic_reading(errand->statuses);
-    bool server_is_there = tw_server_is_there(errand->client) && reading->publishers;
-    if (server_is_there && errand->search_deadline > ros->now + SILENCE_AFTER_MATCH)
-        errand->search_deadline = ros->now + SILENCE_AFTER_MATCH;
-    bool has_list = server_is_there && reading->count &&
+    if (!tw_server_is_there(errand->client)) {
+        if (tw_has_come(ros, errand->search_deadline))
+            put_off_search(errand);
+        return;
+    }
+    int64_t latest = tw_later(ros->now, reading->publishers ? SILENCE_AFTER_MATCH
+                                                            : errand->options.patience.for_server);
+    if (latest < errand->search_deadline)
+        errand->search_deadline = latest;
+    bool has_list = reading->publishers && reading->count &&
                     adopt_listed_goals(errand, tw_message_at(reading->message, "status_list"));
     if (!has_list && !tw_has_come(ros, errand->search_deadline))
         return;
-    if (!server_is_there)
+    if (!reading->publishers)
         tw_ros_log(ros, TW_LOG_WARNING,
-                   "no server of '%s' was found, to cancel the saved run's goal",
+                   "the server of '%s' lists no goals, to find the saved run's",
                    errand->client->address.name.text);
     errand->statuses = NULL;
     ros->has_news = true;
@@ -124,7 +152,7 @@ static tw_errand *start_search(tw_node *node, tw_action_client *client, const tw
     tw_address address = tw_action_address(&client->address, TW_GOAL_STATUS);
     tw_ros_error error = {"out of memory"};
     tw_topic *statuses = tw_subscribe_at(client->ros, &address, TW_STATUS_QOS, &error);
-    tw_errand *errand = statuses ? add_errand(node, client, goal, NULL) : NULL;
+    tw_errand *errand = statuses ? add_errand(node, client, goal) : NULL;
     if (!errand) {
         tw_failf(node, "the saved run's goal cannot be cancelled: %s", error.text);
         return NULL;
@@ -139,7 +167,7 @@ static tw_errand *start_search(tw_node *node, tw_action_client *client, const tw
 void tw_goal_halt(tw_node *node, tw_action_client *client, const tw_goal *goal) {
     static const tw_goal none;
     tw_errand *errand = find_errand(client->ros, goal);
-    if (!errand && memcmp(goal, &none, sizeof none) != 0)
+    if (!errand && !is_same_goal(goal, &none))
         errand = start_search(node, client, goal);
     if (!errand)
         return;

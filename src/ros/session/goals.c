@@ -8,6 +8,8 @@
 
 #define CANCEL_PERIOD (100 * TW_MILLISECOND)
 #define SLOW_PERIOD TW_SECOND
+/* A failure is news, which brings a tick, so a tree that retries would otherwise spin. */
+#define BLOCKED_PAUSE (20 * TW_MILLISECOND)
 /* A server that pre-empts has ended the old goal by then. One that does not would run both. */
 #define PREEMPTION_GRACE (500 * TW_MILLISECOND)
 /* A goal whose server went away is cancelled if that comes back within this time. */
@@ -101,6 +103,11 @@ void tw_describe_overdue(const tw_attempt *attempt, char details[TW_DETAILS_SIZE
 }
 
 static void watch_stop(tw_ros *ros, tw_attempt *attempt, bool server_is_there) {
+    /* A server that was away has had no cancel to answer. */
+    if (attempt->unreachable && server_is_there)
+        attempt->unwanted_since = attempt->cancel_at = ros->now;
+    attempt->unreachable = !server_is_there;
+    attempt->overdue &= server_is_there;
     if (!server_is_there || attempt->presumed_lost) {
         if (ros->now - LOST_GOAL_LIFE > attempt->unwanted_since)
             attempt->phase = TW_ENDED;
@@ -161,13 +168,19 @@ static const tw_attempt *obstacle_to(const tw_errand *errand) {
     for (const tw_errand *other = errand->client->ros->errands; other && !errand->options.urgent;
          other = other->next) {
         const tw_attempt *unstopped = other == errand ? NULL : tw_unstopped_attempt(other);
-        /* A tree that has gone can leave behind a goal that would not stop. */
+        /* A tree that has gone can leave behind a goal that has not stopped. */
         if (unstopped && (!obstacle || unstopped->overdue) &&
-            (other->owner == errand->owner ||
-             (unstopped->overdue && other->client == errand->client)))
+            (other->owner == errand->owner || other->client == errand->client))
             obstacle = unstopped;
     }
     return obstacle;
+}
+
+static bool is_searched(const tw_action_client *client) {
+    const tw_errand *errand = client->ros->errands;
+    while (errand && !(errand->statuses && errand->client == client))
+        errand = errand->next;
+    return errand != NULL;
 }
 
 static void send_queued(tw_errand *errand) {
@@ -191,6 +204,8 @@ static void advance_queued(tw_ros *ros, tw_errand *errand, bool sends) {
     const tw_attempt *obstacle = obstacle_to(errand);
     char details[TW_DETAILS_SIZE];
     if (obstacle && obstacle->overdue) {
+        if (!tw_has_come(ros, errand->queued_at + BLOCKED_PAUSE))
+            return;
         tw_describe_overdue(obstacle, details);
         tw_conclude_errand(errand, TW_BLOCKED, "%s", details);
     } else if (obstacle && obstacle->unwanted_since == TW_NEVER) {
@@ -199,9 +214,9 @@ static void advance_queued(tw_ros *ros, tw_errand *errand, bool sends) {
                                "the server of '%s' did not answer the goal within %g s",
                                client->address.name.text, tw_in_seconds(patience->for_answer));
     } else if (tw_server_is_there(client)) {
-        if (sends && !obstacle)
+        if (sends && !obstacle && (errand->options.urgent || !is_searched(client)))
             send_queued(errand);
-    } else if (tw_has_come(ros, errand->server_deadline)) {
+    } else if (tw_has_come(ros, tw_later(errand->queued_at, patience->for_server))) {
         tw_describe_absence(&client->channels[TW_SEND_GOAL], client->address.name.text,
                             patience->for_server, details);
         tw_conclude_errand(errand, TW_NO_SERVER, "%s", details);
@@ -236,7 +251,7 @@ void tw_advance_goals(tw_ros *ros, bool sends) {
             if (attempt->phase != TW_ENDED)
                 advance_attempt(ros, attempt);
         forget_ended_attempts(errand);
-        if (errand->dropped && !errand->attempts)
+        if (errand->dropped && !errand->attempts && !errand->statuses)
             unlink_errand(link);
         else
             link = &errand->next;

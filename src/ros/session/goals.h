@@ -44,8 +44,9 @@ typedef struct tw_attempt {
     int64_t cancel_at;
     int cancel_code; /* of the last reply, or -1 */
     bool overdue;
-    /* Past its deadline, the server has neither answered the goal nor knows of it. Nothing waits for
-     * it then, but it is still cancelled if it is ever accepted. */
+    bool unreachable; /* its server has gone, since it was last wanted */
+    /* Past its deadline, the server has neither answered the goal nor knows of it. Nothing waits
+     * for it then, but it is still cancelled if it is ever accepted. */
     bool presumed_lost;
     struct tw_attempt *next;
 } tw_attempt;
@@ -58,7 +59,7 @@ typedef struct tw_errand {
 
     tw_message queued; /* the goal that waits to be sent, if any */
     bool preempts;
-    int64_t server_deadline;
+    int64_t queued_at;
     tw_attempt *attempts; /* the newest first */
     tw_attempt *current;  /* the one whose end is the answer, or NULL */
     uint32_t attempt_count;
@@ -96,6 +97,8 @@ void tw_call_off(tw_errand *errand);
 /* Looks in the server's list for the goals of the process that left a checkpoint. */
 void tw_search_for_goals(tw_errand *errand);
 
+/* Whether something that was sent for the goal is not known to have ended. */
+bool tw_goal_may_run(const tw_ros *ros, const tw_goal *goal);
 /* An attempt that is being cancelled and, as far as anyone can tell, has not ended; or NULL. */
 const tw_attempt *tw_unstopped_attempt(const tw_errand *errand);
 /* The same among all the errands; an overdue one only if there is no other. */

@@ -11,6 +11,9 @@ typedef struct limb {
     puppet *own;
     tw_publisher *feedback;
     tw_publisher *status;
+    tw_address at[TW_GOAL_STATUS + 1];
+    tw_channel *services[TW_CANCEL_GOAL + 1];
+    struct limb *next;
 } limb;
 
 typedef struct puppet_goal {
@@ -165,6 +168,8 @@ static puppet_goal *find(const limb *of, tw_message id) {
 
 static void receive_result_request(void *context, tw_request *request) {
     puppet_goal *goal = find(context, tw_message_at(tw_request_message(request), "goal_id"));
+    if (goal && goal->limb->own->tells_asks)
+        tell(goal, "asked");
     if (!goal)
         tw_reply(request);
     else if (!is_running(goal))
@@ -196,21 +201,31 @@ static void receive_cancel(void *context, tw_request *request) {
     advance(of->own);
 }
 
+static bool serve(limb *of, tw_ros_error *error) {
+    static void (*const receivers[])(void *,
+                                     tw_request *) = {[TW_SEND_GOAL] = receive_goal,
+                                                      [TW_GET_RESULT] = receive_result_request,
+                                                      [TW_CANCEL_GOAL] = receive_cancel};
+    for (int part = TW_CANCEL_GOAL; part >= TW_SEND_GOAL; part--)
+        if (!(of->services[part] =
+                  tw_serve_at(of->own->ros, &of->at[part], receivers[part], of, error)))
+            return false;
+    return true;
+}
+
 static bool open_limb(puppet *own, const char *name, tw_ros_error *error) {
     tw_ros *ros = own->ros;
     tw_address action;
     limb *made = tw_ros_take(ros, sizeof *made, error);
     if (!made || !tw_find_address(ros, TW_ACTION_NAME, name, PUPPET_TYPE, &action, error))
         return false;
-    tw_address at[TW_GOAL_STATUS + 1];
+    *made = (limb){.own = own, .next = own->limbs};
+    own->limbs = made;
     for (int part = 0; part <= TW_GOAL_STATUS; part++)
-        at[part] = tw_action_address(&action, (tw_action_part)part);
-    *made = (limb){own, tw_advertise_at(ros, &at[TW_FEEDBACK], (tw_qos){0}, error),
-                   tw_advertise_at(ros, &at[TW_GOAL_STATUS], TW_STATUS_QOS, error)};
-    return made->feedback && made->status &&
-           tw_serve_at(ros, &at[TW_CANCEL_GOAL], receive_cancel, made, error) &&
-           tw_serve_at(ros, &at[TW_GET_RESULT], receive_result_request, made, error) &&
-           tw_serve_at(ros, &at[TW_SEND_GOAL], receive_goal, made, error);
+        made->at[part] = tw_action_address(&action, (tw_action_part)part);
+    made->feedback = tw_advertise_at(ros, &made->at[TW_FEEDBACK], (tw_qos){0}, error);
+    made->status = tw_advertise_at(ros, &made->at[TW_GOAL_STATUS], TW_STATUS_QOS, error);
+    return made->feedback && made->status && serve(made, error);
 }
 
 static void close_puppet(void *context) {
@@ -232,4 +247,33 @@ puppet *puppet_open(tw_ros *ros, int64_t period) {
         abort();
     }
     return own;
+}
+
+static void close_channel(tw_channel *channel) {
+    tw_channel **link = &channel->ros->channels;
+    while (*link != channel)
+        link = &(*link)->next;
+    *link = channel->next;
+    channel->ros->transport->close(channel->endpoint);
+}
+
+void puppet_unplug(puppet *own) {
+    for (puppet_goal *goal = own->newest; goal; goal = goal->older)
+        goal->asker_count = 0;
+    for (const limb *of = own->limbs; of; of = of->next) {
+        for (size_t i = 0; i < TW_COUNT(of->services); i++)
+            close_channel(of->services[i]);
+    }
+}
+
+void puppet_plug_in(puppet *own, bool restarts) {
+    if (restarts) {
+        close_puppet(own);
+        own->active = 0;
+    }
+    for (limb *of = own->limbs; of; of = of->next)
+        for (size_t i = TW_COUNT(of->services); i--;)
+            if (!tw_channel_open(of->services[i], own->ros, TW_SERVER, &of->at[i], (tw_qos){0},
+                                 NULL))
+                abort();
 }

@@ -12,6 +12,7 @@ typedef struct puppet {
     /* Gets "goal", "accepted", "rejected", "cancel", "refused", "succeeded", "aborted" and
      * "canceled", with the goal's tag. By default they are added to `story`, as "goal:1 ". */
     void (*tell)(struct puppet *own, const char *event, int64_t tag);
+    bool tells_asks; /* also "asked", for its result: the client has heard the acceptance */
     char story[4000];
     uint64_t goals;
     uint64_t cancels;
@@ -20,10 +21,15 @@ typedef struct puppet {
 
     tw_ros *ros;
     struct puppet_goal *newest;
+    struct limb *limbs;
 } puppet;
 
 /* Serves "move" and "turn", as one robot. It looks at the time once a period, and lasts as long as
  * the node. */
 puppet *puppet_open(tw_ros *ros, int64_t period);
+
+/* Its services vanish, and come back: with its goals, or as after a restart. */
+void puppet_unplug(puppet *own);
+void puppet_plug_in(puppet *own, bool restarts);
 
 #endif
