@@ -1,8 +1,9 @@
 /* A ROS 2 node: its parameters, clock, topics and timers. ros_clients.h and ros_servers.h have its
  * services and actions, and ros_nodes.h the tree nodes that use them.
  *
- * One thread owns a tw_ros, and also loads, ticks and ends the trees of its registry. Callbacks run on that
- * thread, within tw_ros_receive. Nothing waits for a peer, except tw_ros_wait and tw_ros_close. */
+ * One thread owns a tw_ros, and also loads, ticks and ends the trees of its registry. Callbacks run
+ * on that thread, within tw_ros_receive. Nothing waits for a peer, except tw_ros_wait and
+ * tw_ros_close. */
 #ifndef TICKWOOD_ROS_H
 #define TICKWOOD_ROS_H
 
@@ -78,7 +79,8 @@ TW_API void tw_ros_wait(tw_ros *ros, int64_t until, int other);
 
 /* The steady time of the last tw_ros_receive. */
 TW_API int64_t tw_ros_steady_time(const tw_ros *ros);
-/* The two times for a tick on the real clock. Under `use_sim_time` the tree's follows /clock, without its jumps back. */
+/* The two times for a tick on the real clock. Under `use_sim_time` the tree's follows /clock,
+ * without its jumps back. */
 TW_API tw_time tw_ros_now(const tw_ros *ros);
 /* For stamps: the system's clock, /clock under `use_sim_time`, or in process the steady time. */
 TW_API int64_t tw_ros_time(const tw_ros *ros);
@@ -113,7 +115,8 @@ TW_API bool tw_publish(tw_publisher *publisher, tw_message message);
 typedef struct tw_topic tw_topic;
 TW_API tw_topic *tw_ros_subscribe(tw_ros *ros, const char *name, const char *type, tw_qos qos,
                                   tw_ros_error *error);
-/* From now on each message is news for the trees, and gets a tick before the next replaces it. */
+/* From now on each message is news for the trees, and gets a tick before the next replaces it,
+ * unless the ticks fall 100 ms behind. */
 TW_API void tw_topic_wake_trees(tw_topic *topic);
 /* `hear` gets every message, and retains those that it keeps. */
 TW_API bool tw_topic_listen(tw_topic *topic, void (*hear)(void *context, tw_message message),

@@ -106,6 +106,30 @@ static void the_last_message_asks_for_no_further_step(void **state) {
     assert_entry("level", "2");
 }
 
+static void slow_ticks_do_not_read_an_ever_older_queue(void **state) {
+    robot_rig *rig = *state;
+    robot_rig_load(rig, HEAR("max_age_msec='300'"));
+    for (int sent = 0; sent < 40;) {
+        for (int i = 0; i < 2; i++) {
+            char literal[20];
+            snprintf(literal, sizeof literal, "data: %d", ++sent);
+            tell(rig, reliable, literal);
+        }
+        rig->now += MS(200);
+        assert_int_equal(robot_rig_tick(rig), TW_SUCCESS);
+        assert_int_equal(robot_rig_read(rig, "level").as.integer, sent);
+    }
+}
+
+static void a_message_ages_while_it_is_queued(void **state) {
+    robot_rig *rig = *state;
+    robot_rig_load(rig, HEAR(""));
+    tell(rig, reliable, "data: 1");
+    rig->now += 5 * TW_SECOND;
+    assert_int_equal(robot_rig_tick(rig), TW_FAILURE);
+    assert_entry("why", "stale");
+}
+
 static void incompatible_qos_is_named(void **state) {
     robot_rig *rig = *state;
     robot_rig_load(rig, HEAR("qos='reliable' wait_msec='0'"));
@@ -226,6 +250,8 @@ int main(void) {
         ROBOT_TEST(each_message_counts_once_whatever_the_publishers),
         ROBOT_TEST(no_message_of_a_burst_slips_between_two_ticks),
         ROBOT_TEST(the_last_message_asks_for_no_further_step),
+        ROBOT_TEST(slow_ticks_do_not_read_an_ever_older_queue),
+        ROBOT_TEST(a_message_ages_while_it_is_queued),
         ROBOT_TEST(incompatible_qos_is_named),
         ROBOT_TEST(a_truncated_message_is_dropped_and_counted),
         ROBOT_TEST(outputs_are_written_for_a_new_message_or_after_another_writer),

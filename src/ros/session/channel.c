@@ -11,6 +11,9 @@ enum { MOST_CHANNELS = 10000, TOPIC_DEPTH = 10, SERVICE_DEPTH = 1000 };
 static void notify(void *context) {
     tw_channel *channel = context;
     tw_ros *ros = channel->ros;
+    int64_t now = channel->notified_at = tw_time_of_sending(ros);
+    if (channel->unread_since == TW_NEVER)
+        channel->unread_since = now;
     channel->ready = true;
     /* In process nobody sleeps while there is news: tw_ros_send sees it. */
     if (atomic_exchange(&ros->any_ready, true) || tw_is_in_process(ros))
@@ -36,6 +39,7 @@ bool tw_channel_open(tw_channel *channel, tw_ros *ros, tw_role role, const tw_ad
     qos.adapts = false;
     channel->ros = ros;
     channel->opened_at = ros->now;
+    channel->unread_since = TW_NEVER;
     tw_endpoint_options options = {role, channel->name, address->type.text, qos, notify, channel};
     if (!(channel->endpoint = ros->transport->open(ros->transport, &options, error)))
         return false;
@@ -66,8 +70,10 @@ bool tw_channel_send(tw_channel *channel, tw_message message, tw_request_id *req
 
 bool tw_channel_take(tw_channel *channel, tw_sample *sample, tw_message *message) {
     tw_ros *ros = channel->ros;
-    if (!ros->transport->take(channel->endpoint, sample))
+    if (!ros->transport->take(channel->endpoint, sample)) {
+        channel->unread_since = TW_NEVER;
         return false;
+    }
     tw_ros_error error;
     *message = (tw_message){0};
     if (sample->bytes)

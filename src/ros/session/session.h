@@ -35,7 +35,10 @@ typedef struct tw_channel {
     uint64_t dropped;
     int64_t opened_at;
     atomic_bool ready;
-    bool lasts; /* it is still served while the node closes */
+    /* Steady: when the transport last had news, and first had since nothing was left to take. */
+    _Atomic int64_t notified_at;
+    _Atomic int64_t unread_since; /* or TW_NEVER */
+    bool lasts;                   /* it is still served while the node closes */
     bool deferred; /* it is served again at the next tw_ros_receive, not in this one */
     struct tw_channel *next;
 } tw_channel;
@@ -80,7 +83,7 @@ struct tw_ros {
     uint32_t id_salt;
     uint64_t dropped;
     uint64_t unprinted; /* lines of the log */
-    void *buffer; /* for encoding */
+    void *buffer;       /* for encoding */
     size_t buffer_size;
 };
 
@@ -172,8 +175,8 @@ tw_action_client *tw_action_client_at(tw_ros *ros, const tw_address *address, tw
 /* The steady time since the call ended; TW_NEVER if it has not, or is not known. */
 int64_t tw_age_of_answer(tw_ros *ros, tw_call call);
 tw_channel *tw_serve_at(tw_ros *ros, const tw_address *address,
-                 void (*receive)(void *context, tw_request *request), void *context,
-                 tw_ros_error *error);
+                        void (*receive)(void *context, tw_request *request), void *context,
+                        tw_ros_error *error);
 
 void tw_reply_with(tw_request *request, tw_message response);
 void tw_free_requests(tw_ros *ros);

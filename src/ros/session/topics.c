@@ -3,6 +3,9 @@
 
 #include "ros/session/session.h"
 
+/* Ticks that are further behind a topic than this skip to its latest message. */
+#define LONGEST_LAG (100 * TW_MILLISECOND)
+
 tw_publisher *tw_advertise_at(tw_ros *ros, const tw_address *address, tw_qos qos,
                               tw_ros_error *error) {
     void **known = tw_known_place(ros, 'p', address, qos, error);
@@ -85,18 +88,29 @@ static bool is_latched(const tw_topic *topic, const tw_channel *reader) {
     return reader == &topic->readers[LATCHED] || topic->qos.latched;
 }
 
-/* A latched message may be hours old. Any other counts from now, as clocks differ between machines.
- */
-static int64_t time_of_receipt(const tw_ros *ros, int64_t sent_at, bool is_history) {
+static bool is_behind(const tw_topic *topic, const tw_channel *reader) {
+    return topic->wakes_trees && reader->unread_since < reader->ros->now - LONGEST_LAG;
+}
+
+/* A latched message may be hours old. Any other counts from its arrival, as clocks differ between
+ * machines. */
+static int64_t time_of_receipt(const tw_topic *topic, const tw_channel *reader, int64_t sent_at,
+                               bool is_history) {
+    const tw_ros *ros = reader->ros;
     int64_t age = is_history && sent_at && !tw_is_in_process(ros) ? tw_system_time() - sent_at : 0;
-    return age > 0 ? ros->now - age : ros->now;
+    int64_t came_at = reader->notified_at;
+    if (age > 0)
+        return ros->now - age;
+    if (!is_behind(topic, reader) || came_at > ros->now)
+        return ros->now;
+    return came_at > topic->reading.received_at ? came_at : topic->reading.received_at;
 }
 
 /* Takes over the reference. Returns whether the message was new. */
 static bool deliver(tw_topic *topic, const tw_channel *reader, tw_message message, int64_t sent_at,
                     bool is_history) {
     tw_reading *reading = &topic->reading;
-    int64_t received_at = time_of_receipt(reader->ros, sent_at, is_history);
+    int64_t received_at = time_of_receipt(topic, reader, sent_at, is_history);
     bool is_late = reading->count && received_at < reading->received_at;
     bool repeats = is_repeat(topic, reader, sent_at);
     /* A history's age was only an estimate, if the message has now come live. */
@@ -167,11 +181,12 @@ static void serve_reader(tw_channel *reader) {
     note_publishers(topic, ros);
     /* A new publisher's first messages may be its history, of which only the end is true. */
     bool is_history = is_latched(topic, reader) && topic->heard_changes != reader->peers.changes;
+    bool takes_all = is_history || is_behind(topic, reader);
     arrival *held = &topic->held[reader - topic->readers];
     /* It looks ahead, since to defer a reader that has nothing would cost a step for each message.
      */
     while (hold_next(topic, reader, held)) {
-        reader->deferred = topic->woke_in == ros->receipts && !is_history;
+        reader->deferred = topic->woke_in == ros->receipts && !takes_all;
         if (reader->deferred)
             return;
         arrival next = *held;
