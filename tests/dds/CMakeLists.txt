@@ -7,6 +7,7 @@ set(environment
   TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>
   TICKWOOD_PLUGIN_FOLDERS=$<TARGET_FILE_DIR:ported_nodes>:$<TARGET_FILE_DIR:foreign_plugin>
   TICKWOOD_BENCH_SERVER=$<TARGET_FILE:tickwood-ros-server>
+  TICKWOOD_CLIENT_PLUGIN=$<TARGET_FILE:client_plugin>
   TICKWOOD_TEST_PUPPET=$<TARGET_FILE:dds_puppet>
   TICKWOOD_TEST_RACES=$<TARGET_FILE:dds_races>
   TICKWOOD_TEST_PEER=$<TARGET_FILE:dds_peer>)
@@ -46,8 +47,10 @@ foreach(suite ${suites})
   add_dds_test(${name} ${Python3_EXECUTABLE} -B -m unittest ${module})
 endforeach()
 
-add_library(foreign_plugin MODULE foreign_plugin.c)
-target_include_directories(foreign_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+foreach(plugin foreign_plugin client_plugin)
+  add_library(${plugin} MODULE ${plugin}.c)
+  target_include_directories(${plugin} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+endforeach()
 
 add_dds_program(dds_peer peer.c wire.c)
 add_dds_program(transport_contract contract.c wire.c)

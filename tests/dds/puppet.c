@@ -1,4 +1,4 @@
-/* The puppet action server in a process of its own, until its input ends: puppet [--quiet]
+/* The puppet action server in a process of its own, until its input ends: puppet [--quiet|--asks]
  *
  * It prints each event, and last a count of them. It publishes the number of goals that it has seen
  * on /goals. */
@@ -6,6 +6,7 @@
 
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define PERIOD (TW_MILLISECOND / 5)
@@ -35,7 +36,7 @@ static void publish_count(void *context) {
 }
 
 int main(int argc, char **argv) {
-    (void)argv;
+    const char *option = argc > 1 ? argv[1] : "";
     setlinebuf(stdout);
     tw_ros_error error;
     tw_interfaces *interfaces = tw_interfaces_create();
@@ -50,7 +51,8 @@ int main(int argc, char **argv) {
         return 1;
     }
     puppet *own = puppet_open(ros, PERIOD);
-    own->tell = argc > 1 ? ignore_event : print_event;
+    own->tell = strcmp(option, "--quiet") == 0 ? ignore_event : print_event;
+    own->tells_asks = strcmp(option, "--asks") == 0;
     tw_topic_listen(brake, hear_brake, own);
     tw_ros_every(ros, 50 * TW_MILLISECOND, publish_count, own);
     puts("ready");

@@ -126,7 +126,9 @@ class ActionTest(CommandTest):
         self.assertEqual(self.last_entries(tree, TREE_FAILED), {"why": "server_lost"})
 
     def test_a_server_that_restarts(self):
-        puppet, tree = self.start_endless()
+        puppet = self.start_puppet("--asks")
+        tree = self.start_tree(move(ENDLESS))
+        self.expect(puppet, "goal:0", "accepted:0", "asked:0")
         puppet.kill()
         second = self.start_puppet()
         self.assertIn("no longer knows the goal", self.ended(tree, TREE_FAILED)[1])
@@ -146,10 +148,37 @@ class ActionTest(CommandTest):
         self.ended(second, SUCCESS)
         self.expect(puppet, "cancel:1", "canceled:1", "goal:2", "accepted:2", "succeeded:2")
 
+    def start_plugin_tree(self, body, *arguments):
+        return self.start_tree(body, "--plugin", os.environ["TICKWOOD_CLIENT_PLUGIN"], *arguments)
+
+    def test_a_plugin_uses_the_same_clients(self):
+        self.start_puppet()
+        moves = '<Move goal="tag: 1" outcome="{first}"/><Move goal="manner: 2" outcome="{second}"/>'
+        tree = self.start_plugin_tree(f"<Sequence><Ask/>{moves}</Sequence>", "--trace")
+        outcomes = {"first": "succeeded", "second": "rejected"}
+        self.assertEqual(self.last_entries(tree, TREE_FAILED), outcomes)
+
+    def test_a_signal_stops_a_plugins_goal_and_then_its_clean_up_runs(self):
+        moving = '<Move goal="{tag: 1, manner: 3, stop_after: 100000}"/>'
+        cleaning = '<Sequence><Ask/><Move goal="tag: 2"/></Sequence>'
+        body = f'<Finally deadline_msec="60000">{moving}{cleaning}</Finally>'
+        # A scenario has no executor, so it shuts down in another way.
+        for flags in ([], ["--scenario", self.write("empty.yaml", "ticks: 1000000")]):
+            with self.subTest(flags):
+                puppet = self.start_puppet()
+                tree = self.start_plugin_tree(body, *flags)
+                self.expect(puppet, "goal:1", "accepted:1")
+                tree.terminate()
+                self.ended(tree, SIGNALLED + signal.SIGTERM)
+                self.expect(puppet, "cancel:1", "canceled:1", "goal:2", "accepted:2", "succeeded:2")
+                self.finish(puppet)
+
     def test_ten_thousand_races_leave_no_goal_running(self):
         puppet = self.start_puppet("--quiet")
         races = [os.environ["TICKWOOD_TEST_RACES"], "1", "10000"]
-        done = subprocess.run(races, capture_output=True, text=True, timeout=4 * PATIENCE, check=False)
+        done = subprocess.run(
+            races, capture_output=True, text=True, timeout=4 * PATIENCE, check=False
+        )
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertGreater(min(counts(done.stdout).values()), 200, done.stdout)
         served = self.finish(puppet)
