@@ -52,6 +52,11 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
     return load_plugins(line, link->registry) && sound;
 }
 
+bool robot_check_parameters(const robot_link *link) {
+    tw_ros_error error;
+    return tw_check_node_parameters(link->ros, &error) || print_error(NULL, "%s", error.text);
+}
+
 bool robot_close(robot_link *link) {
     bool all_ended = tw_ros_close(link->ros);
     tw_registry_destroy(link->registry);

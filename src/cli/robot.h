@@ -24,6 +24,9 @@ typedef struct robot_link {
 bool robot_open(robot_link *link, const command_line *line, tw_ros_transport transport,
                 const char *node_name);
 
+/* False after a message. */
+bool robot_check_parameters(const robot_link *link);
+
 /* Destroy the instances and programs first. False if a goal may still be running. */
 bool robot_close(robot_link *link);
 

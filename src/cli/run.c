@@ -111,7 +111,8 @@ static bool prepare(tree_run *run, const command_line *line) {
         !read_settings(&run->settings, &line->options[OPTION_SET]))
         return false;
     if (!robot_open(&run->robot, line, run->on_network ? TW_ROS_BEST : without_network, NULL) ||
-        !open_scenario(run, line) || !load_tree(run, line, &options))
+        !robot_check_parameters(&run->robot) || !open_scenario(run, line) ||
+        !load_tree(run, line, &options))
         return false;
     run->simulation.sim = run->robot.sim;
     sim_run_resolve_places(&run->simulation, &run->settings);

@@ -7,4 +7,8 @@
 /* Adds their rows, for every release. It reads no file and opens no endpoint. */
 bool tw_add_nav2_nodes(tw_ros *ros);
 
+/* Refuses a bad value of a parameter that the nodes or their clients read, and would take for none.
+ */
+bool tw_check_node_parameters(const tw_ros *ros, tw_ros_error *error);
+
 #endif

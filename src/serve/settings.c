@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "nav2/nav2.h"
 #include "ros/error.h"
 
 #define STOCK_TREES "$(find-pkg-share nav2_bt_navigator)/behavior_trees"
@@ -247,23 +248,11 @@ static void warn_of_lacks(reader *read) {
             "set 'default_server_timeout' instead");
 }
 
-/* The nodes and clients that read these would take a bad value for none. */
-static void check_shared_parameters(reader *read) {
-    static const char *const numbers[] = {"default_server_timeout", "wait_for_service_timeout",
-                                          "stop_timeout", "filter_duration", "goal_reached_tol"};
-    static const char *const texts[] = {"global_frame", "robot_base_frame", "odom_topic",
-                                        "goal_updater_topic", "goals_updater_topic"};
-    for (size_t i = 0; i < TW_COUNT(numbers); i++)
-        read_number(read, numbers[i], 0, 0, INFINITY);
-    for (size_t i = 0; i < TW_COUNT(texts); i++)
-        read_text(read, texts[i], NULL);
-    read_flag(read, "use_sim_time", false);
-    read_flag(read, "autostart_node", false);
-}
-
 static void read_all(reader *read) {
     tw_server_settings *settings = read->settings;
-    check_shared_parameters(read);
+    if (!tw_check_node_parameters(read->ros, read->error))
+        longjmp(read->escape, 1);
+    read_flag(read, "autostart_node", false);
     read_paths(read, "behavior_trees", tw_package_path, &settings->trees.own);
     read_search_folders(read);
     read_plugins(read);

@@ -35,6 +35,17 @@ class RosLoadingTest(CommandTest):
         done = self.run_tree(body, None, "--ros-args", "--set", "x=2", status=BAD_INPUT)
         self.assertIn("--set", done.stderr)
 
+    def test_a_parameter_of_the_wrong_type_is_refused(self):
+        for parameter, wanted in [
+            ("use_sim_time:='true'", "true or false"),
+            ("stop_timeout:=-1", "a number from 0 up"),
+            ("goal_reached_tol:=near", "a number from 0 up"),
+            ("global_frame:=5", "a text"),
+        ]:
+            arguments = ["--ros-args", "-p", parameter]
+            done = self.run_tree("<AlwaysSuccess/>", None, *arguments, status=BAD_INPUT)
+            self.assertIn(f"'{parameter.split(':')[0]}' must be {wanted}", done.stderr)
+
     def test_a_node_file_reports_all_its_faults(self):
         nodes = """\
 Idle: {description: nothing}

@@ -215,6 +215,12 @@ static void a_publisher_stamps_a_header_that_has_no_time(void **state) {
     assert_true(tw_message_real(heard, "twist.angular.z") == 0.5);
 }
 
+static void a_peers_words_stay_on_one_line_of_the_log(void **state) {
+    robot_rig *rig = *state;
+    tw_ros_log(rig->ros, TW_LOG_WARNING, "%s", "a\ntickwood: error: b\033[2J");
+    assert_string_equal(rig->log, "a tickwood: error: b?[2J\n");
+}
+
 static void faults_are_found_at_load(void **state) {
     static const char *const faults[][2] = {
         {"<RosPublish topic_name='a'/>", "'RosPublish' needs a value for its port 'type'"},
@@ -258,6 +264,7 @@ int main(void) {
         ROBOT_TEST(a_topic_may_be_named_by_an_entry),
         ROBOT_TEST(a_condition_finds_the_nearest_valid_range),
         ROBOT_TEST(a_publisher_stamps_a_header_that_has_no_time),
+        ROBOT_TEST(a_peers_words_stay_on_one_line_of_the_log),
         ROBOT_TEST(faults_are_found_at_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

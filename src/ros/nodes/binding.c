@@ -85,8 +85,9 @@ static bool find_field(draft *d, const tw_row_port *given, tw_link *link) {
     if (!(link->route = tw_find_route(d->binding.parts[link->part], path, &error))) {
         /* A row's own field is missing where the interfaces are another release's. */
         d->request->unavailable = !d->adds_given_fields;
-        return refuse(d, given->name, "the port '%s' of '%s' does not fit the ROS type: %s",
-                      given->name, d->request->name, error.text);
+        return refuse(d, given->name, "the port '%s' of '%s' does not fit the ROS type%s: %s",
+                      given->name, d->request->name,
+                      d->adds_given_fields ? "" : ", which may be another release's", error.text);
     }
     link->type = tw_route_type(link->route);
     link->in_seconds = !strcmp(tw_message_type_name(link->type), "builtin_interfaces/msg/Duration");

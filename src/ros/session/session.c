@@ -46,10 +46,10 @@ void tw_ros_log(tw_ros *ros, tw_log_level level, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    /* Peers choose some of these words, and must not drive the terminal. */
+    /* Peers choose some of these words, and must neither drive the terminal nor forge a line. */
     for (char *at = text; *at; at++)
-        if (((unsigned char)*at < ' ' && *at != '\n') || *at == '\x7F')
-            *at = '?';
+        if ((unsigned char)*at < ' ' || *at == '\x7F')
+            *at = *at == '\n' ? ' ' : '?';
     ros->options.log(ros->options.log_context, level, text);
 }
 
@@ -97,9 +97,9 @@ tw_ros *tw_ros_open(const tw_ros_options *options, tw_ros_error *error) {
     }
     ros->options = *options;
     if (!options->log) {
- ros->options.log = print_log;
- ros->options.log_context = ros;
- }
+        ros->options.log = print_log;
+        ros->options.log_context = ros;
+    }
     ros->arena.allocator = &tw_libc_allocator;
     ros->descriptor = -1;
     if (start(ros, error))
@@ -135,7 +135,7 @@ bool tw_ros_close(tw_ros *ros) {
     bool all_ended = tw_end_goals(ros);
     end_shares(&ros->shares);
     say_farewell(ros);
- end_shares(&ros->own_ends);
+    end_shares(&ros->own_ends);
     if (ros->dropped > 1)
         tw_ros_log(ros, TW_LOG_WARNING, "%llu messages were dropped as truncated or oversized",
                    (unsigned long long)ros->dropped);
