@@ -11,7 +11,8 @@ enum { MOST_CHANNELS = 10000, TOPIC_DEPTH = 10, SERVICE_DEPTH = 1000 };
 static void notify(void *context) {
     tw_channel *channel = context;
     tw_ros *ros = channel->ros;
-    int64_t now = channel->notified_at = tw_time_of_sending(ros);
+    int64_t now = tw_time_of_sending(ros);
+    channel->notified_at = now;
     if (channel->unread_since == TW_NEVER)
         channel->unread_since = now;
     channel->ready = true;
