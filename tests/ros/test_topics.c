@@ -143,6 +143,25 @@ static void incompatible_qos_is_named(void **state) {
     assert_entry("why", "incompatible");
 }
 
+static void a_new_publisher_waits_for_more_than_its_first_subscriber(void **state) {
+    robot_rig *rig = *state;
+    robot_rig_load(rig, "<RosPublish type='" INT "' topic_name='level'/>");
+    /* In process there is no discovery to wait for. */
+    tw_ros_transport own = rig->ros->options.transport;
+    rig->ros->options.transport = TW_ROS_CYCLONE;
+    assert_int_equal(robot_rig_run(rig, TW_SECOND), TW_RUNNING);
+    const tw_topic *first = tw_ros_subscribe(rig->ros, "level", INT, reliable, NULL);
+    assert_int_equal(robot_rig_run(rig, MS(400)), TW_RUNNING);
+    const tw_topic *second = tw_ros_subscribe(rig->ros, "level", INT, sensor, NULL);
+    assert_int_equal(robot_rig_run(rig, MS(200)), TW_SUCCESS);
+    assert_non_null(tw_ros_subscribe(rig->ros, "level", INT, (tw_qos){.depth = 2}, NULL));
+    assert_int_equal(robot_rig_tick(rig), TW_SUCCESS);
+    robot_rig_idle(rig, RIG_PERIOD);
+    assert_int_equal(tw_topic_reading(first)->count, 2);
+    assert_int_equal(tw_topic_reading(second)->count, 2);
+    rig->ros->options.transport = own;
+}
+
 static void a_truncated_message_is_dropped_and_counted(void **state) {
     robot_rig *rig = *state;
     robot_rig_load(rig, HEAR(""));
@@ -259,6 +278,7 @@ int main(void) {
         ROBOT_TEST(slow_ticks_do_not_read_an_ever_older_queue),
         ROBOT_TEST(a_message_ages_while_it_is_queued),
         ROBOT_TEST(incompatible_qos_is_named),
+        ROBOT_TEST(a_new_publisher_waits_for_more_than_its_first_subscriber),
         ROBOT_TEST(a_truncated_message_is_dropped_and_counted),
         ROBOT_TEST(outputs_are_written_for_a_new_message_or_after_another_writer),
         ROBOT_TEST(a_topic_may_be_named_by_an_entry),

@@ -83,8 +83,8 @@ const tw_setting_rule tw_setting_rules[] = {
                   .description = "How long an answer is used; 0 to ask anew each time.")},
     {TW_SETTING_WAIT, PUBLISH | SUBSCRIBE,
      MILLISECONDS("wait_msec", .default_text = "2000",
-                  .description = "How long after the topic was opened the node still waits, for a "
-                                 "first subscriber or a first message.")},
+                  .description = "How long after the topic was opened the node still waits, for "
+                                 "its subscribers or a first message.")},
     {TW_SETTING_SERVER_WAIT, CLIENTS,
      MILLISECONDS("wait_for_service_timeout", .description = "Milliseconds to wait for a server.")},
     {TW_SETTING_ANSWER_WAIT, CLIENTS,

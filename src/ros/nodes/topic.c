@@ -2,6 +2,8 @@
 #include "ros/nodes/binding.h"
 
 #define DEFAULT_MAX_AGE TW_SECOND
+/* Subscribers are found one by one, and one that is found may not have found the publisher yet. */
+#define SETTLING_TIME (500 * TW_MILLISECOND)
 enum { LONGEST_QUOTED_NAME = 150 }; /* which leaves room in the details for the cause */
 
 /* Whether an endpoint is so new that its peers may not have found it yet. */
@@ -22,7 +24,8 @@ static tw_status tick_publish(tw_node *node) {
     if (!publisher || !tw_give_reason(node, "", ""))
         return TW_ERROR;
     const tw_channel *channel = &publisher->channel;
-    if (!channel->peers.count && !tw_is_in_process(ros) && is_new(node, channel->opened_at))
+    bool is_settled = tw_ros_steady_time(ros) >= tw_later(publisher->first_match, SETTLING_TIME);
+    if (!is_settled && !tw_is_in_process(ros) && is_new(node, channel->opened_at))
         return TW_RUNNING;
     tw_message message;
     tw_status status = tw_build_message(node, false, &message);

@@ -45,6 +45,7 @@ typedef struct tw_channel {
 
 struct tw_publisher {
     tw_channel channel;
+    int64_t first_match; /* when it found a subscriber, or TW_NEVER */
 };
 
 struct tw_ros {

@@ -6,13 +6,22 @@
 /* Ticks that are further behind a topic than this skip to its latest message. */
 #define LONGEST_LAG (100 * TW_MILLISECOND)
 
+static void note_subscribers(tw_channel *channel) {
+    tw_publisher *publisher = channel->owner;
+    if (channel->peers.count && publisher->first_match == TW_NEVER)
+        publisher->first_match = channel->ros->now;
+}
+
 tw_publisher *tw_advertise_at(tw_ros *ros, const tw_address *address, tw_qos qos,
                               tw_ros_error *error) {
     void **known = tw_known_place(ros, 'p', address, qos, error);
     if (!known || *known)
         return known ? *known : NULL;
     tw_publisher *made = tw_ros_take(ros, sizeof *made, error);
-    if (!made || !tw_channel_open(&made->channel, ros, TW_PUBLISHER, address, qos, error))
+    if (!made)
+        return NULL;
+    *made = (tw_publisher){{.serve = note_subscribers, .owner = made}, TW_NEVER};
+    if (!tw_channel_open(&made->channel, ros, TW_PUBLISHER, address, qos, error))
         return NULL;
     return *known = made;
 }
