@@ -8,7 +8,7 @@
 
 enum { FRAME_CAPACITY = 256, MOST_SAMPLES = 256 };
 
-#define DISCOVERY_TIME (3 * TW_SECOND)
+#define DISCOVERY_TIME (4 * TW_SECOND)
 #define ODOMETRY_LIFE TW_SECOND
 
 typedef struct sample {

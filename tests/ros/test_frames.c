@@ -259,8 +259,8 @@ static void the_node_gives_a_transform_until_it_goes_silent(void **state) {
 static void the_node_waits_only_at_first(void **state) {
     robot_rig *rig = *state;
     robot_rig_load(rig, LOOKUP("time='1.5' max_age_msec='0' pose='{pose}'"));
-    assert_int_equal(robot_rig_run(rig, 3 * TW_SECOND), TW_FAILURE);
-    assert_int_equal(rig->now, 2 * TW_SECOND);
+    assert_int_equal(robot_rig_run(rig, 5 * TW_SECOND), TW_FAILURE);
+    assert_int_equal(rig->now, 4 * TW_SECOND);
     assert_int_equal(robot_rig_tick(rig), TW_FAILURE);
     assert_string_equal(robot_rig_show(rig, "reason"), "no_transform");
     assert_contains(robot_rig_show(rig, "details"), "'map'");

@@ -6,7 +6,7 @@
 static void a_node_waits_for_the_first_transform_but_not_for_ever(void **state) {
     (void)state;
     load("<GetCurrentPose current_pose='{pose}'/>");
-    assert_int_equal(run_for(2900), TW_RUNNING);
+    assert_int_equal(run_for(3900), TW_RUNNING);
     assert_int_equal(run_for(200), TW_FAILURE);
     assert_contains(nav2->log, "map");
     place_robot(1, 2);
@@ -203,7 +203,7 @@ static void a_standstill_needs_odometry_that_shows_it(void **state) {
     (void)state;
     use_release(TW_NAV2_LYRICAL);
     load("<CheckStopStatus duration_stopped='1500'/>");
-    assert_int_equal(run_for(2900), TW_RUNNING);
+    assert_int_equal(run_for(3900), TW_RUNNING);
     assert_int_equal(run_for(200), TW_FAILURE);
     assert_int_equal(move_for(100, 0.005, 0), TW_RUNNING);
     assert_int_equal(move_for(1, 0, -0.02), TW_FAILURE);

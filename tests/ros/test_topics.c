@@ -20,7 +20,7 @@ static void tell(robot_rig *rig, tw_qos qos, const char *literal) {
 static void a_subscription_waits_a_while_for_its_first_message(void **state) {
     robot_rig *rig = *state;
     robot_rig_load(rig, HEAR(""));
-    assert_int_equal(robot_rig_run(rig, MS(1990)), TW_RUNNING);
+    assert_int_equal(robot_rig_run(rig, MS(3990)), TW_RUNNING);
     assert_int_equal(robot_rig_tick(rig), TW_FAILURE);
     assert_entry("why", "no_message");
     assert_entry("how", "no message has come on 'level': it has no publisher of this type");

@@ -20,7 +20,7 @@ static const tw_row_port ports[] = {
     TW_DURATION_PORT("max_age_msec", .default_text = "1000",
                      .description =
                          "A link that has been silent for longer is stale; 0 for never."),
-    TW_DURATION_PORT("wait_msec", .default_text = "2000",
+    TW_DURATION_PORT("wait_msec", .default_text = TW_DISCOVERY_MSEC,
                      .description = "How long after /tf was opened the node still waits for it."),
     {.name = "transform",
      .direction = TW_OUT,

@@ -82,7 +82,7 @@ const tw_setting_rule tw_setting_rules[] = {
      MILLISECONDS("max_age_msec", .default_text = "1000",
                   .description = "How long an answer is used; 0 to ask anew each time.")},
     {TW_SETTING_WAIT, PUBLISH | SUBSCRIBE,
-     MILLISECONDS("wait_msec", .default_text = "2000",
+     MILLISECONDS("wait_msec", .default_text = TW_DISCOVERY_MSEC,
                   .description = "How long after the topic was opened the node still waits, for "
                                  "its subscribers or a first message.")},
     {TW_SETTING_SERVER_WAIT, CLIENTS,

@@ -21,6 +21,10 @@
 #include "ros/session/arguments.h"
 #include "ros/transport/transport.h"
 
+/* The default wait for a topic's peers. Fast DDS may find a node only at its next announcement,
+ * which comes every three seconds. */
+#define TW_DISCOVERY_MSEC "4000"
+
 typedef struct tw_channel {
     tw_ros *ros;
     tw_endpoint *endpoint;
