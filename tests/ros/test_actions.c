@@ -184,6 +184,26 @@ static void a_cancel_goes_before_the_goal_that_preempts(void **state) {
     assert_story("goal:0 accepted:0 cancel:0 canceled:0 goal:2 accepted:2 succeeded:2 ");
 }
 
+static void a_server_may_be_slow_to_know_a_goal_that_it_accepted(void **state) {
+    (void)state;
+    server->knows_nothing = true;
+    start(MOVE(ENDLESS));
+    assert_int_equal(robot_rig_run(rig, TW_SECOND), TW_RUNNING);
+    halt();
+    robot_rig_idle(rig, TW_SECOND);
+    server->knows_nothing = false;
+    assert_true(wait_until_stopped());
+    assert_story("goal:0 accepted:0 cancel:0 canceled:0 ");
+}
+
+static void a_goal_that_stays_unknown_is_lost(void **state) {
+    (void)state;
+    server->knows_nothing = true;
+    start(MOVE(ENDLESS "server_timeout='500'"));
+    assert_int_equal(robot_rig_run(rig, TW_SECOND), TW_FAILURE);
+    assert_entry("why", "server_lost");
+}
+
 static void an_urgent_goal_does_not_wait(void **state) {
     (void)state;
     start(ALARMED(GOAL("turn", "goal.tag='2' urgent='true'"),
@@ -364,6 +384,8 @@ int main(void) {
         SERVED(a_refused_cancel_is_tried_again),
         SERVED(a_goal_that_will_not_stop_is_an_error_and_blocks_the_next),
         SERVED(a_cancel_goes_before_the_goal_that_preempts),
+        SERVED(a_server_may_be_slow_to_know_a_goal_that_it_accepted),
+        SERVED(a_goal_that_stays_unknown_is_lost),
         SERVED(an_urgent_goal_does_not_wait),
         SERVED(a_change_is_ignored_unless_asked_for),
         SERVED(the_same_goal_again_is_no_change),

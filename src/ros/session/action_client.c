@@ -1,6 +1,7 @@
 /* An action client's endpoints, and what the server's replies mean. */
 #include <string.h>
 
+#include "core/block.h"
 #include "ros/session/goals.h"
 
 /* A server may answer a goal a moment before it knows of it. */
@@ -106,6 +107,14 @@ static void hear_cancel_reply(tw_attempt *attempt, tw_message reply) {
         ask_again(attempt, attempt->errand->client->ros->now + DOUBT_PAUSE, 1);
 }
 
+/* rclcpp accepts a goal before it notes it, and another of its threads may answer in between. */
+static bool may_yet_learn_of(const tw_attempt *attempt) {
+    const tw_errand *errand = attempt->errand;
+    const tw_action_client *client = errand->client;
+    return attempt->server_changes == client->channels[TW_GET_RESULT].peers.changes &&
+           client->ros->now < tw_later(attempt->sent_at, errand->options.patience.for_answer);
+}
+
 static void hear_result(tw_attempt *attempt, tw_message reply) {
     tw_errand *errand = attempt->errand;
     int64_t status = tw_message_int(reply, "status");
@@ -122,7 +131,7 @@ static void hear_result(tw_attempt *attempt, tw_message reply) {
             end(attempt, TW_ABORTED, "aborted the goal");
     } else if (attempt->phase == TW_SENT) {
         /* It may still be on its way, or in the server's queue. */
-    } else if (!attempt->doubted) {
+    } else if (!attempt->doubted || may_yet_learn_of(attempt)) {
         attempt->doubted = true;
         ask_again(attempt, errand->client->ros->now + DOUBT_PAUSE, 1);
     } else {

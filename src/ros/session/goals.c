@@ -21,6 +21,7 @@ tw_attempt *tw_add_attempt(tw_errand *errand) {
         return NULL;
     *attempt = (tw_attempt){.errand = errand,
                             .sent_at = tw_time_of_sending(errand->client->ros),
+                            .server_changes = errand->client->channels[TW_GET_RESULT].peers.changes,
                             .unwanted_since = TW_NEVER,
                             .cancel_at = TW_NEVER,
                             .cancel_code = -1,

@@ -30,6 +30,7 @@ typedef struct tw_attempt {
     uint8_t id[TW_GOAL_ID_SIZE];
     tw_attempt_phase phase;
     int64_t sent_at;
+    uint32_t server_changes; /* of the peers, at that time */
     /* The requests' sequence numbers. The first ask for the result keeps the first place. */
     int64_t goal_sequence;
     int64_t cancel_sequence;
@@ -38,7 +39,7 @@ typedef struct tw_attempt {
     /* A server that has restarted says nothing unless it is asked for the result again. */
     int64_t ask_at;
     uint32_t asks_left;
-    bool doubted; /* the server has said once that it does not know the goal */
+    bool doubted; /* the server has said that it does not know the goal */
 
     int64_t unwanted_since; /* TW_NEVER while it is wanted */
     int64_t cancel_at;

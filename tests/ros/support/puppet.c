@@ -160,7 +160,7 @@ static void receive_goal(void *context, tw_request *request) {
 
 /* Like a real server, it knows only the goals that it has accepted. */
 static puppet_goal *find(const limb *of, tw_message id) {
-    puppet_goal *goal = of->own->newest;
+    puppet_goal *goal = of->own->knows_nothing ? NULL : of->own->newest;
     while (goal && !(goal->status && tw_message_equal(tw_message_at(goal->request, "goal_id"), id)))
         goal = goal->older;
     return goal;

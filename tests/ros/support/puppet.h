@@ -18,6 +18,7 @@ typedef struct puppet {
     uint64_t cancels;
     uint32_t active;   /* received, and neither ended nor rejected */
     uint32_t overlaps; /* goals that came while another was active, and did not pre-empt it */
+    bool knows_nothing; /* set by a test: it answers as if it had no goals */
 
     tw_ros *ros;
     struct puppet_goal *newest;
