@@ -247,6 +247,20 @@ static void a_server_that_replaces_another_is_a_change(void **state) {
     await_count(client, 0);
 }
 
+static void a_server_stays_in_reach_while_another_leaves(void **state) {
+    (void)state;
+    port *client = open_plain(here, TW_CLIENT);
+    open_plain(there, TW_SERVER);
+    for (int i = 0; i < 30; i++) {
+        port *other = open_plain(there, TW_SERVER);
+        await_count(client, 2);
+        close_port(other);
+        port_count--;
+        AWAIT(client, peers_of(client).count < 2);
+        assert_int_equal(peers_of(client).count, 1);
+    }
+}
+
 static void an_oversized_message_is_dropped_and_the_next_arrives(void **state) {
     (void)state;
     /* The session sends none, so the local transport has no such check. */
@@ -334,6 +348,7 @@ int main(int count, char **arguments) {
         TEST(a_burst_of_calls_is_answered_to_the_right_client),
         TEST(a_large_request_and_reply_arrive_whole),
         TEST(a_server_that_replaces_another_is_a_change),
+        TEST(a_server_stays_in_reach_while_another_leaves),
         TEST(an_oversized_message_is_dropped_and_the_next_arrives),
         TEST(what_is_sent_just_before_the_end_arrives),
     };

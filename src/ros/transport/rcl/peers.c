@@ -86,6 +86,10 @@ static uint32_t count_matched(const tw_endpoint *endpoint, const survey *found) 
     } else if (endpoint->options.role == TW_CLIENT) {
         tw_rcl_disregard(rcl_service_server_is_available(&endpoint->owner->node, &endpoint->client,
                                                          &is_available));
+        /* Fast DDS reports no server while one of several has half gone, as a killed one does long
+         * after its successor has taken goals. */
+        if (!is_available && count && !found->has_stranger && endpoint->peers.count > 1)
+            return endpoint->peers.count;
         /* A middleware that is not DDS lists none. */
         count = !is_available || found->has_stranger ? 0 : count ? count : !found->peers.trouble;
     }
