@@ -1,6 +1,7 @@
 /* Nav2's behaviors, docking and cancels, and how any goal's end becomes an error code. */
 #include "nav2/action.h"
 #include "ros/nav2/rig.h"
+#include "ros/session/session.h"
 
 typedef struct goal_case {
     tw_nav2 release;
@@ -298,6 +299,25 @@ static void each_cancel_node_ends_the_goals_of_its_action(void **state) {
     }
 }
 
+static void a_real_server_gets_a_rest_between_two_goals(void **state) {
+    (void)state;
+    fake_server *server = serve_action("spin", "Spin");
+    /* A server in process has no thread, and needs none. */
+    nav2->ros->options.transport = TW_ROS_CYCLONE;
+    load("<Sequence><Spin/><Spin/></Sequence>");
+    nav2->ros->options.transport = TW_ROS_IN_PROCESS;
+    await_goal(server);
+    robot_rig_idle(nav2, RIG_PERIOD);
+    tw_finish_goal(server->goal, TW_SUCCEEDED);
+    server->goal = NULL;
+    assert_int_equal(tick(), TW_RUNNING);
+    tw_ros_receive(nav2->ros, nav2->now);
+    assert_int_equal(tw_ros_send(nav2->ros), nav2->now + 10 * TW_MILLISECOND);
+    assert_int_equal(server->count, 1);
+    assert_int_equal(end_goal(server, TW_SUCCEEDED, "{}"), TW_SUCCESS);
+    assert_int_equal(server->count, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         NAV2_TEST(each_node_sends_its_goal_and_counts_its_recovery),
@@ -310,6 +330,7 @@ int main(void) {
         NAV2_TEST(a_missing_destination_is_an_error_and_sends_nothing),
         NAV2_TEST(a_setting_from_an_entry_with_no_value_is_an_error_and_not_zero),
         NAV2_TEST(each_cancel_node_ends_the_goals_of_its_action),
+        NAV2_TEST(a_real_server_gets_a_rest_between_two_goals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,9 @@
 
 /* A server may answer a goal a moment before it knows of it. */
 #define DOUBT_PAUSE (100 * TW_MILLISECOND)
+/* Nav2's servers accept a goal that comes just as the last one's thread ends, and never run it. Its
+ * own trees escape that by leaving a tick between the two. */
+#define NAV2_REST (10 * TW_MILLISECOND)
 /* A new server may not yet hear the first. */
 enum { ASKS_AFTER_A_CHANGE = 2 };
 
@@ -121,6 +124,7 @@ static void hear_result(tw_attempt *attempt, tw_message reply) {
     if (!reply.data) {
         end(attempt, TW_BAD_MESSAGE, "sent a result that does not fit the action's type here");
     } else if (status >= TW_GOAL_SUCCEEDED) {
+        errand->client->rests_until = errand->client->ros->now + errand->client->rest;
         if (errand->current == attempt)
             errand->answer.message = tw_message_retain(tw_message_at(reply, "result"));
         if (status == TW_GOAL_SUCCEEDED)
@@ -242,6 +246,8 @@ tw_action_client *tw_action_client_at(tw_ros *ros, const tw_address *address, tw
     made->ros = ros;
     made->address = *address;
     made->goal_type = goal_type;
+    bool is_nav2 = !strncmp(address->type.text, "nav2_msgs/", strlen("nav2_msgs/"));
+    made->rest = is_nav2 && !tw_is_in_process(ros) ? NAV2_REST : 0;
     return open_channels(made, error) ? *known = made : NULL;
 }
 

@@ -215,7 +215,8 @@ static void advance_queued(tw_ros *ros, tw_errand *errand, bool sends) {
                                "the server of '%s' did not answer the goal within %g s",
                                client->address.name.text, tw_in_seconds(patience->for_answer));
     } else if (tw_server_is_there(client)) {
-        if (sends && !obstacle && (errand->options.urgent || !is_searched(client)))
+        if (sends && !obstacle && (errand->options.urgent || !is_searched(client)) &&
+            tw_has_come(ros, client->rests_until))
             send_queued(errand);
     } else if (tw_has_come(ros, tw_later(errand->queued_at, patience->for_server))) {
         tw_describe_absence(&client->channels[TW_SEND_GOAL], client->address.name.text,

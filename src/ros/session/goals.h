@@ -18,6 +18,8 @@ struct tw_action_client {
     const tw_message_type *requests[TW_CANCEL_GOAL + 1];
     const tw_message_type *goal_type;
     uint32_t server_changes;
+    int64_t rest; /* that the server gets between a result and the next goal */
+    int64_t rests_until;
     bool hears_feedback;
 };
 
