@@ -1,5 +1,4 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_executable(tickwood-bench add.c export.c leaves.c main.c measure.c report.c subject.c

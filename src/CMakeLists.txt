@@ -35,4 +35,6 @@ target_include_directories(tickwood_scenario PUBLIC ${PROJECT_SOURCE_DIR}/includ
 target_link_libraries(tickwood_scenario PUBLIC PkgConfig::YAML)
 
 add_subdirectory(ros)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+add_subdirectory(observe)
 add_subdirectory(cli)

@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(library)
 add_subdirectory(ros)
+add_subdirectory(observe)
 add_subdirectory(cli)
 add_subdirectory(dds)
 add_subdirectory(firmware)

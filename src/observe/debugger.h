@@ -1,0 +1,58 @@
+/* Pausing, stepping, breakpoints and forced results, for the console and for Groot2. It outlives
+ * the instances that it is attached to, so it can be told of breakpoints before the first tick. */
+#ifndef TW_OBSERVE_DEBUGGER_H
+#define TW_OBSERVE_DEBUGGER_H
+
+#include <tickwood/executor.h>
+
+typedef struct tw_debugger tw_debugger;
+
+typedef struct tw_debugger_options {
+    /* The tree's guards protect something real, so a pause first halts its actions. On virtual time
+     * the world stands still with it. */
+    bool is_live;
+    bool allows_forcing;
+    bool starts_paused;
+} tw_debugger_options;
+
+tw_debugger *tw_debugger_create(const tw_debugger_options *options);
+/* Takes NULL. */
+void tw_debugger_destroy(tw_debugger *debugger);
+
+/* From any thread. Nodes are named with their tree's fingerprint, so that a command for one tree
+ * can never reach another, and a tree finds its breakpoints again when it next runs. */
+
+typedef struct tw_debug_node {
+    uint64_t fingerprint;
+    tw_node_id node;
+} tw_debug_node;
+
+void tw_debug_pause(tw_debugger *debugger);
+void tw_debug_resume(tw_debugger *debugger);
+/* One tick, and then a pause. */
+void tw_debug_step(tw_debugger *debugger);
+
+/* These return NULL, or why not. */
+const char *tw_debug_break_at(tw_debugger *debugger, tw_debug_node at, bool breaks);
+/* For a leaf: TW_SUCCESS or TW_FAILURE, or TW_IDLE to let it answer for itself again. */
+const char *tw_debug_force(tw_debugger *debugger, tw_debug_node at, tw_status result, bool once);
+
+typedef struct tw_debug_mark {
+    tw_debug_node at;
+    bool breaks;
+    tw_status forced;
+    bool once;
+} tw_debug_mark;
+
+typedef struct tw_debug_state {
+    uint64_t version; /* changes with any of this, or of the marks */
+    tw_debugger_options options;
+    bool is_paused;
+    bool is_stopping;    /* halted actions have yet to stop */
+    tw_debug_node cause; /* the breakpoint that paused it, or one with TW_NO_NODE */
+    size_t mark_count;   /* which may be more than were copied */
+} tw_debug_state;
+
+tw_debug_state tw_debug_look(tw_debugger *debugger, tw_debug_mark *marks, size_t capacity);
+
+#endif

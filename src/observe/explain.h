@@ -1,0 +1,23 @@
+/* Why a tree did what it did, from a replay. */
+#ifndef TW_OBSERVE_EXPLAIN_H
+#define TW_OBSERVE_EXPLAIN_H
+
+#include <jansson.h>
+
+#include "observe/replay.h"
+
+typedef struct tw_question {
+    uint64_t tick;   /* 0 for the one that matters most: the last failure, or else the last tick */
+    tw_node_id node; /* TW_NO_NODE for the tree as a whole */
+} tw_question;
+
+/* It moves the replay. NULL without memory. The answer is an object with at least:
+ *
+ *     tick       the one that is explained
+ *     summary    one or two sentences
+ *     sentences  [{text, depth, node, tick}]; the last two say what it is about, and may be null
+ *     path       the nodes' numbers, from the root to the one that decided
+ *     records    the audit records, from that node up */
+json_t *tw_answer_question(tw_replay *replay, tw_question question);
+
+#endif
