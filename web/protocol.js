@@ -1,0 +1,196 @@
+/* What the console's page and its server say to each other: JSON texts over one WebSocket.
+ *
+ * The page is at /?token=TOKEN, and opens /socket?token=TOKEN. Its other files, all in this folder,
+ * are asked for by their plain names and need no token.
+ *
+ * The server keeps a view for each page: a run, and in it either the newest tick or a chosen one.
+ * A new page follows the newest tick of the newest run, and is sent `hello`, `runs` and, if live,
+ * `debugger`. Whenever its view comes to a run it is sent `tree`, a whole `frame` and `timeline`.
+ * From then on each message comes again when what it tells has changed: frames up to 30 times a
+ * second, and `runs` and `timeline` a few times a second. Ticks between two frames are not told.
+ *
+ * Nodes and entries are numbered from 0, in the order of the `tree` message. Ticks count from 1 in
+ * each run, and tick 0 is the state before the first. Times are seconds of the tree's time since
+ * the run began. Lengths are metres and angles radians, with y up. */
+
+export const PROTOCOL = 1;
+
+/**
+ * @typedef {object} Hello
+ * @property {'hello'} type
+ * @property {number} protocol
+ * @property {'live' | 'replay'} mode A replay has no debugger.
+ * @property {string} title The tree's or the recording's file, or the server's name.
+ * @property {boolean} pauseHalts A pause first halts what is running, as on a robot.
+ * @property {boolean} canForce
+ * @property {string | null} [notice] Such as where the recording is damaged.
+ */
+
+/**
+ * @typedef {object} Run
+ * @property {number} number
+ * @property {string} tree Its name.
+ * @property {number} firstTick That is still there.
+ * @property {number} lastTick 0 before the first.
+ * @property {string} status Of the last tick: IDLE, RUNNING, SUCCESS, FAILURE, SKIPPED or ERROR.
+ * @property {boolean} ended
+ * @property {number} startedAt Milliseconds since 1970.
+ *
+ * @typedef {{type: 'runs', runs: Run[]}} Runs Oldest first.
+ */
+
+/**
+ * @typedef {object} Port
+ * @property {string} name
+ * @property {'in' | 'out' | 'inout'} direction
+ * @property {number} [entry] The entry that it is bound to,
+ * @property {string} [value] or else its constant.
+ *
+ * @typedef {object} TreeNode A parent comes before its children, and they in their order.
+ * @property {number | null} parent
+ * @property {string} name
+ * @property {string} type
+ * @property {'action' | 'condition' | 'control' | 'decorator' | 'subtree'} kind
+ * @property {Port[]} [ports]
+ * @property {number} [file] In `files`.
+ * @property {number} [line]
+ * @property {number} [column]
+ *
+ * @typedef {object} Entry
+ * @property {string} name
+ * @property {string} type
+ * @property {number | null} owner The SubTree or node that it belongs to; null for a root entry.
+ *
+ * @typedef {object} Tree
+ * @property {'tree'} type
+ * @property {number} run
+ * @property {string} name
+ * @property {string} fingerprint The same for runs of the same tree.
+ * @property {string[]} files
+ * @property {TreeNode[]} nodes
+ * @property {Entry[]} entries
+ */
+
+/**
+ * @typedef {object} Value
+ * @property {number} entry
+ * @property {string | null} text Null while it has no value. A long one is cut short.
+ * @property {number} [number] For a finite number or a boolean, which can be plotted.
+ * @property {number | null} writer A node; null for the host or a first value.
+ * @property {number} tick Of the write.
+ *
+ * @typedef {object} Frame The state just after a tick, and after what followed it if it is the last.
+ * @property {'frame'} type
+ * @property {number} run
+ * @property {number} tick
+ * @property {number} time
+ * @property {boolean} following The view moves on to each new tick and run.
+ * @property {string} statuses A letter for each node, for the last thing known of it: i idle,
+ *     r running, s success, f failure, k skipped, e error, h halted, p stopping after a halt. It is
+ *     a capital if the node was visited or halted in this tick.
+ * @property {Value[]} values Those that differ from this page's last frame; all after a `tree`.
+ * @property {Scene} [scene] Left out if there is no simulator, and may be if it has not changed.
+ */
+
+/**
+ * @typedef {[x: number, y: number]} Point
+ * @typedef {[x: number, y: number, yaw: number]} Pose
+ *
+ * @typedef {object} Prop A box along the axes, grown by a radius.
+ * @property {'obstacle' | 'door' | 'signal'} kind
+ * @property {string} name
+ * @property {Point} centre
+ * @property {Point} half
+ * @property {number} radius
+ *
+ * @typedef {object} Site The simulator's map, which is sent before the first frame with a scene.
+ * @property {'site'} type
+ * @property {number} width In cells.
+ * @property {number} height
+ * @property {number} resolution
+ * @property {Point} origin The lower left corner.
+ * @property {number[]} cells Row by row from the bottom, as pairs of a value (0 free, 100 occupied,
+ *     -1 unknown) and how many cells have it.
+ * @property {number} robotRadius
+ * @property {{name: string, at: Point}[]} landmarks
+ * @property {Prop[]} props
+ * @property {Pose | null} dock
+ *
+ * @typedef {object} Scene
+ * @property {Pose} robot
+ * @property {number} battery In percent.
+ * @property {boolean} charging
+ * @property {number[]} present The props that are there; a door is while it is shut.
+ * @property {Point[]} path That the robot is following.
+ * @property {Point[]} [trail] Where it has been.
+ */
+
+/**
+ * @typedef {object} Mark
+ * @property {number} node
+ * @property {boolean} breaks
+ * @property {'SUCCESS' | 'FAILURE' | null} forced
+ * @property {boolean} once
+ *
+ * @typedef {object} Debugger Its nodes are those of the view's tree, so it also follows a `tree`.
+ * @property {'debugger'} type
+ * @property {boolean} paused
+ * @property {boolean} stopping Halted actions have yet to stop.
+ * @property {number | null} cause The breakpoint that paused it.
+ * @property {Mark[]} marks
+ */
+
+/**
+ * @typedef {object} Timeline Bucket i begins at tick firstTick + i * ticksPerBucket.
+ * @property {'timeline'} type
+ * @property {number} run
+ * @property {number} firstTick
+ * @property {number} lastTick
+ * @property {number} ticksPerBucket Such that there are at most about 1,000.
+ * @property {number[]} failures For each bucket, a tick in which an action or the tree failed, or 0.
+ * @property {number[]} halts The same, for a node's being halted.
+ * @property {[first: number, last: number][]} gaps Ticks that are missing.
+ *
+ * @typedef {object} Series An entry's values, in buckets like a timeline's.
+ * @property {'series'} type
+ * @property {number} run
+ * @property {number} entry
+ * @property {number} firstTick
+ * @property {number} ticksPerBucket
+ * @property {(number | null)[]} min Null where it was not a number.
+ * @property {(number | null)[]} max
+ */
+
+/**
+ * @typedef {{text: string, depth: number, node: number | null, tick: number | null}} Sentence
+ *
+ * @typedef {object} Explanation The members of tw_answer_question's answer, and three more.
+ * @property {'explanation'} type
+ * @property {number} run
+ * @property {number} id That of the question.
+ * @property {number} tick
+ * @property {string} summary
+ * @property {Sentence[]} sentences
+ * @property {number[]} path
+ *
+ * @typedef {{type: 'error', text: string, id?: number}} Refusal `id` is that of a question.
+ *
+ * @typedef {Hello | Runs | Tree | Frame | Site | Debugger | Timeline | Series | Explanation
+ *     | Refusal} Message
+ */
+
+/**
+ * What the page sends. A node is one of the run that is named with it. `seek` stops following, and
+ * also chooses a run; a tick that is not there means the nearest that is. `explain` leaves the view
+ * where it is; its tick 0 is the one that matters most, and its null node is the whole tree. `plot`
+ * names all the entries whose series are wanted, now and as they grow, until the next `tree`.
+ *
+ * @typedef {{type: 'follow'}
+ *     | {type: 'seek', run: number, tick: number}
+ *     | {type: 'explain', id: number, run: number, tick: number, node: number | null}
+ *     | {type: 'plot', run: number, entries: number[]}
+ *     | {type: 'pause' | 'resume' | 'step'}
+ *     | {type: 'breakpoint', run: number, node: number, breaks: boolean}
+ *     | {type: 'force', run: number, node: number, result: 'SUCCESS' | 'FAILURE' | null,
+ *        once: boolean}} Command
+ */
