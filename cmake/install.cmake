@@ -1,9 +1,9 @@
 # The layout of a ROS 2 package, which also does for /usr/local. ROS looks only in lib/.
 
-# `ros2 run` and launch files look for the executable in lib/tickwood, and it finds the transports'
-# modules beside itself.
-get_property(transports GLOBAL PROPERTY tickwood_transports)
-install(TARGETS tickwood_cli ${transports} DESTINATION lib/tickwood)
+# `ros2 run` and launch files look for the executable in lib/tickwood, and it finds its modules
+# beside itself.
+get_property(modules GLOBAL PROPERTY tickwood_modules)
+install(TARGETS tickwood_cli ${modules} DESTINATION lib/tickwood)
 file(CREATE_LINK ../lib/tickwood/tickwood ${PROJECT_BINARY_DIR}/install-tickwood SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/install-tickwood DESTINATION bin RENAME tickwood)
 

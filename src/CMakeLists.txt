@@ -28,6 +28,7 @@ set_up_shared_library(tickwood)
 add_library(tickwood::tickwood ALIAS tickwood)
 
 find_package(PkgConfig REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/modules.cmake)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
 file(GLOB scenario_sources CONFIGURE_DEPENDS scenario/*.c)
 add_library(tickwood_scenario STATIC ${scenario_sources})

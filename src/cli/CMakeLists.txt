@@ -7,7 +7,7 @@ set_target_properties(tickwood_cli PROPERTIES
   ENABLE_EXPORTS ON
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-get_property(transports GLOBAL PROPERTY tickwood_transports)
-if(transports)
-  add_dependencies(tickwood_cli ${transports})
+get_property(modules GLOBAL PROPERTY tickwood_modules)
+if(modules)
+  add_dependencies(tickwood_cli ${modules})
 endif()

@@ -16,6 +16,15 @@ for name in ("AMENT_PREFIX_PATH", "ROS_DISTRO", "NO_COLOR"):
     os.environ.pop(name, None)
 
 
+def needs(is_there, what):
+    """Skips a test or a class by naming what it lacks; under TICKWOOD_SKIP_NOTHING it runs."""
+    return unittest.skipUnless(is_there or os.environ.get("TICKWOOD_SKIP_NOTHING"), f"no {what}")
+
+
+def needs_module(name):
+    return needs(Path(TICKWOOD).with_name(f"libtickwood_{name}.so").exists(), f"{name} module")
+
+
 def tree_file(body):
     return f'<root BTCPP_format="4"><BehaviorTree ID="Main">{body}</BehaviorTree></root>'
 

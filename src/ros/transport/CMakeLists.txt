@@ -1,10 +1,5 @@
-# A module lies beside the executable, where load.c looks for it.
 function(add_transport name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
-  add_library(tickwood_${name} MODULE ${sources})
-  target_include_directories(tickwood_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(tickwood_${name} PRIVATE Threads::Threads ${ARGN})
-  set_target_properties(tickwood_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_module(${name} SOURCES ${name}/*.c LIBRARIES ${ARGN})
   set_property(GLOBAL APPEND PROPERTY tickwood_transports tickwood_${name})
 endfunction()
 

@@ -1,41 +1,18 @@
-/* Finding and loading a transport's module, so that a program that needs none loads no DDS. */
-#include <dlfcn.h>
+/* Choosing and loading a transport's module, so that a program that needs none loads no DDS. */
 #include <limits.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "host/module.h"
 #include "ros/error.h"
 #include "ros/transport/transport.h"
 
-typedef struct module {
-    const char *name;
-    const char *file;
-    const char *how_to_build;
-} module;
-
-static const module cyclone = {"Cyclone", "libtickwood_cyclone.so",
-                               "install Cyclone DDS 0.10 (the package cyclonedds-dev)"};
-static const module rcl = {"rcl", "libtickwood_rcl.so", "install ROS 2, source its setup file,"};
-
-/* A module lies beside the program or library that holds this code, or in tickwood/ there. The
- * library path is not searched: it may lead to another build's module. */
-static bool find_module(const module *wanted, char path[PATH_MAX]) {
-    Dl_info info;
-    struct link_map *holder = NULL;
-    char folder[PATH_MAX];
-    if (!dladdr1(&cyclone, &info, (void **)&holder, RTLD_DL_LINKMAP) ||
-        !realpath(*holder->l_name ? holder->l_name : "/proc/self/exe", folder))
-        return false;
-    *strrchr(folder, '/') = '\0';
-    static const char *const places[] = {"", "tickwood/"};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
-        if (snprintf(path, PATH_MAX, "%s/%s%s", folder, places[i], wanted->file) < PATH_MAX &&
-            access(path, F_OK) == 0)
-            return true;
-    return false;
-}
+static const tw_module cyclone = {"the Cyclone transport", "libtickwood_cyclone.so",
+                                  "tw_open_transport",
+                                  "install Cyclone DDS 0.10 (the package cyclonedds-dev)"};
+static const tw_module rcl = {"the rcl transport", "libtickwood_rcl.so", "tw_open_transport",
+                              "install ROS 2, source its setup file,"};
 
 /* AMENT_PREFIX_PATH may also list prefixes that hold nothing but interface files. */
 static bool is_ros_set_up(void) {
@@ -54,21 +31,15 @@ static bool is_ros_set_up(void) {
 
 tw_transport *tw_load_transport(tw_ros_transport which, const tw_transport_options *options,
                                 tw_ros_error *error) {
-    char path[PATH_MAX];
-    if (which == TW_ROS_BEST && is_ros_set_up() && find_module(&rcl, path))
+    if (which == TW_ROS_BEST && is_ros_set_up() && tw_module_is_built(&rcl))
         which = TW_ROS_RCL;
-    const module *chosen = which == TW_ROS_RCL ? &rcl : &cyclone;
-    if (!find_module(chosen, path)) {
-        tw_ros_refuse(error, "the %s transport (%s) was not built: %s and build Tickwood again",
-                      chosen->name, chosen->file, chosen->how_to_build);
-        return NULL;
-    }
-    /* It is never unloaded, since DDS libraries leave handlers behind for the process's end. */
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    void *symbol = library ? dlsym(library, "tw_open_transport") : NULL;
+    tw_ros_error cause;
+    void *symbol =
+        tw_load_module(which == TW_ROS_RCL ? &rcl : &cyclone, cause.text, sizeof cause.text);
     if (!symbol) {
-        tw_ros_refuse(error, "cannot load the %s transport: %s%s", chosen->name, dlerror(),
-                      chosen == &rcl ? "; source the ROS 2 that Tickwood was built with" : "");
+        bool lacks_ros = which == TW_ROS_RCL && tw_module_is_built(&rcl);
+        tw_ros_refuse(error, "%s%s", cause.text,
+                      lacks_ros ? "; source the ROS 2 that Tickwood was built with" : "");
         return NULL;
     }
     tw_transport_opener *open_transport = NULL;
