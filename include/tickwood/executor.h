@@ -30,6 +30,24 @@ typedef struct tw_companion {
     void *context;
 } tw_companion;
 
+typedef enum tw_gate_state {
+    TW_GATE_OPEN,
+    TW_GATE_SHUT,
+    TW_GATE_FAILED /* a call on the instance has left an error, and the tree is halted */
+} tw_gate_state;
+
+/* Something that can hold ticks back, such as a debugger. While it is shut, posts are applied,
+ * stopping nodes are polled and the companion is served. Once nothing is stopping, the tree's time
+ * stands still too. No guard is ticked meanwhile, so leave no action running behind it. */
+typedef struct tw_gate {
+    /* In every step, once the inbox has been applied. A tick is due as soon as it opens. */
+    tw_gate_state (*before_tick)(void *context, tw_time now);
+    /* After each tick, before the companion sends. */
+    tw_gate_state (*after_tick)(void *context, tw_time now);
+    int descriptor; /* readable when it needs a step */
+    void *context;
+} tw_gate;
+
 /* A zero or a NULL asks for the default. */
 typedef struct tw_executor_options {
     int64_t period;
@@ -60,6 +78,7 @@ typedef struct tw_executor_options {
     void (*on_rest)(void *context, tw_status status);
 
     tw_companion companion; /* none where `receive` is NULL */
+    tw_gate gate;           /* none where `before_tick` is NULL */
 } tw_executor_options;
 
 /* `options` may be NULL. Returns NULL and sets errno without memory or descriptors, for a NULL

@@ -18,6 +18,14 @@ static tw_time read_clock(const tw_executor *executor) {
     return now;
 }
 
+static tw_time take_time(tw_executor *executor) {
+    tw_time now = read_clock(executor);
+    if (executor->stands_still)
+        executor->time_held = now.tree - executor->still_time;
+    now.tree -= executor->time_held;
+    return now;
+}
+
 static void keep_greatest(_Atomic int64_t *greatest, int64_t value) {
     if (value > *greatest)
         *greatest = value;
@@ -46,6 +54,18 @@ static bool apply_inbox(tw_executor *executor, tw_time now) {
            (news & TW_INBOX_WROTE && !executor->options.quiet_values);
 }
 
+static void obey_gate(tw_executor *executor, tw_gate_state state) {
+    if (state == TW_GATE_FAILED)
+        report_error(executor);
+    executor->is_held = state == TW_GATE_SHUT;
+    if (executor->is_held)
+        executor->schedule.started = false; /* the wait is not a delay */
+}
+
+static bool is_ticking(const tw_executor *executor) {
+    return executor->result == TW_RUNNING && !executor->is_held;
+}
+
 static void tick(tw_executor *executor, tw_time now, tw_delay delay) {
     const tw_executor_options *options = &executor->options;
     tw_instance *instance = executor->instance;
@@ -60,6 +80,8 @@ static void tick(tw_executor *executor, tw_time now, tw_delay delay) {
         report_error(executor);
     else if (!options->restart_on_finish)
         executor->result = status;
+    if (options->gate.before_tick)
+        obey_gate(executor, options->gate.after_tick(options->gate.context, now));
 
     int64_t duration = read_clock(executor).steady - now.steady;
     executor->overruns += duration > options->period;
@@ -82,7 +104,7 @@ static int64_t first_stop_deadline(const tw_instance *instance) {
 }
 
 static int64_t next_step_time(const tw_executor *executor, int64_t now) {
-    if (executor->result == TW_RUNNING) {
+    if (is_ticking(executor)) {
         int64_t due = tw_schedule_due(&executor->schedule);
         int64_t deadline = first_stop_deadline(executor->instance);
         return due < deadline ? due : deadline;
@@ -133,12 +155,15 @@ static tw_status publish_status(tw_executor *executor) {
 static tw_status step(tw_executor *executor, bool host_timed) {
     tw_schedule *schedule = &executor->schedule;
     const tw_companion *companion = &executor->options.companion;
+    const tw_gate *gate = &executor->options.gate;
     bool woken = tw_waker_answer(executor->waker);
     if (companion->receive)
         woken |= companion->receive(companion->context, read_clock(executor).steady);
-    tw_time now = read_clock(executor);
+    tw_time now = take_time(executor);
     bool has_news = apply_inbox(executor, now);
-    if (executor->result != TW_RUNNING) {
+    if (gate->before_tick)
+        obey_gate(executor, gate->before_tick(gate->context, now));
+    if (!is_ticking(executor)) {
         if (executor->instance->stopping_count && !tw_poll(executor->instance, now))
             report_error(executor);
     } else if (host_timed) {
@@ -146,6 +171,9 @@ static tw_status step(tw_executor *executor, bool host_timed) {
     } else if (woken || has_news || now.steady >= next_step_time(executor, now.steady)) {
         tick(executor, now, tw_schedule_tick(schedule, now.steady));
     }
+    /* A clean-up may have timers of its own. */
+    executor->stands_still = executor->is_held && !tw_is_stopping(executor->instance);
+    executor->still_time = now.tree;
     int64_t due = companion->receive ? companion->send(companion->context) : TW_NEVER;
     if (executor->options.saver)
         save(executor);
@@ -177,7 +205,7 @@ tw_status tw_executor_run(tw_executor *executor) {
 bool tw_executor_wind_up(tw_executor *executor, tw_stop_category category) {
     uint64_t errors = executor->errors;
     tw_instance *instance = executor->instance;
-    tw_time now = read_clock(executor);
+    tw_time now = take_time(executor);
     executor->winding_up = true;
     /* What was posted comes first, but a halt among it must be no milder than this one. */
     if (category < instance->stop_category)

@@ -21,6 +21,10 @@ struct tw_executor {
     tw_status result;   /* TW_RUNNING while the tree is to be ticked */
     bool winding_up;
     bool saving_fails;
+    bool is_held;      /* by the gate */
+    bool stands_still; /* the tree's time does, at `still_time` */
+    int64_t still_time;
+    int64_t time_held; /* how far the tree's time is behind its clock */
 
     /* Written by the ticking thread, and read by any. */
     _Atomic tw_status status;

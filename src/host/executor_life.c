@@ -53,6 +53,9 @@ static bool equip(tw_executor *executor) {
     const tw_companion *companion = &executor->options.companion;
     if (companion->receive && !watch(executor->descriptor, companion->descriptor))
         return false;
+    const tw_gate *gate = &executor->options.gate;
+    if (gate->before_tick && !watch(executor->descriptor, gate->descriptor))
+        return false;
     tw_inbox_options inbox = {.capacity = executor->options.inbox_capacity,
                               .content_size = executor->options.inbox_content_size,
                               .wake = tw_waker_ring,

@@ -51,7 +51,7 @@ static void take_cell(tw_reader *in, tw_instance *instance, const tw_record *rec
     tw_cell *cell = tw_cell_of(instance, record);
     uint8_t phase = (uint8_t)tw_take_number(in, TW_PHASE_STOPPING);
     bool reversed = tw_take_number(in, 1);
-    uint8_t cause = (uint8_t)tw_take_number(in, TW_HALT_RESUMED);
+    uint8_t cause = (uint8_t)tw_take_number(in, TW_HALT_PAUSED);
     uint64_t child = tw_take_number(in, record->shape == TW_SHAPE_MAP ? 0 : record->child_count);
     uint32_t skips = (uint32_t)tw_take_number(in, record->child_count);
     /* An action that was running may now be a mock that cannot be, and then has nothing to cancel.

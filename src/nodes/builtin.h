@@ -47,6 +47,10 @@ bool tw_duration_from_port(tw_node *node, uint32_t port, int64_t *duration);
  * changed since the last call. */
 bool tw_take_new_goal(tw_node *node);
 
+/* Between ticks, of a Finally: whether it runs and its first child is over. */
+bool tw_is_cleaning_up(const tw_instance *instance, const tw_record *at);
+extern const tw_behavior tw_finally;
+
 static inline uint32_t tw_variant(const tw_node *node) {
     return node->record->behavior->variant;
 }

@@ -102,6 +102,12 @@ static tw_step finally_wind_down(tw_node *node) {
     return renew_deadline(node) ? TW_RUNNING : TW_ERROR;
 }
 
+bool tw_is_cleaning_up(const tw_instance *instance, const tw_record *at) {
+    const tw_cell *cell = tw_cell_of(instance, at);
+    const finally *state = (const void *)(cell + 1);
+    return cell->phase == TW_PHASE_RUNNING && state->result;
+}
+
 const tw_behavior tw_finally = {.enter = finally_enter,
                                 .child_done = finally_child_done,
                                 .wind_down = finally_wind_down,
