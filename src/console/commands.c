@@ -1,0 +1,189 @@
+/* What a page asks for. Each of these returns NULL, or why not. */
+#include <string.h>
+
+#include "console/visit_state.h"
+
+#define MALFORMED "a member of the command is missing, or has a wrong value"
+#define NO_SUCH_RUN "there is no such run, or no longer"
+
+/* False for anything but a whole number from 0 to below the bound. */
+static bool read_number(const json_t *json, uint64_t bound, uint64_t *number) {
+    *number = (uint64_t)json_integer_value(json);
+    return json_is_integer(json) && json_integer_value(json) >= 0 && *number < bound;
+}
+
+static const tw_recorded_run *named_run(const tw_visit *visit, const json_t *command) {
+    uint64_t number = 0;
+    return read_number(json_object_get(command, "run"), UINT32_MAX, &number)
+               ? tw_find_run(visit->subject->recording, (uint32_t)number)
+               : NULL;
+}
+
+/* NULL unless the command names the run that the page is looking at. */
+static const tw_program *viewed_program(const tw_visit *visit, const json_t *command) {
+    const tw_recorded_run *run = named_run(visit, command);
+    return run && run->number == visit->view.run && visit->view.is_open
+               ? tw_replay_program(visit->view.cursor.lens.replay)
+               : NULL;
+}
+
+static const char *choose(tw_visit *visit, uint32_t run, uint64_t tick) {
+    visit->chosen_run = run;
+    visit->chosen_tick = tick;
+    visit->is_owed_frame = true;
+    visit->view.is_on_its_way = false;
+    return NULL;
+}
+
+static const char *follow(tw_visit *visit, json_t *command) {
+    (void)command;
+    return choose(visit, 0, 0);
+}
+
+static const char *seek(tw_visit *visit, json_t *command) {
+    const tw_recorded_run *run = named_run(visit, command);
+    uint64_t tick = 0;
+    if (!read_number(json_object_get(command, "tick"), UINT64_MAX, &tick))
+        return MALFORMED;
+    return run ? choose(visit, run->number, tw_nearest_tick(run, tick)) : NO_SUCH_RUN;
+}
+
+/* Only the latest question waits. */
+static const char *ask(tw_visit *visit, json_t *command) {
+    const tw_recorded_run *run = named_run(visit, command);
+    json_t *id = json_object_get(command, "id");
+    const json_t *subject = json_object_get(command, "node");
+    uint64_t tick = 0;
+    uint64_t node = TW_NO_NODE;
+    if (!json_is_number(id) || !read_number(json_object_get(command, "tick"), UINT64_MAX, &tick) ||
+        (!json_is_null(subject) && !read_number(subject, TW_NO_NODE, &node)))
+        return MALFORMED;
+    if (!run)
+        return NO_SUCH_RUN;
+    if (visit->asked.id)
+        tw_visit_refuse(visit, "a later question has taken its place", visit->asked.id);
+    json_decref(visit->asked.id);
+    visit->asked = (tw_asked){
+        json_incref(id), run->number, {tick ? tw_nearest_tick(run, tick) : 0, (tw_node_id)node}};
+    return NULL;
+}
+
+static const char *plot(tw_visit *visit, json_t *command) {
+    const tw_program *program = viewed_program(visit, command);
+    const json_t *entries = json_object_get(command, "entries");
+    tw_plot wanted = {.count = json_array_size(entries)};
+    if (!json_is_array(entries) || !named_run(visit, command))
+        return MALFORMED;
+    if (!program)
+        return NULL; /* the view has moved on, and the page is about to get a `tree` */
+    if (wanted.count > TW_MOST_SERIES)
+        return "at most 16 entries can be plotted at a time";
+    for (size_t i = 0; i < wanted.count; i++) {
+        uint64_t entry = 0;
+        if (!read_number(json_array_get(entries, i), tw_entry_count(program), &entry))
+            return "there is no such entry";
+        wanted.entries[i] = (tw_entry)entry;
+    }
+    tw_visit_stop_plotting(visit);
+    tw_recording_error error;
+    if (wanted.count &&
+        !tw_plot_open(&wanted, visit->subject->recording, visit->view.run, &error)) {
+        tw_plot_close(&wanted);
+        tw_visit_refuse(visit, error.text, NULL);
+    }
+    visit->view.plot = wanted;
+    return NULL;
+}
+
+static const char *pause_tree(tw_visit *visit, json_t *command) {
+    (void)command;
+    tw_debug_pause(visit->subject->debugger);
+    return NULL;
+}
+
+static const char *resume_tree(tw_visit *visit, json_t *command) {
+    (void)command;
+    tw_debug_resume(visit->subject->debugger);
+    return NULL;
+}
+
+static const char *step_tree(tw_visit *visit, json_t *command) {
+    (void)command;
+    tw_debug_step(visit->subject->debugger);
+    return NULL;
+}
+
+/* The view may have come to a later run of the same tree while the command was on its way. */
+static const char *read_node(const tw_visit *visit, const json_t *command, tw_debug_node *at) {
+    const tw_recorded_run *run = named_run(visit, command);
+    const tw_lens *lens = &visit->view.cursor.lens;
+    uint64_t node = 0;
+    if (!run)
+        return NO_SUCH_RUN;
+    if (!visit->view.is_open || !tw_find_run(visit->subject->recording, visit->view.run) ||
+        tw_replay_run(lens->replay)->fingerprint != run->fingerprint)
+        return "that tree is no longer the one in view";
+    if (!read_number(json_object_get(command, "node"), lens->node_count, &node))
+        return "there is no such node";
+    *at = (tw_debug_node){run->fingerprint, (tw_node_id)node};
+    return NULL;
+}
+
+static const char *set_breakpoint(tw_visit *visit, json_t *command) {
+    int breaks = 0;
+    tw_debug_node at = {0};
+    if (json_unpack(command, "{sb}", "breaks", &breaks))
+        return MALFORMED;
+    const char *refusal = read_node(visit, command, &at);
+    return refusal ? refusal : tw_debug_break_at(visit->subject->debugger, at, breaks);
+}
+
+static bool is_text(const json_t *json, const char *text) {
+    return json_is_string(json) && !strcmp(json_string_value(json), text);
+}
+
+static const char *force(tw_visit *visit, json_t *command) {
+    int once = 0;
+    json_t *name = NULL;
+    tw_debug_node at = {0};
+    tw_status result = TW_IDLE;
+    if (json_unpack(command, "{so sb}", "result", &name, "once", &once))
+        return MALFORMED;
+    if (is_text(name, "SUCCESS"))
+        result = TW_SUCCESS;
+    else if (is_text(name, "FAILURE"))
+        result = TW_FAILURE;
+    else if (!json_is_null(name))
+        return MALFORMED;
+    const char *refusal = read_node(visit, command, &at);
+    return refusal ? refusal : tw_debug_force(visit->subject->debugger, at, result, once);
+}
+
+static const char *dispatch(tw_visit *visit, json_t *command) {
+    static const struct {
+        const char *type;
+        const char *(*obey)(tw_visit *visit, json_t *command);
+        bool needs_debugger;
+    } commands[] = {{"follow", follow, false},   {"seek", seek, false},
+                    {"explain", ask, false},     {"plot", plot, false},
+                    {"pause", pause_tree, true}, {"resume", resume_tree, true},
+                    {"step", step_tree, true},   {"breakpoint", set_breakpoint, true},
+                    {"force", force, true}};
+    if (!json_is_object(command))
+        return "a command must be a JSON object";
+    for (size_t i = 0; i < TW_COUNT(commands); i++)
+        if (is_text(json_object_get(command, "type"), commands[i].type))
+            return commands[i].needs_debugger && !visit->subject->debugger
+                       ? "a recording cannot be controlled"
+                       : commands[i].obey(visit, command);
+    return "there is no such command";
+}
+
+void tw_visit_obey(tw_visit *visit, const char *text, size_t size) {
+    json_t *command = json_loadb(text, size, 0, NULL);
+    const char *refusal = dispatch(visit, command);
+    json_t *id = json_object_get(command, "id");
+    if (refusal)
+        tw_visit_refuse(visit, refusal, json_is_number(id) ? id : NULL);
+    json_decref(command);
+}

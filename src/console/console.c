@@ -1,0 +1,181 @@
+/* The console's thread: it takes in the recording, and gives each page its turn. */
+#include "console/console.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "console/access.h"
+#include "console/feed.h"
+#include "console/visit.h"
+#include "host/module.h"
+
+enum { MOST_CLIENTS = 8, KEPT_BYTES = 256 << 20, ADDRESS_SIZE = 100 };
+
+/* How long the thread rests when there is nothing to do, and when nobody is looking. */
+#define SHORT_REST (5 * TW_MILLISECOND)
+#define LONG_REST (100 * TW_MILLISECOND)
+
+typedef struct client {
+    tw_socket *socket; /* NULL for a free place */
+    tw_visit *visit;
+} client;
+
+struct tw_console {
+    const tw_sockets *sockets;
+    tw_listener *listener;
+    tw_token token;
+    char address[ADDRESS_SIZE];
+    tw_subject subject;
+    tw_feed feed;
+    client clients[MOST_CLIENTS];
+    pthread_t thread;
+    atomic_bool is_closing;
+};
+
+static client *free_place(tw_console *console) {
+    for (size_t i = 0; i < MOST_CLIENTS; i++)
+        if (!console->clients[i].socket)
+            return &console->clients[i];
+    return NULL;
+}
+
+static tw_response respond(void *context, const tw_request *request) {
+    tw_console *console = context;
+    return tw_judge_request(request, &console->token, free_place(console) != NULL);
+}
+
+static void *admit(void *context, tw_socket *socket) {
+    tw_console *console = context;
+    client *place = free_place(console);
+    tw_visit *visit = place ? tw_visit_begin(&console->subject) : NULL;
+    if (!visit)
+        return NULL;
+    *place = (client){socket, visit};
+    return place;
+}
+
+static void hear(void *speaker, const char *text, size_t size) {
+    tw_visit_obey(((client *)speaker)->visit, text, size);
+}
+
+static void dismiss(void *leaver) {
+    client *place = leaver;
+    tw_visit_end(place->visit);
+    *place = (client){0};
+}
+
+/* Nothing is worked out for a page that has not taken its last message, so it next gets the state
+ * of that later time. Returns how long it can be left alone. */
+static int64_t attend(const tw_console *console, const client *page) {
+    if (!page->socket)
+        return LONG_REST;
+    if (!console->sockets->has_room(page->socket))
+        return SHORT_REST;
+    tw_visit_turn turn = tw_visit_take_turn(page->visit);
+    if (turn.message) {
+        char *text = json_dumps(turn.message, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        console->sockets->send(page->socket, text);
+        free(text);
+        json_decref(turn.message);
+    }
+    return turn.message || turn.has_more_to_do ? 0 : SHORT_REST;
+}
+
+static void *keep_serving(void *context) {
+    tw_console *console = context;
+    /* It would inherit a real-time priority, and could then keep the tick from its core. */
+    pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0});
+    while (!console->is_closing) {
+        tw_feed_deliver(&console->feed, console->subject.recording);
+        int64_t rest = LONG_REST;
+        for (size_t i = 0; i < MOST_CLIENTS; i++) {
+            int64_t allowed = attend(console, &console->clients[i]);
+            rest = allowed < rest ? allowed : rest;
+        }
+        console->sockets->serve(console->listener, rest);
+    }
+    return NULL;
+}
+
+/* The host's signals are for its own threads. */
+static int start_thread(tw_console *console) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(&console->thread, NULL, keep_serving, console);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+static bool refuse(tw_recording_error *error, int number) {
+    snprintf(error->text, sizeof error->text, "the console cannot start: %s", strerror(number));
+    return false;
+}
+
+static bool start(tw_console *console, int port, tw_recording_error *error) {
+    static const tw_module module = {"the console's module", "libtickwood_websockets.so",
+                                     "tw_websockets",
+                                     "install libwebsockets (the package libwebsockets-dev)"};
+    if (!console->subject.recording || !tw_make_token(&console->token))
+        return refuse(error, errno);
+    console->sockets = tw_load_module(&module, error->text, sizeof error->text);
+    if (!console->sockets)
+        return false;
+    console->listener = console->sockets->listen(
+        &port, &(tw_socket_handlers){console, tw_safety_headers, respond, admit, hear, dismiss});
+    if (!console->listener) {
+        snprintf(error->text, sizeof error->text,
+                 "the console cannot listen on 127.0.0.1:%d; the port may be in use", port);
+        return false;
+    }
+    snprintf(console->address, sizeof console->address, "http://127.0.0.1:%d/?token=%s", port,
+             console->token.text);
+    int failure = start_thread(console);
+    return !failure || refuse(error, failure);
+}
+
+static void release(tw_console *console) {
+    if (console->listener)
+        console->sockets->close(console->listener);
+    if (console->subject.debugger)
+        tw_recording_close(console->subject.recording);
+    tw_feed_fini(&console->feed);
+    free(console);
+}
+
+tw_console *tw_console_open(const tw_console_options *options, tw_recording_error *error) {
+    tw_console *console = calloc(1, sizeof *console);
+    if (!console) {
+        refuse(error, ENOMEM);
+        return NULL;
+    }
+    tw_feed_init(&console->feed);
+    console->subject = (tw_subject){.title = options->title,
+                                    .debugger = options->debugger,
+                                    .recording = options->debugger ? tw_recording_create(KEPT_BYTES)
+                                                                   : options->recording};
+    if (start(console, options->port, error))
+        return console;
+    release(console);
+    return NULL;
+}
+
+const char *tw_console_address(const tw_console *console) {
+    return console->address;
+}
+
+void tw_console_feed(void *console, const void *bytes, size_t size) {
+    tw_feed_put(&((tw_console *)console)->feed, bytes, size);
+}
+
+void tw_console_close(tw_console *console) {
+    if (!console)
+        return;
+    console->is_closing = true;
+    pthread_join(console->thread, NULL);
+    release(console);
+}

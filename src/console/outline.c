@@ -1,0 +1,102 @@
+#include "console/outline.h"
+
+#include "console/values.h"
+#include "core/block.h"
+
+/* A server may have had a million goals, and the list is sent again and again. */
+enum { MOST_LISTED_RUNS = 200 };
+
+json_t *tw_runs_message(const tw_recording *recording) {
+    json_t *runs = json_array();
+    size_t count = tw_recording_run_count(recording);
+    for (size_t i = count > MOST_LISTED_RUNS ? count - MOST_LISTED_RUNS : 0; i < count; i++) {
+        const tw_recorded_run *run = tw_recording_run_at(recording, i);
+        json_array_append_new(
+            runs, json_pack("{sI so sI sI ss sb sI}", "number", (json_int_t)run->number, "tree",
+                            tw_shown_text(run->tree_name), "firstTick", (json_int_t)run->first_tick,
+                            "lastTick", (json_int_t)run->last_tick, "status",
+                            tw_status_name(run->status), "ended", run->has_ended, "startedAt",
+                            (json_int_t)(run->started_at / TW_MILLISECOND)));
+    }
+    return json_pack("{ss so}", "type", "runs", "runs", runs);
+}
+
+/* NULL for a port that the tree leaves out, or cannot name. */
+static json_t *describe_port(const tw_instance *instance, const tw_record *record, uint32_t port) {
+    static const char *const directions[] = {
+        [TW_IN] = "in", [TW_OUT] = "out", [TW_INOUT] = "inout"};
+    const tw_node_info *info = tw_node_at(instance->program, record->id);
+    size_t declared = info->type->port_count;
+    tw_direction direction = port < declared ? info->type->ports[port].direction : TW_IN;
+    tw_operand operand = record->links[port];
+    tw_entry entry = tw_operand_entry(instance->program, operand);
+    tw_value constant =
+        operand & TW_IN_CONSTANTS ? *tw_operand_value(instance, operand) : tw_none();
+    bool has_text = constant.type != TW_NONE && constant.type != TW_SCRIPT;
+    if (direction == TW_PRIVATE || (entry == TW_NO_ENTRY && !has_text))
+        return NULL;
+    return json_pack("{so ss so}", "name",
+                     tw_shown_text(port < declared ? info->type->ports[port].name
+                                                   : info->open_port_names[port - declared]),
+                     "direction", directions[direction], has_text ? "value" : "entry",
+                     has_text ? tw_shown_value(constant) : json_integer(entry));
+}
+
+/* `files` gives each file's number by its name, in the order of the numbers. */
+static json_t *number_file(json_t *files, const char *file) {
+    if (!json_object_get(files, file))
+        json_object_set_new_nocheck(files, file, json_integer((json_int_t)json_object_size(files)));
+    return json_object_get(files, file);
+}
+
+static json_t *describe_node(const tw_instance *instance, const tw_record *record, json_t *files) {
+    static const char *const kinds[] = {[TW_ACTION] = "action",
+                                        [TW_CONDITION] = "condition",
+                                        [TW_CONTROL] = "control",
+                                        [TW_DECORATOR] = "decorator",
+                                        [TW_SUBTREE] = "subtree"};
+    const tw_node_info *info = tw_node_at(instance->program, record->id);
+    json_t *ports = json_array();
+    for (uint32_t port = 0; port < record->port_count; port++)
+        json_array_append_new(ports, describe_port(instance, record, port));
+    return json_pack("{so so so ss so sO* sI sI}", "parent", tw_node_or_null(info->parent), "name",
+                     tw_shown_text(info->name), "type", tw_shown_text(info->type_name), "kind",
+                     kinds[info->type->kind], "ports", ports, "file",
+                     info->file ? number_file(files, info->file) : NULL, "line",
+                     (json_int_t)info->line, "column", (json_int_t)info->column);
+}
+
+static json_t *describe_entries(const tw_program *program) {
+    static const char *const types[] = {
+        [TW_ANY] = "any",   [TW_BOOL] = "bool", [TW_INT] = "int",       [TW_REAL] = "real",
+        [TW_TEXT] = "text", [TW_LIST] = "list", [TW_OBJECT] = "object", [TW_SCRIPT] = "script"};
+    json_t *entries = json_array();
+    for (tw_entry entry = 0; entry < tw_entry_count(program); entry++) {
+        const tw_entry_info *info = tw_entry_at(program, entry);
+        const tw_object_type *object = program->entries[entry].object;
+        json_array_append_new(entries,
+                              json_pack("{so so so}", "name", tw_shown_text(info->name), "type",
+                                        tw_shown_text(object ? object->name : types[info->type]),
+                                        "owner", tw_node_or_null(info->subtree)));
+    }
+    return entries;
+}
+
+json_t *tw_tree_message(const tw_replay *replay) {
+    const tw_recorded_run *run = tw_replay_run(replay);
+    const tw_program *program = tw_replay_program(replay);
+    json_t *nodes = json_array();
+    json_t *files = json_object();
+    for (uint32_t i = 1; i < program->record_count; i++)
+        if (!(program->records[i].flags & TW_RECORD_CONDITIONS))
+            json_array_append_new(
+                nodes, describe_node(tw_replay_instance(replay), &program->records[i], files));
+    json_t *names = json_array();
+    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
+        json_array_append_new(names, tw_shown_text(json_object_iter_key(at)));
+    json_decref(files);
+    return json_pack("{ss sI so so so so so}", "type", "tree", "run", (json_int_t)run->number,
+                     "name", tw_shown_text(run->tree_name), "fingerprint",
+                     json_sprintf("%016llx", (unsigned long long)run->fingerprint), "files", names,
+                     "nodes", nodes, "entries", describe_entries(program));
+}

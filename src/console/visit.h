@@ -1,0 +1,35 @@
+/* One page's side of web/protocol.js, with no socket. Messages are made when they are asked for, so
+ * none pile up for a page that is slow. */
+#ifndef TW_CONSOLE_VISIT_H
+#define TW_CONSOLE_VISIT_H
+
+#include <jansson.h>
+
+#include "observe/debugger.h"
+#include "observe/recording.h"
+
+/* What all pages look at. */
+typedef struct tw_subject {
+    const char *title;
+    tw_recording *recording;
+    tw_debugger *debugger; /* NULL for a replay */
+} tw_subject;
+
+typedef struct tw_visit tw_visit;
+
+/* NULL without memory. */
+tw_visit *tw_visit_begin(const tw_subject *subject);
+void tw_visit_end(tw_visit *visit);
+
+/* Takes any bytes. What is not a command is answered with an error. */
+void tw_visit_obey(tw_visit *visit, const char *text, size_t size);
+
+typedef struct tw_visit_turn {
+    json_t *message; /* or NULL */
+    bool has_more_to_do;
+} tw_visit_turn;
+
+/* Works for a few milliseconds at most, unless it has to load a tree or explain. */
+tw_visit_turn tw_visit_take_turn(tw_visit *visit);
+
+#endif

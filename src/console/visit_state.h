@@ -1,0 +1,60 @@
+/* What visit.c, which speaks to a page, shares with commands.c, which listens to it. */
+#ifndef TW_CONSOLE_VISIT_STATE_H
+#define TW_CONSOLE_VISIT_STATE_H
+
+#include "console/cursor.h"
+#include "console/frame.h"
+#include "console/plot.h"
+#include "console/visit.h"
+#include "observe/explain.h"
+
+/* For a message that is sent again when it has changed, but not too often. */
+typedef struct tw_bulletin {
+    json_t *last;
+    int64_t due;
+} tw_bulletin;
+
+/* All that belongs to the run which the page is looking at. */
+typedef struct tw_run_view {
+    uint32_t run; /* 0 for none */
+    bool is_open;
+    tw_cursor cursor;
+    bool is_on_its_way;
+    tw_survey survey;
+    tw_plot plot;
+    tw_told told;
+    bool has_had_frame;
+    bool has_told_fault;
+    uint64_t told_changes; /* the lens's, at the last frame */
+    int64_t frame_due;
+    tw_bulletin debugger, timeline, series[TW_MOST_SERIES];
+    size_t next_series;
+} tw_run_view;
+
+typedef struct tw_asked {
+    json_t *id; /* NULL while no question waits */
+    uint32_t run;
+    tw_question question;
+} tw_asked;
+
+struct tw_visit {
+    const tw_subject *subject;
+    json_t *replies; /* a short queue */
+    tw_bulletin runs;
+    tw_asked asked;
+    uint32_t chosen_run; /* 0 to follow the newest */
+    uint64_t chosen_tick;
+    bool is_owed_frame;
+    tw_run_view view;
+    size_t next_source;
+    bool has_more_to_do;
+};
+
+/* NULL if it is not there, or no longer. */
+const tw_recorded_run *tw_find_run(const tw_recording *recording, uint32_t number);
+
+/* `id` may be NULL. */
+void tw_visit_refuse(tw_visit *visit, const char *text, json_t *id);
+void tw_visit_stop_plotting(tw_visit *visit);
+
+#endif
