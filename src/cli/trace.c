@@ -20,9 +20,9 @@ typedef struct traced_call {
 } traced_call;
 
 typedef struct spelled_object {
- char *json;
- size_t size;
- uint32_t writes;
+    char *json;
+    size_t size;
+    uint32_t writes;
 } spelled_object;
 
 enum { FIRST_CALL_CAPACITY = 64, LONGEST_REPAIR = sizeof u8"\uFFFD" - 1 };
@@ -108,7 +108,8 @@ static void put_object(FILE *out, spelled_object *kept, tw_value value, tw_stamp
     fwrite(need_memory(kept->json), 1, kept->size, out);
 }
 
-static void put_entries(FILE *out, tick_trace *trace, const tw_program *program, const tw_instance *instance) {
+static void put_entries(FILE *out, tick_trace *trace, const tw_program *program,
+                        const tw_instance *instance) {
     if (!trace->objects) {
         trace->object_count = tw_entry_count(program);
         trace->objects = need_memory(calloc(trace->object_count + 1, sizeof *trace->objects));
@@ -122,10 +123,10 @@ static void put_entries(FILE *out, tick_trace *trace, const tw_program *program,
         put_string(out, tw_text(tw_entry_at(program, entry)->name), "");
         fputs(": ", out);
         if (value.type == TW_OBJECT)
- put_object(out, &trace->objects[entry], value, tw_entry_stamp(instance, entry));
- else
- put_value(out, value);
- separator = ", ";
+            put_object(out, &trace->objects[entry], value, tw_entry_stamp(instance, entry));
+        else
+            put_value(out, value);
+        separator = ", ";
     }
 }
 
@@ -149,7 +150,7 @@ void trace_tick(tick_trace *trace, FILE *out, const tw_program *program,
 
 void trace_fini(tick_trace *trace) {
     free(trace->calls);
- for (size_t i = 0; i < trace->object_count; i++)
- free(trace->objects[i].json);
- free(trace->objects);
+    for (size_t i = 0; i < trace->object_count; i++)
+        free(trace->objects[i].json);
+    free(trace->objects);
 }

@@ -205,17 +205,17 @@ static uint32_t count_entries(const tree_view *view) {
 }
 
 static void draw_entries(tree_view *view, uint32_t rows) {
- enum { LONGEST_SHOWN_VALUE = 4096 }; /* bytes; more than a row holds */
+    enum { LONGEST_SHOWN_VALUE = 4096 }; /* bytes; more than a row holds */
     for (tw_entry entry = 0; rows; entry++) {
         tw_value value = root_value(view->program, view->instance, entry);
         if (value.type == TW_NONE)
             continue;
         char text[LONGEST_SHOWN_VALUE];
- if (tw_message_in(value).data)
- tw_message_abridge(tw_message_in(value), text, sizeof text);
- else
- tw_format_value(value, text, sizeof text);
- view_begin_row(view);
+        if (tw_message_in(value).data)
+            tw_message_abridge(tw_message_in(value), text, sizeof text);
+        else
+            tw_format_value(value, text, sizeof text);
+        view_begin_row(view);
         view_put(view, DIM, tw_entry_at(view->program, entry)->name);
         view_put(view, DIM, " = ");
         view_put(view, "", text);

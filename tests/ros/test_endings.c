@@ -115,15 +115,14 @@ static void the_next_tree_waits_for_a_goal_that_the_last_one_gave_up(void **stat
 
 static void a_blocked_goal_that_is_retried_does_not_spin(void **state) {
     (void)state;
-    start(
-        "<Fallback>" MOVE(
-            ENDLESS
-            "goal.accept_after='200000' server_timeout='100' "
-            "goal.refusals='9999' stop_timeout='300'") "<RetryUntilSuccessful "
-                                                       "num_attempts='-1'>" MOVE("") "</"
-                                                                                     "RetryUntilSuc"
-                                                                                     "cessful></"
-                                                                                     "Fallback>");
+    start("<Fallback>" MOVE(
+        ENDLESS
+        "goal.accept_after='200000' server_timeout='100' "
+        "goal.refusals='9999' stop_timeout='300'") "<RetryUntilSuccessful "
+                                                   "num_attempts='-1'>" MOVE("") "</"
+                                                                                 "RetryUntilSuc"
+                                                                                 "cessful></"
+                                                                                 "Fallback>");
     assert_int_equal(robot_rig_run(rig, TW_SECOND), TW_RUNNING);
     assert_contains(rig->log, "fails: a goal of '/move' may still be running");
     /* As an executor does it: a tick whenever there is news, and otherwise a sleep. */

@@ -20,7 +20,7 @@ typedef struct line {
 } line;
 
 static bool goes_on(const line *out) {
- return !out->stops_when_full || out->size < out->capacity;
+    return !out->stops_when_full || out->size < out->capacity;
 }
 
 static void add_bytes(line *out, const char *bytes, size_t size) {

@@ -68,13 +68,14 @@ typedef struct poll_memory {
     tw_call pending;
     uint32_t input_writes;
     uint32_t output_writes;
-    uint8_t is_refresh; /* `pending` was asked while `answered` was still in use */
+    uint8_t is_refresh;  /* `pending` was asked while `answered` was still in use */
     uint8_t is_outdated; /* the request has changed since it was last sent */
     uint8_t has_succeeded;
 } poll_memory;
 
 /* Forgets what was asked and answered, as far as the new question calls for. */
-static void change_question(tw_node *node, poll_memory *memory, const char *name, tw_message request) {
+static void change_question(tw_node *node, poll_memory *memory, const char *name,
+                            tw_message request) {
     const tw_value *used = tw_port_value(node, tw_port_of(node, TW_KEPT_ENDPOINT));
     bool same_service = used->type == TW_TEXT && !strcmp(used->as.text, name);
     uint32_t on_change = tw_on_change_of(node);
@@ -112,7 +113,7 @@ static tw_status ask(tw_node *node, poll_memory *memory, bool is_refresh) {
         return tw_explain_refusal(node, status);
     memory->input_writes = tw_input_writes(node);
     memory->is_refresh = is_refresh;
- memory->is_outdated = false;
+    memory->is_outdated = false;
     tw_set(node, tw_port_of(node, TW_KEPT_ENDPOINT), tw_text(name));
     tw_set_message(node, tw_port_of(node, TW_KEPT_SENT), request);
     return start_call(node, client, request, &memory->pending);
@@ -136,7 +137,8 @@ static tw_status tick_poll(tw_node *node) {
     int64_t max_age = tw_duration_setting(node, TW_SETTING_MAX_AGE, 0);
     int64_t age = tw_age_of_answer(ros, memory->answered);
     bool is_usable = (max_age && age <= max_age && age != TW_NEVER) || (has_arrived && *waiting);
-    bool is_due = !is_usable || memory->is_outdated || (max_age && (age >= max_age / 2 || age >= LONGEST_REFRESH));
+    bool is_due = !is_usable || memory->is_outdated ||
+                  (max_age && (age >= max_age / 2 || age >= LONGEST_REFRESH));
     if (is_due && !memory->pending && (status = ask(node, memory, is_usable)) != TW_RUNNING)
         return status;
     *waiting = !is_usable && !memory->is_refresh;

@@ -229,7 +229,7 @@ bool tw_ros_serve_action(tw_ros *ros, const char *name, const char *type,
     for (int part = 0; part <= TW_GOAL_STATUS; part++)
         at[part] = tw_action_address(&action, (tw_action_part)part);
     *server = (action_server){.ros = ros, .handlers = *handlers, .next = ros->action_servers};
- ros->action_servers = server;
+    ros->action_servers = server;
     /* Goals are served last, so that none arrives at a server that is not whole. */
     return (server->result_type =
                 tw_part_type(ros, action.type.text, "_GetResult_Response", error)) &&

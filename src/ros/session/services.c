@@ -58,8 +58,8 @@ static void take_requests(tw_channel *channel) {
 }
 
 tw_channel *tw_serve_at(tw_ros *ros, const tw_address *address,
-                 void (*receive)(void *context, tw_request *request), void *context,
-                 tw_ros_error *error) {
+                        void (*receive)(void *context, tw_request *request), void *context,
+                        tw_ros_error *error) {
     void **known = tw_known_place(ros, 'v', address, (tw_qos){0}, error);
     if (known && *known) {
         tw_ros_refuse(error, "this node already serves '%s'", address->name.text);
@@ -100,7 +100,7 @@ void tw_reply_with(tw_request *request, tw_message response) {
     if (!tw_channel_send(channel, response, &request->id, &error))
         tw_ros_log(channel->ros, TW_LOG_WARNING, "%s", error.text);
     channel->ros->answered_at = tw_time_of_sending(channel->ros);
- free_request(request);
+    free_request(request);
 }
 
 void tw_reply(tw_request *request) {

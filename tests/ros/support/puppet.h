@@ -16,8 +16,8 @@ typedef struct puppet {
     char story[4000];
     uint64_t goals;
     uint64_t cancels;
-    uint32_t active;   /* received, and neither ended nor rejected */
-    uint32_t overlaps; /* goals that came while another was active, and did not pre-empt it */
+    uint32_t active;    /* received, and neither ended nor rejected */
+    uint32_t overlaps;  /* goals that came while another was active, and did not pre-empt it */
     bool knows_nothing; /* set by a test: it answers as if it had no goals */
 
     tw_ros *ros;

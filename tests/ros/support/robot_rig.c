@@ -17,8 +17,8 @@ static void keep_log(void *context, tw_log_level level, const char *text) {
 
 static void keep_complaint(void *context, const tw_diagnostic *diagnostic) {
     robot_rig *rig = context;
-    append(rig->complaints, sizeof rig->complaints, diagnostic->is_error ? "error: " : "warning: ",
-           diagnostic->message);
+    append(rig->complaints, sizeof rig->complaints,
+           diagnostic->is_error ? "error: " : "warning: ", diagnostic->message);
     if (diagnostic->suggestion)
         append(rig->complaints, sizeof rig->complaints, "  ", diagnostic->suggestion);
 }
@@ -79,11 +79,12 @@ int robot_rig_tear_down(void **state) {
 bool robot_rig_try(robot_rig *rig, const char *body) {
     end_tree(rig);
     char *xml = NULL;
-    assert_true(asprintf(&xml,
-                         strncmp(body, "<root", strlen("<root")) == 0
-                             ? "%s"
-                             : "<root BTCPP_format='4'><BehaviorTree ID='Main'>%s</BehaviorTree></root>",
-                         body) > 0);
+    assert_true(
+        asprintf(&xml,
+                 strncmp(body, "<root", strlen("<root")) == 0
+                     ? "%s"
+                     : "<root BTCPP_format='4'><BehaviorTree ID='Main'>%s</BehaviorTree></root>",
+                 body) > 0);
     *rig->complaints = '\0';
     rig->program = tw_load_text(rig->registry, xml, &rig->load_options);
     rig->instance = tw_instance_create(rig->program);

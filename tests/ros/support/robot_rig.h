@@ -39,7 +39,8 @@ void robot_rig_close(robot_rig *rig);
 /* cmocka's set-up and tear-down, which put a rig in the state. */
 int robot_rig_set_up(void **state);
 int robot_rig_tear_down(void **state);
-#define ROBOT_TEST(test) cmocka_unit_test_setup_teardown(test, robot_rig_set_up, robot_rig_tear_down)
+#define ROBOT_TEST(test) \
+    cmocka_unit_test_setup_teardown(test, robot_rig_set_up, robot_rig_tear_down)
 
 /* Replaces the tree with one that has this body, or this whole <root>. The second fails the test if
  * it does not load. */
