@@ -8,6 +8,7 @@ typedef struct tw_node_info {
     const char *name;      /* its `name`, or else `type_name` */
     const char *type_name; /* as the file spells it; a SubTree's is its tree's ID */
     const tw_node_type *type;
+    tw_kind kind;
     const char *const *open_port_names; /* of the ports past the type's own */
     const char *file;
     uint32_t line;

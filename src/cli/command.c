@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,7 +34,18 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_AUTOSTART] = {"--autostart", NULL, "do not wait for a lifecycle manager", false},
     [OPTION_TRACE] = {"--trace", NULL, "print one line of JSON for each tick", false},
     [OPTION_SET] = {"--set", "KEY=VALUE", "write an entry before the first tick", true},
-    [OPTION_OUTPUT] = {"--output", "FILE", "write to this .c file and its .h; also -o", false},
+    [OPTION_OUTPUT] = {"--output", "FILE", "write to this file; also -o", false},
+    [OPTION_FORMAT] = {"--format", "NAME", "write this format, whatever FILE's suffix", false},
+    [OPTION_TABLE] = {"--table", "NAME", "write only this table", false},
+    [OPTION_JSON] = {"--json", NULL, "print JSON", false},
+    [OPTION_FLAME] = {"--flame", "FILE", "draw a flame graph in an .svg file", false},
+    [OPTION_OVERWRITE] = {"--overwrite", NULL, "replace a file that exists", false},
+    [OPTION_DEPTH] = {"--depth", "N", "fold what is more than N levels below the root", false},
+    [OPTION_FOLD_SUBTREES] = {"--fold-subtrees", NULL, "show each SubTree as one node", false},
+    [OPTION_RUN] = {"--run", "N", "take this run of the recording", false},
+    [OPTION_TICK] = {"--tick", "N", "take this tick", false},
+    [OPTION_FROM] = {"--from", "TICK", "start at this tick", false},
+    [OPTION_TO] = {"--to", "TICK", "end with this tick", false},
     [OPTION_PREFIX] = {"--prefix", "NAME", "start the C names with this, not with FILE's name",
                        false},
     [OPTION_CHECKPOINT] = {"--checkpoint", "FILE", "keep the run's state in a file", false},
@@ -184,4 +196,19 @@ int execute_command(const cli_command *command, int argc, char **argv) {
     }
     free(words);
     return status;
+}
+
+bool read_count(const command_line *line, option_id id, uint64_t least, uint64_t most,
+                uint64_t *number) {
+    const char *given = option_value(line, id);
+    if (!given)
+        return true;
+    *number = strtoull(given, NULL, 10);
+    if (!given[strspn(given, "0123456789")] && *number >= least && *number <= most)
+        return true;
+    if (most >= UINT32_MAX)
+        return print_error(NULL, "%s must be a whole number from %" PRIu64 ", not '%s'",
+                           rules[id].spelling, least, given);
+    return print_error(NULL, "%s must be from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                       rules[id].spelling, least, most, given);
 }

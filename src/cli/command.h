@@ -28,6 +28,17 @@ typedef enum option_id {
     OPTION_TRACE,
     OPTION_SET,
     OPTION_OUTPUT,
+    OPTION_FORMAT,
+    OPTION_TABLE,
+    OPTION_JSON,
+    OPTION_FLAME,
+    OPTION_OVERWRITE,
+    OPTION_DEPTH,
+    OPTION_FOLD_SUBTREES,
+    OPTION_RUN,
+    OPTION_TICK,
+    OPTION_FROM,
+    OPTION_TO,
     OPTION_PREFIX,
     OPTION_CHECKPOINT,
     OPTION_RESUME,
@@ -81,5 +92,10 @@ int execute_command(const cli_command *command, int argc, char **argv);
 static inline const char *option_value(const command_line *line, option_id id) {
     return line->options[id].count ? line->options[id].words[0] : NULL;
 }
+
+/* A whole number in this range; `*number` stays where the option was not given. False after a
+ * message. */
+bool read_count(const command_line *line, option_id id, uint64_t least, uint64_t most,
+                uint64_t *number);
 
 #endif

@@ -106,7 +106,7 @@ const cli_command compile_command = {
     .name = "compile",
     .summary = "write a tree as C, for a microcontroller",
     .details =
-        "Writes the tree in the XML file TREE as constant tables, with a header beside them.\n"
+        "Writes the tree in the XML file TREE as constant tables in a .c file, with its .h.\n"
         "Your own node types come from a plugin or a TreeNodesModel.",
     .operand = "TREE",
     .takes = {[OPTION_OUTPUT] = true,

@@ -46,21 +46,9 @@ static tw_point to_page(const picture *page, tw_point point) {
                       page->corner.y - (point.y - origin.y) * page->scale};
 }
 
-static void put_escaped(FILE *out, const char *text) {
-    for (const char *end = text + strlen(text); text < end;) {
-        wchar_t character = take_character(&text, end);
-        if (character < ' ' || character == 0xFFFE || character == 0xFFFF || character > 0x10FFFF)
-            character = REPLACEMENT_CHARACTER;
-        if (character > '~' || strchr("<>&\"'", (int)character))
-            fprintf(out, "&#%d;", (int)character);
-        else
-            fputc((int)character, out);
-    }
-}
-
 static void put_text(FILE *out, tw_point at, const char *attributes, const char *text) {
     fprintf(out, "<text x='%.1f' y='%.1f' %s>", at.x, at.y, attributes);
-    put_escaped(out, text);
+    put_xml_text(out, text);
     fputs("</text>\n", out);
 }
 
@@ -287,9 +275,9 @@ static void draw_notes(const picture *page, uint64_t first, uint64_t rows, doubl
                 "<text x='%.0f' y='%.0f'><tspan font-weight='600'>",
                 x + 52, y, tw_seconds(note->time), x + 66, y - 4, note_colors[note->kind], x + 80,
                 y);
-        put_escaped(page->out, note->subject);
+        put_xml_text(page->out, note->subject);
         fputs("</tspan>: ", page->out);
-        put_escaped(page->out, tw_describe_note(note).text);
+        put_xml_text(page->out, tw_describe_note(note).text);
         fputs("</text>\n", page->out);
     }
 }

@@ -1,6 +1,7 @@
 #include "cli/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include <tickwood/host.h>
 #include <tickwood/program.h>
@@ -37,4 +38,16 @@ char *describe_fault(const tw_instance *instance) {
 tw_value root_value(const tw_program *program, const tw_instance *instance, tw_entry entry) {
     return tw_entry_at(program, entry)->subtree == TW_NO_NODE ? tw_read(instance, entry)
                                                               : tw_none();
+}
+
+void put_xml_text(FILE *out, const char *text) {
+    for (const char *end = text + strlen(text); text < end;) {
+        wchar_t character = take_character(&text, end);
+        if (character < ' ' || character == 0xFFFE || character == 0xFFFF || character > 0x10FFFF)
+            character = REPLACEMENT_CHARACTER;
+        if (character > '~' || strchr("<>&\"'", (int)character))
+            fprintf(out, "&#%d;", (int)character);
+        else
+            fputc((int)character, out);
+    }
 }

@@ -2,6 +2,7 @@
 #ifndef TW_CLI_TEXT_H
 #define TW_CLI_TEXT_H
 
+#include <stdio.h>
 #include <wchar.h>
 
 #include <tickwood/value.h>
@@ -11,6 +12,9 @@
 /* Reads the character at `*text` and moves past it. A byte that is not UTF-8 reads as
  * REPLACEMENT_CHARACTER. */
 wchar_t take_character(const char **text, const char *end);
+
+/* As the content of an element or an attribute, in ASCII. */
+void put_xml_text(FILE *out, const char *text);
 
 /* tw_format_value and tw_describe_fault, whole. The caller frees the text. */
 char *format_value(tw_value value);

@@ -120,13 +120,14 @@ static void find_main(tw_compiler *compiler, const tw_element *root) {
         own_trees += compiler->trees.items[i]->element->parent == root;
     /* The first file's trees come first. */
     bool has_models = compiler->models.count || compiler->subtree_models.count;
+    bool may_lack_main = compiler->checking && !compiler->needs_main;
     if (own_trees == 1 || compiler->trees.count == 1) {
         compiler->main = compiler->trees.items[0];
     } else if (compiler->lacks_files) {
         return;
-    } else if (!compiler->trees.count && !(compiler->checking && has_models)) {
+    } else if (!compiler->trees.count && !(may_lack_main && has_models)) {
         TW_ERROR_AT(compiler, tw_at(root), "there is no <BehaviorTree> here");
-    } else if (!compiler->checking) {
+    } else if (!may_lack_main) {
         TW_ERROR_AT(compiler, tw_at(root), "there are %u trees, and nothing says which to run",
                     (unsigned)compiler->trees.count);
         tw_suggest(&compiler->findings, "give <root> a main_tree_to_execute, or use --tree");

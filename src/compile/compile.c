@@ -171,6 +171,13 @@ bool tw_check(const tw_source *source, const tw_load_options *options) {
     return compile((tw_compiler){.source = source, .checking = true}, options, NULL);
 }
 
+tw_program *tw_compile_outline(const tw_source *source, const tw_load_options *options) {
+    tw_program *program = NULL;
+    compile((tw_compiler){.source = source, .checking = true, .needs_main = true}, options,
+            &program);
+    return program;
+}
+
 bool tw_emit_c(const tw_source *source, const tw_load_options *options, const tw_c_output *output,
                tw_footprint *footprint) {
     return compile((tw_compiler){.source = source, .c_output = output, .footprint = footprint},

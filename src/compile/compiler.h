@@ -48,6 +48,7 @@ typedef struct tw_compiler {
     const tw_registry *registry;
     tw_load_options options;
     bool checking;
+    bool needs_main;             /* even though it is checking */
     const tw_c_output *c_output; /* NULL unless the program is for firmware */
     tw_footprint *footprint;
     bool lacks_files; /* some could not be read, so a missing tree proves nothing */
@@ -99,6 +100,9 @@ void tw_complain(tw_compiler *compiler, bool is_error, tw_spot spot, const char 
 
 /* Stops compiling, after an error that makes going on pointless or slow. */
 _Noreturn void tw_abandon(tw_compiler *compiler);
+
+/* As tw_check, but it gives the program, for its names and its shape. It must never be run. */
+tw_program *tw_compile_outline(const tw_source *source, const tw_load_options *options);
 
 void tw_read_catalog(tw_compiler *compiler);
 void tw_read_models(tw_compiler *compiler, const tw_element *models);

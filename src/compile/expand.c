@@ -84,6 +84,7 @@ static tw_node_id add_node(tw_draft *draft, const tw_element *element, position 
     outline->nodes[node] = (tw_node_info){
         .name = meaning->name ? tw_arena_string(&outline->arena, meaning->name) : type_name,
         .type_name = type_name,
+        .kind = meaning->type->kind,
         .type = meaning->type->behavior ? meaning->type : NULL,
         .file = same_file ? outline->nodes[node - 1].file : tw_kept_name(draft, document->name),
         .line = element->place.line,
