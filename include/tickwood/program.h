@@ -13,8 +13,9 @@ typedef struct tw_node_info {
     const char *file;
     uint32_t line;
     uint32_t column;
-    tw_node_id parent; /* TW_NO_NODE for the root */
-    uint32_t depth;    /* 0 for the root */
+    tw_node_id parent;    /* TW_NO_NODE for the root */
+    uint32_t depth;       /* 0 for the root */
+    const char *category; /* its `_category`, or the nearest above it; or NULL */
 } tw_node_info;
 
 typedef struct tw_entry_info {

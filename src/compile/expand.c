@@ -79,6 +79,8 @@ static tw_node_id add_node(tw_draft *draft, const tw_element *element, position 
     const tw_document *document = element->place.document;
     bool same_file = node && draft->elements[node - 1]->place.document == document;
     const char *type_name = tw_kept_name(draft, meaning->type_name);
+    const tw_attribute *tag = tw_attribute_named(element, "_category");
+    const char *inherited = at.depth ? outline->nodes[at.parent_node].category : NULL;
     draft->elements[node] = element;
     tw_add_to_fingerprint(draft, meaning->fingerprint + element->child_count);
     outline->nodes[node] = (tw_node_info){
@@ -91,6 +93,7 @@ static tw_node_id add_node(tw_draft *draft, const tw_element *element, position 
         .column = element->place.column,
         .parent = at.parent_node,
         .depth = at.depth,
+        .category = tag && *tag->value ? tw_kept_name(draft, tag->value) : inherited,
     };
     return node;
 }

@@ -17,6 +17,7 @@ typedef struct tw_outline {
     struct tw_field_link *field_links; /* by entry; NULL where there are no fields */
     tw_map root_entries;               /* name to tw_entry_info */
     TW_VECTOR(tw_value) literals;      /* the constant objects, to be destroyed with the program */
+    tw_map script_texts;               /* "", in the space of a script's operand, to its text */
 } tw_outline;
 
 #endif

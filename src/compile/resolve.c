@@ -132,6 +132,7 @@ static void check_reserved(tw_compiler *compiler, const tw_element *element,
     tw_nearest nearest = tw_near_miss_of(given->name);
     for (size_t i = 0; i < tw_conditions_type.port_count; i++)
         tw_consider(&nearest, tw_conditions_type.ports[i].name);
+    tw_consider(&nearest, "_category");
     tw_consider(&nearest, "_autoremap");
     tw_consider(&nearest, "__autoremap");
     tw_consider(&nearest, "__shared_blackboard");

@@ -463,5 +463,9 @@ tw_operand tw_compile_script(tw_draft *draft, tw_names names, const char *script
     if (p.failed)
         return TW_UNBOUND;
     last_instruction(&p)->flags |= TW_LAST;
-    return tw_script_constant(draft, first);
+    tw_operand constant = tw_script_constant(draft, first);
+    const char *text = tw_kept_name(draft, script);
+    *tw_map_place(&draft->outline->script_texts, &draft->outline->arena, constant, "") =
+        (void *)text;
+    return constant;
 }

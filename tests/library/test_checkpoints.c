@@ -113,7 +113,7 @@ DEFINE_TEST(it_does_not_depend_on_layout_or_on_the_hosts_keys) {
     rig.options.entries = (const char *[]){"extra"};
     rig.options.entry_count = 1;
     resume_in("<Sequence> <!-- note --> <Action ID='Script' code='n := 4'/>\n"
-              "<Sleep name='nap' _description='short' msec='9'/></Sequence>",
+              "<Sleep name='nap' _description='short' _category='Rest' msec='9'/></Sequence>",
               "");
     PLAY("+9 | -> SUCCESS n=4");
 }

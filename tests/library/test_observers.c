@@ -83,7 +83,18 @@ DEFINE_TEST(observers_are_told_once_each_in_order_until_removed) {
     expect("-> SUCCESS");
 }
 
+DEFINE_TEST(a_category_reaches_down_through_subtrees_to_the_next) {
+    load(TREE("Main", "<Sequence><A/><SubTree ID='Inner' _category='Safety'/></Sequence>")
+             TREE("Inner", "<Fallback><A _category='Power'/><A _category=''/></Fallback>"));
+    static const char *const expected[] = {"none", "none", "Safety", "Safety", "Power", "Safety"};
+    for (tw_node_id node = 0; node < TW_COUNT(expected); node++) {
+        const char *category = tw_node_at(rig.program, node)->category;
+        assert_string_equal(category ? category : "none", expected[node]);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(observers_are_told_once_each_in_order_until_removed)};
+    const struct CMUnitTest tests[] = {TEST(a_category_reaches_down_through_subtrees_to_the_next),
+                                       TEST(observers_are_told_once_each_in_order_until_removed)};
     return RUN_TABLE(events, test_events) + cmocka_run_group_tests(tests, NULL, NULL);
 }
