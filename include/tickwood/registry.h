@@ -20,7 +20,10 @@ enum tw_port_flags {
     TW_SPELLS_ENTRY = 1 << 3,
     /* In this TW_SCRIPT port, the name of an earlier port of the node means that port, before any
      * entry. A TW_PRIVATE port wins over a public one of its name. */
-    TW_SEES_PORTS = 1 << 4
+    TW_SEES_PORTS = 1 << 4,
+    /* Where the tree leaves this output out, it gets an entry of the node's own, so that a
+     * recording has it all the same. */
+    TW_ALWAYS_KEPT = 1 << 5
 };
 
 typedef struct tw_port {

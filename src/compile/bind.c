@@ -145,7 +145,7 @@ static tw_operand literal_of(const binding *b) {
 static tw_operand bind_port(const binding *b) {
     tw_draft *draft = b->draft;
     const tw_port *port = b->port;
-    if (port->direction == TW_PRIVATE)
+    if (port->direction == TW_PRIVATE || (!b->text && port->flags & TW_ALWAYS_KEPT))
         return use(b, tw_new_entry(draft, port->name, b->node));
     if (!b->text) {
         if (port->flags & TW_REQUIRED)
