@@ -15,9 +15,14 @@ typedef struct tw_question {
  *
  *     tick       the one that is explained
  *     summary    one or two sentences
- *     sentences  [{text, depth, node, tick}]; the last two say what it is about, and may be null
+ *     sentences  [{text, depth, node, tick, place}]; the last three say what it is about, and may
+ *                be null
+ *     brief      up to five lines: the summary, the path, and what the node at its end read
+ *     caveats    what the recording lacks; these are also the last sentences
  *     path       the nodes' numbers, from the root to the one that decided
- *     records    the audit records, from that node up */
+ *     records    the audit records of those nodes and of others that are told of, oldest first
+ *
+ * The path is empty where the tick is not in the recording. */
 json_t *tw_answer_question(tw_replay *replay, tw_question question);
 
 #endif

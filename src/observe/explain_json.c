@@ -1,0 +1,203 @@
+/* The answer as JSON. Names and values may hold any bytes, and here they become plain text. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "observe/explain_teller.h"
+
+enum { MOST_BRIEF_LINES = 5, MOST_BRIEF_STEPS = 8 };
+
+/* The size of the UTF-8 character at `text`, or 0 if it is not one. */
+static size_t character_size(const unsigned char *text) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (*text < 0x80)
+        return 1;
+    size_t size = *text >= 0xF8 ? 0 : *text >= 0xF0 ? 4 : *text >= 0xE0 ? 3 : *text >= 0xC0 ? 2 : 0;
+    uint32_t code = *text & (0x7FU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    return code < least[size] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? 0 : size;
+}
+
+/* Bytes that are not UTF-8 become U+FFFD. In prose, control characters become spaces, since they
+ * could move a terminal's cursor. */
+static json_t *clean_text(const char *text, bool is_prose) {
+    static const char replacement[] = "\uFFFD";
+    char *clean = malloc(strlen(text) * strlen(replacement) + 1);
+    char *end = clean;
+    for (const unsigned char *at = (const unsigned char *)text; clean && *at;) {
+        size_t size = character_size(at);
+        bool is_control = *at < ' ' || *at == 0x7F || (size && *at == 0xC2 && at[1] < 0xA0);
+        if (is_prose && is_control)
+            *end++ = ' ';
+        else
+            end = size ? mempcpy(end, at, size) : stpcpy(end, replacement);
+        at += size ? size : 1;
+    }
+    json_t *json = clean ? json_stringn(clean, (size_t)(end - clean)) : NULL;
+    free(clean);
+    return json;
+}
+
+static json_t *prose(const char *text) {
+    return text ? clean_text(text, true) : NULL;
+}
+
+static json_t *datum(const char *text) {
+    return text ? clean_text(text, false) : NULL;
+}
+
+/* These two take what they are given, and give NULL if either is. */
+
+static json_t *with_item(json_t *array, json_t *item) {
+    if (!json_array_append_new(array, item))
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *with_member(json_t *object, const char *key, json_t *value) {
+    json_t *name = datum(key);
+    bool is_set = !json_object_set_new(object, json_string_value(name), value);
+    json_decref(name);
+    if (is_set)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *node_or_null(tw_node_id node) {
+    return node == TW_NO_NODE ? json_null() : json_integer(node);
+}
+
+/* "tree.xml:12" */
+static const char *place_words(tw_teller *teller, tw_node_id node) {
+    const tw_node_info *info = tw_info_of(teller, node);
+    const char *slash = strrchr(info->file, '/');
+    return TW_WORDS(teller, "%s:%u", slash ? slash + 1 : info->file, info->line);
+}
+
+static json_t *sentence_as_json(tw_teller *teller, const tw_sentence *sentence) {
+    bool has_place = sentence->node != TW_NO_NODE && !sentence->is_detail;
+    return json_pack("{s:o, s:i, s:o, s:o, s:o}", "text", prose(sentence->text), "depth",
+                     (int)sentence->depth, "node", node_or_null(sentence->node), "tick",
+                     sentence->tick ? json_integer((json_int_t)sentence->tick) : json_null(),
+                     "place", has_place ? prose(place_words(teller, sentence->node)) : json_null());
+}
+
+static const char *key_of(const tw_teller *teller, const tw_reading *reading) {
+    return reading->kind == TW_READING_ENTRY
+               ? tw_entry_at(teller->history.program, reading->entry)->name
+               : reading->port;
+}
+
+static json_t *with_context(const tw_teller *teller, json_t *record, const tw_readings *readings) {
+    if (!readings->count)
+        return record;
+    json_t *context = json_object();
+    json_t *writes = json_object();
+    for (uint32_t i = 0; i < readings->count; i++) {
+        const tw_reading *reading = &readings->items[i];
+        const char *key = key_of(teller, reading);
+        context = with_member(context, key, reading->type ? datum(reading->value) : json_null());
+        if (reading->kind == TW_READING_ENTRY && reading->type)
+            writes = with_member(writes, key,
+                                 json_pack("{s:o, s:I}", "node", node_or_null(reading->write.node),
+                                           "tick", (json_int_t)reading->write.tick));
+    }
+    return with_member(with_member(record, "context_snapshot", context), "written_by", writes);
+}
+
+static const char *category_of(const tw_node_info *info) {
+    static const char *const kinds[] = {[TW_ACTION] = "Action",
+                                        [TW_CONDITION] = "Condition",
+                                        [TW_CONTROL] = "Control",
+                                        [TW_DECORATOR] = "Decorator",
+                                        [TW_SUBTREE] = "SubTree"};
+    return info->category ? info->category : kinds[info->type->kind];
+}
+
+static const char *origin_of(const tw_teller *teller, const tw_turn *turn) {
+    if (!turn->has_started)
+        return turn->status == TW_RUNNING ? "stopping" : "precondition";
+    if (turn->was_forced)
+        return "forced";
+    return tw_replay_is_mock(teller->history.replay, turn->node) ? "mock" : NULL;
+}
+
+static json_t *record_as_json(tw_teller *teller, const tw_audit_record *record) {
+    const tw_recorded_run *run = tw_replay_run(teller->history.replay);
+    const tw_turn *turn = &record->turn;
+    const tw_node_info *info = tw_info_of(teller, turn->node);
+    tw_instant end = tw_end_of(turn);
+    int64_t time = run->started_at + (turn->steady_time - run->start.steady);
+    bool is_halted = tw_was_halted(turn);
+    json_t *json = json_pack(
+        "{s:I, s:o, s:o, s:s, s:I, s:I, s:o, s:o, s:s*, s:s*}", "timestamp",
+        (json_int_t)(time / TW_MILLISECOND), "node_name", datum(info->name), "node_type",
+        datum(info->type_name), "status", is_halted ? "HALTED" : tw_status_name(turn->status),
+        "tick", (json_int_t)(end.tick - end.is_before), "node", (json_int_t)turn->node, "position",
+        datum(TW_WORDS(teller, "%s:%u:%u", info->file, info->line, info->column)), "category",
+        datum(category_of(info)), "halt_cause", is_halted ? tw_halt_cause_name(turn->halt) : NULL,
+        "origin", origin_of(teller, turn));
+    return with_context(teller, json, &record->readings);
+}
+
+static int compare_records(const void *a, const void *b) {
+    tw_instant first = tw_end_of(&((const tw_audit_record *)a)->turn);
+    tw_instant second = tw_end_of(&((const tw_audit_record *)b)->turn);
+    return tw_is_earlier(second, first) - tw_is_earlier(first, second);
+}
+
+static json_t *path_as_prose(tw_teller *teller) {
+    uint32_t count = teller->path.count;
+    const char *words = "The path:";
+    for (uint32_t i = 0; words && i < count; i++) {
+        const char *name = tw_info_of(teller, teller->path.items[i])->name;
+        if (count > MOST_BRIEF_STEPS && i == 1) {
+            name = "…";
+            i = count - MOST_BRIEF_STEPS + 1;
+        }
+        words = TW_WORDS(teller, "%s%s %s", words, i ? " >" : "", name);
+    }
+    const char *place = place_words(teller, teller->path.items[count - 1]);
+    return words && place ? prose(TW_WORDS(teller, "%s  (%s)", words, place)) : NULL;
+}
+
+/* The summary, the path, and what the node at its end read. */
+static json_t *brief_as_json(tw_teller *teller) {
+    json_t *lines = with_item(json_array(), prose(teller->summary));
+    if (!teller->path.count)
+        return lines;
+    lines = with_item(lines, path_as_prose(teller));
+    for (uint32_t i = 0; i < teller->grounds.count && json_array_size(lines) < MOST_BRIEF_LINES;
+         i++)
+        lines = with_item(lines, prose(teller->grounds.items[i]));
+    return lines;
+}
+
+json_t *tw_answer_as_json(tw_teller *teller) {
+    json_t *sentences = json_array();
+    json_t *path = json_array();
+    json_t *records = json_array();
+    json_t *caveats = json_array();
+    for (uint32_t i = 0; i < teller->sentences.count; i++)
+        sentences = with_item(sentences, sentence_as_json(teller, &teller->sentences.items[i]));
+    for (uint32_t i = 0; i < teller->caveats.count; i++) {
+        tw_sentence caveat = {.text = teller->caveats.items[i], .node = TW_NO_NODE};
+        sentences = with_item(sentences, sentence_as_json(teller, &caveat));
+        caveats = with_item(caveats, prose(caveat.text));
+    }
+    for (uint32_t i = 0; i < teller->path.count; i++)
+        path = with_item(path, json_integer(teller->path.items[i]));
+    if (teller->records.count)
+        qsort(teller->records.items, teller->records.count, sizeof(tw_audit_record),
+              compare_records);
+    for (uint32_t i = 0; i < teller->records.count; i++)
+        records = with_item(records, record_as_json(teller, &teller->records.items[i]));
+    return json_pack("{s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "tick", (json_int_t)teller->tick,
+                     "summary", prose(teller->summary), "sentences", sentences, "path", path,
+                     "records", records, "brief", brief_as_json(teller), "caveats", caveats);
+}
