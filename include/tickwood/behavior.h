@@ -46,7 +46,9 @@ enum tw_behavior_flags {
     TW_HALTS_ON_RESUME = 1 << 10,
     /* The state means nothing to another process, so checkpoints and the canonical state leave it
      * out. A halt on resume finds zeros. */
-    TW_LOCAL_STATE = 1 << 11
+    TW_LOCAL_STATE = 1 << 11,
+    /* A scenario's mock, whose calls a trace lists. */
+    TW_MOCK = 1 << 12
 };
 
 enum { TW_DEFAULT_STOP_DEADLINE_MS = 5000 };

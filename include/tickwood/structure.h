@@ -33,6 +33,10 @@ typedef struct tw_structure {
 
     /* Why the type's `parse` refused this text. */
     void (*explain)(const tw_object_type *type, const char *text, char *fault, size_t capacity);
+
+    /* For Tickwood's ROS messages; leave it NULL. Writes the name and the text of each interface
+     * file that the type may need, each with a NUL, and returns how many bytes that takes. */
+    size_t (*define)(const tw_object_type *type, void *bytes, size_t capacity);
 } tw_structure;
 
 #endif

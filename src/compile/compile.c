@@ -33,7 +33,7 @@ static void start_draft(tw_compiler *compiler, tw_draft *draft, uint32_t nodes, 
     };
     tw_arena arena = {.allocator = &compiler->registry->allocator, .escape = &compiler->escape};
     struct whole *whole = TW_NEW(&arena, struct whole);
-    whole->outline = (tw_outline){.arena = arena, .registry = compiler->registry};
+    whole->outline = (tw_outline){.arena = arena, .program = &whole->program, .registry = compiler->registry};
     whole->program = (tw_program){
         .outline = &whole->outline, .text_hooks = &tw_host_text_hooks, .record_count = 1};
     compiler->program = &whole->program;
@@ -44,6 +44,7 @@ static void start_draft(tw_compiler *compiler, tw_draft *draft, uint32_t nodes, 
                         .root.subtree = TW_NO_NODE};
     draft->records = TW_NEW_ARRAY(&draft->outline->arena, tw_record, records + 1);
     draft->outline->nodes = TW_NEW_ARRAY(&draft->outline->arena, tw_node_info, nodes);
+    draft->outline->origin.node_keys = TW_NEW_ARRAY(&draft->outline->arena, uint64_t, nodes);
     draft->first_links = TW_NEW_ARRAY(draft->scratch, uint32_t, records + 1);
     draft->elements = TW_NEW_ARRAY(draft->scratch, const tw_element *, nodes);
     tw_start_constants(draft);
@@ -98,6 +99,7 @@ static void build_main_tree(tw_compiler *compiler) {
     tw_expand(&draft, compiler->main, &draft.root);
     tw_settle_types(&draft);
     tw_link(&draft);
+    tw_keep_origin(&draft);
     if (compiler->c_output)
         tw_write_c(&draft);
     draft.outline->arena.escape = NULL;
@@ -133,7 +135,8 @@ static void run_steps(tw_compiler *compiler) {
     tw_read_catalog(compiler);
     tw_choose_dialect(compiler);
     tw_resolve_trees(compiler);
-    try_unused_trees(compiler);
+    if (!compiler->source->stand_ins)
+        try_unused_trees(compiler);
     if (compiler->main)
         build_main_tree(compiler);
 }

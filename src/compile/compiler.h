@@ -43,6 +43,11 @@ typedef struct tw_meaning {
     bool ports_reported; /* at an earlier use of its tree */
 } tw_meaning;
 
+/* The same for elements that must have the same type. */
+static inline uint64_t tw_key_of(const tw_meaning *meaning, const tw_element *element) {
+    return meaning->fingerprint + (element->children != NULL);
+}
+
 typedef struct tw_compiler {
     const tw_source *source;
     const tw_registry *registry;

@@ -91,7 +91,14 @@ tw_operand tw_convert_constant(tw_draft *draft, tw_operand constant, const tw_en
     if (tw_convert(&draft->converter, &from, to, &value))
         return TW_UNBOUND;
     bool is_the_same = value.type > TW_TEXT && value.storage == TW_CONSTANT;
-    return is_the_same ? constant : adopt_constant(draft, value);
+    if (is_the_same)
+        return constant;
+    tw_operand converted = adopt_constant(draft, value);
+    if (value.type == TW_OBJECT) {
+        tw_parsed_literal literal = {from, *tw_constant_at(draft, converted)};
+        (void)TW_PUSH(&draft->outline->arena, draft->outline->origin.literals, literal);
+    }
+    return converted;
 }
 
 tw_operand tw_field_constant(tw_draft *draft, tw_operand whole, const tw_field *field) {

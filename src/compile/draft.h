@@ -9,6 +9,7 @@
  *     fields.c            which keys are fields of other entries; field_values.c runs them
  *     measures.c          the script functions for arrays
  *     link.c              the block's layout, and the final tables
+ *     origin.c            what a recording needs to compile the program again
  *     firmware.c, emit.h  for firmware, the same tables as C */
 #ifndef TW_COMPILE_DRAFT_H
 #define TW_COMPILE_DRAFT_H
@@ -237,6 +238,7 @@ tw_operand tw_operand_named(tw_draft *draft, const tw_names *names, const char *
 tw_operand tw_compile_script(tw_draft *draft, tw_names names, const char *script, tw_spot spot);
 
 void tw_link(tw_draft *draft);
+void tw_keep_origin(tw_draft *draft);
 
 /* Does nothing unless the constant is an object, and the program is for firmware. */
 void tw_refuse_object_literal(tw_draft *draft, tw_operand constant, tw_spot spot);

@@ -83,6 +83,7 @@ static tw_node_id add_node(tw_draft *draft, const tw_element *element, position 
     const char *inherited = at.depth ? outline->nodes[at.parent_node].category : NULL;
     draft->elements[node] = element;
     tw_add_to_fingerprint(draft, meaning->fingerprint + element->child_count);
+    outline->origin.node_keys[node] = tw_key_of(meaning, element);
     outline->nodes[node] = (tw_node_info){
         .name = meaning->name ? tw_arena_string(&outline->arena, meaning->name) : type_name,
         .type_name = type_name,

@@ -58,8 +58,11 @@ static bool look_up(tw_draft *draft, tw_field_draft *field) {
     char fault[400] = "there is no such field";
     start_from_first_whole(draft, field);
     const tw_object_type *type = whole_of(draft, field)->rule.object;
-    if (type->structure->find(type, field->path, &field->found, fault, sizeof fault))
+    if (type->structure->find(type, field->path, &field->found, fault, sizeof fault)) {
+        tw_found_field found = {type, tw_kept_name(draft, field->path), field->found};
+        (void)TW_PUSH(&draft->outline->arena, draft->outline->origin.fields, found);
         return true;
+    }
     TW_ERROR_AT(draft->compiler, field->named_at, "%s", fault);
     return false;
 }

@@ -5,10 +5,13 @@
 #include <tickwood/program.h>
 
 #include "compile/map.h"
+#include "compile/origin.h"
 
 typedef struct tw_outline {
     tw_arena arena; /* holds the whole program */
+    const tw_program *program; /* as it was compiled, and never a tap's copy */
     const tw_registry *registry;
+    tw_origin origin;
     const char *tree_name;
     uint64_t fingerprint; /* of what the tree says, whatever its layout and comments */
     tw_node_info *nodes;

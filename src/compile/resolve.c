@@ -156,16 +156,21 @@ static bool affects_the_run(const tw_attribute *given) {
            !strcmp(given->name, "__shared_blackboard");
 }
 
+static uint64_t fingerprint_of(const tw_element *element, const char *type_name) {
+    uint64_t fingerprint = hash_of(TW_HASH_START, type_name);
+    /* A sum, since the order of attributes means nothing. */
+    for (const tw_attribute *given = element->attributes; given; given = given->next)
+        if (affects_the_run(given))
+            fingerprint += hash_of(hash_of(TW_HASH_START, given->name), given->value);
+    return fingerprint;
+}
+
 /* Returns the size of the attributes' names and values. */
 static size_t read_attributes(tw_compiler *compiler, const tw_element *element,
                               tw_meaning *meaning) {
     size_t size = 0;
-    meaning->fingerprint = hash_of(TW_HASH_START, meaning->type_name);
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
         size_t port = 0;
-        /* A sum, since the order of attributes means nothing. */
-        if (affects_the_run(given))
-            meaning->fingerprint += hash_of(hash_of(TW_HASH_START, given->name), given->value);
         size += strlen(given->name) + strlen(given->value);
         if (tw_is_condition(given, &port))
             meaning->has_conditions = true;
@@ -233,7 +238,9 @@ static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_m
         meaning->type = &tw_subtree_type;
         return find_subtree(compiler, element, name, used);
     }
-    meaning->type = tw_user_type_of(compiler, element, name);
+    const tw_stand_ins *stand_ins = compiler->source->stand_ins;
+    meaning->type = stand_ins ? stand_ins->node_type(stand_ins->context, element, name, tw_key_of(meaning, element))
+                              : tw_user_type_of(compiler, element, name);
     if (!meaning->type && compiler->registry->providers.count)
         meaning->type = provided_type_of(compiler, element, meaning, used);
     meaning->type = meaning->type ? meaning->type : builtin_of(compiler, element, name);
@@ -278,6 +285,7 @@ static tw_extent resolve(tw_compiler *compiler, const tw_element *element, bool 
     tw_tree *subtree = NULL;
     meaning->type_name = tw_type_name_of(element);
     if (meaning->type_name) {
+        meaning->fingerprint = fingerprint_of(element, meaning->type_name);
         meaning->subtree = subtree = find_type(compiler, element, meaning, used);
         check_children(compiler, element, meaning);
     } else {
@@ -336,6 +344,6 @@ void tw_resolve_trees(tw_compiler *compiler) {
         TW_NEW_ARRAY(&compiler->arena, tw_meaning, compiler->source->element_count);
     if (compiler->main)
         resolve_tree(compiler, compiler->main, true, 0);
-    for (uint32_t i = 0; i < compiler->trees.count; i++)
+    for (uint32_t i = 0; i < compiler->trees.count && !compiler->source->stand_ins; i++)
         resolve_tree(compiler, compiler->trees.items[i], false, 0);
 }

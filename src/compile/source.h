@@ -38,6 +38,7 @@ typedef struct tw_file {
     tw_document document;
     tw_element *root; /* NULL if the file could not be read */
     bool only_models;
+    bool had_mark; /* of byte order, so that it is UTF-8 by now whatever it declares */
     const struct tw_file *includer;
     struct tw_file *next;
     dev_t device;
@@ -49,8 +50,19 @@ typedef struct tw_file {
     uint32_t depth;
 } tw_file;
 
+/* A replay's types, in place of those that the recorded program had from its registry. Each gives
+ * NULL where it has none. Trees that the main one does not use are then left alone. */
+typedef struct tw_stand_ins {
+    void *context;
+    const tw_node_type *(*node_type)(void *context, const tw_element *element,
+                                     const char *type_name, uint64_t key);
+    /* Of an entry that may have fields, and that no port has given a type. */
+    const tw_object_type *(*whole_type)(void *context, tw_entry entry, const char *name);
+} tw_stand_ins;
+
 struct tw_source {
     const tw_registry *registry;
+    const tw_stand_ins *stand_ins; /* or NULL */
     tw_arena arena;
     tw_findings findings;
     tw_file *files;

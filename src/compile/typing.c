@@ -97,7 +97,21 @@ static void add_reader(tw_draft *draft, const tw_use *use) {
         adopt(entry, use);
 }
 
+static void type_recorded_wholes(tw_draft *draft, const tw_stand_ins *stand_ins) {
+    for (tw_entry number = 0; number < draft->entries.count; number++) {
+        tw_entry_draft *entry = &draft->entries.items[number];
+        const tw_object_type *object =
+            entry->may_have_fields && entry->rule.type == TW_ANY
+                ? stand_ins->whole_type(stand_ins->context, number, entry->info.name)
+                : NULL;
+        if (object)
+            adopt(entry, &(tw_use){.rule = {.object = object, .type = TW_OBJECT}});
+    }
+}
+
 void tw_type_mocked_wholes(tw_draft *draft) {
+    if (draft->compiler->source->stand_ins)
+        type_recorded_wholes(draft, draft->compiler->source->stand_ins);
     for (uint32_t i = 0; i < draft->mocked_ports.count; i++) {
         const tw_mocked_port *mocked = &draft->mocked_ports.items[i];
         tw_entry_draft *entry = &draft->entries.items[mocked->entry];

@@ -127,9 +127,8 @@ static bool parse(reader *r, const char *encoding) {
 void tw_parse_xml(tw_source *source, tw_file *file) {
     reader r = {.source = source, .file = file, .place = tw_start_of(&file->document)};
     tw_arena scratch = {.allocator = source->arena.allocator};
-    bool is_utf8 = false;
     bool parsed = false;
-    int error = tw_decode_document(&source->arena, &file->document, &is_utf8);
+    int error = tw_decode_document(&source->arena, &file->document, &file->had_mark);
     if (error)
         tw_find_unreadable(&source->findings, &file->document, error);
     else if (!tw_repair_xml(&scratch, &file->document, &r.repaired))
@@ -139,7 +138,7 @@ void tw_parse_xml(tw_source *source, tw_file *file) {
                 tw_advance(r.place, (size_t)(r.repaired.crowded_tag - file->document.text)),
                 "this tag has more than the limit of %d attributes", TW_MAX_ATTRIBUTES);
     else
-        parsed = parse(&r, is_utf8 ? "UTF-8" : NULL);
+        parsed = parse(&r, file->had_mark ? "UTF-8" : NULL);
     tw_arena_free(&scratch);
     if (!parsed)
         file->root = NULL;

@@ -5,7 +5,7 @@
 #ifndef TW_CORE_ENGINE_H
 #define TW_CORE_ENGINE_H
 
-#include "core/block.h"
+#include "core/tap_point.h"
 
 /* A parent's phase is brought up to date when it answers, so while the loop is below a node, that
  * node still shows the phase in which the last tick left it. */
@@ -26,7 +26,8 @@ enum tw_cell_flags {
     TW_CELL_FAILED = 1 << 2, /* an error was raised while its children were halted */
     TW_CELL_HALTED = 1 << 3, /* its halt is over, and it is only being polled */
     TW_CELL_OVERDUE = 1 << 4,
-    TW_CELL_ALONE = 1 << 5 /* its parent takes no part in its halt */
+    TW_CELL_ALONE = 1 << 5, /* its parent takes no part in its halt */
+    TW_CELL_HELD = 1 << 6   /* a tap has answered RUNNING for this leaf, which has not started */
 };
 
 /* `cursor` is the distance to the running child, or 0. */

@@ -267,18 +267,22 @@ tw_move tw_resolve(tw_instance *instance, tw_move move) {
 }
 
 void tw_halt_alone(tw_instance *instance, const tw_record *at, tw_halt_cause cause) {
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_HALT, .detail = cause, .record = at});
     tw_cell_of(instance, at)->flags |= TW_CELL_ALONE;
     tw_run(instance, tw_make_move(TW_MOVE_HALT, at, cause));
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_OVER});
 }
 
 void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category) {
     const tw_program *program = instance->program;
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_HALT, .detail = cause, .category = category});
     if (category < instance->stop_category)
         instance->stop_category = (uint8_t)category;
     tw_cell_of(instance, program->records)->cause = (uint8_t)cause;
     tw_run(instance, begin_sweep(instance, program->records, TW_PHASE_FINISHING));
     if (!instance->stopping_count)
         instance->stop_category = TW_STOP_KEEP_POWER;
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_OVER});
 }
 
 bool tw_halt(tw_instance *instance, tw_time now, tw_stop_category category) {

@@ -215,9 +215,13 @@ static uint32_t free_cell(tw_inbox *inbox, inbox_cell *cell) {
 /* Each write forgets the instance's fault, so the first is kept in `first`. */
 static void write_cell(tw_instance *instance, const inbox_cell *cell, tw_fault *first) {
     int64_t time = instance->now.tree;
-    if (cell->value.type == TW_OBJECT
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_POSTING, .detail = true});
+    bool written =
+        cell->value.type == TW_OBJECT
             ? tw_write_object(instance, cell->entry, cell->value.as.object, cell->content, time)
-            : tw_write(instance, cell->entry, cell->value, time)) {
+            : tw_write(instance, cell->entry, cell->value, time);
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_POSTING, .detail = false});
+    if (written) {
         tw_slot_of(instance, cell->entry)->posted = true;
         return;
     }
@@ -243,15 +247,18 @@ unsigned tw_inbox_apply(tw_inbox *inbox, tw_instance *instance, tw_time now) {
         write_cell(instance, cell_at(inbox, at), &fault);
         news |= TW_INBOX_WROTE;
     }
+    bool refused = fault.error != TW_OK;
     if (commands & ANY_HALT) {
         inbox->halted = true;
         if (!tw_halt(instance, now, most_severe(commands)) && !fault.error)
             fault = instance->fault;
-    } else if (fault.error) {
+    } else if (refused) {
         tw_halt_tree(instance, TW_HALT_ERROR, TW_STOP_KEEP_POWER);
     }
     if (fault.error) {
         instance->fault = fault;
+        if (refused)
+            tw_tell_tap(instance, (tw_act){.kind = TW_ACT_REFUSED});
         inbox->halted = true;
         news = (news & ~(unsigned)RESUME) | TW_INBOX_FAILED;
     }

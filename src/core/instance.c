@@ -43,13 +43,19 @@ void tw_instance_fini(tw_instance *instance) {
     if (!tw_begin(instance, instance->now))
         return;
     tw_halt_tree(instance, TW_HALT_SHUTDOWN, TW_STOP_KEEP_POWER);
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_DESTROYED});
     release_values(instance);
     tw_pool_fini(instance);
 }
 
+/* A tapped instance has a copy of its program, with the same outline. */
+static bool are_one_program(const tw_program *a, const tw_program *b) {
+    return a == b || (a->outline && a->outline == b->outline);
+}
+
 bool tw_instance_copy(tw_instance *to, const tw_instance *from) {
     const tw_program *program = from->program;
-    if (to == from || to->program != program)
+    if (to == from || !are_one_program(to->program, program))
         return to == from;
     release_values(to);
     memcpy(tw_block_at(to, 0), tw_block_at(from, 0), program->conversions);
@@ -72,5 +78,6 @@ bool tw_instance_copy(tw_instance *to, const tw_instance *from) {
         if (slot->stale_type)
             slot->value.type = TW_NONE;
     }
+    tw_tell_tap(to, (tw_act){.kind = TW_ACT_REPLACED});
     return !to->faulted;
 }

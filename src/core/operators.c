@@ -1,6 +1,7 @@
 /* What each script operation means, for values of every type. */
 #include "core/convert.h"
 #include "core/script.h"
+#include "core/tap_point.h"
 
 typedef struct operation {
     tw_node *node;
@@ -73,7 +74,7 @@ static bool compare(const operation *op, const tw_instruction *at, tw_value *res
     if (!alike && !(read_number(op, at->a, &a) && read_number(op, at->b, &b)))
         return false;
     if (tests_equality) {
-        *result = tw_bool(tw_values_equal(&a, &b) == (op->code == TW_OP_EQUAL));
+        *result = tw_bool(tw_compare_values(op->instance, &a, &b) == (op->code == TW_OP_EQUAL));
         return true;
     }
     if (!refuse_nan(op, at->a, &a) || !refuse_nan(op, at->b, &b))

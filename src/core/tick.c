@@ -266,9 +266,7 @@ TW_NOINLINE tw_status tw_run(tw_instance *instance, tw_move move) {
     return loop(instance, move, false);
 }
 
-tw_status tw_tick(tw_instance *instance, tw_time now) {
-    if (!tw_begin(instance, now))
-        return TW_ERROR;
+TW_INLINE tw_status tick(tw_instance *instance, bool is_quick) {
     instance->wake_at = TW_NEVER;
     if (TW_UNLIKELY(instance->stopping_count)) {
         instance->program->poll(instance);
@@ -276,8 +274,21 @@ tw_status tw_tick(tw_instance *instance, tw_time now) {
             return TW_ERROR;
     }
     tw_move first = enter(instance->program->records + 1);
+    return is_quick ? loop(instance, first, true) : tw_run(instance, first);
+}
+
+TW_NOINLINE static tw_status tick_in_view(tw_instance *instance) {
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_TICK});
+    tw_status status = tick(instance, false);
+    tw_tell_tap(instance, (tw_act){.kind = TW_ACT_OVER, .detail = status});
+    return status;
+}
+
+tw_status tw_tick(tw_instance *instance, tw_time now) {
+    if (!tw_begin(instance, now))
+        return TW_ERROR;
     /* A second copy of the loop, which pays nothing for observers. */
     if (TW_TAKES_SHORTCUTS && !instance->observers)
-        return loop(instance, first, true);
-    return tw_run(instance, first);
+        return tick(instance, true);
+    return tick_in_view(instance);
 }

@@ -176,7 +176,7 @@ static void take_body(tw_reader *in, tw_arena *arena, tw_instance *instance) {
         tw_refuse_bytes(in, "it is damaged", NULL);
 }
 
-static void clear_cells(tw_instance *instance) {
+void tw_clear_cells(tw_instance *instance) {
     uint32_t first = instance->program->entry_count * (uint32_t)sizeof(tw_slot);
     memset(tw_block_at(instance, first), 0, instance->program->conversions - first);
     instance->stopping_count = 0;
@@ -185,7 +185,7 @@ static void clear_cells(tw_instance *instance) {
 
 void tw_discard_instance(tw_instance *instance) {
     if (instance)
-        clear_cells(instance);
+        tw_clear_cells(instance);
     tw_instance_destroy(instance);
 }
 
@@ -202,7 +202,7 @@ static tw_instance *read_checkpoint(const tw_program *program, const tw_instance
     if (made && !failure) {
         in.next = (const unsigned char *)file.text;
         in.end = in.next + file.size;
-        clear_cells(instance);
+        tw_clear_cells(instance);
         instance->now = now;
         take_header(&in, program, status);
         take_body(&in, &arena, instance);
@@ -255,7 +255,7 @@ bool tw_resume(tw_instance *instance, const char *path, tw_time now, tw_checkpoi
     bool copied = tw_shut_down(instance, TW_STOP_KEEP_POWER) && tw_instance_copy(instance, saved);
     tw_discard_instance(saved);
     if (!copied) {
-        clear_cells(instance);
+        tw_clear_cells(instance);
         return fail_with_fault(instance, error);
     }
     tw_begin(instance, now);

@@ -6,6 +6,7 @@
 
 #include "compile/text.h"
 #include "core/convert.h"
+#include "host/instance.h"
 #include "nodes/builtin.h"
 
 enum { LONGEST_REASON = 512 };
@@ -38,12 +39,11 @@ static const char *port_name(const tw_node_info *node, const tw_fault *fault) {
                                           : node->open_port_names[fault->port - type->port_count];
 }
 
-/* Why the text in the fault's entry is not an object of its port's type. */
-static tw_explanation explain_port(const tw_instance *instance) {
+tw_explanation tw_explain_port_fault(const tw_instance *instance) {
     const tw_fault *fault = &instance->fault;
     const tw_node_info *node = tw_node_at(instance->program, fault->node);
     tw_value held = tw_read(instance, fault->entry);
-    if (fault->wanted != TW_OBJECT || held.type != TW_TEXT || fault->port >= node->type->port_count)
+    if (fault->wanted != TW_OBJECT || held.type != TW_TEXT || !node || fault->port >= node->type->port_count)
         return (tw_explanation){""};
     return tw_explain_refusal(node->type->ports[fault->port].object, held.as.text);
 }
@@ -63,7 +63,7 @@ static void describe_wrong_type(const tw_instance *instance, const char *entry, 
     tw_format_value(tw_read(instance, fault->entry), value, sizeof value);
     if (entry)
         (void)snprintf(text, LONGEST_REASON, "the entry '%s' holds '%s', which is not %s%s", entry,
-                       value, wanted, explain_port(instance).text);
+                       value, wanted, tw_explain_port_fault(instance).text);
     else
         (void)snprintf(text, LONGEST_REASON, "a value is not %s", wanted);
 }

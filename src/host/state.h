@@ -34,7 +34,9 @@ typedef struct tw_bytes {
     size_t size;
 } tw_bytes;
 
-/* A node's own state without its timer, and its memory without the write count that it watches. */
+/* A node's own state. */
+tw_bytes tw_whole_state(const tw_instance *instance, const tw_record *record);
+/* That without its timer, and its memory without the write count that it watches. */
 tw_bytes tw_plain_state(const tw_instance *instance, const tw_record *record);
 tw_bytes tw_plain_memory(const tw_instance *instance, const tw_record *record);
 /* The write count of the entry that the node watches. */
@@ -109,6 +111,8 @@ void tw_unlock_checkpoint(const tw_checkpoint_lock *lock);
 /* Returns false. */
 bool tw_checkpoint_fails(tw_checkpoint_error *error, const char *format, ...) TW_PRINTF(2, 3);
 
+/* Makes every node idle, calling none. */
+void tw_clear_cells(tw_instance *instance);
 /* Frees an instance that holds another's state, and so must not halt what that is running. */
 void tw_discard_instance(tw_instance *instance);
 

@@ -7,12 +7,17 @@ static size_t timer_size(const tw_record *record) {
     return record->behavior->flags & TW_HAS_TIMER ? sizeof(int64_t) : 0;
 }
 
-tw_bytes tw_plain_state(const tw_instance *instance, const tw_record *record) {
+tw_bytes tw_whole_state(const tw_instance *instance, const tw_record *record) {
     unsigned char *cell = (unsigned char *)tw_cell_of(instance, record);
-    size_t start = sizeof(tw_cell) + timer_size(record);
     if (record->shape != TW_SHAPE_CUSTOM && record->shape != TW_SHAPE_STATEFUL)
         return (tw_bytes){cell, 0};
-    return (tw_bytes){cell + start, record->cell_size - start};
+    return (tw_bytes){cell + sizeof(tw_cell), record->cell_size - sizeof(tw_cell)};
+}
+
+tw_bytes tw_plain_state(const tw_instance *instance, const tw_record *record) {
+    tw_bytes state = tw_whole_state(instance, record);
+    size_t start = state.size ? timer_size(record) : 0;
+    return (tw_bytes){state.data + start, state.size - start};
 }
 
 tw_bytes tw_plain_memory(const tw_instance *instance, const tw_record *record) {

@@ -67,7 +67,7 @@ static tw_step compare_enter(tw_node *node) {
     char digits[2][TW_NUMBER_TEXT_SIZE];
     tw_value a = comparable(node, tw_port_value(node, VALUE_A), digits[0]);
     tw_value b = comparable(node, tw_port_value(node, VALUE_B), digits[1]);
-    if (a.type != TW_NONE && tw_values_equal(&a, &b))
+    if (a.type != TW_NONE && tw_compare_values(tw_instance_of(node), &a, &b))
         return tw_tick_child(0);
     return tw_child_is_running(node, 0) ? tw_halt_child(0) : mismatch(node);
 }

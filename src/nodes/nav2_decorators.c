@@ -67,7 +67,7 @@ enum { GOAL, GOALS, LAST_GOAL, LAST_GOALS };
 
 static bool take_change(tw_node *node, uint32_t port, uint32_t last) {
     const tw_value *value = tw_port_value(node, port);
-    if (tw_values_equal(value, tw_port_value(node, last)))
+    if (tw_compare_values(tw_instance_of(node), value, tw_port_value(node, last)))
         return false;
     tw_share(node, last, value);
     return true;

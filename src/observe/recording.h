@@ -33,7 +33,7 @@ typedef struct tw_recorded_run {
     uint64_t first_tick;  /* that is still there; past `last_tick` if there is none */
     uint64_t last_tick;
     int64_t started_at; /* by the system's clock, in nanoseconds since 1970 */
-    tw_time start;      /* the instance's two times at that moment */
+    tw_time start;      /* the instance's two times then, or if it had none, its first tick's */
     tw_status status;   /* of the last tick */
     bool has_ended;     /* it was detached, and not cut short */
     bool has_node_times;

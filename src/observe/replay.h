@@ -24,7 +24,7 @@ const char *tw_replay_source(const tw_replay *replay, const char *file);
 
 typedef enum tw_moment_kind {
     TW_MOMENT_TICK,
-    TW_MOMENT_WRITE, /* by the host, or through the inbox */
+    TW_MOMENT_WRITE, /* by the host, or through the inbox; with TW_ERROR, a post was refused */
     TW_MOMENT_HALT,  /* of the tree or of some leaves, by the host */
     TW_MOMENT_POLL,  /* of nodes that are stopping */
     TW_MOMENT_GAP    /* ticks are missing, and the state is now that of the checkpoint after them */
@@ -75,6 +75,10 @@ const void *tw_replay_note(const tw_replay *replay, const char *channel, size_t 
 bool tw_replay_was_forced(const tw_replay *replay);
 /* Whether a scenario's mock stood in for the node. */
 bool tw_replay_is_mock(const tw_replay *replay, tw_node_id node);
+/* Hears each result of a mock, and TW_IDLE for each halt, as a trace lists them. */
+void tw_replay_hear_mocks(tw_replay *replay,
+                          void (*listener)(void *context, tw_node_id node, tw_status result),
+                          void *context);
 
 /* Where node times were recorded: each call of a node, in nanoseconds of real time from the tick's
  * start. A control's call includes its children's. It is told when the call ends. */

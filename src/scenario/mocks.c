@@ -42,8 +42,9 @@ static void tell_halt(tw_node *node) {
 /* The least that will do, since the engine has shorter paths for simpler leaves. */
 static tw_behavior behavior_of(tw_live_mock *mock) {
     tw_behavior behavior = {.tick = next_result, .context = mock, .variant = mock->results[0]};
+    behavior.flags = TW_MOCK;
     if (!memchr(mock->results, TW_RUNNING, mock->result_count))
-        behavior.flags = TW_INSTANT;
+        behavior.flags |= TW_INSTANT;
     if (mock->set->listener) {
         behavior.tick = tell_next_result;
         behavior.halt = tell_halt;

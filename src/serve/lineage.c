@@ -4,6 +4,7 @@
 
 #include <tickwood/program.h>
 
+#include "compile/outline.h"
 #include "compile/field_values.h"
 #include "compile/outline.h"
 #include "core/engine.h"
@@ -56,7 +57,8 @@ static void note_event(void *context, const tw_instance *instance, const tw_even
 }
 
 bool tw_lineage_begin(tw_lineage *lineage, tw_instance *instance) {
-    const tw_program *program = instance->program;
+    /* Not a tap's copy, whose records have other callbacks. */
+    const tw_program *program = instance->program->outline->program;
     *lineage = (tw_lineage){.observer = {.notify = note_event, .context = lineage},
                             .goal = 1,
                             .entries = calloc(tw_entry_count(program), sizeof *lineage->entries),

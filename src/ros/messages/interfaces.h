@@ -23,6 +23,8 @@ struct tw_interfaces {
     tw_map constants;
     tw_map routes;
     uint32_t type_count;
+    tw_map used_definitions; /* by file, the texts that types were made from */
+    bool reads_no_files;
 };
 
 typedef enum tw_interface_kind { TW_MSG_FILE, TW_SRV_FILE, TW_ACTION_FILE } tw_interface_kind;
@@ -72,6 +74,8 @@ size_t tw_measure_interface_name(const char *text, tw_interface_kind *kind);
 /* Gives the document its name and text, or leaves them NULL. False if a file cannot be read. */
 bool tw_find_definition(tw_type_loader *loader, const tw_interface_name *name,
                         tw_document *document);
+/* A tw_structure's `define`. */
+size_t tw_list_used_definitions(const tw_object_type *type, void *bytes, size_t capacity);
 
 /* standard.c. NULL if Tickwood has none for this file. */
 const char *tw_standard_definition(const char *file);

@@ -121,9 +121,9 @@ static const char *search_files(tw_type_loader *loader, const tw_interface_name 
     return *share ? file_at(arena, "%s%s", share, file + strlen(name->package)) : path;
 }
 
-bool tw_find_definition(tw_type_loader *loader, const tw_interface_name *name,
-                        tw_document *document) {
-    document->name = search_files(loader, name);
+static bool read_definition(tw_type_loader *loader, const tw_interface_name *name,
+                            tw_document *document) {
+    document->name = loader->interfaces->reads_no_files ? NULL : search_files(loader, name);
     if (document->name) {
         int error = read_text(&loader->scratch.arena, document);
         return !error || tw_refuse_type(loader, "cannot read '%s': %s", document->name,
@@ -134,4 +134,30 @@ bool tw_find_definition(tw_type_loader *loader, const tw_interface_name *name,
     if (text)
         *document = (tw_document){.name = name->file, .text = text, .size = strlen(text)};
     return true;
+}
+
+bool tw_find_definition(tw_type_loader *loader, const tw_interface_name *name,
+                        tw_document *document) {
+    tw_map *used = &loader->interfaces->used_definitions;
+    tw_arena *arena = &loader->interfaces->store.arena;
+    if (!read_definition(loader, name, document))
+        return false;
+    if (document->text && !tw_map_get(used, 0, name->file)) {
+        char *text = tw_arena_string(arena, document->text);
+        *tw_map_place(used, arena, 0, tw_arena_string(arena, name->file)) = text;
+    }
+    return true;
+}
+
+size_t tw_list_used_definitions(const tw_object_type *type, void *bytes, size_t capacity) {
+    const tw_map *used = &((const tw_message_type *)type)->interfaces->used_definitions;
+    size_t size = 0;
+    for (size_t i = 0; i < used->capacity; i++) {
+        const tw_map_item *file = &used->items[i];
+        size_t needed = file->key ? strlen(file->key) + strlen(file->value) + 2 : 0;
+        if (needed && size + needed <= capacity)
+            stpcpy(stpcpy((char *)bytes + size, file->key) + 1, file->value);
+        size += needed;
+    }
+    return size;
 }

@@ -1,0 +1,89 @@
+#include "compile/origin.h"
+
+#include <string.h>
+
+#include "compile/draft.h"
+
+/* Counts where there is no `text`. */
+typedef struct word_writer {
+    char *text;
+    size_t size;
+} word_writer;
+
+static void put_word(word_writer *out, const char *word) {
+    size_t size = strlen(word) + 1;
+    if (out->text)
+        memcpy(out->text + out->size, word, size);
+    out->size += size;
+}
+
+/* The recursion is as deep as the source, whose depth is limited. */
+static void put_element(word_writer *out, const tw_element *element) {
+    char line[TW_NUMBER_TEXT_SIZE];
+    (void)snprintf(line, sizeof line, "%u", (unsigned)element->place.line);
+    put_word(out, line);
+    put_word(out, element->tag);
+    for (const tw_attribute *given = element->attributes; given; given = given->next) {
+        put_word(out, TW_BUILT_ATTRIBUTE);
+        put_word(out, given->name);
+        put_word(out, given->value);
+    }
+    for (const tw_element *child = element->children; child; child = child->next)
+        put_element(out, child);
+    put_word(out, TW_BUILT_CLOSE);
+}
+
+static void keep_file(tw_draft *draft, const tw_file *file) {
+    tw_arena *arena = &draft->outline->arena;
+    tw_origin_file kept = {.name = tw_kept_name(draft, file->document.name),
+                           .size = file->document.size,
+                           .is_built = file == draft->compiler->source->built,
+                           .only_models = file->only_models,
+                           .had_mark = file->had_mark};
+    if (kept.is_built) {
+        word_writer out = {0};
+        put_element(&out, file->root);
+        out = (word_writer){tw_arena_take(arena, out.size + 1, 1), 0};
+        put_element(&out, file->root);
+        kept.text = out.text;
+        kept.size = out.size;
+    } else {
+        kept.text = tw_arena_text(arena, file->document.text, kept.size);
+    }
+    (void)TW_PUSH(arena, draft->outline->origin.files, kept);
+}
+
+static tw_load_options kept_options(tw_draft *draft) {
+    const tw_compiler *compiler = draft->compiler;
+    const tw_load_options *given = &compiler->options;
+    tw_arena *arena = &draft->outline->arena;
+    const char **names = TW_NEW_ARRAY(arena, const char *, given->entry_count);
+    const tw_object_type **types = TW_NEW_ARRAY(arena, const tw_object_type *, given->entry_count);
+    for (size_t i = 0; i < given->entry_count; i++) {
+        names[i] = tw_kept_name(draft, given->entries[i]);
+        types[i] = given->entry_types ? given->entry_types[i] : NULL;
+    }
+    return (tw_load_options){.tree = draft->outline->tree_name,
+                             .dialect = compiler->dialect,
+                             .nav2 = compiler->nav2,
+                             .entries = names,
+                             .entry_count = given->entry_count,
+                             .entry_types = types};
+}
+
+void tw_keep_origin(tw_draft *draft) {
+    const tw_compiler *compiler = draft->compiler;
+    tw_origin *origin = &draft->outline->origin;
+    if (compiler->checking || compiler->c_output || tw_has_errors(&compiler->findings))
+        return;
+    for (const tw_file *file = compiler->source->files; file; file = file->next)
+        keep_file(draft, file);
+    origin->options = kept_options(draft);
+    for (uint32_t i = 0; i < draft->functions.count; i++) {
+        const char *name = draft->function_names.items[i];
+        bool is_users =
+            tw_map_get(&compiler->registry->functions, 0, name) == draft->functions.items[i];
+        (void)TW_PUSH(&draft->outline->arena, origin->function_names,
+                      is_users ? tw_kept_name(draft, name) : NULL);
+    }
+}

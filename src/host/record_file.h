@@ -1,0 +1,28 @@
+/* The file of a recording, which only ever holds whole blocks. */
+#ifndef TW_HOST_RECORD_FILE_H
+#define TW_HOST_RECORD_FILE_H
+
+#include <limits.h>
+
+#include "host/record_queue.h"
+
+typedef struct tw_record_file {
+    int descriptor;
+    char path[PATH_MAX];
+    uint64_t cap; /* or 0 */
+    uint64_t size;
+    tw_record_queue *queue; /* for its definitions */
+    tw_buffer checkpoints;  /* where each is, if there is a cap */
+} tw_record_file;
+
+bool tw_open_record_file(tw_record_file *file, const tw_recorder_options *options,
+                         tw_record_queue *queue, tw_recording_error *error);
+void tw_close_record_file(tw_record_file *file);
+
+/* Appends a block, after the definitions that it may need. Returns 0 or an errno value. */
+int tw_write_block(tw_record_file *file, const tw_buffer *block, uint32_t tree);
+
+/* With the version. */
+extern const unsigned char tw_recording_start[TW_MAGIC_SIZE + 1];
+
+#endif

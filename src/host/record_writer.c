@@ -1,0 +1,170 @@
+#include "host/record_writer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "host/waiting.h"
+
+enum { DEFAULT_RING_SIZE = 4 << 20, USUAL_BLOCK_SIZE = 64 << 10, BLOCKS_UNDER_A_CAP = 32 };
+
+/* A tick must not make a system call to wake this thread, so it looks by itself. */
+#define POLL_PERIOD (10 * TW_MILLISECOND)
+#define FLUSH_PERIOD (200 * TW_MILLISECOND)
+#define SYNC_PERIOD TW_SECOND
+
+static void follow(tw_record_writer *writer) {
+    const tw_recorder_options *options = &writer->options;
+    for (tw_definition_block *block = writer->queue.definitions; block; block = block->next) {
+        if (!block->is_followed)
+            options->follow(options->context, block->bytes, block->size);
+        block->is_followed = true;
+    }
+    options->follow(options->context, writer->block.data, writer->block.size);
+}
+
+static void fail(tw_record_writer *writer, int error) {
+    tw_recording_fails(&writer->failure, "cannot write the recording '%s': %s", writer->file.path,
+                       strerror(error));
+    if (!writer->is_failing && writer->options.on_error)
+        writer->options.on_error(writer->options.context, &writer->failure);
+    else if (!writer->is_failing)
+        (void)fprintf(stderr, "tickwood: warning: %s\n", writer->failure.text);
+    writer->is_failing = true;
+}
+
+/* After a failure, moments are of no use until there is a checkpoint again. */
+static void write_block(tw_record_writer *writer, tw_block_kind kind) {
+    if (writer->is_failing && kind == TW_BLOCK_MOMENTS)
+        return;
+    int error = tw_write_block(&writer->file, &writer->block, writer->gathered.tree);
+    if (error)
+        fail(writer, error);
+    else if (kind == TW_BLOCK_CHECKPOINT)
+        writer->is_failing = false;
+    writer->needs_sync |= !error;
+}
+
+static void flush(tw_record_writer *writer) {
+    tw_block_kind kind = writer->gathered.kind;
+    const tw_span *span = &writer->gathered.span;
+    tw_buffer *out = &writer->block;
+    if (!kind)
+        return;
+    tw_empty_buffer(out);
+    tw_open_block(out, kind);
+    tw_emit_number(out, span->run);
+    tw_emit_number(out, span->first);
+    tw_emit_number(out, span->end - span->first);
+    tw_emit_number(out, span->ticks);
+    tw_emit_number(out, span->status);
+    tw_emit_bytes(out, writer->content.data, writer->content.size);
+    tw_seal_block(out, 0);
+    if (out->failed || writer->content.failed) {
+        fail(writer, ENOMEM);
+    } else {
+        if (writer->options.follow)
+            follow(writer);
+        if (writer->file.descriptor >= 0)
+            write_block(writer, kind);
+    }
+    writer->gathered.kind = 0;
+    tw_empty_buffer(&writer->content);
+}
+
+/* Takes what there is now, and returns whether that was enough to look again at once. */
+static bool drain(tw_record_writer *writer) {
+    tw_packet *gathered = &writer->gathered;
+    size_t backlog = tw_queue_backlog(&writer->queue);
+    for (size_t left = backlog; left;) {
+        tw_packet packet = tw_peek_packet(&writer->queue);
+        if (packet.kind != gathered->kind || packet.span.first != gathered->span.end ||
+            packet.span.run != gathered->span.run)
+            flush(writer);
+        packet.span.first = gathered->kind ? gathered->span.first : packet.span.first;
+        *gathered = packet;
+        left -= tw_take_packet(&writer->queue, &packet, &writer->content);
+        if (packet.kind != TW_BLOCK_MOMENTS || writer->content.size >= writer->block_size)
+            flush(writer);
+    }
+    return backlog > writer->queue.capacity / 4;
+}
+
+static void keep_up_to_date(tw_record_writer *writer) {
+    int64_t now = tw_now().steady;
+    bool is_due = now - writer->flushed_at >= FLUSH_PERIOD;
+    if (is_due || writer->options.follow)
+        flush(writer);
+    if (is_due) {
+        writer->flushed_at = now;
+        if (writer->is_failing)
+            writer->wants_checkpoint = true;
+    }
+    /* Against a power cut, which a run on virtual time need not wait for. */
+    if (writer->needs_sync && !writer->options.waits && now - writer->synced_at >= SYNC_PERIOD) {
+        if (fdatasync(writer->file.descriptor) && errno != EINVAL)
+            fail(writer, errno);
+        writer->synced_at = now;
+        writer->needs_sync = false;
+    }
+}
+
+static void *run(void *context) {
+    tw_record_writer *writer = context;
+    if (writer->options.follow)
+        writer->options.follow(writer->options.context, tw_recording_start,
+                               sizeof tw_recording_start);
+    while (!writer->is_ending) {
+        bool is_busy = drain(writer);
+        keep_up_to_date(writer);
+        struct timespec until = tw_timespec(tw_now().steady + POLL_PERIOD);
+        if (!is_busy)
+            sem_clockwait(&writer->nudge, CLOCK_MONOTONIC, &until);
+    }
+    drain(writer);
+    flush(writer);
+    return NULL;
+}
+
+/* It takes no signals, and does not inherit a real-time thread's priority. */
+static int start_thread(tw_record_writer *writer) {
+    sigset_t all;
+    pthread_attr_t attributes;
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+    pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
+    int error = pthread_attr_setsigmask_np(&attributes, &all);
+    error = error ? error : pthread_create(&writer->thread, &attributes, run, writer);
+    pthread_attr_destroy(&attributes);
+    writer->has_thread = !error;
+    return error;
+}
+
+bool tw_start_writer(tw_record_writer *writer, const tw_recorder_options *options,
+                     tw_recording_error *error) {
+    uint64_t share = options->size_cap / BLOCKS_UNDER_A_CAP;
+    writer->options = *options;
+    writer->block_size = options->size_cap && share < USUAL_BLOCK_SIZE ? share : USUAL_BLOCK_SIZE;
+    writer->file.descriptor = -1;
+    sem_init(&writer->nudge, 0, 0);
+    if (!tw_open_queue(&writer->queue, options->ring_size ? options->ring_size : DEFAULT_RING_SIZE))
+        return tw_recording_fails(error, "cannot record: out of memory");
+    if (options->path && !tw_open_record_file(&writer->file, options, &writer->queue, error))
+        return false;
+    int failure = start_thread(writer);
+    return !failure || tw_recording_fails(error, "cannot record: %s", strerror(failure));
+}
+
+void tw_stop_writer(tw_record_writer *writer) {
+    writer->is_ending = true;
+    sem_post(&writer->nudge);
+    if (writer->has_thread)
+        pthread_join(writer->thread, NULL);
+    sem_destroy(&writer->nudge);
+    tw_close_record_file(&writer->file);
+    tw_close_queue(&writer->queue);
+    free(writer->content.data);
+    free(writer->block.data);
+}
