@@ -42,6 +42,10 @@ typedef enum option_id {
     OPTION_PREFIX,
     OPTION_CHECKPOINT,
     OPTION_RESUME,
+    OPTION_RECORD,
+    OPTION_RECORD_CAP,
+    OPTION_NODE_TIMES,
+    OPTION_EDITED_TREE,
     OPTION_MODELS,
     OPTION_STRICT,
     OPTION_XML,
@@ -81,6 +85,7 @@ typedef struct cli_command {
 extern const cli_command run_command;
 extern const cli_command serve_command;
 extern const cli_command sim_command;
+extern const cli_command replay_command;
 extern const cli_command check_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;

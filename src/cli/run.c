@@ -17,6 +17,7 @@
 #include "cli/stop.h"
 #include "cli/trace.h"
 #include "cli/view.h"
+#include "cli/watch.h"
 #include "compile/text.h"
 #include "host/schedule.h"
 #include "scenario/player.h"
@@ -39,6 +40,7 @@ typedef struct tree_run {
     tw_instance *instance;
     bool stopping; /* the executor's last halts, which are not traced */
     run_checkpoint checkpoint;
+    run_watch watch;
     tick_trace trace;
     tree_view *view; /* or NULL */
     tw_progress progress;
@@ -144,7 +146,9 @@ static exit_status begin(tree_run *run, const command_line *line) {
         run->progress = (tw_progress){.status = saved, .over = true};
         return STATUS_SUCCESS;
     }
-    return sim_run_begin(&run->simulation, line) && checkpoint_start(checkpoint, run->instance)
+    return sim_run_begin(&run->simulation, line) && watch_open(&run->watch, line, !run->paced) &&
+                   watch_instance(&run->watch, run->instance) &&
+                   checkpoint_start(checkpoint, run->instance)
                ? STATUS_SUCCESS
                : STATUS_BAD_INPUT;
 }
@@ -296,6 +300,8 @@ static int run_tree(const command_line *line) {
     }
     guard_instance(NULL);
     tw_instance_destroy(run.instance);
+    if (!watch_close(&run.watch) && status < STATUS_BAD_INPUT)
+        status = STATUS_RUN_TIME_ERROR;
     tw_program_destroy(run.program);
     if (!robot_close(&run.robot) && status != STATUS_BAD_INPUT)
         status = STATUS_RUN_TIME_ERROR;
@@ -320,6 +326,7 @@ const cli_command run_command = {
               [OPTION_SET] = true,
               [OPTION_CHECKPOINT] = true,
               [OPTION_RESUME] = true,
+              WATCH_OPTIONS,
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
               TYPE_OPTIONS,

@@ -9,6 +9,7 @@
 #include "cli/robot.h"
 #include "cli/sim_run.h"
 #include "cli/stop.h"
+#include "cli/watch.h"
 #include "host/waiting.h"
 #include "serve/serve.h"
 
@@ -57,15 +58,22 @@ static bool begin(tw_server *server, tw_ros *ros, const command_line *line) {
     return true;
 }
 
+/* A goal is served even if it cannot be watched. */
+static void watch_goal(void *watch, tw_instance *instance) {
+    watch_instance(watch, instance);
+}
+
 static int serve_until_stopped(const robot_link *link, const command_line *line,
-                               tw_load_options load) {
+                               tw_load_options load, run_watch *watch) {
     const word_list *includes = &line->options[OPTION_INCLUDE];
     tw_server_options options = {.registry = link->registry,
                                  .load = load,
                                  .trees = line->operands.words,
                                  .tree_count = line->operands.count,
                                  .includes = includes->words,
-                                 .include_count = includes->count};
+                                 .include_count = includes->count,
+                                 .on_run = watch_goal,
+                                 .context = watch};
     tw_ros_error error;
     tw_server *server = tw_server_open(link->ros, &options, &error);
     if (!server) {
@@ -83,11 +91,15 @@ static int serve_until_stopped(const robot_link *link, const command_line *line,
 static int serve(const command_line *line) {
     tw_load_options load = {0};
     robot_link link = {0};
+    run_watch watch = {0};
     int status = STATUS_BAD_INPUT;
     if (read_load_options(line, &load) && check_sim_options(line) &&
         robot_open(&link, line, TW_ROS_BEST,
-                   stands_alone(line) ? "bt_action_server" : "bt_navigator"))
-        status = serve_until_stopped(&link, line, load);
+                   stands_alone(line) ? "bt_action_server" : "bt_navigator") &&
+        watch_open(&watch, line, false))
+        status = serve_until_stopped(&link, line, load, &watch);
+    if (!watch_close(&watch) && status == STATUS_SUCCESS)
+        status = STATUS_RUN_TIME_ERROR;
     return robot_close(&link) ? status : STATUS_RUN_TIME_ERROR;
 }
 
@@ -109,6 +121,7 @@ const cli_command serve_command = {
               [OPTION_INCLUDE] = true,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true,
+              WATCH_OPTIONS,
               TYPE_OPTIONS,
               NETWORK_OPTIONS},
     .execute = serve,

@@ -6,6 +6,11 @@
 
 #include "cli/command.h"
 
+/* For a cli_command's `takes`. */
+#define WATCH_OPTIONS                                                               \
+    [OPTION_RECORD] = true, [OPTION_RECORD_CAP] = true, [OPTION_NODE_TIMES] = true, \
+    [OPTION_OVERWRITE] = true
+
 typedef struct run_watch {
     tw_recorder *recorder; /* or NULL */
 } run_watch;

@@ -33,7 +33,8 @@ static void start_draft(tw_compiler *compiler, tw_draft *draft, uint32_t nodes, 
     };
     tw_arena arena = {.allocator = &compiler->registry->allocator, .escape = &compiler->escape};
     struct whole *whole = TW_NEW(&arena, struct whole);
-    whole->outline = (tw_outline){.arena = arena, .program = &whole->program, .registry = compiler->registry};
+    whole->outline =
+        (tw_outline){.arena = arena, .program = &whole->program, .registry = compiler->registry};
     whole->program = (tw_program){
         .outline = &whole->outline, .text_hooks = &tw_host_text_hooks, .record_count = 1};
     compiler->program = &whole->program;

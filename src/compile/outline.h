@@ -8,7 +8,7 @@
 #include "compile/origin.h"
 
 typedef struct tw_outline {
-    tw_arena arena; /* holds the whole program */
+    tw_arena arena;            /* holds the whole program */
     const tw_program *program; /* as it was compiled, and never a tap's copy */
     const tw_registry *registry;
     tw_origin origin;

@@ -239,7 +239,8 @@ static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_m
         return find_subtree(compiler, element, name, used);
     }
     const tw_stand_ins *stand_ins = compiler->source->stand_ins;
-    meaning->type = stand_ins ? stand_ins->node_type(stand_ins->context, element, name, tw_key_of(meaning, element))
+    meaning->type = stand_ins ? stand_ins->node_type(stand_ins->context, element, name,
+                                                     tw_key_of(meaning, element))
                               : tw_user_type_of(compiler, element, name);
     if (!meaning->type && compiler->registry->providers.count)
         meaning->type = provided_type_of(compiler, element, meaning, used);

@@ -43,7 +43,8 @@ tw_explanation tw_explain_port_fault(const tw_instance *instance) {
     const tw_fault *fault = &instance->fault;
     const tw_node_info *node = tw_node_at(instance->program, fault->node);
     tw_value held = tw_read(instance, fault->entry);
-    if (fault->wanted != TW_OBJECT || held.type != TW_TEXT || !node || fault->port >= node->type->port_count)
+    if (fault->wanted != TW_OBJECT || held.type != TW_TEXT || !node ||
+        fault->port >= node->type->port_count)
         return (tw_explanation){""};
     return tw_explain_refusal(node->type->ports[fault->port].object, held.as.text);
 }

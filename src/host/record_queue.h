@@ -10,7 +10,7 @@
 /* A tree, an object type or interface files, as a whole block. */
 typedef struct tw_definition_block {
     _Atomic(struct tw_definition_block *) next;
-    uint32_t number; /* from 1 */
+    uint32_t number;  /* from 1 */
     bool is_followed; /* these two are the writer's */
     bool is_in_file;
     size_t content_size;

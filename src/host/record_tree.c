@@ -66,7 +66,8 @@ static void emit_fields(tw_buffer *out, tw_value_coder *coder, const tw_origin *
         tw_emit_string(out, found->path);
         tw_emit_object_type(out, coder, found->whole);
         tw_emit_number(out, found->field.type);
-        tw_emit_object_type(out, coder, found->field.type == TW_OBJECT ? found->field.object : NULL);
+        tw_emit_object_type(out, coder,
+                            found->field.type == TW_OBJECT ? found->field.object : NULL);
     }
     tw_emit_string(out, NULL);
 }
@@ -96,13 +97,13 @@ static void emit_wholes(tw_buffer *out, tw_value_coder *coder, const tw_program 
 }
 
 static void emit_behavior(tw_buffer *out, const tw_behavior *behavior) {
-    tw_emit_number(out, (behavior->start ? TW_HAS_START : 0U) | (behavior->tick ? TW_HAS_TICK : 0U) |
-                            (behavior->stopped ? TW_HAS_STOPPED : 0U) |
-                            (behavior->enter ? TW_HAS_ENTER : 0U) |
-                            (behavior->child_done ? TW_HAS_CHILD_DONE : 0U) |
-                            (behavior->wind_down ? TW_HAS_WIND_DOWN : 0U) |
-                            (behavior->stop_category ? TW_HAS_STOP_CATEGORY : 0U) |
-                            (behavior->state_size ? TW_HAS_STATE : 0U));
+    tw_emit_number(
+        out, (behavior->start ? TW_HAS_START : 0U) | (behavior->tick ? TW_HAS_TICK : 0U) |
+                 (behavior->stopped ? TW_HAS_STOPPED : 0U) | (behavior->enter ? TW_HAS_ENTER : 0U) |
+                 (behavior->child_done ? TW_HAS_CHILD_DONE : 0U) |
+                 (behavior->wind_down ? TW_HAS_WIND_DOWN : 0U) |
+                 (behavior->stop_category ? TW_HAS_STOP_CATEGORY : 0U) |
+                 (behavior->state_size ? TW_HAS_STATE : 0U));
     tw_emit_number(out, behavior->flags);
     tw_emit_number(out, behavior->stop_deadline_ms);
     tw_emit_number(out, behavior->halt_cause);

@@ -8,7 +8,8 @@
 
 enum {
     MOST_TICKS_TO_A_CHECKPOINT = 4096,
-    /* Otherwise a checkpoint waits until the moments since the last are this many times its size. */
+    /* Otherwise a checkpoint waits until the moments since the last are this many times its size.
+     */
     CHECKPOINT_SHARE = 8,
     BLOCKS_TO_A_CHECKPOINT = 4
 };

@@ -35,8 +35,8 @@ static size_t take_block(file_scan *scan, uint64_t offset) {
     bool has_head = read_at(scan, offset, TW_BLOCK_HEAD_SIZE);
     if (has_head && memcmp(scan->block.data, TW_BLOCK_MARK, TW_MARK_SIZE) != 0)
         return 0;
-    size_t size =
-        TW_BLOCK_HEAD_SIZE + (has_head ? (size_t)tw_word_at(scan->block.data + TW_BLOCK_SIZE_AT) : 0);
+    size_t size = TW_BLOCK_HEAD_SIZE +
+                  (has_head ? (size_t)tw_word_at(scan->block.data + TW_BLOCK_SIZE_AT) : 0);
     if (!read_at(scan, offset, size)) {
         scan->ends_within_a_block |= is_first_fault;
         return 0;
@@ -90,7 +90,8 @@ static void describe_damage(const file_scan *scan) {
                            scan->first_damage, damaged_size, end);
     else if (damaged_size || !last->has_ended)
         tw_recording_fails(&recording->damage,
-                           "the file is cut short at byte %" PRIu64 ", or is still being written; %s",
+                           "the file is cut short at byte %" PRIu64
+                           ", or is still being written; %s",
                            scan->whole_end, end);
 }
 

@@ -109,8 +109,9 @@ tw_status tw_make_host_move(const tw_host_move *move, tw_replay *replay, tw_cue_
 }
 
 static void play_move(tw_replay *replay, unsigned code) {
-    static const tw_moment_kind kinds[] = {
-        [TW_CODE_TICK] = TW_MOMENT_TICK, [TW_CODE_POLL] = TW_MOMENT_POLL, [TW_CODE_HALT] = TW_MOMENT_HALT};
+    static const tw_moment_kind kinds[] = {[TW_CODE_TICK] = TW_MOMENT_TICK,
+                                           [TW_CODE_POLL] = TW_MOMENT_POLL,
+                                           [TW_CODE_HALT] = TW_MOMENT_HALT};
     tw_moment *moment = &replay->moment;
     replay->move = take_move(replay, code);
     if (replay->in.fault)

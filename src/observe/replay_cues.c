@@ -197,4 +197,5 @@ static bool compared(void *context, const tw_value *object, bool equal) {
     return false;
 }
 
-const tw_tap_listener tw_cue_listener = {.wrote = wrote, .answered = answered, .compared = compared};
+const tw_tap_listener tw_cue_listener = {
+    .wrote = wrote, .answered = answered, .compared = compared};

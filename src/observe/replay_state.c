@@ -14,7 +14,8 @@ static bool is_possible(const tw_record *record, tw_cell cell, uint64_t child) {
     bool follows = cell.flags & TW_CELL_FOLLOWING;
     if (child && (record[child].up != child * sizeof *record || !(follows || tw_is_chain(record))))
         return false;
-    return !(cell.flags & ~LASTING_FLAGS) && (!follows || (child && record->shape == TW_SHAPE_CUSTOM)) &&
+    return !(cell.flags & ~LASTING_FLAGS) &&
+           (!follows || (child && record->shape == TW_SHAPE_CUSTOM)) &&
            (!is_stopping || tw_stops_slowly(record->behavior)) &&
            is_stopping == !!(cell.flags & TW_CELL_HALTED) &&
            (record->shape != TW_SHAPE_INSTANT || !cell.phase);
@@ -59,7 +60,8 @@ static void take_nodes(tw_reader *in, tw_instance *instance) {
             tw_refuse_as_damaged(in);
         take_cell(in, instance, record);
         take_own_data(in, tw_whole_state(instance, record));
-        take_own_data(in, (tw_bytes){tw_memory_of(instance, record), record->behavior->memory_size});
+        take_own_data(in,
+                      (tw_bytes){tw_memory_of(instance, record), record->behavior->memory_size});
     }
 }
 

@@ -79,8 +79,8 @@ static void take_files(tw_reader *in, tw_source *source) {
         tw_file *file = name ? tw_new_file(source, name) : NULL;
         if (file)
             file->only_models = only_models;
-        if (!file ||
-            !(is_built ? build(source, file, tw_reader_of(text)) : parse(source, file, text, had_mark)))
+        if (!file || !(is_built ? build(source, file, tw_reader_of(text))
+                                : parse(source, file, text, had_mark)))
             tw_refuse_as_damaged(in);
     }
 }

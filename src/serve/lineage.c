@@ -4,7 +4,6 @@
 
 #include <tickwood/program.h>
 
-#include "compile/outline.h"
 #include "compile/field_values.h"
 #include "compile/outline.h"
 #include "core/engine.h"

@@ -44,6 +44,7 @@ bool tw_start_run(tw_served_run *run, tw_job *job, const tw_program *program, tw
     tw_ros_accompany(run->ros, &accompanied);
     *run = (tw_served_run){.ros = run->ros,
                            .log = run->log,
+                           .options = run->options,
                            .offer = offer,
                            .clock = accompanied.companion,
                            .started_at = tw_ros_steady_time(run->ros),
@@ -60,6 +61,8 @@ bool tw_start_run(tw_served_run *run, tw_job *job, const tw_program *program, tw
         return false;
     }
     run->job = job;
+    if (run->options->on_run)
+        run->options->on_run(run->options->context, run->instance);
     /* Humble's own parameter file sets it, also for those who have no simulator. */
     if (run->clock.tree_time && !tw_ros_time(run->ros))
         tw_ros_log(run->ros, TW_LOG_WARNING,

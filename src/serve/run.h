@@ -3,12 +3,14 @@
 #define TW_SERVE_RUN_H
 
 #include "serve/offer.h"
+#include "serve/serve.h"
 #include "serve/tree_log.h"
 
-/* Start one with `ros` and `log`. It must not move. */
+/* Start one with `ros`, `log` and `options`. It must not move. */
 typedef struct tw_served_run {
     tw_ros *ros;
     tw_tree_log log;
+    const tw_server_options *options;
 
     tw_job *job; /* NULL between runs */
     tw_offer *offer;

@@ -188,14 +188,15 @@ tw_server *tw_server_open(tw_ros *ros, const tw_server_options *options, tw_ros_
         tw_ros_refuse(error, "out of memory");
         return NULL;
     }
-    *server = (tw_server){.ros = ros,
-                          .options = *options,
-                          .settings.arena.allocator = &tw_libc_allocator,
-                          .dispatcher = {.ros = ros,
-                                         .library = {.registry = options->registry,
-                                                     .options = options->load,
-                                                     .paths = &server->settings.trees},
-                                         .run = {.ros = ros, .log.ros = ros}}};
+    *server = (tw_server){
+        .ros = ros,
+        .options = *options,
+        .settings.arena.allocator = &tw_libc_allocator,
+        .dispatcher = {.ros = ros,
+                       .library = {.registry = options->registry,
+                                   .options = options->load,
+                                   .paths = &server->settings.trees},
+                       .run = {.ros = ros, .log.ros = ros, .options = &server->options}}};
     tw_transition_handlers handlers = {.configure = configure,
                                        .activate = activate,
                                        .deactivate = wind_up,

@@ -23,6 +23,9 @@ typedef struct tw_server_options {
     size_t tree_count;
     const char *const *includes; /* more of them, which are compiled only when they are needed */
     size_t include_count;
+    /* NULL, or told of each goal's instance before anything is written to it. */
+    void (*on_run)(void *context, tw_instance *instance);
+    void *context;
 } tw_server_options;
 
 /* Once for a node, with whose memory it is freed. It starts unconfigured. */

@@ -117,9 +117,10 @@ static void explain(const tw_object_type *type, const char *text, char *fault, s
 }
 
 void tw_fill_object_type(tw_message_type *type, const char *name) {
-    static const tw_structure of_single = {find_field, get_field, set_field, NULL, NULL, explain, tw_list_used_definitions};
-    static const tw_structure of_array = {find_field,  get_field, set_field,
-                                          count_items, get_item,  explain, tw_list_used_definitions};
+    static const tw_structure of_single = {
+        find_field, get_field, set_field, NULL, NULL, explain, tw_list_used_definitions};
+    static const tw_structure of_array = {
+        find_field, get_field, set_field, count_items, get_item, explain, tw_list_used_definitions};
     type->object = (tw_object_type){
         .name = name,
         .size = sizeof(tw_message),

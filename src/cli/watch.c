@@ -1,0 +1,89 @@
+#include "cli/watch.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/message.h"
+
+enum { SMALLEST_CAP = 64 << 10 };
+
+static bool read_cap(const char *given, uint64_t *cap) {
+    static const char units[] = "KMG";
+    char *end = NULL;
+    errno = 0;
+    uint64_t count = isdigit((unsigned char)*given) ? strtoull(given, &end, 10) : 0;
+    const char *unit = count && *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+    *cap = count << shift;
+    if (count && !errno && !end[unit != NULL] && *cap >> shift == count && *cap >= SMALLEST_CAP)
+        return true;
+    return print_error(NULL, "--record-cap must be a size from 64K, such as 500M or 2G, not '%s'",
+                       given);
+}
+
+static bool is_same_file(const struct stat *file, const char *path) {
+    struct stat other;
+    return !stat(path, &other) && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/* --overwrite is for an old recording, and a slip of the hand must not cost the tree. */
+static bool may_replace(const command_line *line, const char *path) {
+    struct stat file;
+    if (stat(path, &file))
+        return true;
+    for (int id = 0; id <= OPTION_COUNT; id++) {
+        const word_list *words = id == OPTION_COUNT ? &line->operands : &line->options[id];
+        for (size_t i = 0; i < words->count && id != OPTION_RECORD; i++)
+            if (is_same_file(&file, words->words[i]))
+                return print_error(NULL, "cannot record to '%s', which the run also uses", path);
+    }
+    return option_value(line, OPTION_OVERWRITE) ||
+           print_error("name another file, or use --overwrite",
+                       "cannot record to '%s': it exists already", path);
+}
+
+/* A full disk is no reason to stop a robot. */
+static void warn_of_failure(void *context, const tw_recording_error *error) {
+    (void)context;
+    print_warning("the run goes on, and the recording will have a gap", "%s", error->text);
+}
+
+static bool read_recorder_options(const command_line *line, tw_recorder_options *options) {
+    const char *cap = option_value(line, OPTION_RECORD_CAP);
+    options->path = option_value(line, OPTION_RECORD);
+    options->overwrites = option_value(line, OPTION_OVERWRITE) != NULL;
+    options->node_times = option_value(line, OPTION_NODE_TIMES) != NULL;
+    options->on_error = warn_of_failure;
+    if (options->path)
+        return (!cap || read_cap(cap, &options->size_cap)) && may_replace(line, options->path);
+    const char *idle = cap ? "--record-cap" : options->overwrites ? "--overwrite" : NULL;
+    return !idle || print_error(NULL, "%s needs --record FILE", idle);
+}
+
+bool watch_open(run_watch *watch, const command_line *line, bool on_virtual_time) {
+    *watch = (run_watch){0};
+    tw_recorder_options options = {.waits = on_virtual_time};
+    tw_recording_error error;
+    if (!read_recorder_options(line, &options))
+        return false;
+    if (!options.path && !options.follow)
+        return !options.node_times || print_error(NULL, "--node-times needs --record FILE");
+    watch->recorder = tw_recorder_create(&options, &error);
+    return watch->recorder || print_error(NULL, "%s", error.text);
+}
+
+bool watch_instance(run_watch *watch, tw_instance *instance) {
+    tw_recording_error error;
+    return !watch->recorder || tw_recorder_attach(watch->recorder, instance, &error) ||
+           print_error(NULL, "%s", error.text);
+}
+
+bool watch_close(run_watch *watch) {
+    tw_recording_error error;
+    bool is_whole = tw_recorder_destroy(watch->recorder, &error);
+    watch->recorder = NULL;
+    return is_whole || print_error(NULL, "%s", error.text);
+}
