@@ -3,8 +3,8 @@
 
 # Prints the project's files that pass these tests of find's, each ending in a NUL.
 project_files() {
-    find . \( -path './build' -o -path './build-*' -o -name .git -o -name .cache \) -prune \
-        -o -type f \( "$@" \) -print0
+    find . \( -path './build' -o -path './build-*' -o -name .git -o -name .cache \
+        -o -name node_modules \) -prune -o -type f \( "$@" \) -print0
 }
 
 compiled_files() {

@@ -1,0 +1,89 @@
+/* The entries, with their values and who wrote them. */
+
+import { plot } from './connection.js';
+import { element, fill, find, link, part, setText } from './dom.js';
+import { brief, count } from './format.js';
+import { icon } from './icons.js';
+import { reveal, state, watch } from './state.js';
+
+/** @import {TreeModel} from './tree_model.js' */
+
+const MOST_ROWS = 100;
+const MOST_PLOTS = 4;
+
+const filter = find('filter', HTMLInputElement);
+const body = find('entries', HTMLTableSectionElement);
+/** @type {number[]} */
+let listed = [];
+
+/** @param {number} entry */
+function togglePlot(entry) {
+    const others = state.plotted.filter((each) => each !== entry);
+    plot(others.length < state.plotted.length ? others : [...others, entry].slice(-MOST_PLOTS));
+}
+
+/**
+ * @param {TreeModel} tree
+ * @param {number} entry
+ */
+function makeRow(tree, entry) {
+    const name = tree.entryName(entry);
+    const toggle = element('button', { className: 'plain', title: 'Plot' }, icon('plot'));
+    toggle.ariaLabel = `Plot ${name}`;
+    toggle.onclick = () => togglePlot(entry);
+    return element(
+        'tr',
+        {},
+        element('th', { scope: 'row', title: `${name}: ${tree.entries[entry].type}` }, name),
+        element('td', { className: 'value' }),
+        element('td', { className: 'muted' }),
+        element('td', {}, toggle),
+    );
+}
+
+function chooseRows() {
+    const { tree } = state;
+    if (!tree) return;
+    const wanted = filter.value.trim().toLowerCase();
+    const fitting = [...tree.entries.keys()].filter((entry) =>
+        tree.entryName(entry).toLowerCase().includes(wanted),
+    );
+    listed = fitting.slice(0, MOST_ROWS);
+    body.replaceChildren(...listed.map((entry) => makeRow(tree, entry)));
+    const more = fitting.length - listed.length;
+    const none = wanted ? 'No entry matches.' : 'This tree has no entries.';
+    const rest = more ? `${count(more)} more; filter to see them.` : '';
+    setText(part('more-entries'), listed.length ? rest : none);
+    showValues();
+}
+
+/**
+ * @param {HTMLTableRowElement} row
+ * @param {number} entry
+ */
+function showValue(row, entry) {
+    const [, valueCell, writerCell, plotCell] = row.cells;
+    const { text = null, number, writer = null, tick = 0 } = state.values.get(entry) ?? {};
+    const isFraction = number !== undefined && !Number.isInteger(number);
+    setText(valueCell, isFraction ? brief(number) : (text ?? '–'));
+    valueCell.title = text ?? 'No value';
+    row.classList.toggle('fresh', tick > 0 && tick === state.frame?.tick);
+    const name = writer === null ? (tick ? 'host' : 'start') : `${state.tree?.nodes[writer].name}`;
+    fill(writerCell, text === null ? '' : `${writer} ${name}`, () => {
+        if (text === null) return [];
+        return [writer === null ? name : link(name, () => reveal(writer))];
+    });
+    writerCell.title = tick ? `${name}, at tick ${count(tick)}` : '';
+    const toggle = /** @type {HTMLElement} */ (plotCell.firstElementChild);
+    toggle.hidden = number === undefined && !state.plotted.includes(entry);
+    toggle.ariaPressed = String(state.plotted.includes(entry));
+}
+
+function showValues() {
+    listed.forEach((entry, index) => showValue(body.rows[index], entry));
+}
+
+export function startBlackboard() {
+    filter.addEventListener('input', watch(['tree'], chooseRows));
+    watch(['frame', 'plotted'], showValues);
+}

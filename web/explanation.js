@@ -1,0 +1,101 @@
+/* Asks why the selected node, or the whole tree, did what it did in the tick that is shown. */
+
+import { seek, send } from './connection.js';
+import { element, link, part } from './dom.js';
+import { count } from './format.js';
+import { reveal, state, watch } from './state.js';
+
+/** @import {Explanation, Sentence} from './protocol.js' */
+
+/** While ticks go by, an answer stays long enough to be read. */
+const LIVE_INTERVAL_MS = 1000;
+const DEEPEST_INDENT = 8;
+
+const holder = part('explanation');
+let asked = { id: 0, run: 0, tick: 0, node: /** @type {number | null} */ (null) };
+let askedAt = 0;
+let isAwaited = false;
+let timer = 0;
+
+function ask() {
+    const { tree, frame, selected: node } = state;
+    clearTimeout(timer);
+    if (!tree || !frame || isAwaited) return;
+    const isSameSubject = asked.run === tree.run && asked.node === node;
+    if (isSameSubject && asked.tick === frame.tick) return;
+    // Links must not be replaced under someone who is about to use one.
+    const isInUse = holder.querySelector('.link:hover, .link:focus-visible');
+    const isEarly = performance.now() - askedAt < LIVE_INTERVAL_MS && !state.debug?.paused;
+    if (isSameSubject && frame.following && (isEarly || isInUse)) {
+        timer = setTimeout(ask, LIVE_INTERVAL_MS / 4);
+        return;
+    }
+    asked = { id: asked.id + 1, run: tree.run, tick: frame.tick, node };
+    askedAt = performance.now();
+    isAwaited = frame.tick > 0;
+    if (isAwaited) send({ type: 'explain', ...asked });
+    else showNote('Nothing has been ticked yet.');
+}
+
+/**
+ * The sentence, with its node's name as a link: in its place, or else after it.
+ * @param {Sentence} sentence
+ */
+function linkNode({ text, node }) {
+    const name = state.tree?.nodes[node ?? -1]?.name;
+    if (node === null || !name) return [text];
+    const toNode = link(name, () => reveal(node));
+    const at = text.indexOf(name);
+    if (at < 0) return [text, toNode];
+    toNode.classList.add('inline');
+    return [text.slice(0, at), toNode, text.slice(at + name.length)];
+}
+
+/**
+ * @param {Sentence} sentence
+ * @param {Explanation} answer
+ */
+function sentenceItem(sentence, answer) {
+    const { tick, depth } = sentence;
+    const item = element('li', {}, ...linkNode(sentence));
+    item.style.setProperty('--depth', String(Math.min(depth, DEEPEST_INDENT)));
+    if (tick && tick !== answer.tick) item.append(link(`Go to tick ${count(tick)}`, () => seek(tick)));
+    return item;
+}
+
+/** @param {string} text */
+function showNote(text) {
+    holder.replaceChildren(element('p', { className: 'muted' }, text));
+}
+
+/** @param {Explanation} answer */
+function showExplanation(answer) {
+    const when = element('span', { className: 'muted' }, `Tick ${count(answer.tick)}`);
+    const hadFocus = holder.contains(document.activeElement);
+    holder.replaceChildren(
+        element('p', { className: 'summary' }, when, answer.summary),
+        element('ol', {}, ...answer.sentences.map((sentence) => sentenceItem(sentence, answer))),
+    );
+    if (hadFocus) holder.parentElement?.focus();
+}
+
+function hearAnswer() {
+    const { answer } = state;
+    if (!answer) {
+        // A new run or a new connection: no answer is on its way.
+        asked.run = 0;
+        holder.replaceChildren();
+    } else if (answer.id !== asked.id) {
+        return;
+    } else if (asked.node === state.selected) {
+        if (answer.type === 'error') showNote(answer.text);
+        else showExplanation(answer);
+    }
+    isAwaited = false;
+    ask();
+}
+
+export function startExplanation() {
+    watch(['answer'], hearAnswer);
+    watch(['frame', 'selected'], ask);
+}

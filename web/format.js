@@ -1,0 +1,23 @@
+/* Numbers as people read them. */
+
+const whole = new Intl.NumberFormat('en');
+
+/** @param {number} number */
+export const count = (number) => whole.format(number);
+
+/** @param {number} number */
+export const brief = (number) => String(Number.isInteger(number) ? number : +number.toPrecision(5));
+
+/** @param {number} seconds */
+export function duration(seconds) {
+    const hundredths = Math.round(seconds * 100);
+    const rest = ((hundredths % 6000) / 100).toFixed(2);
+    return hundredths < 6000 ? `${rest} s` : `${Math.floor(hundredths / 6000)}:${rest.padStart(5, '0')}`;
+}
+
+/**
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ */
+export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));

@@ -1,0 +1,108 @@
+/* What the page knows, and who is to be redrawn when it changes. */
+
+/** @import * as Protocol from './protocol.js' */
+/** @import {TreeModel} from './tree_model.js' */
+
+export const state = {
+    /** @type {'connecting' | 'open' | 'lost'} */
+    connection: 'connecting',
+    /** @type {Protocol.Hello | null} */
+    hello: null,
+    /** @type {Protocol.Run[]} */
+    runs: [],
+    /** @type {TreeModel | null} */
+    tree: null,
+    /** @type {Protocol.Frame | null} */
+    frame: null,
+    /** @type {Map<number, Protocol.Value>} */
+    values: new Map(),
+    /** @type {Protocol.Site | null} */
+    site: null,
+    /** @type {Protocol.Scene | null} */
+    scene: null,
+    /** @type {Protocol.Debugger | null} */
+    debug: null,
+    /** @type {Protocol.Timeline | null} */
+    timeline: null,
+    /** @type {number[]} */
+    plotted: [],
+    /** @type {Map<number, Protocol.Series>} */
+    series: new Map(),
+    /** @type {Protocol.Explanation | Protocol.Refusal | null} */
+    answer: null,
+    /** @type {Protocol.Refusal | null} */
+    refusal: null,
+    /** @type {number | null} */
+    selected: null,
+    /** @type {Set<number>} */
+    matches: new Set(),
+};
+
+/** @typedef {keyof typeof state | 'folds' | 'camera' | 'theme' | 'reveal'} Topic */
+
+/** @type {{topics: Topic[], render: () => void, isDue: boolean}[]} */
+const watchers = [];
+let isScheduled = false;
+
+function renderDue() {
+    try {
+        for (const watcher of watchers) {
+            if (watcher.isDue) {
+                watcher.isDue = false;
+                watcher.render();
+            }
+        }
+    } finally {
+        isScheduled = false;
+        if (watchers.some((watcher) => watcher.isDue)) schedule();
+    }
+}
+
+function schedule() {
+    if (!isScheduled) requestAnimationFrame(renderDue);
+    isScheduled = true;
+}
+
+/**
+ * Calls `render` at most once for each picture that the browser shows, however fast news comes.
+ * @param {Topic[]} topics
+ * @param {() => void} render
+ * @returns {() => void} Asks for one more call.
+ */
+export function watch(topics, render) {
+    const watcher = { topics, render, isDue: true };
+    watchers.push(watcher);
+    schedule();
+    return () => {
+        watcher.isDue = true;
+        schedule();
+    };
+}
+
+/** @param {Topic[]} topics */
+export function changed(...topics) {
+    for (const watcher of watchers) {
+        watcher.isDue ||= watcher.topics.some((topic) => topics.includes(topic));
+    }
+    schedule();
+}
+
+/** @param {Partial<typeof state>} news */
+export function update(news) {
+    Object.assign(state, news);
+    changed(.../** @type {Topic[]} */ (Object.keys(news)));
+}
+
+/**
+ * Selects a node, unfolds what hides it, and brings it into view.
+ * @param {number} node
+ */
+export function reveal(node) {
+    if (state.tree?.unfoldTo(node)) changed('folds');
+    update({ selected: node });
+    changed('reveal');
+}
+
+export function shownRun() {
+    return state.runs.find((run) => run.number === state.tree?.run);
+}
