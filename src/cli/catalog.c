@@ -5,6 +5,7 @@
 
 #include "cli/message.h"
 #include "compile/registry.h"
+#include "groot2/model.h"
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -35,54 +36,11 @@ void visit_provided_types(FILE *out, const tw_registry *registry, tw_nav2 releas
         visit_provider(out, registry, &registry->providers.items[i], asked, visit);
 }
 
-/* For an attribute's value too. XML has no way to hold most control characters. */
-static void put_escaped(FILE *out, const char *text) {
-    for (; *text; text++) {
-        if (strchr("<>&\"\t\n\r", *text))
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
-    }
-}
-
-static void put_attribute(FILE *out, const char *name, const char *value) {
-    if (!value)
-        return;
-    fprintf(out, " %s=\"", name);
-    put_escaped(out, value);
-    fputc('"', out);
-}
-
-static void put_port_model(FILE *out, const tw_port *port) {
-    static const char *const tags[] = {
-        [TW_IN] = "input_port", [TW_OUT] = "output_port", [TW_INOUT] = "inout_port"};
-    static const char *const cpp_types[TW_SCRIPT + 1] = {
-        [TW_BOOL] = "bool", [TW_INT] = "int", [TW_REAL] = "double", [TW_TEXT] = "std::string"};
-    fprintf(out, "      <%s", tags[port->direction]);
-    put_attribute(out, "name", port->name);
-    put_attribute(out, "type", port->object ? port->object->name : cpp_types[port->type]);
-    put_attribute(out, "default", port->default_text);
-    fputc('>', out);
-    put_escaped(out, port->description ? port->description : "");
-    fprintf(out, "</%s>\n", tags[port->direction]);
-}
-
 static void put_type_model(FILE *out, const char *name, const tw_node_type *type,
                            const char *fault) {
-    static const char *const tags[] = {[TW_ACTION] = "Action",
-                                       [TW_CONDITION] = "Condition",
-                                       [TW_CONTROL] = "Control",
-                                       [TW_DECORATOR] = "Decorator"};
     (void)fault;
-    if (!type)
-        return;
-    fprintf(out, "    <%s", tags[type->kind]);
-    put_attribute(out, "ID", name);
-    fputs(">\n", out);
-    for (size_t i = 0; i < type->port_count; i++)
-        if (type->ports[i].direction != TW_PRIVATE)
-            put_port_model(out, &type->ports[i]);
-    fprintf(out, "    </%s>\n", tags[type->kind]);
+    if (type)
+        tw_put_type_model(out, name, type);
 }
 
 /* A built-in node's forms are neighbours, from the earliest release on. */

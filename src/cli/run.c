@@ -12,6 +12,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/robot.h"
+#include "cli/scenario_gate.h"
 #include "cli/settings.h"
 #include "cli/sim_run.h"
 #include "cli/stop.h"
@@ -146,7 +147,10 @@ static exit_status begin(tree_run *run, const command_line *line) {
         run->progress = (tw_progress){.status = saved, .over = true};
         return STATUS_SUCCESS;
     }
-    return sim_run_begin(&run->simulation, line) && watch_open(&run->watch, line, !run->paced) &&
+    run_pace pace = run->on_network || !run->player ? LIVE
+                    : run->paced                    ? PACED_VIRTUAL_TIME
+                                                    : UNPACED;
+    return sim_run_begin(&run->simulation, line) && watch_open(&run->watch, line, pace) &&
                    watch_instance(&run->watch, run->instance) &&
                    checkpoint_start(checkpoint, run->instance)
                ? STATUS_SUCCESS
@@ -180,19 +184,43 @@ static bool goes_on(const tree_run *run) {
     return !run->progress.over && !stop_signal && !output_failed();
 }
 
+static void end_in_error(tree_run *run, uint64_t ticks) {
+    run->progress = (tw_progress){ticks, TW_ERROR, true};
+}
+
+/* False if the run is to end, or the debugger is still holding it. */
+static bool may_tick(tree_run *run, const scenario_gate *gate, tw_schedule *schedule) {
+    tw_gate_state state = approach_gate(gate);
+    if (state == TW_GATE_SHUT)
+        schedule->started = false;
+    if (state == TW_GATE_FAILED) {
+        end_in_error(run, run->progress.ticks + 1);
+        show_tick(run);
+    }
+    return state == TW_GATE_OPEN;
+}
+
 /* A scenario has its own time, so it takes no tick between two periods. */
 static void play_scenario(tree_run *run) {
     tw_schedule schedule = {.period = run->real_period};
     bool has_node = run->on_network || run->in_process;
+    scenario_gate gate = {tw_debugger_gate(run->watch.debugger), run->player, run->instance,
+                          run->on_network ? run->robot.ros : NULL};
     uint64_t ticks_at_once =
-        has_node || run->traced || run->paced || run->checkpoint.path ? 1 : UINT64_MAX;
+        has_node || run->watch.debugger || run->traced || run->paced || run->checkpoint.path
+            ? 1
+            : UINT64_MAX;
     while (goes_on(run)) {
+        if (!may_tick(run, &gate, &schedule))
+            continue;
         if (run->paced)
             tw_schedule_tick(&schedule, tw_now().steady);
         if (has_node)
             tw_ros_receive(run->robot.ros,
                            run->in_process ? tw_player_time(run->player) : tw_now().steady);
         run->progress = tw_play(run->player, ticks_at_once, &stop_signal);
+        if (!leave_gate(&gate))
+            end_in_error(run, run->progress.ticks);
         if (has_node)
             tw_ros_send(run->robot.ros);
         checkpoint_update(&run->checkpoint, run->progress.status);
@@ -229,7 +257,8 @@ static void run_on_the_clock(tree_run *run) {
                                    .after_tick = note_tick,
                                    .on_error = note_error,
                                    .saver = run->checkpoint.saver,
-                                   .on_save_error = note_save_error};
+                                   .on_save_error = note_save_error,
+                                   .gate = tw_debugger_gate(run->watch.debugger)};
     if (run->on_network)
         tw_ros_accompany(run->robot.ros, &options);
     tw_executor *executor = need_memory(tw_executor_create(run->instance, &options));

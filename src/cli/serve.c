@@ -63,6 +63,10 @@ static void watch_goal(void *watch, tw_instance *instance) {
     watch_instance(watch, instance);
 }
 
+static void let_goal_go(void *watch) {
+    watch_let_go(watch);
+}
+
 static int serve_until_stopped(const robot_link *link, const command_line *line,
                                tw_load_options load, run_watch *watch) {
     const word_list *includes = &line->options[OPTION_INCLUDE];
@@ -73,7 +77,9 @@ static int serve_until_stopped(const robot_link *link, const command_line *line,
                                  .includes = includes->words,
                                  .include_count = includes->count,
                                  .on_run = watch_goal,
-                                 .context = watch};
+                                 .after_run = let_goal_go,
+                                 .context = watch,
+                                 .gate = tw_debugger_gate(watch->debugger)};
     tw_ros_error error;
     tw_server *server = tw_server_open(link->ros, &options, &error);
     if (!server) {
@@ -96,7 +102,7 @@ static int serve(const command_line *line) {
     if (read_load_options(line, &load) && check_sim_options(line) &&
         robot_open(&link, line, TW_ROS_BEST,
                    stands_alone(line) ? "bt_action_server" : "bt_navigator") &&
-        watch_open(&watch, line, false))
+        watch_open(&watch, line, LIVE))
         status = serve_until_stopped(&link, line, load, &watch);
     if (!watch_close(&watch) && status == STATUS_SUCCESS)
         status = STATUS_RUN_TIME_ERROR;

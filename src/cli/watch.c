@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include <tickwood/program.h>
+
 #include "cli/message.h"
 
 enum { SMALLEST_CAP = 64 << 10 };
@@ -63,12 +65,21 @@ static bool read_recorder_options(const command_line *line, tw_recorder_options 
     return !idle || print_error(NULL, "%s needs --record FILE", idle);
 }
 
-bool watch_open(run_watch *watch, const command_line *line, bool on_virtual_time) {
+static void pass_on(void *context, const void *bytes, size_t size) {
+    const run_watch *watch = context;
+    if (watch->groot2)
+        tw_groot2_feed(watch->groot2, bytes, size);
+}
+
+bool watch_open(run_watch *watch, const command_line *line, run_pace pace) {
     *watch = (run_watch){0};
-    tw_recorder_options options = {.waits = on_virtual_time};
+    tw_recorder_options options = {.waits = pace == UNPACED, .context = watch};
     tw_recording_error error;
-    if (!read_recorder_options(line, &options))
+    if (!read_recorder_options(line, &options) ||
+        !open_debugger(&watch->debugger, line, pace == LIVE) ||
+        !open_groot2(&watch->groot2, line, watch->debugger))
         return false;
+    options.follow = watch->debugger ? pass_on : NULL;
     if (!options.path && !options.follow)
         return !options.node_times || print_error(NULL, "--node-times needs --record FILE");
     watch->recorder = tw_recorder_create(&options, &error);
@@ -77,13 +88,25 @@ bool watch_open(run_watch *watch, const command_line *line, bool on_virtual_time
 
 bool watch_instance(run_watch *watch, tw_instance *instance) {
     tw_recording_error error;
-    return !watch->recorder || tw_recorder_attach(watch->recorder, instance, &error) ||
-           print_error(NULL, "%s", error.text);
+    if (watch->debugger && !tw_debugger_attach(watch->debugger, instance))
+        need_memory(NULL);
+    if (watch->recorder && !tw_recorder_attach(watch->recorder, instance, &error))
+        return print_error(NULL, "%s", error.text);
+    uint32_t count = tw_node_count(instance->program);
+    return !watch->groot2 || count <= TW_GROOT2_MOST_NODES ||
+           print_error(NULL, TW_GROOT2_TOO_LARGE ", and '%s' has %u",
+                       tw_tree_name(instance->program), count);
+}
+
+void watch_let_go(run_watch *watch) {
+    tw_debugger_detach(watch->debugger);
 }
 
 bool watch_close(run_watch *watch) {
     tw_recording_error error;
     bool is_whole = tw_recorder_destroy(watch->recorder, &error);
-    watch->recorder = NULL;
+    tw_groot2_close(watch->groot2);
+    tw_debugger_destroy(watch->debugger);
+    *watch = (run_watch){0};
     return is_whole || print_error(NULL, "%s", error.text);
 }

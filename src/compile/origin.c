@@ -71,6 +71,27 @@ static tw_load_options kept_options(tw_draft *draft) {
                              .entry_types = types};
 }
 
+static const char *const *kept_attributes(tw_draft *draft, const tw_element *element) {
+    size_t count = 0;
+    for (const tw_attribute *given = element->attributes; given; given = given->next)
+        count++;
+    const char **words = TW_NEW_ARRAY(&draft->outline->arena, const char *, 2 * count + 1);
+    const char **next = words;
+    for (const tw_attribute *given = element->attributes; given; given = given->next) {
+        *next++ = tw_kept_name(draft, given->name);
+        *next++ = tw_kept_name(draft, given->value);
+    }
+    return words;
+}
+
+static void keep_attributes(tw_draft *draft) {
+    tw_outline *outline = draft->outline;
+    outline->origin.attributes =
+        TW_NEW_ARRAY(&outline->arena, const char *const *, outline->node_count);
+    for (tw_node_id node = 0; node < outline->node_count; node++)
+        outline->origin.attributes[node] = kept_attributes(draft, draft->elements[node]);
+}
+
 void tw_keep_origin(tw_draft *draft) {
     const tw_compiler *compiler = draft->compiler;
     tw_origin *origin = &draft->outline->origin;
@@ -79,6 +100,8 @@ void tw_keep_origin(tw_draft *draft) {
     for (const tw_file *file = compiler->source->files; file; file = file->next)
         keep_file(draft, file);
     origin->options = kept_options(draft);
+    if (compiler->source->stand_ins)
+        keep_attributes(draft);
     for (uint32_t i = 0; i < draft->functions.count; i++) {
         const char *name = draft->function_names.items[i];
         bool is_users =

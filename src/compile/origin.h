@@ -36,6 +36,8 @@ typedef struct tw_origin {
     TW_VECTOR(tw_origin_file) files;
     tw_load_options options; /* with the dialect and the release that were chosen */
     uint64_t *node_keys;     /* by node, tw_key_of its element */
+    /* Only in a replay's program. By node, each attribute's name and value, and then NULL. */
+    const char *const **attributes;
     /* For each of the program's functions; NULL for those that are built in. */
     TW_VECTOR(const char *) function_names;
     TW_VECTOR(tw_found_field) fields;

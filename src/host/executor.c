@@ -20,8 +20,7 @@ static tw_time read_clock(const tw_executor *executor) {
 
 static tw_time take_time(tw_executor *executor) {
     tw_time now = read_clock(executor);
-    if (executor->stands_still)
-        executor->time_held = now.tree - executor->still_time;
+    executor->time_held = now.tree - tw_tree_time_at(executor, now.tree);
     now.tree -= executor->time_held;
     return now;
 }

@@ -43,6 +43,11 @@ struct tw_executor {
     char error[256];
 };
 
+/* The tree's time, when its clock reads this. */
+static inline int64_t tw_tree_time_at(const tw_executor *executor, int64_t reading) {
+    return executor->stands_still ? executor->still_time : reading - executor->time_held;
+}
+
 /* Halts the tree and steps until nothing is stopping. False after an error. */
 bool tw_executor_wind_up(tw_executor *executor, tw_stop_category category);
 

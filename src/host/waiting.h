@@ -3,6 +3,7 @@
 #define TW_HOST_WAITING_H
 
 #include <pthread.h>
+#include <signal.h>
 #include <time.h>
 
 #include <tickwood/base.h>
@@ -12,6 +13,17 @@
 
 static inline struct timespec tw_timespec(int64_t time) {
     return (struct timespec){(time_t)(time / TW_SECOND), (long)(time % TW_SECOND)};
+}
+
+/* As pthread_create, with every signal blocked: the host's signals are for its own threads. */
+static inline int tw_start_thread(pthread_t *thread, void *(*run)(void *), void *context) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
 }
 
 /* A real-time thread that waits for this mutex lends its priority to the one that holds it. */

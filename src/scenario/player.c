@@ -153,6 +153,10 @@ int64_t tw_player_time(const tw_player *player) {
     return player->time;
 }
 
+void tw_player_delay(tw_player *player, int64_t duration) {
+    player->time = tw_later(player->time, duration);
+}
+
 tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *stop) {
     const tw_scenario *scenario = player->scenario;
     /* In order, the statuses are RUNNING, the three that finish a tree, and ERROR. */

@@ -29,6 +29,8 @@ bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *
 
 /* The virtual time of the next tick. */
 int64_t tw_player_time(const tw_player *player);
+/* Makes that tick, and all after it, this much later. */
+void tw_player_delay(tw_player *player, int64_t duration);
 
 /* Ticks once, and then on until the run is over, `most_ticks` are done or `*stop` is not 0. */
 tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *stop);

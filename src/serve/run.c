@@ -6,6 +6,7 @@
 #include <tickwood/host.h>
 #include <tickwood/program.h>
 
+#include "host/executor.h"
 #include "ros/error.h"
 
 bool tw_refuse_for_fault(tw_ros_error *error, const tw_instance *instance) {
@@ -14,15 +15,19 @@ bool tw_refuse_for_fault(tw_ros_error *error, const tw_instance *instance) {
     return node && tw_refuse_at(error, node->file, node->line, node->column, error->text);
 }
 
-int64_t tw_run_tree_time(const tw_served_run *run) {
+static int64_t clock_time(const tw_served_run *run) {
     const tw_companion *clock = &run->clock;
     return clock->tree_time ? clock->tree_time(clock->context) : tw_ros_steady_time(run->ros);
+}
+
+int64_t tw_run_tree_time(const tw_served_run *run) {
+    return tw_tree_time_at(run->executor, clock_time(run));
 }
 
 /* The node's own times, which in process are the caller's. */
 static tw_time read_clock(void *context) {
     const tw_served_run *run = context;
-    return (tw_time){.tree = tw_run_tree_time(run), .steady = tw_ros_steady_time(run->ros)};
+    return (tw_time){.tree = clock_time(run), .steady = tw_ros_steady_time(run->ros)};
 }
 
 static void note_tick(void *context, tw_instance *instance, tw_status status) {
@@ -54,7 +59,8 @@ bool tw_start_run(tw_served_run *run, tw_job *job, const tw_program *program, tw
                                                                  .context = run,
                                                                  .clock = read_clock,
                                                                  .after_tick = note_tick,
-                                                                 .on_error = note_error});
+                                                                 .on_error = note_error,
+                                                                 .gate = run->options->gate});
     if (!run->executor) {
         tw_ros_refuse(error, "cannot start the tree: %s", strerror(run->instance ? errno : ENOMEM));
         tw_instance_destroy(run->instance);
@@ -105,5 +111,7 @@ void tw_end_run(tw_served_run *run) {
     tw_tree_log_leave(&run->log, run->instance);
     tw_executor_destroy(run->executor);
     tw_instance_destroy(run->instance);
+    if (run->options->after_run)
+        run->options->after_run(run->options->context);
     run->job = NULL;
 }

@@ -9,6 +9,7 @@
 #ifndef TW_SERVE_SERVE_H
 #define TW_SERVE_SERVE_H
 
+#include <tickwood/executor.h>
 #include <tickwood/load.h>
 
 #include "ros/session/managed.h"
@@ -25,7 +26,9 @@ typedef struct tw_server_options {
     size_t include_count;
     /* NULL, or told of each goal's instance before anything is written to it. */
     void (*on_run)(void *context, tw_instance *instance);
+    void (*after_run)(void *context); /* NULL, or told once that has been destroyed */
     void *context;
+    tw_gate gate; /* for each run's executor */
 } tw_server_options;
 
 /* Once for a node, with whose memory it is freed. It starts unconfigured. */

@@ -49,7 +49,7 @@ static void note_event(void *context, const tw_instance *instance, const tw_even
         finish(log, event->node, answered ? event->status : TW_IDLE);
 }
 
-static void watch(tw_tree_log *log, tw_instance *instance) {
+void tw_tree_log_watch(tw_tree_log *log, tw_instance *instance) {
     uint32_t count = tw_node_count(instance->program);
     log->nodes = calloc(count, sizeof *log->nodes);
     if (!log->nodes)
@@ -67,7 +67,7 @@ void tw_tree_log_attend(tw_tree_log *log, tw_instance *instance) {
     if (!log->publisher || !tw_subscriber_count(log->publisher))
         tw_tree_log_leave(log, instance);
     else if (!log->nodes)
-        watch(log, instance);
+        tw_tree_log_watch(log, instance);
 }
 
 void tw_tree_log_flush(tw_tree_log *log, const tw_instance *instance) {

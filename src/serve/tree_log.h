@@ -25,6 +25,8 @@ typedef struct tw_tree_log {
 
 /* Between ticks. It watches the instance only while the topic has a subscriber. */
 void tw_tree_log_attend(tw_tree_log *log, tw_instance *instance);
+/* The same, for a caller that takes `changes` itself and then sets `count` to 0. */
+void tw_tree_log_watch(tw_tree_log *log, tw_instance *instance);
 /* Publishes the changes since the last call, if there were any. */
 void tw_tree_log_flush(tw_tree_log *log, const tw_instance *instance);
 /* Before the instance is destroyed. */

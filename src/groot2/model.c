@@ -1,0 +1,54 @@
+#include "groot2/model.h"
+
+#include <string.h>
+
+/* For an attribute's value too. XML has no way to hold most control characters. */
+static void put_escaped(FILE *out, const char *text) {
+    for (; *text; text++) {
+        if (strchr("<>&\"\t\n\r", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
+    }
+}
+
+void tw_put_xml_attribute(FILE *out, const char *name, const char *value) {
+    if (!value)
+        return;
+    fprintf(out, " %s=\"", name);
+    put_escaped(out, value);
+    fputc('"', out);
+}
+
+static void put_port_model(FILE *out, const tw_port *port) {
+    static const char *const tags[] = {
+        [TW_IN] = "input_port", [TW_OUT] = "output_port", [TW_INOUT] = "inout_port"};
+    static const char *const cpp_types[TW_SCRIPT + 1] = {
+        [TW_BOOL] = "bool", [TW_INT] = "int", [TW_REAL] = "double", [TW_TEXT] = "std::string"};
+    fprintf(out, "      <%s", tags[port->direction]);
+    tw_put_xml_attribute(out, "name", port->name);
+    tw_put_xml_attribute(out, "type", port->object ? port->object->name : cpp_types[port->type]);
+    tw_put_xml_attribute(out, "default", port->default_text);
+    fputc('>', out);
+    put_escaped(out, port->description ? port->description : "");
+    fprintf(out, "</%s>\n", tags[port->direction]);
+}
+
+const char *tw_kind_tag(tw_kind kind) {
+    static const char *const tags[] = {[TW_ACTION] = "Action",
+                                       [TW_CONDITION] = "Condition",
+                                       [TW_CONTROL] = "Control",
+                                       [TW_DECORATOR] = "Decorator",
+                                       [TW_SUBTREE] = "SubTree"};
+    return tags[kind];
+}
+
+void tw_put_type_model(FILE *out, const char *name, const tw_node_type *type) {
+    fprintf(out, "    <%s", tw_kind_tag(type->kind));
+    tw_put_xml_attribute(out, "ID", name);
+    fputs(">\n", out);
+    for (size_t i = 0; i < type->port_count; i++)
+        if (type->ports[i].direction != TW_PRIVATE)
+            put_port_model(out, &type->ports[i]);
+    fprintf(out, "    </%s>\n", tw_kind_tag(type->kind));
+}
