@@ -7,6 +7,8 @@ set_target_properties(tickwood_cli PROPERTIES
   ENABLE_EXPORTS ON
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_subdirectory(reports)
+
 get_property(modules GLOBAL PROPERTY tickwood_modules)
 if(modules)
   add_dependencies(tickwood_cli ${modules})

@@ -33,6 +33,7 @@ static const option_rule rules[OPTION_COUNT] = {
                               false},
     [OPTION_AUTOSTART] = {"--autostart", NULL, "do not wait for a lifecycle manager", false},
     [OPTION_TRACE] = {"--trace", NULL, "print one line of JSON for each tick", false},
+    [OPTION_LTTNG] = {"--lttng", NULL, "give ticks and nodes LTTng tracepoints", false},
     [OPTION_SET] = {"--set", "KEY=VALUE", "write an entry before the first tick", true},
     [OPTION_OUTPUT] = {"--output", "FILE", "write to this file; also -o", false},
     [OPTION_FORMAT] = {"--format", "NAME", "write this format, whatever FILE's suffix", false},

@@ -45,6 +45,7 @@ typedef enum option_id {
     OPTION_RECORD,
     OPTION_RECORD_CAP,
     OPTION_NODE_TIMES,
+    OPTION_LTTNG,
     OPTION_GROOT2,
     OPTION_GROOT2_PORT,
     OPTION_PAUSED,
@@ -93,6 +94,9 @@ extern const cli_command replay_command;
 extern const cli_command check_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;
+extern const cli_command render_command;
+extern const cli_command export_command;
+extern const cli_command profile_command;
 
 /* Reads the command's own arguments, which start with its name, and executes it. */
 int execute_command(const cli_command *command, int argc, char **argv);

@@ -9,6 +9,7 @@
 #include <tickwood/program.h>
 
 #include "cli/message.h"
+#include "cli/reports/tracepoints.h"
 
 enum { SMALLEST_CAP = 64 << 10 };
 
@@ -75,6 +76,8 @@ bool watch_open(run_watch *watch, const command_line *line, run_pace pace) {
     *watch = (run_watch){0};
     tw_recorder_options options = {.waits = pace == UNPACED, .context = watch};
     tw_recording_error error;
+    if (option_value(line, OPTION_LTTNG) && !(watch->tracepoints = load_tracepoints()))
+        return false;
     if (!read_recorder_options(line, &options) ||
         !open_debugger(&watch->debugger, line, pace == LIVE) ||
         !open_groot2(&watch->groot2, line, watch->debugger))
@@ -88,6 +91,8 @@ bool watch_open(run_watch *watch, const command_line *line, run_pace pace) {
 
 bool watch_instance(run_watch *watch, tw_instance *instance) {
     tw_recording_error error;
+    if (watch->tracepoints)
+        trace_instance(watch->tracepoints, instance);
     if (watch->debugger && !tw_debugger_attach(watch->debugger, instance))
         need_memory(NULL);
     if (watch->recorder && !tw_recorder_attach(watch->recorder, instance, &error))

@@ -9,13 +9,14 @@
 /* For a cli_command's `takes`. */
 #define WATCH_OPTIONS                                                               \
     [OPTION_RECORD] = true, [OPTION_RECORD_CAP] = true, [OPTION_NODE_TIMES] = true, \
-    [OPTION_OVERWRITE] = true, DEBUGGING_OPTIONS
+    [OPTION_OVERWRITE] = true, [OPTION_LTTNG] = true, DEBUGGING_OPTIONS
 
 typedef struct run_watch {
     /* Each may be NULL. */
     tw_recorder *recorder;
     tw_debugger *debugger;
     tw_groot2 *groot2;
+    const struct lttng_module *tracepoints;
 } run_watch;
 
 typedef enum run_pace { UNPACED, PACED_VIRTUAL_TIME, LIVE } run_pace;

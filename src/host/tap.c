@@ -164,6 +164,8 @@ static void wrap(tapped_behavior *tapped, tw_record *record, const tw_behavior *
 static void tell_act(tw_tap *tap, const tw_act *act) {
     if (tap->listener->acted)
         tap->listener->acted(tap->context, act);
+    if (tap->tracer)
+        tap->tracer(tap->tracer_context, act);
 }
 
 static void remove_tap(tw_tap *tap) {
@@ -294,7 +296,7 @@ tw_tap *tw_listen(tw_instance *instance, const tw_tap_listener *listener, void *
 /* A tap that has had an override stays, since only it can start a leaf that was held back. */
 void tw_stop_listening(tw_tap *tap) {
     tap->listener = &deaf;
-    if (!tap->leaves)
+    if (!tap->leaves && !tap->tracer)
         remove_tap(tap);
 }
 
@@ -320,6 +322,15 @@ bool tw_set_override(tw_instance *instance, tw_override *override, void *context
         return false;
     tap->override = override;
     tap->override_context = context;
+    return true;
+}
+
+bool tw_hear_acts(tw_instance *instance, tw_act_tracer *tracer, void *context) {
+    tw_tap *tap = tap_into(instance);
+    if (!tap)
+        return false;
+    tap->tracer = tracer;
+    tap->tracer_context = context;
     return true;
 }
 

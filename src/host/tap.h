@@ -22,6 +22,11 @@ void tw_watch_leaf(tw_instance *instance, tw_node_id leaf, bool watched);
  * running, and start them afresh at the next tick. False after an error. */
 bool tw_halt_leaves(tw_instance *instance, tw_time now, tw_node_id leaf, tw_halt_cause cause);
 
+/* For a tracer: hears what a listener's `acted` does, for the rest of the instance's life. False
+ * without memory. */
+typedef void tw_act_tracer(void *context, const tw_act *act);
+bool tw_hear_acts(tw_instance *instance, tw_act_tracer *tracer, void *context);
+
 /* The rest is for the recorder and the replay. */
 
 /* What the tap hears of one call of an external node or function. Calls within it are not told. */
@@ -59,6 +64,8 @@ typedef struct tw_tap {
     void *context;
     tw_override *override;
     void *override_context;
+    tw_act_tracer *tracer;
+    void *tracer_context;
     struct tapped_behavior *leaves; /* by node; NULL until there is an override */
     uint32_t acts;                  /* that have begun and are not over */
     const tw_record *caller;        /* of the outermost external call, while there is one */

@@ -1,0 +1,98 @@
+#include "cli/reports/figure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "cli/reports/spelling.h"
+#include "compile/compiler.h"
+
+static void *resize_or_exit(void *context, void *memory, size_t size) {
+    void *resized = tw_libc_allocator.resize(context, memory, size);
+    return size ? need_memory(resized) : resized;
+}
+
+static const tw_allocator sure_allocator = {.resize = resize_or_exit};
+
+const char *figure_text(tree_figure *figure, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *printable = printable_text(tw_arena_vformat(&figure->arena, format, arguments));
+    va_end(arguments);
+    const char *kept = tw_arena_string(&figure->arena, printable);
+    free(printable);
+    return kept;
+}
+
+/* Each element by its position, as "column:file" in the space of its line. */
+static void index_elements(tw_map *index, tw_arena *arena, const tw_element *root) {
+    for (const tw_element *element = root; element;) {
+        const tw_place *place = &element->place;
+        const char *key = tw_arena_format(arena, "%u:%s", place->column, place->document->name);
+        *tw_map_place(index, arena, place->line, key) = (void *)element;
+        const tw_element *next = element->children;
+        for (; !next && element; element = element->parent)
+            next = element->next;
+        element = next;
+    }
+}
+
+static void add_attributes(tree_figure *figure, figure_node *node, const tw_element *element) {
+    for (const tw_attribute *given = element->attributes; given; given = given->next) {
+        size_t port = 0;
+        bool is_condition = tw_is_condition(given, &port);
+        if (is_condition || tw_is_port_name(given->name) || !strcmp(given->name, "_autoremap"))
+            (void)TW_PUSH(&figure->arena, node->attributes,
+                          (figure_attribute){figure_text(figure, "%s", given->name),
+                                             figure_text(figure, "%s", given->value),
+                                             is_condition});
+    }
+}
+
+static figure_node describe(tree_figure *figure, const tw_node_info *info, const tw_map *index) {
+    figure_node node = {
+        .depth = info->depth, .kind = info->kind, .name = figure_text(figure, "%s", info->name)};
+    if (strcmp(info->name, info->type_name) != 0)
+        node.type_name = figure_text(figure, "%s", info->type_name);
+    const char *key = tw_arena_format(&figure->arena, "%u:%s", info->column, info->file);
+    const tw_element *element = info->line ? tw_map_get(index, info->line, key) : NULL;
+    if (element)
+        add_attributes(figure, &node, element);
+    return node;
+}
+
+/* Finds the node's parent among the ancestors of the one before it. */
+static void append_node(tree_figure *figure, figure_node node) {
+    figure_node *nodes = figure->nodes.items;
+    node.parent = figure->nodes.count - 1;
+    for (; node.depth && nodes[node.parent].depth >= node.depth;
+         node.parent = nodes[node.parent].parent)
+        if (nodes[node.parent].depth == node.depth)
+            nodes[node.parent].is_last_child = false;
+    node.is_last_child = true;
+    (void)TW_PUSH(&figure->arena, figure->nodes, node);
+}
+
+void figure_init(tree_figure *figure, const tw_program *program, const tw_source *source,
+                 figure_options options) {
+    *figure = (tree_figure){.arena.allocator = &sure_allocator};
+    figure->title = figure_text(figure, "%s", tw_tree_name(program));
+    tw_map index = {0};
+    for (const tw_file *file = source->files; file; file = file->next)
+        index_elements(&index, &figure->arena, file->root);
+    for (tw_node_id id = 0; id < tw_node_count(program); id++) {
+        const tw_node_info *info = tw_node_at(program, id);
+        figure_node node = describe(figure, info, &index);
+        node.id = id;
+        if (info->depth == options.depth || (options.folds_subtrees && info->kind == TW_SUBTREE))
+            for (; id + 1 < tw_node_count(program) &&
+                   tw_node_at(program, id + 1)->depth > info->depth;
+                 id++)
+                node.folded++;
+        append_node(figure, node);
+    }
+}
+
+void figure_fini(tree_figure *figure) {
+    tw_arena_free(&figure->arena);
+}
