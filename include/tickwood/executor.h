@@ -40,7 +40,8 @@ typedef enum tw_gate_state {
  * stopping nodes are polled and the companion is served. Once nothing is stopping, the tree's time
  * stands still too. No guard is ticked meanwhile, so leave no action running behind it. */
 typedef struct tw_gate {
-    /* In every step, once the inbox has been applied. A tick is due as soon as it opens. */
+    /* In every step, once the inbox has been applied. A step follows as soon as nothing is
+     * stopping behind it, and a tick as soon as it opens. */
     tw_gate_state (*before_tick)(void *context, tw_time now);
     /* After each tick, before the companion sends. */
     tw_gate_state (*after_tick)(void *context, tw_time now);

@@ -162,6 +162,7 @@ static tw_status step(tw_executor *executor, bool host_timed) {
     bool has_news = apply_inbox(executor, now);
     if (gate->before_tick)
         obey_gate(executor, gate->before_tick(gate->context, now));
+    bool was_still = executor->is_held && !tw_is_stopping(executor->instance);
     if (!is_ticking(executor)) {
         if (executor->instance->stopping_count && !tw_poll(executor->instance, now))
             report_error(executor);
@@ -176,7 +177,9 @@ static tw_status step(tw_executor *executor, bool host_timed) {
     int64_t due = companion->receive ? companion->send(companion->context) : TW_NEVER;
     if (executor->options.saver)
         save(executor);
-    int64_t own_due = next_step_time(executor, now.steady);
+    /* The gate has yet to see that everything has stopped. */
+    int64_t own_due =
+        executor->stands_still && !was_still ? now.steady : next_step_time(executor, now.steady);
     set_timer(executor, own_due < due ? own_due : due, now.steady);
     return publish_status(executor);
 }

@@ -113,6 +113,17 @@ static void nothing_moves_once_a_pause_is_at_rest(void **state) {
     assert_int_equal(faults, 0);
 }
 
+static void steps_need_no_further_command(void **state) {
+    (void)state;
+    tw_debug_pause(debugger);
+    WAIT_UNTIL(is_at_rest());
+    uint64_t before = tw_executor_measure(executor).ticks;
+    for (int i = 0; i < 3; i++)
+        tw_debug_step(debugger);
+    WAIT_UNTIL(is_at_rest());
+    assert_int_equal(tw_executor_measure(executor).ticks, before + 3);
+}
+
 static void a_command_that_is_stuck_delays_no_tick(void **state) {
     (void)state;
     tw_debug_force(debugger, (tw_debug_node){program->outline->fingerprint, 3}, TW_SUCCESS, true);
@@ -128,6 +139,7 @@ static void a_command_that_is_stuck_delays_no_tick(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(nothing_moves_once_a_pause_is_at_rest, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(steps_need_no_further_command, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_command_that_is_stuck_delays_no_tick, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
