@@ -4,7 +4,7 @@
  * are asked for by their plain names and need no token.
  *
  * The server keeps a view for each page: a run, and in it either the newest tick or a chosen one.
- * A new page follows the newest tick of the newest run, and is sent `hello`, `runs` and, if live,
+ * A new page follows the newest tick of the newest run, and is sent `hello`, `runs` and
  * `debugger`. Whenever its view comes to a run it is sent `tree`, a whole `frame` and `timeline`.
  * From then on each message comes again when what it tells has changed: frames up to 30 times a
  * second, and `runs` and `timeline` a few times a second. Ticks between two frames are not told.
@@ -19,7 +19,7 @@ export const PROTOCOL = 1;
  * @typedef {object} Hello
  * @property {'hello'} type
  * @property {number} protocol
- * @property {'live' | 'replay'} mode A replay has no debugger.
+ * @property {'live' | 'replay'} mode Of the debugger, a replay has only breakpoints.
  * @property {string} title The tree's or the recording's file, or the server's name.
  * @property {boolean} pauseHalts A pause first halts what is running, as on a robot.
  * @property {boolean} canForce
@@ -56,7 +56,7 @@ export const PROTOCOL = 1;
  * @property {number} [line]
  * @property {number} [column]
  *
- * @typedef {object} Entry
+ * @typedef {object} Entry The numbers in ROS messages follow the tree's own entries, as more.
  * @property {string} name
  * @property {string} type
  * @property {number | null} owner The SubTree or node that it belongs to; null for a root entry.
@@ -185,8 +185,12 @@ export const PROTOCOL = 1;
  * where it is; its tick 0 is the one that matters most, and its null node is the whole tree. `plot`
  * names all the entries whose series are wanted, now and as they grow, until the next `tree`.
  *
+ * In a replay, a `seek` that is `playing` goes forward from where the last plain one led, but no
+ * further than a tick in which a node with a breakpoint starts. `debugger` then gives that node as
+ * its `cause`, and the view stays there until the next plain `seek`.
+ *
  * @typedef {{type: 'follow'}
- *     | {type: 'seek', run: number, tick: number}
+ *     | {type: 'seek', run: number, tick: number, playing?: boolean}
  *     | {type: 'explain', id: number, run: number, tick: number, node: number | null}
  *     | {type: 'plot', run: number, entries: number[]}
  *     | {type: 'pause' | 'resume' | 'step'}

@@ -15,15 +15,7 @@ static bool read_number(const json_t *json, uint64_t bound, uint64_t *number) {
 static const tw_recorded_run *named_run(const tw_visit *visit, const json_t *command) {
     uint64_t number = 0;
     return read_number(json_object_get(command, "run"), UINT32_MAX, &number)
-               ? tw_find_run(visit->subject->recording, (uint32_t)number)
-               : NULL;
-}
-
-/* NULL unless the command names the run that the page is looking at. */
-static const tw_program *viewed_program(const tw_visit *visit, const json_t *command) {
-    const tw_recorded_run *run = named_run(visit, command);
-    return run && run->number == visit->view.run && visit->view.is_open
-               ? tw_replay_program(visit->view.cursor.lens.replay)
+               ? tw_run_numbered(visit->subject->recording, (uint32_t)number)
                : NULL;
 }
 
@@ -32,6 +24,8 @@ static const char *choose(tw_visit *visit, uint32_t run, uint64_t tick) {
     visit->chosen_tick = tick;
     visit->is_owed_frame = true;
     visit->view.is_on_its_way = false;
+    visit->playing_to = 0;
+    visit->view.cursor.lens.broke_at = TW_NO_NODE;
     return NULL;
 }
 
@@ -45,7 +39,14 @@ static const char *seek(tw_visit *visit, json_t *command) {
     uint64_t tick = 0;
     if (!read_number(json_object_get(command, "tick"), UINT64_MAX, &tick))
         return MALFORMED;
-    return run ? choose(visit, run->number, tw_nearest_tick(run, tick)) : NO_SUCH_RUN;
+    if (!run)
+        return NO_SUCH_RUN;
+    tick = tw_nearest_tick(run, tick);
+    if (!json_is_true(json_object_get(command, "playing")) || visit->subject->is_live ||
+        run->number != visit->chosen_run)
+        return choose(visit, run->number, tick);
+    visit->playing_to = tick;
+    return NULL;
 }
 
 /* Only the latest question waits. */
@@ -60,29 +61,33 @@ static const char *ask(tw_visit *visit, json_t *command) {
         return MALFORMED;
     if (!run)
         return NO_SUCH_RUN;
-    if (visit->asked.id)
-        tw_visit_refuse(visit, "a later question has taken its place", visit->asked.id);
-    json_decref(visit->asked.id);
-    visit->asked = (tw_asked){
-        json_incref(id), run->number, {tick ? tw_nearest_tick(run, tick) : 0, (tw_node_id)node}};
+    if (visit->question_id)
+        tw_visit_refuse(visit, "a later question has taken its place", visit->question_id);
+    tw_visit_drop_question(visit);
+    visit->question_id = json_incref(id);
+    visit->inquiry.run = run->number;
+    visit->inquiry.question =
+        (tw_question){tick ? tw_nearest_tick(run, tick) : 0, (tw_node_id)node};
+    tw_explainer_ask(visit->subject->explainer, &visit->inquiry);
     return NULL;
 }
 
 static const char *plot(tw_visit *visit, json_t *command) {
-    const tw_program *program = viewed_program(visit, command);
+    const tw_recorded_run *run = named_run(visit, command);
     const json_t *entries = json_object_get(command, "entries");
     tw_plot wanted = {.count = json_array_size(entries)};
-    if (!json_is_array(entries) || !named_run(visit, command))
+    if (!json_is_array(entries) || !run)
         return MALFORMED;
-    if (!program)
+    if (run->number != visit->view.run || !visit->view.is_open)
         return NULL; /* the view has moved on, and the page is about to get a `tree` */
     if (wanted.count > TW_MOST_SERIES)
         return "at most 16 entries can be plotted at a time";
     for (size_t i = 0; i < wanted.count; i++) {
         uint64_t entry = 0;
-        if (!read_number(json_array_get(entries, i), tw_entry_count(program), &entry))
+        if (!read_number(json_array_get(entries, i), visit->view.cursor.lens.gauges.list.count,
+                         &entry))
             return "there is no such entry";
-        wanted.entries[i] = (tw_entry)entry;
+        wanted.entries[i] = (uint32_t)entry;
     }
     tw_visit_stop_plotting(visit);
     tw_recording_error error;
@@ -120,7 +125,7 @@ static const char *read_node(const tw_visit *visit, const json_t *command, tw_de
     uint64_t node = 0;
     if (!run)
         return NO_SUCH_RUN;
-    if (!visit->view.is_open || !tw_find_run(visit->subject->recording, visit->view.run) ||
+    if (!visit->view.is_open || !tw_run_numbered(visit->subject->recording, visit->view.run) ||
         tw_replay_run(lens->replay)->fingerprint != run->fingerprint)
         return "that tree is no longer the one in view";
     if (!read_number(json_object_get(command, "node"), lens->node_count, &node))
@@ -163,17 +168,17 @@ static const char *dispatch(tw_visit *visit, json_t *command) {
     static const struct {
         const char *type;
         const char *(*obey)(tw_visit *visit, json_t *command);
-        bool needs_debugger;
+        bool is_for_live_runs;
     } commands[] = {{"follow", follow, false},   {"seek", seek, false},
                     {"explain", ask, false},     {"plot", plot, false},
                     {"pause", pause_tree, true}, {"resume", resume_tree, true},
-                    {"step", step_tree, true},   {"breakpoint", set_breakpoint, true},
+                    {"step", step_tree, true},   {"breakpoint", set_breakpoint, false},
                     {"force", force, true}};
     if (!json_is_object(command))
         return "a command must be a JSON object";
     for (size_t i = 0; i < TW_COUNT(commands); i++)
         if (is_text(json_object_get(command, "type"), commands[i].type))
-            return commands[i].needs_debugger && !visit->subject->debugger
+            return commands[i].is_for_live_runs && !visit->subject->is_live
                        ? "a recording cannot be controlled"
                        : commands[i].obey(visit, command);
     return "there is no such command";

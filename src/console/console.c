@@ -2,17 +2,17 @@
 #include "console/console.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "console/access.h"
 #include "console/feed.h"
+#include "console/thread.h"
 #include "console/visit.h"
 #include "host/module.h"
 
-enum { MOST_CLIENTS = 8, KEPT_BYTES = 256 << 20, ADDRESS_SIZE = 100 };
+enum { MOST_CLIENTS = 8, KEPT_BYTES = 128 << 20, ADDRESS_SIZE = 100 };
 
 /* How long the thread rests when there is nothing to do, and when nobody is looking. */
 #define SHORT_REST (5 * TW_MILLISECOND)
@@ -86,8 +86,6 @@ static int64_t attend(const tw_console *console, const client *page) {
 
 static void *keep_serving(void *context) {
     tw_console *console = context;
-    /* It would inherit a real-time priority, and could then keep the tick from its core. */
-    pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0});
     while (!console->is_closing) {
         tw_feed_deliver(&console->feed, console->subject.recording);
         int64_t rest = LONG_REST;
@@ -100,27 +98,30 @@ static void *keep_serving(void *context) {
     return NULL;
 }
 
-/* The host's signals are for its own threads. */
-static int start_thread(tw_console *console) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&console->thread, NULL, keep_serving, console);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure;
-}
-
 static bool refuse(tw_recording_error *error, int number) {
     snprintf(error->text, sizeof error->text, "the console cannot start: %s", strerror(number));
     return false;
+}
+
+static tw_recording *open_recording(const char *path, tw_recording_error *error) {
+    refuse(error, ENOMEM);
+    return path ? tw_recording_open(path, error) : tw_recording_create(KEPT_BYTES);
+}
+
+static bool open_subject(tw_subject *subject, const char *path, tw_recording_error *error) {
+    subject->recording = open_recording(path, error);
+    tw_recording *twin = subject->recording ? open_recording(path, error) : NULL;
+    if (!twin)
+        return false;
+    subject->explainer = tw_explainer_start(twin);
+    return subject->explainer || refuse(error, errno);
 }
 
 static bool start(tw_console *console, int port, tw_recording_error *error) {
     static const tw_module module = {"the console's module", "libtickwood_websockets.so",
                                      "tw_websockets",
                                      "install libwebsockets (the package libwebsockets-dev)"};
-    if (!console->subject.recording || !tw_make_token(&console->token))
+    if (!tw_make_token(&console->token))
         return refuse(error, errno);
     console->sockets = tw_load_module(&module, error->text, sizeof error->text);
     if (!console->sockets)
@@ -134,15 +135,15 @@ static bool start(tw_console *console, int port, tw_recording_error *error) {
     }
     snprintf(console->address, sizeof console->address, "http://127.0.0.1:%d/?token=%s", port,
              console->token.text);
-    int failure = start_thread(console);
+    int failure = tw_start_console_thread(&console->thread, keep_serving, console);
     return !failure || refuse(error, failure);
 }
 
 static void release(tw_console *console) {
     if (console->listener)
         console->sockets->close(console->listener);
-    if (console->subject.debugger)
-        tw_recording_close(console->subject.recording);
+    tw_explainer_stop(console->subject.explainer);
+    tw_recording_close(console->subject.recording);
     tw_feed_fini(&console->feed);
     free(console);
 }
@@ -154,11 +155,10 @@ tw_console *tw_console_open(const tw_console_options *options, tw_recording_erro
         return NULL;
     }
     tw_feed_init(&console->feed);
-    console->subject = (tw_subject){.title = options->title,
-                                    .debugger = options->debugger,
-                                    .recording = options->debugger ? tw_recording_create(KEPT_BYTES)
-                                                                   : options->recording};
-    if (start(console, options->port, error))
+    console->subject = (tw_subject){
+        .title = options->title, .debugger = options->debugger, .is_live = !options->path};
+    if (open_subject(&console->subject, options->path, error) &&
+        start(console, options->port, error))
         return console;
     release(console);
     return NULL;
@@ -169,7 +169,10 @@ const char *tw_console_address(const tw_console *console) {
 }
 
 void tw_console_feed(void *console, const void *bytes, size_t size) {
-    tw_feed_put(&((tw_console *)console)->feed, bytes, size);
+    tw_console *fed = console;
+    /* In this order, the explainer knows each tick that a page can ask about. */
+    tw_explainer_feed(fed->subject.explainer, bytes, size);
+    tw_feed_put(&fed->feed, bytes, size);
 }
 
 void tw_console_close(tw_console *console) {

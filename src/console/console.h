@@ -8,12 +8,13 @@
 
 typedef struct tw_console tw_console;
 
-/* It has either a debugger, and is fed, or a recording. They and the title must outlive it. */
+/* What they point to must outlive the console. */
 typedef struct tw_console_options {
     int port; /* 0 for one that the system picks */
     const char *title;
+    const char *path; /* of a recording; NULL for a live console, which is fed */
+    /* For a recording it has no instance, and only keeps the breakpoints. */
     tw_debugger *debugger;
-    tw_recording *recording; /* which no other thread may use meanwhile */
 } tw_console_options;
 
 tw_console *tw_console_open(const tw_console_options *options, tw_recording_error *error);

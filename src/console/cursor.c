@@ -22,9 +22,11 @@ uint64_t tw_nearest_tick(const tw_recorded_run *run, uint64_t tick) {
 void tw_cursor_aim(tw_cursor *cursor, const tw_survey *survey, uint64_t tick) {
     tw_lens *lens = &cursor->lens;
     bool is_surveyed = survey->lens.tick >= tick;
-    if (tick == cursor->goal && !(cursor->has_skipped && is_surveyed))
+    if (tick == cursor->goal && tick <= lens->tick && !(cursor->has_skipped && is_surveyed))
         return;
     cursor->goal = tick;
+    if (tw_replay_fault(lens->replay))
+        return;
     uint64_t beginning = tw_replay_run(lens->replay)->first_tick - 1;
     const tw_snapshot *snapshot = tw_snapshot_before(survey, tick);
     uint64_t known = snapshot ? snapshot->tick : beginning;
@@ -45,7 +47,8 @@ void tw_cursor_aim(tw_cursor *cursor, const tw_survey *survey, uint64_t tick) {
 bool tw_cursor_advance(tw_cursor *cursor, tw_slice slice) {
     tw_lens *lens = &cursor->lens;
     bool is_last = cursor->goal == tw_replay_run(lens->replay)->last_tick;
-    while ((lens->tick < cursor->goal || is_last) && tw_lens_step(lens))
+    while (lens->broke_at == TW_NO_NODE && (lens->tick < cursor->goal || is_last) &&
+           tw_lens_step(lens))
         if (tw_slice_is_over(slice))
             return false;
     return true;

@@ -17,7 +17,7 @@ uint64_t tw_nearest_tick(const tw_recorded_run *run, uint64_t tick);
 /* Sets out for a tick that is there. Where the way is long and the survey has not come so far, it
  * skips ahead; aiming again after the survey has come mends that. */
 void tw_cursor_aim(tw_cursor *cursor, const tw_survey *survey, uint64_t tick);
-/* True once it is there. */
+/* True once it is there, or at a breakpoint. */
 bool tw_cursor_advance(tw_cursor *cursor, tw_slice slice);
 
 #endif

@@ -45,21 +45,22 @@ static bool is_same_write(const told_value *a, const told_value *b) {
            a->last.time == b->last.time && a->last.node == b->last.node;
 }
 
-static json_t *describe_changes(const tw_replay *replay, tw_told *told) {
-    const tw_instance *instance = tw_replay_instance(replay);
-    uint32_t count = tw_entry_count(instance->program);
+static json_t *describe_changes(const tw_lens *lens, tw_told *told) {
+    const tw_gauges *gauges = &lens->gauges;
+    uint32_t count = gauges->list.count;
     if (!told->values)
         told->values = calloc((size_t)count + 1, sizeof *told->values);
     json_t *changes = told->values ? json_array() : NULL;
-    for (tw_entry entry = 0; changes && entry < count; entry++) {
-        told_value now = {true, tw_entry_stamp(instance, entry).writes,
-                          tw_replay_last_write(replay, entry)};
-        if (is_same_write(&now, &told->values[entry]))
+    for (uint32_t i = 0; changes && i < count; i++) {
+        tw_entry entry = gauges->list.items[i].entry;
+        told_value now = {true, tw_entry_stamp(gauges->instance, entry).writes,
+                          tw_replay_last_write(lens->replay, entry)};
+        if (is_same_write(&now, &told->values[i]))
             continue;
-        told->values[entry] = now;
-        tw_value value = tw_read(instance, entry);
+        told->values[i] = now;
+        tw_value value = tw_read_gauge(gauges, i);
         double number = tw_number_in(value);
-        json_array_append_new(changes, json_pack("{sI so so* so sI}", "entry", (json_int_t)entry,
+        json_array_append_new(changes, json_pack("{sI so so* so sI}", "entry", (json_int_t)i,
                                                  "text", tw_shown_value(value), "number",
                                                  isfinite(number) ? json_real(number) : NULL,
                                                  "writer", tw_node_or_null(now.last.node), "tick",
@@ -78,7 +79,7 @@ json_t *tw_frame_message(const tw_lens *lens, tw_told *told, bool is_following) 
         "{ss sI sI sf sb ss% so so*}", "type", "frame", "run", (json_int_t)run->number, "tick",
         (json_int_t)lens->tick, "time", (double)(lens->time - run->start.tree) / TW_SECOND,
         "following", is_following, "statuses", statuses, (size_t)lens->node_count, "values",
-        describe_changes(lens->replay, told), "scene", describe_scene(lens->replay));
+        describe_changes(lens, told), "scene", describe_scene(lens->replay));
     free(statuses);
     return frame;
 }

@@ -11,9 +11,12 @@ enum { IDLE = 'i', HALTED = 'h', STOPPING = 'p' };
 static void note_event(void *context, const tw_instance *instance, const tw_event *event) {
     static const char letters[] = {[TW_IDLE] = IDLE,   [TW_RUNNING] = 'r', [TW_SUCCESS] = 's',
                                    [TW_FAILURE] = 'f', [TW_SKIPPED] = 'k', [TW_ERROR] = 'e'};
+    tw_lens *lens = context;
+    if (event->kind == TW_EVENT_STARTED && lens->breaks[event->node] &&
+        lens->broke_at == TW_NO_NODE)
+        lens->broke_at = event->node;
     if (event->kind != TW_EVENT_ANSWERED && event->kind != TW_EVENT_HALTED)
         return;
-    tw_lens *lens = context;
     uint64_t tick = tw_replay_moment(lens->replay)->tick;
     lens->visited_in[event->node] = tick;
     if (event->kind == TW_EVENT_HALTED) {
@@ -38,13 +41,16 @@ static void start_over(tw_lens *lens, const char *letters) {
 
 bool tw_lens_open(tw_lens *lens, tw_recording *recording, uint32_t run, tw_recording_error *error) {
     *lens = (tw_lens){.replay = tw_replay_open(recording, run, error),
-                      .observer = {.notify = note_event, .context = lens}};
+                      .observer = {.notify = note_event, .context = lens},
+                      .broke_at = TW_NO_NODE};
     if (!lens->replay)
         return false;
     lens->node_count = tw_node_count(tw_replay_program(lens->replay));
     lens->letters = malloc(lens->node_count);
     lens->visited_in = malloc(lens->node_count * sizeof *lens->visited_in);
-    if (!lens->letters || !lens->visited_in) {
+    lens->breaks = calloc(lens->node_count, sizeof *lens->breaks);
+    if (!lens->letters || !lens->visited_in || !lens->breaks ||
+        !tw_find_gauges(&lens->gauges, lens->replay)) {
         *error = (tw_recording_error){"out of memory"};
         return false;
     }
@@ -61,6 +67,8 @@ void tw_lens_close(tw_lens *lens) {
     tw_replay_close(lens->replay);
     free(lens->letters);
     free(lens->visited_in);
+    free(lens->breaks);
+    tw_arena_free(&lens->gauges.arena);
     *lens = (tw_lens){0};
 }
 

@@ -2,10 +2,11 @@
 #ifndef TW_CONSOLE_LENS_H
 #define TW_CONSOLE_LENS_H
 
-#include "observe/replay.h"
+#include "console/gauges.h"
 
 typedef struct tw_lens {
     tw_replay *replay;
+    tw_gauges gauges;
     tw_observer observer;
     uint32_t node_count;
     char *letters;        /* as in a frame's `statuses`, but all small */
@@ -16,6 +17,8 @@ typedef struct tw_lens {
     /* The last ticks in which an action or the tree failed, and in which a node was halted. */
     uint64_t failed_in;
     uint64_t halted_in;
+    bool *breaks;        /* for each node */
+    tw_node_id broke_at; /* the first of those to start, or TW_NO_NODE */
 } tw_lens;
 
 /* The lens must not move. After a failure it is still to be closed. */

@@ -66,23 +66,20 @@ static json_t *describe_node(const tw_instance *instance, const tw_record *recor
                      (json_int_t)info->line, "column", (json_int_t)info->column);
 }
 
-static json_t *describe_entries(const tw_program *program) {
-    static const char *const types[] = {
-        [TW_ANY] = "any",   [TW_BOOL] = "bool", [TW_INT] = "int",       [TW_REAL] = "real",
-        [TW_TEXT] = "text", [TW_LIST] = "list", [TW_OBJECT] = "object", [TW_SCRIPT] = "script"};
+static json_t *describe_entries(const tw_gauges *gauges) {
     json_t *entries = json_array();
-    for (tw_entry entry = 0; entry < tw_entry_count(program); entry++) {
-        const tw_entry_info *info = tw_entry_at(program, entry);
-        const tw_object_type *object = program->entries[entry].object;
-        json_array_append_new(entries,
-                              json_pack("{so so so}", "name", tw_shown_text(info->name), "type",
-                                        tw_shown_text(object ? object->name : types[info->type]),
-                                        "owner", tw_node_or_null(info->subtree)));
+    for (uint32_t i = 0; i < gauges->list.count; i++) {
+        const tw_gauge *gauge = &gauges->list.items[i];
+        tw_node_id owner = tw_entry_at(gauges->instance->program, gauge->entry)->subtree;
+        json_array_append_new(entries, json_pack("{so so so}", "name", tw_shown_text(gauge->name),
+                                                 "type", tw_shown_text(gauge->type_name), "owner",
+                                                 tw_node_or_null(owner)));
     }
     return entries;
 }
 
-json_t *tw_tree_message(const tw_replay *replay) {
+json_t *tw_tree_message(const tw_lens *lens) {
+    const tw_replay *replay = lens->replay;
     const tw_recorded_run *run = tw_replay_run(replay);
     const tw_program *program = tw_replay_program(replay);
     json_t *nodes = json_array();
@@ -98,5 +95,5 @@ json_t *tw_tree_message(const tw_replay *replay) {
     return json_pack("{ss sI so so so so so}", "type", "tree", "run", (json_int_t)run->number,
                      "name", tw_shown_text(run->tree_name), "fingerprint",
                      json_sprintf("%016llx", (unsigned long long)run->fingerprint), "files", names,
-                     "nodes", nodes, "entries", describe_entries(program));
+                     "nodes", nodes, "entries", describe_entries(&lens->gauges));
 }

@@ -4,9 +4,9 @@
 
 #include <jansson.h>
 
-#include "observe/replay.h"
+#include "console/lens.h"
 
 json_t *tw_runs_message(const tw_recording *recording);
-json_t *tw_tree_message(const tw_replay *replay);
+json_t *tw_tree_message(const tw_lens *lens);
 
 #endif

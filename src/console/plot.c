@@ -29,19 +29,20 @@ bool tw_plot_open(tw_plot *plot, tw_recording *recording, uint32_t run, tw_recor
     plot->ranges = tw_make_buckets(tw_replay_run(plot->replay)->first_tick, TW_USUAL_BUCKETS,
                                    plot->count * sizeof(range), merge_ranges);
     *error = (tw_recording_error){"out of memory"};
-    return plot->ranges.items != NULL;
+    return plot->ranges.items && tw_find_gauges(&plot->gauges, plot->replay);
 }
 
 void tw_plot_close(tw_plot *plot) {
     tw_replay_close(plot->replay);
     free(plot->ranges.items);
+    tw_arena_free(&plot->gauges.arena);
     *plot = (tw_plot){0};
 }
 
 static void sample(tw_plot *plot) {
     range *ranges = tw_bucket_for(&plot->ranges, plot->tick);
     for (size_t i = 0; i < plot->count; i++) {
-        double number = tw_number_in(tw_read(tw_replay_instance(plot->replay), plot->entries[i]));
+        double number = tw_number_in(tw_read_gauge(&plot->gauges, plot->entries[i]));
         include(&ranges[i], (range){isfinite(number), number, number});
     }
 }

@@ -12,7 +12,8 @@ enum { TW_MOST_SERIES = 16 };
 /* All zeros plots nothing. */
 typedef struct tw_plot {
     tw_replay *replay;
-    tw_entry entries[TW_MOST_SERIES];
+    tw_gauges gauges;
+    uint32_t entries[TW_MOST_SERIES];
     size_t count;
     tw_buckets ranges; /* each item has one for each entry */
     uint64_t tick;     /* the last that was played */

@@ -1,6 +1,7 @@
 #include "console/visit_state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "console/outline.h"
 #include "console/values.h"
@@ -11,12 +12,10 @@ enum { PROTOCOL = 1, MOST_REPLIES = 32 };
 #define BULLETIN_PERIOD (TW_SECOND / 4)
 
 static json_t *hello_message(const tw_subject *subject) {
-    tw_debugger_options options = {0};
-    if (subject->debugger)
-        options = tw_debug_look(subject->debugger, NULL, 0).options;
-    const char *damage = subject->debugger ? NULL : tw_recording_damage(subject->recording);
+    tw_debugger_options options = tw_debug_look(subject->debugger, NULL, 0).options;
+    const char *damage = subject->is_live ? NULL : tw_recording_damage(subject->recording);
     return json_pack("{ss si ss so sb sb so}", "type", "hello", "protocol", PROTOCOL, "mode",
-                     subject->debugger ? "live" : "replay", "title", tw_shown_text(subject->title),
+                     subject->is_live ? "live" : "replay", "title", tw_shown_text(subject->title),
                      "pauseHalts", options.is_live, "canForce", options.allows_forcing, "notice",
                      damage ? tw_shown_text(damage) : json_null());
 }
@@ -48,11 +47,17 @@ static void leave_run(tw_visit *visit) {
     *view = (tw_run_view){0};
 }
 
+void tw_visit_drop_question(tw_visit *visit) {
+    tw_explainer_withdraw(visit->subject->explainer, &visit->inquiry);
+    json_decref(visit->question_id);
+    visit->question_id = NULL;
+}
+
 void tw_visit_end(tw_visit *visit) {
     leave_run(visit);
     json_decref(visit->replies);
     json_decref(visit->runs.last);
-    json_decref(visit->asked.id);
+    tw_visit_drop_question(visit);
     free(visit);
 }
 
@@ -62,7 +67,7 @@ void tw_visit_refuse(tw_visit *visit, const char *text, json_t *id) {
                                                         tw_shown_text(text), "id", id));
 }
 
-const tw_recorded_run *tw_find_run(const tw_recording *recording, uint32_t number) {
+const tw_recorded_run *tw_run_numbered(const tw_recording *recording, uint32_t number) {
     for (size_t i = tw_recording_run_count(recording); i-- > 0;)
         if (tw_recording_run_at(recording, i)->number == number)
             return tw_recording_run_at(recording, i);
@@ -104,7 +109,7 @@ static json_t *tell_runs(tw_visit *visit) {
 /* A chosen run that has been forgotten gives way to the newest. */
 static uint32_t wanted_run(tw_visit *visit) {
     const tw_recording *recording = visit->subject->recording;
-    if (visit->chosen_run && tw_find_run(recording, visit->chosen_run))
+    if (visit->chosen_run && tw_run_numbered(recording, visit->chosen_run))
         return visit->chosen_run;
     visit->chosen_run = 0;
     size_t count = tw_recording_run_count(recording);
@@ -122,7 +127,7 @@ static json_t *enter_run(tw_visit *visit, uint32_t run) {
     view->is_open = tw_lens_open(&view->cursor.lens, recording, run, &error) &&
                     tw_survey_open(&view->survey, recording, run, &error);
     if (view->is_open)
-        json_array_append_new(visit->replies, tw_tree_message(view->cursor.lens.replay));
+        json_array_append_new(visit->replies, tw_tree_message(&view->cursor.lens));
     else
         tw_visit_refuse(visit, error.text, NULL);
     json_t *runs = if_new(&visit->runs, tw_runs_message(recording));
@@ -144,11 +149,15 @@ static json_t *describe_marks(const tw_debug_mark *marks, size_t count, uint64_t
 static json_t *tell_debugger(tw_visit *visit) {
     tw_run_view *view = &visit->view;
     tw_debugger *debugger = visit->subject->debugger;
-    if (!debugger || !is_due(&view->debugger.due, FRAME_PERIOD))
+    if (!is_due(&view->debugger.due, FRAME_PERIOD))
         return NULL;
     uint64_t fingerprint = view->is_open ? tw_replay_run(view->cursor.lens.replay)->fingerprint : 0;
     tw_debug_mark marks[TW_MOST_DEBUG_MARKS];
     tw_debug_state state = tw_debug_look(debugger, marks, TW_COUNT(marks));
+    if (!visit->subject->is_live && view->is_open) {
+        state.cause = (tw_debug_node){fingerprint, view->cursor.lens.broke_at};
+        state.is_paused = state.cause.node != TW_NO_NODE;
+    }
     json_t *message = json_pack(
         "{ss sb sb so so}", "type", "debugger", "paused", state.is_paused, "stopping",
         state.is_stopping, "cause",
@@ -157,16 +166,32 @@ static json_t *tell_debugger(tw_visit *visit) {
     return if_new(&view->debugger, message);
 }
 
+static void aim_cursor(tw_visit *visit) {
+    tw_cursor *cursor = &visit->view.cursor;
+    const tw_recorded_run *run = tw_replay_run(cursor->lens.replay);
+    memset(cursor->lens.breaks, 0, cursor->lens.node_count * sizeof *cursor->lens.breaks);
+    if (!visit->playing_to || visit->is_owed_frame) {
+        tw_cursor_aim(cursor, &visit->view.survey,
+                      visit->chosen_run ? tw_nearest_tick(run, visit->chosen_tick)
+                                        : run->last_tick);
+        return;
+    }
+    tw_debug_mark marks[TW_MOST_DEBUG_MARKS];
+    size_t count = tw_debug_look(visit->subject->debugger, marks, TW_COUNT(marks)).mark_count;
+    for (size_t i = 0; i < count; i++)
+        if (marks[i].at.fingerprint == run->fingerprint &&
+            marks[i].at.node < cursor->lens.node_count)
+            cursor->lens.breaks[marks[i].at.node] = marks[i].breaks;
+    cursor->goal = visit->playing_to;
+}
+
 /* True once the cursor is where the page wants it, and a frame is due. */
 static bool move_cursor(tw_visit *visit) {
     tw_run_view *view = &visit->view;
     if (!view->is_on_its_way) {
         if (!is_due(&view->frame_due, FRAME_PERIOD))
             return false;
-        const tw_recorded_run *run = tw_replay_run(view->cursor.lens.replay);
-        tw_cursor_aim(&view->cursor, &view->survey,
-                      visit->chosen_run ? tw_nearest_tick(run, visit->chosen_tick)
-                                        : run->last_tick);
+        aim_cursor(visit);
     }
     view->is_on_its_way = !tw_cursor_advance(&view->cursor, tw_begin_slice());
     visit->has_more_to_do |= view->is_on_its_way;
@@ -212,31 +237,16 @@ static json_t *tell_series(tw_visit *visit) {
     return NULL;
 }
 
-static json_t *explain(tw_replay *replay, const tw_asked *asked, tw_recording_error *error) {
-    tw_node_id node = asked->question.node;
-    if (node != TW_NO_NODE && node >= tw_node_count(tw_replay_program(replay))) {
-        *error = (tw_recording_error){"there is no such node"};
-        return NULL;
-    }
-    json_t *answer = tw_answer_question(replay, asked->question);
-    json_object_update_new(answer, json_pack("{ss sI sO}", "type", "explanation", "run",
-                                             (json_int_t)asked->run, "id", asked->id));
-    *error = (tw_recording_error){"out of memory"};
-    return answer;
-}
-
 static json_t *tell_explanation(tw_visit *visit) {
-    tw_asked *asked = &visit->asked;
-    if (!asked->id)
+    const tw_inquiry *inquiry = &visit->inquiry;
+    if (!visit->question_id || !tw_explainer_has_answered(visit->subject->explainer, inquiry))
         return NULL;
-    tw_recording_error error;
-    tw_replay *replay = tw_replay_open(visit->subject->recording, asked->run, &error);
-    json_t *answer = replay ? explain(replay, asked, &error) : NULL;
-    tw_replay_close(replay);
+    json_t *answer = json_incref(inquiry->answer);
+    json_object_update_new(answer, json_pack("{ss sI sO}", "type", "explanation", "run",
+                                             (json_int_t)inquiry->run, "id", visit->question_id));
     if (!answer)
-        tw_visit_refuse(visit, error.text, asked->id);
-    json_decref(asked->id);
-    asked->id = NULL;
+        tw_visit_refuse(visit, inquiry->error.text, visit->question_id);
+    tw_visit_drop_question(visit);
     return answer;
 }
 

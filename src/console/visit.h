@@ -5,14 +5,16 @@
 
 #include <jansson.h>
 
+#include "console/explainer.h"
 #include "observe/debugger.h"
-#include "observe/recording.h"
 
 /* What all pages look at. */
 typedef struct tw_subject {
     const char *title;
     tw_recording *recording;
-    tw_debugger *debugger; /* NULL for a replay */
+    tw_explainer *explainer;
+    tw_debugger *debugger;
+    bool is_live;
 } tw_subject;
 
 typedef struct tw_visit tw_visit;
@@ -29,7 +31,7 @@ typedef struct tw_visit_turn {
     bool has_more_to_do;
 } tw_visit_turn;
 
-/* Works for a few milliseconds at most, unless it has to load a tree or explain. */
+/* Works for a few milliseconds at most, unless it has to load a tree. */
 tw_visit_turn tw_visit_take_turn(tw_visit *visit);
 
 #endif

@@ -6,7 +6,6 @@
 #include "console/frame.h"
 #include "console/plot.h"
 #include "console/visit.h"
-#include "observe/explain.h"
 
 /* For a message that is sent again when it has changed, but not too often. */
 typedef struct tw_bulletin {
@@ -31,19 +30,15 @@ typedef struct tw_run_view {
     size_t next_series;
 } tw_run_view;
 
-typedef struct tw_asked {
-    json_t *id; /* NULL while no question waits */
-    uint32_t run;
-    tw_question question;
-} tw_asked;
-
 struct tw_visit {
     const tw_subject *subject;
     json_t *replies; /* a short queue */
     tw_bulletin runs;
-    tw_asked asked;
+    json_t *question_id; /* NULL while no question waits */
+    tw_inquiry inquiry;
     uint32_t chosen_run; /* 0 to follow the newest */
     uint64_t chosen_tick;
+    uint64_t playing_to; /* from there, unless a breakpoint comes first; or 0 */
     bool is_owed_frame;
     tw_run_view view;
     size_t next_source;
@@ -51,10 +46,11 @@ struct tw_visit {
 };
 
 /* NULL if it is not there, or no longer. */
-const tw_recorded_run *tw_find_run(const tw_recording *recording, uint32_t number);
+const tw_recorded_run *tw_run_numbered(const tw_recording *recording, uint32_t number);
 
 /* `id` may be NULL. */
 void tw_visit_refuse(tw_visit *visit, const char *text, json_t *id);
+void tw_visit_drop_question(tw_visit *visit);
 void tw_visit_stop_plotting(tw_visit *visit);
 
 #endif
