@@ -7,7 +7,7 @@ bool open_debugger(tw_debugger **debugger, const command_line *line, bool is_liv
                                    .allows_forcing =
                                        option_value(line, OPTION_ALLOW_CONTROL) != NULL,
                                    .starts_paused = option_value(line, OPTION_PAUSED) != NULL};
-    if (option_value(line, OPTION_GROOT2))
+    if (option_value(line, OPTION_CONSOLE) || option_value(line, OPTION_GROOT2))
         *debugger = need_memory(tw_debugger_create(&options));
     else if (options.allows_forcing || options.starts_paused)
         return print_error(NULL, "%s needs --console or --groot2",

@@ -4,6 +4,7 @@
 #include <time.h>
 #include <wctype.h>
 
+#include "cli/console.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/recorded.h"
@@ -134,6 +135,9 @@ static int compare(const recorded_run *run, const char *path) {
 
 static bool options_agree(const command_line *line) {
     bool traces = option_value(line, OPTION_TRACE);
+    if (option_value(line, OPTION_CONSOLE) &&
+        (traces || option_value(line, OPTION_EDITED_TREE) || option_value(line, OPTION_RUN)))
+        return print_error(NULL, "--console does not go with --trace, --tree or --run");
     if (traces && option_value(line, OPTION_EDITED_TREE))
         return print_error(NULL, "--trace does not go with --tree");
     return traces || !option_value(line, OPTION_FROM) || print_error(NULL, "--from needs --trace");
@@ -144,8 +148,11 @@ static int replay(const command_line *line) {
     recorded_run run = {0};
     uint64_t from = 0;
     int status = STATUS_BAD_INPUT;
-    if (options_agree(line) && read_count(line, OPTION_FROM, 1, UINT64_MAX, &from) &&
-        recorded_open(&run, line))
+    if (!options_agree(line) || !check_console_options(line))
+        return STATUS_BAD_INPUT;
+    if (option_value(line, OPTION_CONSOLE))
+        return console_show_recording(line);
+    if (read_count(line, OPTION_FROM, 1, UINT64_MAX, &from) && recorded_open(&run, line))
         status = edited                             ? compare(&run, edited)
                  : option_value(line, OPTION_TRACE) ? print_trace(&run, from)
                                                     : summarize(&run);
@@ -164,6 +171,7 @@ const cli_command replay_command = {
     .takes = {[OPTION_TRACE] = true,
               [OPTION_EDITED_TREE] = true,
               [OPTION_RUN] = true,
-              [OPTION_FROM] = true},
+              [OPTION_FROM] = true,
+              CONSOLE_OPTIONS},
     .execute = replay,
 };

@@ -54,7 +54,8 @@ static bool read_timing(tree_run *run, const command_line *line) {
     const char *period = option_value(line, OPTION_PERIOD);
     bool scripted = option_value(line, OPTION_SCENARIO) != NULL;
     run->paced = !(scripted || run->in_process) || run->on_network ||
-                 option_value(line, OPTION_REAL_TIME) || option_value(line, OPTION_SPEED);
+                 option_value(line, OPTION_REAL_TIME) || option_value(line, OPTION_SPEED) ||
+                 option_value(line, OPTION_CONSOLE);
     run->period = TW_DEFAULT_PERIOD;
     if (period && scripted)
         return print_error("set 'period_ms' in the scenario",
@@ -150,7 +151,8 @@ static exit_status begin(tree_run *run, const command_line *line) {
     run_pace pace = run->on_network || !run->player ? LIVE
                     : run->paced                    ? PACED_VIRTUAL_TIME
                                                     : UNPACED;
-    return sim_run_begin(&run->simulation, line) && watch_open(&run->watch, line, pace) &&
+    return sim_run_begin(&run->simulation, line) &&
+                   watch_open(&run->watch, line, &run->robot, pace) &&
                    watch_instance(&run->watch, run->instance) &&
                    checkpoint_start(checkpoint, run->instance)
                ? STATUS_SUCCESS
@@ -320,7 +322,8 @@ static int run_tree(const command_line *line) {
         status = begin(&run, line);
     }
     if (status == STATUS_SUCCESS) {
-        if (run.paced && !run.traced && view_is_possible())
+        /* The view could scroll the console's address away. */
+        if (run.paced && !run.traced && !run.watch.console && view_is_possible())
             run.view = view_open(run.program, run.instance);
         sim_run_show(&run.simulation, run.view);
         run.report = need_memory(open_memstream(&run.faults, &run.faults_size));
@@ -329,11 +332,14 @@ static int run_tree(const command_line *line) {
     }
     guard_instance(NULL);
     tw_instance_destroy(run.instance);
-    if (!watch_close(&run.watch) && status < STATUS_BAD_INPUT)
+    if (!watch_finish(&run.watch) && status < STATUS_BAD_INPUT)
         status = STATUS_RUN_TIME_ERROR;
     tw_program_destroy(run.program);
     if (!robot_close(&run.robot) && status != STATUS_BAD_INPUT)
         status = STATUS_RUN_TIME_ERROR;
+    if (status != STATUS_BAD_INPUT)
+        console_linger(run.watch.console);
+    watch_close(&run.watch);
     tw_player_destroy(run.player);
     tw_scenario_destroy(run.scenario);
     trace_fini(&run.trace);

@@ -70,22 +70,29 @@ static void pass_on(void *context, const void *bytes, size_t size) {
     const run_watch *watch = context;
     if (watch->groot2)
         tw_groot2_feed(watch->groot2, bytes, size);
+    if (watch->console)
+        tw_console_feed(watch->console, bytes, size);
 }
 
-bool watch_open(run_watch *watch, const command_line *line, run_pace pace) {
+bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot,
+                run_pace pace) {
     *watch = (run_watch){0};
     tw_recorder_options options = {.waits = pace == UNPACED, .context = watch};
     tw_recording_error error;
     if (option_value(line, OPTION_LTTNG) && !(watch->tracepoints = load_tracepoints()))
         return false;
-    if (!read_recorder_options(line, &options) ||
+    if (!read_recorder_options(line, &options) || !check_console_options(line) ||
         !open_debugger(&watch->debugger, line, pace == LIVE) ||
         !open_groot2(&watch->groot2, line, watch->debugger))
+        return false;
+    if (option_value(line, OPTION_CONSOLE) &&
+        !(watch->console = console_open(line, watch->debugger, NULL)))
         return false;
     options.follow = watch->debugger ? pass_on : NULL;
     if (!options.path && !options.follow)
         return !options.node_times || print_error(NULL, "--node-times needs --record FILE");
     watch->recorder = tw_recorder_create(&options, &error);
+    watch->world = sim_notes_start(robot->ros, robot->sim, watch->recorder);
     return watch->recorder || print_error(NULL, "%s", error.text);
 }
 
@@ -107,11 +114,15 @@ void watch_let_go(run_watch *watch) {
     tw_debugger_detach(watch->debugger);
 }
 
-bool watch_close(run_watch *watch) {
+bool watch_finish(run_watch *watch) {
     tw_recording_error error;
+    sim_notes_stop(watch->world);
     bool is_whole = tw_recorder_destroy(watch->recorder, &error);
     tw_groot2_close(watch->groot2);
-    tw_debugger_destroy(watch->debugger);
-    *watch = (run_watch){0};
     return is_whole || print_error(NULL, "%s", error.text);
+}
+
+void watch_close(run_watch *watch) {
+    tw_console_close(watch->console);
+    tw_debugger_destroy(watch->debugger);
 }

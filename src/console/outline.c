@@ -1,5 +1,6 @@
 #include "console/outline.h"
 
+#include "compile/outline.h"
 #include "console/values.h"
 #include "core/block.h"
 
@@ -32,7 +33,11 @@ static json_t *describe_port(const tw_instance *instance, const tw_record *recor
     tw_entry entry = tw_operand_entry(instance->program, operand);
     tw_value constant =
         operand & TW_IN_CONSTANTS ? *tw_operand_value(instance, operand) : tw_none();
-    bool has_text = constant.type != TW_NONE && constant.type != TW_SCRIPT;
+    if (constant.type == TW_SCRIPT) {
+        const char *script = tw_map_get(&instance->program->outline->script_texts, operand, "");
+        constant = script ? tw_text(script) : tw_none();
+    }
+    bool has_text = constant.type != TW_NONE;
     if (direction == TW_PRIVATE || (entry == TW_NO_ENTRY && !has_text))
         return NULL;
     return json_pack("{so ss so}", "name",

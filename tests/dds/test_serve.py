@@ -7,7 +7,8 @@ import signal
 import threading
 from pathlib import Path
 
-from harness import BAD_INPUT, PATIENCE, SUCCESS, TREE_FAILED, CommandTest, tree_file
+from console_client import Console, Page
+from harness import BAD_INPUT, PATIENCE, SUCCESS, TREE_FAILED, CommandTest, needs_module, tree_file
 
 SOURCE = Path(__file__).resolve().parents[2]
 INTERFACES = ["--interfaces", str(SOURCE / "src/sim/interfaces")]
@@ -222,6 +223,24 @@ class ServeTest(CommandTest):
         self.log.wait_for("only ExecuteTree is served")
         self.expect(self.client(execute("Main", "n: 3")))
         self.expect(self.client(execute("Main", "n: 4")), TREE_FAILED)
+
+    @needs_module("websockets")
+    def test_the_console_stays_connected_from_tree_to_tree(self):
+        self.write("check.xml", tree_file('<ScriptCondition code="n == 3"/>'))
+        self.write("other.xml", tree_file("<AlwaysFailure/>").replace("Main", "Other"))
+        self.serve("check.xml", "other.xml", "--console")
+        self.log.wait_for("The console is at")
+        page = Page(Console(self.log.text))
+        self.addCleanup(page.close)
+        self.assertEqual(page.until("runs")["runs"], [])
+        self.expect(self.client(execute("Main", "n: 3")))
+        page.until("frame", lambda frame: frame["statuses"] == "S")
+        self.expect(self.client(execute("Other")), TREE_FAILED)
+        page.until("frame", lambda frame: frame["statuses"] == "F")
+        runs = page.until("runs", lambda message: message["runs"][-1]["status"] == "FAILURE")
+        self.assertEqual([run["tree"] for run in runs["runs"]], ["Main", "Other"])
+        self.assertEqual(page.seek(1, run=1)["statuses"], "S")
+        self.assertEqual((page.last["tree"]["name"], page.values["n"]["text"]), ("Main", "3"))
 
     def test_timers_follow_the_simulated_clock(self):
         self.write("mission.xml", tree_file('<Sleep msec="3600000"/>'))

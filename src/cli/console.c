@@ -1,0 +1,47 @@
+#include "cli/console.h"
+
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/stop.h"
+
+bool check_console_options(const command_line *line) {
+    return option_value(line, OPTION_CONSOLE) || !option_value(line, OPTION_CONSOLE_PORT) ||
+           print_error(NULL, "--console-port needs --console");
+}
+
+tw_console *console_open(const command_line *line, tw_debugger *debugger, const char *path) {
+    uint64_t port = 0;
+    if (!read_count(line, OPTION_CONSOLE_PORT, 0, UINT16_MAX, &port))
+        return NULL;
+    tw_console_options options = {.port = (int)port,
+                                  .title = line->operands.count == 1 ? line->operands.words[0]
+                                                                     : "tickwood serve",
+                                  .path = path,
+                                  .debugger = debugger};
+    tw_recording_error error;
+    tw_console *console = tw_console_open(&options, &error);
+    if (console)
+        fprintf(stderr, "The console is at %s\n", tw_console_address(console));
+    else
+        print_error(NULL, "%s", error.text);
+    return console;
+}
+
+void console_linger(const tw_console *console) {
+    if (!console || stop_signal)
+        return;
+    output_drain();
+    fputs("The console stays up until Ctrl-C.\n", stderr);
+    sleep_until(TW_NEVER);
+}
+
+int console_show_recording(const command_line *line) {
+    tw_debugger *breakpoints = need_memory(tw_debugger_create(&(tw_debugger_options){0}));
+    catch_stop_signals();
+    tw_console *console = console_open(line, breakpoints, line->operands.words[0]);
+    int status = console ? STATUS_SUCCESS : STATUS_BAD_INPUT;
+    console_linger(console);
+    tw_console_close(console);
+    tw_debugger_destroy(breakpoints);
+    return status;
+}
