@@ -11,11 +11,13 @@ enum { MAX_TICKS = 1000000000 };
 
 static const char usage[] =
     "usage: tickwood-bench [--json] [--ticks N] [--only NAME | TREE...]\n"
+    "       tickwood-bench --record FILE [--json] [--ticks N] --only NAME\n"
     "       tickwood-bench --write DIR [--ticks N] [--only NAME]\n"
     "\n"
     "  --json       print the figures as JSON\n"
     "  --ticks N    take one sample of N ticks, not the median of five\n"
     "  --only NAME  take one workload\n"
+    "  --record FILE  record the ticks to this new file\n"
     "  --write DIR  write each tree and its scenario there, and time nothing\n";
 
 typedef struct settings {
@@ -23,6 +25,7 @@ typedef struct settings {
     long ticks;
     const char *only;
     const char *folder;
+    const char *recording;
 } settings;
 
 static long parse_ticks(const char *text) {
@@ -37,7 +40,7 @@ static settings parse_options(int argc, char **argv) {
     static const struct option options[] = {
         {"json", no_argument, NULL, 'j'},       {"ticks", required_argument, NULL, 't'},
         {"only", required_argument, NULL, 'o'}, {"write", required_argument, NULL, 'w'},
-        {"help", no_argument, NULL, 'h'},       {0}};
+        {"record", required_argument, NULL, 'r'}, {"help", no_argument, NULL, 'h'},       {0}};
     settings chosen = {0};
     for (int option = 0; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {
@@ -53,6 +56,9 @@ static settings parse_options(int argc, char **argv) {
         case 'w':
             chosen.folder = optarg;
             break;
+        case 'r':
+            chosen.recording = optarg;
+            break;
         case 'h':
             fputs(usage, stdout);
             exit(0);
@@ -63,6 +69,8 @@ static settings parse_options(int argc, char **argv) {
     }
     if (optind < argc && (chosen.only || chosen.folder))
         errx(2, "--only and --write are for the generated trees, not for files");
+    if (chosen.recording && !chosen.only)
+        errx(2, "--record needs --only");
     return chosen;
 }
 
@@ -79,7 +87,7 @@ static void run(const workload *work, const settings *chosen, report *out) {
     if (chosen->folder) {
         export_workload(&tree, chosen->folder, chosen->ticks);
     } else {
-        figures found = measure(&tree, chosen->ticks);
+        figures found = measure(&tree, chosen->ticks, chosen->recording);
         add_to_report(out, work, &found);
     }
     close_subject(&tree);

@@ -2,6 +2,9 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+
+#include <tickwood/recorder.h>
 
 #include "leaves.h"
 #include "samples.h"
@@ -115,8 +118,30 @@ static long ticks_for_a_sample(fleet *robots) {
     return ticks;
 }
 
-static void time_ticks(const subject *tree, long ticks, size_t sample_count, figures *found) {
+/* It waits for its writer, so that the time is that of a recording without gaps. */
+static tw_recorder *start_recording(const char *path, tw_instance *instance) {
+    tw_recording_error error;
+    tw_recorder *recorder = tw_recorder_create(&(tw_recorder_options){.path = path, .waits = true}, &error);
+    if (!recorder || !tw_recorder_attach(recorder, instance, &error))
+        errx(2, "%s", error.text);
+    return recorder;
+}
+
+/* Returns the file's size. */
+static double end_recording(tw_recorder *recorder, const char *path) {
+    tw_recording_error error;
+    struct stat file;
+    if (!tw_recorder_destroy(recorder, &error))
+        errx(3, "%s", error.text);
+    if (stat(path, &file))
+        err(3, "%s", path);
+    return (double)file.st_size;
+}
+
+static void time_ticks(const subject *tree, long ticks, size_t sample_count, const char *recording, figures *found) {
     fleet robots = launch_fleet(tree, tree->work->instances);
+    int64_t start = robots.now;
+    tw_recorder *recorder = recording ? start_recording(recording, robots.instances[0]) : NULL;
     if (!ticks)
         ticks = ticks_for_a_sample(&robots);
     double all_ticks = (double)ticks * robots.count;
@@ -127,6 +152,8 @@ static void time_ticks(const subject *tree, long ticks, size_t sample_count, fig
     found->ns_per_tick = median(samples, sample_count);
     found->allocations_per_tick =
         (double)(tree->allocations - before) / (all_ticks * (double)sample_count);
+    if (recorder)
+        found->recorded_bytes_per_tick = end_recording(recorder, recording) * (double)robots.period / (double)(robots.now - start);
     retire_fleet(&robots);
 }
 
@@ -173,7 +200,7 @@ static double median_time(double (*time_one)(const subject *), const subject *tr
     return median(samples, count);
 }
 
-figures measure(const subject *tree, long ticks) {
+figures measure(const subject *tree, long ticks, const char *recording) {
     const tw_program *program = tree->program;
     size_t state_bytes = program->block_size - tw_entry_count(program) * sizeof(tw_slot);
     figures found = {.nodes = tw_node_count(program),
@@ -183,7 +210,7 @@ figures measure(const subject *tree, long ticks) {
     if (tree->work->write_trees)
         verify(tree->work, &found);
     size_t sample_count = ticks ? 1 : SAMPLES;
-    time_ticks(tree, ticks, sample_count, &found);
+    time_ticks(tree, ticks, sample_count, recording, &found);
     found.load_ms = median_time(time_one_load, tree, sample_count) / TW_MILLISECOND;
     found.instance_ns = median_time(time_one_instance, tree, sample_count);
     found.renewal_ns = median_time(time_one_renewal, tree, sample_count);

@@ -13,10 +13,12 @@ typedef struct figures {
     double renewal_ns;
     double state_bytes_per_node; /* blackboard values aside */
     size_t instance_bytes;
+    double recorded_bytes_per_tick; /* 0 without a recording */
 } figures;
 
 /* Times are medians of five samples; or, where `ticks` is not 0, one sample of that many ticks.
- * Ends the program if a generated tree does not do the work that its workload states. */
-figures measure(const subject *tree, long ticks);
+ * Ends the program if a generated tree does not do the work that its workload states. The
+ * ticks are recorded to `recording`, unless that is NULL. */
+figures measure(const subject *tree, long ticks, const char *recording);
 
 #endif

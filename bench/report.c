@@ -19,6 +19,8 @@ static json_t *json_of(const figures *found) {
     json_object_set_new(json, "state_bytes_per_node", json_real(found->state_bytes_per_node));
     json_object_set_new(json, "bytes_per_instance",
                         json_integer((json_int_t)found->instance_bytes));
+    if (found->recorded_bytes_per_tick > 0)
+ json_object_set_new(json, "recorded_bytes_per_tick", json_real(found->recorded_bytes_per_tick));
     return json;
 }
 
@@ -33,6 +35,8 @@ static void print_row(const char *name, const figures *found) {
            (unsigned)found->nodes, found->per_tick.calls, found->ns_per_tick,
            found->allocations_per_tick, found->load_ms, found->instance_ns, found->renewal_ns,
            found->instance_bytes, found->state_bytes_per_node);
+    if (found->recorded_bytes_per_tick > 0)
+ printf("\nThe recording has %.1f bytes a tick.\n", found->recorded_bytes_per_tick);
     fflush(stdout);
 }
 

@@ -50,6 +50,12 @@ class Bench(unittest.TestCase):
         calls = (call for line in steady for call in json.loads(line)["calls"])
         return sum(not call.endswith(":halt") for call in calls) / len(steady)
 
+    def test_recorded_ticks_are_all_there(self):
+        file = self.folder / "mission.twr"
+        figures = figures_of("--only", "mission", "--record", file)["mission"]
+        self.assertAlmostEqual(figures["recorded_bytes_per_tick"] * 10, file.stat().st_size, 0)
+        self.assertIn("after 10 ticks", output_of(os.environ["TICKWOOD"], "replay", file))
+
     def test_a_file_gets_stand_ins_for_its_leaves(self):
         tree = self.folder / "own.xml"
         tree.write_text("""<root BTCPP_format="4"><BehaviorTree ID="Own"><ReactiveSequence>

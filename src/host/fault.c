@@ -6,7 +6,7 @@
 
 #include "compile/text.h"
 #include "core/convert.h"
-#include "host/instance.h"
+#include "host/fault.h"
 #include "nodes/builtin.h"
 
 enum { LONGEST_REASON = 512 };

@@ -176,6 +176,9 @@ void tw_seal_block(tw_buffer *out, size_t offset);
 /* The CRC-32 that a block of this whole size must have. */
 uint32_t tw_block_checksum(const unsigned char *block, size_t size);
 
+/* Has the recorder take one after the next tick. */
+void tw_ask_for_checkpoint(tw_recorder *recorder);
+
 /* Returns false. */
 bool tw_recording_fails(tw_recording_error *error, const char *format, ...) TW_PRINTF(2, 3);
 

@@ -1,5 +1,6 @@
 /* An instance's state, exactly. The canonical state will not do here: it is made for going on in
  * another process, and rounds off what that cannot use. */
+#include "host/fault.h"
 #include "host/record_values.h"
 #include "host/state.h"
 

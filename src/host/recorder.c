@@ -99,6 +99,10 @@ static void send_checkpoint(tw_recorder *recorder) {
     recorder->checkpoint = (last_checkpoint){recorder->span.ticks, now.steady, size, 0};
 }
 
+void tw_ask_for_checkpoint(tw_recorder *recorder) {
+    recorder->writer.wants_checkpoint = true;
+}
+
 static bool is_checkpoint_due(tw_recorder *recorder) {
     tw_record_writer *writer = &recorder->writer;
     const last_checkpoint *last = &recorder->checkpoint;
@@ -153,7 +157,7 @@ static void begin_tick(tw_recorder *recorder) {
     tw_time now = recorder->clocks.now;
     if (!recorder->span.ticks && !recorder->start.steady && (now.tree || now.steady)) {
         recorder->start = now;
-        recorder->writer.wants_checkpoint = true;
+        tw_ask_for_checkpoint(recorder);
     }
     if (recorder->writer.options.node_times)
         recorder->stamped_at = tw_now().steady;

@@ -5,6 +5,7 @@
 #include <tickwood/message.h>
 
 #include "compile/source.h"
+#include "compile/text.h"
 #include "observe/recording_blocks.h"
 
 typedef enum tw_callback {
