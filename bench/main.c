@@ -37,10 +37,13 @@ static long parse_ticks(const char *text) {
 }
 
 static settings parse_options(int argc, char **argv) {
-    static const struct option options[] = {
-        {"json", no_argument, NULL, 'j'},       {"ticks", required_argument, NULL, 't'},
-        {"only", required_argument, NULL, 'o'}, {"write", required_argument, NULL, 'w'},
-        {"record", required_argument, NULL, 'r'}, {"help", no_argument, NULL, 'h'},       {0}};
+    static const struct option options[] = {{"json", no_argument, NULL, 'j'},
+                                            {"ticks", required_argument, NULL, 't'},
+                                            {"only", required_argument, NULL, 'o'},
+                                            {"write", required_argument, NULL, 'w'},
+                                            {"record", required_argument, NULL, 'r'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     settings chosen = {0};
     for (int option = 0; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {

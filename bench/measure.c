@@ -121,7 +121,8 @@ static long ticks_for_a_sample(fleet *robots) {
 /* It waits for its writer, so that the time is that of a recording without gaps. */
 static tw_recorder *start_recording(const char *path, tw_instance *instance) {
     tw_recording_error error;
-    tw_recorder *recorder = tw_recorder_create(&(tw_recorder_options){.path = path, .waits = true}, &error);
+    tw_recorder *recorder =
+        tw_recorder_create(&(tw_recorder_options){.path = path, .waits = true}, &error);
     if (!recorder || !tw_recorder_attach(recorder, instance, &error))
         errx(2, "%s", error.text);
     return recorder;
@@ -138,7 +139,8 @@ static double end_recording(tw_recorder *recorder, const char *path) {
     return (double)file.st_size;
 }
 
-static void time_ticks(const subject *tree, long ticks, size_t sample_count, const char *recording, figures *found) {
+static void time_ticks(const subject *tree, long ticks, size_t sample_count, const char *recording,
+                       figures *found) {
     fleet robots = launch_fleet(tree, tree->work->instances);
     int64_t start = robots.now;
     tw_recorder *recorder = recording ? start_recording(recording, robots.instances[0]) : NULL;
@@ -153,7 +155,8 @@ static void time_ticks(const subject *tree, long ticks, size_t sample_count, con
     found->allocations_per_tick =
         (double)(tree->allocations - before) / (all_ticks * (double)sample_count);
     if (recorder)
-        found->recorded_bytes_per_tick = end_recording(recorder, recording) * (double)robots.period / (double)(robots.now - start);
+        found->recorded_bytes_per_tick = end_recording(recorder, recording) *
+                                         (double)robots.period / (double)(robots.now - start);
     retire_fleet(&robots);
 }
 

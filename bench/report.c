@@ -20,7 +20,8 @@ static json_t *json_of(const figures *found) {
     json_object_set_new(json, "bytes_per_instance",
                         json_integer((json_int_t)found->instance_bytes));
     if (found->recorded_bytes_per_tick > 0)
- json_object_set_new(json, "recorded_bytes_per_tick", json_real(found->recorded_bytes_per_tick));
+        json_object_set_new(json, "recorded_bytes_per_tick",
+                            json_real(found->recorded_bytes_per_tick));
     return json;
 }
 
@@ -36,7 +37,7 @@ static void print_row(const char *name, const figures *found) {
            found->allocations_per_tick, found->load_ms, found->instance_ns, found->renewal_ns,
            found->instance_bytes, found->state_bytes_per_node);
     if (found->recorded_bytes_per_tick > 0)
- printf("\nThe recording has %.1f bytes a tick.\n", found->recorded_bytes_per_tick);
+        printf("\nThe recording has %.1f bytes a tick.\n", found->recorded_bytes_per_tick);
     fflush(stdout);
 }
 

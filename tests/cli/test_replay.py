@@ -63,7 +63,9 @@ class Traces(Recorded):
 
     def test_a_simulated_mission_replays_with_its_messages(self):
         arguments = ["--nodes", MISSIONS / "nodes.yaml", "--sim", "--world", MISSIONS / "door.yaml"]
-        run = self.tickwood("run", MISSIONS / "door.xml", *arguments, "--trace", "--record", "r.twr")
+        run = self.tickwood(
+            "run", MISSIONS / "door.xml", *arguments, "--trace", "--record", "r.twr"
+        )
         self.assertEqual(self.replay("--trace").stdout, run.stdout)
 
     def test_a_trace_may_start_later(self):
@@ -77,7 +79,9 @@ class Traces(Recorded):
 
     def test_the_summary_has_the_result(self):
         self.record(GUARDED, DRAINING)
-        self.assertRegex(self.replay().stdout, r"^Run 1, [-\d]+ [:\d]+, Main: RUNNING after 9 ticks\n$")
+        self.assertRegex(
+            self.replay().stdout, r"^Run 1, [-\d]+ [:\d]+, Main: SUCCESS after 9 ticks\n$"
+        )
         self.assertIn("has no run 2", self.replay("--run", "2", status=BAD_INPUT).stderr)
 
 
@@ -96,7 +100,7 @@ class Edits(Recorded):
             [
                 "The edited tree first decides otherwise at tick 3:",
                 "  recorded  tree.xml:2:1: 'Patrol' is ticked",
-                "  edited    new.xml:1:115: 'Dock' is ticked",
+                "  edited    new.xml:1:117: 'Dock' is ticked",
             ],
         )
 

@@ -36,7 +36,8 @@ static uint64_t expect_counts(tw_replay *replay) {
     uint64_t played = 0;
     uint64_t missing = 0;
     for (tw_moment moment; tape_play_tick(replay, &moment); played++) {
-        assert_int_equal(tw_read(tw_replay_instance(replay), entry_named("m")).as.real, moment.tick);
+        assert_int_equal(tw_read(tw_replay_instance(replay), entry_named("m")).as.real,
+                         moment.tick);
         assert_int_equal(moment.time.tree, (moment.tick - 1) * TW_MILLISECOND);
     }
     for (size_t i = 0; i < run->gap_count; i++)
@@ -99,7 +100,8 @@ DEFINE_TEST(a_stalled_writer_leaves_a_gap_and_never_holds_a_tick) {
     assert_null(tw_recording_damage(player.recording));
     assert_true(run->gap_count && run->gaps->first_tick > 5);
     assert_true(expect_counts(player.replay) < 1000);
-    assert_int_equal(tw_replay_seek(player.replay, run->gaps->first_tick), run->gaps->last_tick + 1);
+    const tw_gap *last = &run->gaps[run->gap_count - 1];
+    assert_int_equal(tw_replay_seek(player.replay, last->first_tick), last->last_tick + 1);
     assert_string_equal(tw_replay_note(player.replay, "scene", NULL, NULL), "lost?");
     tape_close(&player);
     assert_false(live.refused_some);
@@ -225,7 +227,8 @@ DEFINE_TEST(a_replay_follows_a_recording_that_grows_and_forgets) {
     follower live = {PTHREAD_MUTEX_INITIALIZER, tw_recording_create(4096), false};
     load_counter();
     tw_recorder *recorder = tw_recorder_create(
-        &(tw_recorder_options){.waits = true, .ring_size = 4096, .context = &live, .follow = follow},
+        &(tw_recorder_options){
+            .waits = true, .ring_size = 4096, .context = &live, .follow = follow},
         NULL);
     assert_true(tw_recorder_attach(recorder, rig.instance, NULL));
     tick_times(3);

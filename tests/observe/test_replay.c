@@ -64,17 +64,18 @@ static void add_unpredictable_types(void) {
 }
 
 static const char *const leaves_with_objects[] = {
-    "Scan in='id=7 frame=map x=1 ranges=3,1,2' out='{@scan}'",
-    "Scan in='{@word}' out='{@scan}'",
-    "Place in='{@scan.at}' out='{@place_of_scan}'",
-    "Script code='@scan.id := @n; @scan.at.x := draw()'",
-    "Script code='@scan := \"ranges=5,4 id=\" .. @n'",
-    "ScriptCondition code='min(@scan.ranges) > @n || @scan.frame == \"map\"'",
-    "Near in='{@scan}' if='@lag := scan.id; note(scan.at.y) == draw()'",
-    "Label in='#a' out='{@first}'",
-    "Label in='#a' out='{@second}'",
-    "ScriptCondition code='exists(@first) &amp;&amp; exists(@second) &amp;&amp; @first == @second'",
-    "Script code='@goal := note(@scan); @word := draw() .. GREEN'",
+    "Scan in='id=7 frame=map x=1 ranges=3,1,2' out='{@scan}'/",
+    "Sequence><Text in='{@word}' out='{@said}'/><Scan in='{@said}' out='{@scan}'/></Sequence",
+    "Place in='{@scan.at}' out='{@place_of_scan}'/",
+    "Script code='@scan.id := @n; @scan.at.x := draw()'/",
+    "Script code='@scan := \"ranges=5,4 id=\" .. @n'/",
+    "ScriptCondition code='min(@scan.ranges) > @n || @scan.frame == \"map\"'/",
+    "Near in='{@scan}' if='@lag := scan.id; note(scan.at.y) == draw()'/",
+    "Label in='#a' out='{@first}'/",
+    "Label in='#a' out='{@second}'/",
+    "ScriptCondition code='exists(@first) &amp;&amp; exists(@second) &amp;&amp; @first == "
+    "@second'/",
+    "Script code='@goal := note(@scan); @word := draw() .. GREEN'/",
 };
 
 /* Some of a random tree's nodes become the ones above. */
@@ -87,12 +88,12 @@ static void write_tree_with_plugins(text *xml) {
         if (!strncmp(line, "</root", 6))
             text_add(xml, TREE("Unused", "<Label in='#b'/>"));
         if (!strncmp(line, "<BehaviorTree", 13))
-            text_add(xml, "%.*s<Sequence><RunOnce><%s/></RunOnce>", (int)(end - line), line,
+            text_add(xml, "%.*s<Sequence><RunOnce><%s></RunOnce>", (int)(end - line), line,
                      leaves_with_objects[0]);
         else if (!strncmp(line, "</BehaviorTree", 14))
             text_add(xml, "</Sequence></BehaviorTree>\n");
         else if (is_leaf && one_in(&chance, 4))
-            text_add(xml, "<%s/>\n", PICK(&chance, leaves_with_objects));
+            text_add(xml, "<%s>\n", PICK(&chance, leaves_with_objects));
         else if (!strncmp(name, "Async", 5) || !strncmp(name, "Switch", 6))
             text_add(xml, line[1] == '/' ? "</Whim>\n" : "<Whim out='{@whim}'>\n");
         else
@@ -144,9 +145,10 @@ static void run_at_random(history *past, uint64_t seed, uint64_t ticks) {
         text_clear(&rig.scratch);
         write_tree_with_plugins(&rig.scratch);
     } while (!try_load(text_of(&rig.scratch)));
-    tw_recorder *recorder = tape_record((tw_recorder_options){
-        .waits = true, .node_times = seed % 3 == 0, .ring_size = 1 << 12});
-    tw_inbox *inbox = tw_inbox_create(rig.program, &(tw_inbox_options){.capacity = 4, .content_size = 16});
+    tw_recorder *recorder = tape_record(
+        (tw_recorder_options){.waits = true, .node_times = seed % 3 == 0, .ring_size = 1 << 12});
+    tw_inbox *inbox =
+        tw_inbox_create(rig.program, &(tw_inbox_options){.capacity = 4, .content_size = 16});
     tw_observer log = tape_event_log(&past->events[1]);
     tw_observe(rig.instance, &log);
     tw_time now = {.steady = TW_SECOND};
@@ -217,7 +219,8 @@ DEFINE_TEST(random_runs_replay_exactly_from_any_tick) {
             assert_int_equal(tw_replay_seek(player.replay, tick + 1), tick + 1);
             expect_state(player.replay, &past, tick);
             tw_last_write last = tw_replay_last_write(player.replay, 0);
-            assert_true(last.node == past.writers[tick].node && last.tick == past.writers[tick].tick);
+            assert_true(last.node == past.writers[tick].node &&
+                        last.tick == past.writers[tick].tick);
             expect_next_tick(player.replay, &past, false);
         }
         tape_close(&player);
@@ -311,7 +314,8 @@ DEFINE_TEST(nonsense_with_the_right_checksum_is_survived) {
         run_at_random(&past, seed, 12);
         text whole = tape_bytes();
         for (int round = 0; round < 50; round++) {
-            text file = {memcpy(malloc(whole.size), whole.bytes, whole.size), whole.size, whole.size};
+            text file = {memcpy(malloc(whole.size), whole.bytes, whole.size), whole.size,
+                         whole.size};
             forge(&file);
             tw_recording *recording = tw_recording_create(0);
             tw_recording_append(recording, file.bytes, file.size);
