@@ -23,8 +23,9 @@ static const report_format formats[] = {[TEXT] = {"text", {".txt"}},
                                         [SVG] = {"svg", {".svg"}},
                                         [PNG] = {"png", {".png"}}};
 
+enum { MOST_PICTURED_NODES = 20000, LONGEST_DOT = 24 << 20 };
 /* Cairo takes no longer side than 32,767. */
-enum { MOST_PICTURED_NODES = 20000, LONGEST_SIDE = 32000, MOST_PIXELS = 40000000, POINTS = 72 };
+enum { LONGEST_SIDE = 32000, MOST_PIXELS = 40000000, POINTS = 72 };
 
 static const tw_module graphviz = {"the Graphviz module", "libtickwood_graphviz.so", "tw_graphviz",
                                    "install Graphviz (the package libgraphviz-dev)"};
@@ -62,33 +63,38 @@ static int png_resolution(figure_size size) {
     return scale < 0.8 ? 0 : (int)(scale * POINTS);
 }
 
-static int write_picture(FILE *out, const tree_figure *figure, int format) {
-    if (figure->nodes.count > MOST_PICTURED_NODES) {
-        print_error("show less with --depth or --fold-subtrees, or write text or DOT",
-                    "a picture takes %d nodes at most, not %u", MOST_PICTURED_NODES,
-                    figure->nodes.count);
-        return STATUS_BAD_INPUT;
-    }
-    char *dot = NULL;
-    size_t dot_size = 0;
-    FILE *memory = need_memory(open_memstream(&dot, &dot_size));
-    figure_size size = write_figure_dot(memory, figure);
-    if (ferror(memory) || fclose(memory))
-        need_memory(NULL);
-    int resolution = format == PNG ? png_resolution(size) : POINTS;
+static int draw_with_graphviz(FILE *out, const char *dot, int format, int resolution) {
     char error[400];
     const graphviz_module *module = tw_load_module(&graphviz, error, sizeof error);
-    int status = resolution ? STATUS_RUN_TIME_ERROR : STATUS_BAD_INPUT;
-    if (!resolution)
+    if (!module)
+        print_error("--format dot needs no Graphviz", "%s", error);
+    else if (module->draw(dot, formats[format].name, resolution, out))
+        return STATUS_SUCCESS;
+    else
+        print_error(NULL, "Graphviz could not draw the tree");
+    return STATUS_RUN_TIME_ERROR;
+}
+
+/* Graphviz's time and memory follow the size of the DOT. */
+static int write_picture(FILE *out, const tree_figure *figure, int format) {
+    char *dot = need_memory(malloc(LONGEST_DOT));
+    FILE *memory = need_memory(fmemopen(dot, LONGEST_DOT, "w"));
+    bool fits = figure->nodes.count <= MOST_PICTURED_NODES;
+    figure_size size = fits ? write_figure_dot(memory, figure) : (figure_size){0};
+    fits = fits && fputc('\0', memory) != EOF && !ferror(memory);
+    fits = !fclose(memory) && fits;
+    int resolution = fits && format == PNG ? png_resolution(size) : POINTS;
+    int status = STATUS_BAD_INPUT;
+    if (!fits)
+        print_error("show less with --depth or --fold-subtrees, or write text or DOT",
+                    "the tree is too large for a picture: %d nodes and %d MiB of DOT at most",
+                    MOST_PICTURED_NODES, LONGEST_DOT >> 20);
+    else if (!resolution)
         print_error("show less with --depth or --fold-subtrees, or write SVG",
                     "the tree is too large for a PNG, at %.0f by %.0f points", size.width,
                     size.height);
-    else if (!module)
-        print_error("--format dot needs no Graphviz", "%s", error);
-    else if (module->draw(dot, formats[format].name, resolution, out))
-        status = STATUS_SUCCESS;
     else
-        print_error(NULL, "Graphviz could not draw the tree");
+        status = draw_with_graphviz(out, dot, format, resolution);
     free(dot);
     return status;
 }

@@ -4,6 +4,9 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_library(cli_test_plugin MODULE plugin.c)
 target_include_directories(cli_test_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
+add_executable(three_runs three_runs.c)
+target_link_libraries(three_runs PRIVATE tickwood)
+
 enable_language(CXX)
 set(environment
   CC=${CMAKE_C_COMPILER}

@@ -1,9 +1,11 @@
 """What the tests of render, export and profile share."""
 
 import random
+import subprocess
+from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
-from harness import CommandTest
+from harness import PATIENCE, PLUGIN, CommandTest
 
 HOSTILE = [
     "=1+1",
@@ -60,6 +62,10 @@ def random_case(seed):
 class ReportTest(CommandTest):
     def record(self, body, scenario, *arguments, **options):
         self.run_tree(body, scenario, "--record", "run.twr", "--overwrite", *arguments, **options)
+
+    def record_three_runs(self):
+        recorder = Path(PLUGIN).with_name("three_runs")
+        subprocess.run([recorder, self.folder / "run.twr"], check=True, timeout=PATIENCE)
 
     def read(self, name):
         return (self.folder / name).read_bytes().decode()

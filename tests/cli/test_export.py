@@ -97,6 +97,20 @@ class Rows(ExportTest):
             ]
             self.assertEqual(endings, calls, seed)
 
+    def test_several_runs(self):
+        self.record_three_runs()
+        self.assertEqual(pick(self.tables()["runs"], "tree"), [("Odd",), ("Even",), ("Odd",)])
+        self.assertEqual(
+            pick(self.tables("--from", "2")["ticks"], "run", "tick", "time_ns"),
+            [(2, 2, 1_000_000), (3, 2, 1_000_000), (3, 3, 4_000_000)],
+        )
+        self.assertEqual(pick(self.tables("--run", "2")["nodes"], "name"), [("AlwaysFailure",)])
+
+    def test_objects_are_text_and_a_nodes_own_entries_are_left_out(self):
+        self.record('<Locate pose="{here}" label="{label}"/>', {"blackboard": {"label": "a"}})
+        shown = parse_trace(self.tickwood("replay", "run.twr", "--trace").stdout)[-1]["blackboard"]
+        self.assertEqual(dict(pick(self.tables()["writes"], "entry", "value")), shown)
+
     def test_an_error_has_its_reason(self):
         self.record('<Script code="a := missing"/>', {}, status=RUN_TIME_ERROR)
         self.assertIn("missing", self.tables()["ticks"][0]["error"])

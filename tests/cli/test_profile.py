@@ -35,6 +35,15 @@ class Profile(ReportTest):
             self.assertIsNone(runs["Drive"])
             self.assertIsNotNone(runs["charged"])
 
+    def test_the_runs_of_one_tree_are_summed_but_not_the_time_between_them(self):
+        self.record_three_runs()
+        profile = self.profile()
+        self.assertEqual((profile["tree"], profile["runs"], profile["ticks"]), ("Odd", 2, 4))
+        self.assertEqual(profile["period"]["sum_ns"], 4_000_000)
+        self.assertEqual(profile["jitter"]["sum_ns"], 2_000_000)
+        self.assertIn("1 run of other trees", self.tickwood("profile", "run.twr").stderr)
+        self.assertEqual(self.profile("--run", "2")["tree"], "Even")
+
     def test_the_figures_are_those_of_the_recorded_calls(self):
         body, scenario = random_case(1)
         self.record(body, {**scenario, "ticks": 700}, "--node-times")

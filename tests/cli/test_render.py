@@ -138,7 +138,12 @@ class Pictures(RenderTest):
         self.assertAlmostEqual(width, 2 * int(svg.get("width").removesuffix("pt")), delta=8)
 
     def test_what_is_too_large_is_refused(self):
-        for count, name in [(2000, "t.png"), (20000, "t.svg")]:
-            self.write("t.xml", tree_file(f"<Sequence>{'<A/>' * count}</Sequence>"))
+        wordy = "<A " + " ".join(f'p{i}="{"x" * 150}"' for i in range(16)) + "/>"
+        for nodes, name in [
+            ("<A/>" * 2000, "t.png"),
+            ("<A/>" * 20000, "t.svg"),
+            (wordy * 2200, "t.svg"),
+        ]:
+            self.write("t.xml", tree_file(f"<Sequence>{nodes}</Sequence>"))
             self.assertIn("--depth", self.draw("t.xml", "-o", name, status=BAD_INPUT).stderr)
             self.assertEqual(list(self.files()), ["t.xml"])

@@ -167,7 +167,8 @@ static void put_counter(chrome_trace *trace, tw_entry entry) {
     tw_value value = tw_read(tw_replay_instance(trace->replay), entry);
     if (value.type == TW_BOOL)
         value = tw_int(value.as.integer);
-    if (value.type != TW_INT && (value.type != TW_REAL || !isfinite(value.as.real)))
+    bool is_number = value.type == TW_INT || (value.type == TW_REAL && isfinite(value.as.real));
+    if (!is_number || !is_public_entry(trace->program, entry))
         return;
     char *scoped = info->subtree == TW_NO_NODE
                        ? NULL

@@ -110,7 +110,7 @@ static const char *type_name_of(tw_value value) {
 
 static void add_write(row_maker *rows, tw_entry entry, tw_last_write write, const char *writer) {
     const tw_entry_info *info = tw_entry_at(rows->program, entry);
-    if (info->is_field)
+    if (!is_public_entry(rows->program, entry))
         return;
     rows->step++;
     if (!wants(rows, TABLE_WRITES))

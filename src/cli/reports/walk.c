@@ -171,3 +171,9 @@ int walk_part(const recording_part *part, const walk_listener *listener) {
     }
     return status;
 }
+
+bool is_public_entry(const tw_program *program, tw_entry entry) {
+    const tw_entry_info *info = tw_entry_at(program, entry);
+    return !info->is_field &&
+           (info->subtree == TW_NO_NODE || tw_node_at(program, info->subtree)->kind == TW_SUBTREE);
+}

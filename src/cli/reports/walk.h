@@ -45,6 +45,9 @@ typedef struct walk_listener {
 int walk_run(const recording_part *part, uint32_t run, const walk_listener *listener);
 int walk_part(const recording_part *part, const walk_listener *listener);
 
+/* Whether it is on a blackboard, and is not a field or one node's own. */
+bool is_public_entry(const tw_program *program, tw_entry entry);
+
 /* "HALTED" for a halt, and otherwise the status's name. */
 static inline const char *ending_name(node_ending ending) {
     return ending.status == TW_IDLE ? "HALTED" : tw_status_name(ending.status);
