@@ -2,7 +2,6 @@
 #include "host/saver.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 #include "host/state.h"
 #include "host/waiting.h"
@@ -62,17 +61,6 @@ static void *write_snapshots(void *argument) {
     }
     pthread_mutex_unlock(&saver->lock);
     return NULL;
-}
-
-/* The host's signals are for its own threads. */
-static int start_thread(tw_saver *saver) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&saver->thread, NULL, write_snapshots, saver);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure;
 }
 
 static void drop_place(tw_saver *saver) {
@@ -165,7 +153,7 @@ tw_saver *tw_saver_create(tw_instance *instance, const char *path, tw_checkpoint
     tw_init_mutex(&saver->lock);
     memcpy(saver->path, path, path_size);
     if (save_now(saver, error)) {
-        int failure = start_thread(saver);
+        int failure = tw_start_thread(&saver->thread, write_snapshots, saver);
         if (!failure)
             return saver;
         tw_checkpoint_fails(error, "cannot start saving: %s", strerror(failure));

@@ -344,8 +344,10 @@ bool tw_halt_leaves(tw_instance *instance, tw_time now, tw_node_id leaf, tw_halt
     const tw_program *program = instance->program;
     if (!tw_begin(instance, now))
         return false;
-    for (const tw_record *at = program->records + 1; at < program->records + program->record_count;
-         at++) {
+    /* Records are in the order of their nodes, and none comes before its node's number. */
+    for (uint32_t i = leaf == TW_NO_NODE ? 1 : leaf + 1;
+         i < program->record_count && program->records[i].id <= leaf; i++) {
+        const tw_record *at = program->records + i;
         bool is_meant = leaf == TW_NO_NODE ? !(at->behavior->flags & TW_PURE) : at->id == leaf;
         /* With its conditions, so that `_onHalted` runs and the others are tested again. */
         if (is_meant && at->shape <= TW_SHAPE_STATEFUL &&

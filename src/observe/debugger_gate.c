@@ -233,8 +233,7 @@ static void report_hit(debugged_run *run) {
     run->hit = TW_NO_NODE;
 }
 
-static void take_commands(debugged_run *run) {
-    tw_debugger *debugger = run->debugger;
+static void clear_descriptor(tw_debugger *debugger) {
     eventfd_t rings = 0;
     if (debugger->rings != debugger->rings_read && !eventfd_read(debugger->descriptor, &rings))
         debugger->rings_read += (unsigned)rings;
@@ -247,7 +246,7 @@ static bool wants_ticks(int pace) {
 static tw_gate_state before_tick(void *context, tw_time now) {
     tw_debugger *debugger = context;
     debugged_run *run = debugger->run;
-    take_commands(run);
+    clear_descriptor(debugger);
     report_hit(run);
     /* The pace comes first, so that a mark which was set before a resume is seen with it. */
     int pace = debugger->pace;
@@ -322,7 +321,6 @@ bool tw_debugger_attach(tw_debugger *debugger, tw_instance *instance) {
             tw_watch_leaf(instance, at->id, true);
     }
     debugger->run = run;
-    debugger->cause = TW_NO_NODE;
     debugger->fingerprint = program->outline->fingerprint;
     debugger->is_attached = true;
     debugger->version++;
@@ -335,6 +333,7 @@ void tw_debugger_detach(tw_debugger *debugger) {
         return;
     free(debugger->run);
     debugger->run = NULL;
+    debugger->cause = TW_NO_NODE;
     debugger->is_attached = false;
     debugger->version++;
 }

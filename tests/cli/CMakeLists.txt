@@ -1,4 +1,6 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# The one that sees the system's python3-zmq, whichever comes first in PATH.
+find_program(TICKWOOD_SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # It is linked to no library, and finds Tickwood's functions in the executable.
 add_library(cli_test_plugin MODULE plugin.c)
@@ -18,8 +20,12 @@ file(GLOB suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})
   get_filename_component(module ${suite} NAME_WE)
   string(REPLACE test_ cli_ name ${module})
+  set(python Python3::Interpreter)
+  if(module STREQUAL test_groot2)
+    set(python ${TICKWOOD_SYSTEM_PYTHON})
+  endif()
   add_test(NAME ${name}
-    COMMAND Python3::Interpreter -B -m unittest ${module}
+    COMMAND ${python} -B -m unittest ${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()

@@ -148,6 +148,7 @@ class NodesTest(CommandTest):
             self.assertEqual(named["RoundRobin"][0].get("default"), wraps)
             self.assertEqual("PauseResumeController" in named, release == "lyrical")
             self.assertEqual(named["Locate"].tag, "Action")
+            self.assertEqual(named["Finally"].tag, "Control")
             self.assertNotIn("Sequence", named)
 
     def test_a_node_files_texts_stay_text_in_a_model(self):

@@ -5,6 +5,7 @@
 
 #include "compile/outline.h"
 #include "observe/debugger.h"
+#include "observe/replay.h"
 #include "ros/support/action_rig.h"
 #include "support/random.h"
 
@@ -359,7 +360,46 @@ static void forget_event(puppet *own, const char *event, int64_t tag) {
     (void)own, (void)event, (void)tag;
 }
 
-DEFINE(no_commands_leave_a_goal_running) {
+static void take_block(void *recording, const void *bytes, size_t size) {
+    tw_recording_append(recording, bytes, size);
+}
+
+static void hash_event(void *context, const tw_instance *instance, const tw_event *event) {
+    (void)instance;
+    uint32_t facts[] = {event->kind, event->node, event->status, event->cause};
+    if (event->kind != TW_EVENT_WROTE)
+        *(uint64_t *)context = tw_hash(*(uint64_t *)context, facts, sizeof facts);
+}
+
+static uint64_t hash_of_replay(tw_recording *recording) {
+    uint64_t hash = 0;
+    tw_recording_error error;
+    tw_replay *replay = tw_replay_open(recording, 1, &error);
+    assert_non_null(replay);
+    tw_observer observer = {.notify = hash_event, .context = &hash};
+    tw_observe(tw_replay_instance(replay), &observer);
+    for (tw_moment moment; tw_replay_step(replay, &moment);)
+        continue;
+    assert_null(tw_replay_fault(replay));
+    tw_unobserve(tw_replay_instance(replay), &observer);
+    tw_replay_close(replay);
+    return hash;
+}
+
+/* Returns in how many periods the tree was at rest. */
+static uint32_t give_random_commands(dice *d) {
+    uint32_t rests = 0;
+    for (int i = 0; i < 300; i++) {
+        if (one_in(d, 5))
+            give_random_command(d);
+        assert_int_equal(pass(RIG_PERIOD), TW_RUNNING);
+        rests += is_at_rest();
+        assert_false(is_at_rest() && server->active);
+    }
+    return rests;
+}
+
+DEFINE(no_commands_leave_a_goal_running_and_all_are_replayed) {
     static const char tree[] =
         "<KeepRunningUntilFailure><ForceSuccess><ReactiveSequence><AlwaysSuccess/><Sequence>"
         "<Finally deadline_msec='400'><Timeout msec='150'>" DRIVE("a", 1) "</Timeout>" //
@@ -378,17 +418,22 @@ DEFINE(no_commands_leave_a_goal_running) {
         dice d = {seed};
         tw_debugger_destroy(debugger);
         debug(seed % 2 ? tree : other, controlled);
-        for (int i = 0; i < 300; i++) {
-            if (one_in(&d, 5))
-                give_random_command(&d);
-            assert_int_equal(pass(RIG_PERIOD), TW_RUNNING);
-            rests += is_at_rest();
-            if (is_at_rest() && server->active)
-                fail_msg("seed %d: a goal runs in a pause", (int)seed);
-        }
+        uint64_t hash = 0;
+        tw_observer observer = {.notify = hash_event, .context = &hash};
+        tw_observe(rig->instance, &observer);
+        tw_recording_error error;
+        tw_recording *recording = tw_recording_create(SIZE_MAX);
+        tw_recorder *recorder = tw_recorder_create(
+            &(tw_recorder_options){.waits = true, .context = recording, .follow = take_block},
+            &error);
+        assert_true(tw_recorder_attach(recorder, rig->instance, &error));
+        rests += give_random_commands(&d);
         halt_tree();
         assert_int_equal(server->active, 0);
         end_run();
+        assert_true(tw_recorder_destroy(recorder, &error));
+        assert_int_equal(hash_of_replay(recording), hash);
+        tw_recording_close(recording);
     }
     assert_true(rests > 1000 && server->goals > 300 && server->cancels > 100);
 }
@@ -422,7 +467,7 @@ int main(void) {
         TEST(a_result_that_is_forced_once_is_used_up),
         TEST(marks_stay_with_their_tree),
         TEST(marks_past_the_limit_are_refused),
-        TEST(no_commands_leave_a_goal_running),
+        TEST(no_commands_leave_a_goal_running_and_all_are_replayed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
