@@ -1,6 +1,7 @@
 #include "console/explainer.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "console/feed.h"
@@ -9,15 +10,14 @@
 struct tw_explainer {
     tw_recording *recording;
     tw_feed feed;
+    tw_replay *replay; /* while it works */
     pthread_t thread;
     pthread_mutex_t mutex; /* for the rest, and for the inquiries */
     pthread_cond_t news;
-    tw_inquiry *waiting; /* oldest first */
-    tw_inquiry *current; /* NULL once it is withdrawn */
+    tw_inquiry *waiting;         /* oldest first */
+    tw_inquiry *_Atomic current; /* NULL once it is withdrawn */
     bool is_fed;
-    bool is_working;
     bool is_stopping;
-    bool is_abandoned; /* its thread is to free it */
 };
 
 static void release(tw_explainer *explainer) {
@@ -26,14 +26,26 @@ static void release(tw_explainer *explainer) {
     free(explainer);
 }
 
-static void work_out(tw_recording *recording, tw_inquiry *inquiry) {
-    tw_replay *replay = tw_replay_open(recording, inquiry->run, &inquiry->error);
+static void give_up_if_withdrawn(void *context, const tw_instance *instance,
+                                 const tw_event *event) {
+    (void)instance, (void)event;
+    tw_explainer *explainer = context;
+    if (!explainer->current)
+        tw_replay_give_up(explainer->replay);
+}
+
+static void work_out(tw_explainer *explainer, tw_inquiry *inquiry) {
+    tw_observer observer = {.notify = give_up_if_withdrawn, .context = explainer};
+    tw_replay *replay = tw_replay_open(explainer->recording, inquiry->run, &inquiry->error);
     tw_node_id node = inquiry->question.node;
     if (replay && node != TW_NO_NODE && node >= tw_node_count(tw_replay_program(replay))) {
         inquiry->error = (tw_recording_error){"there is no such node"};
     } else if (replay) {
+        explainer->replay = replay;
+        tw_observe(tw_replay_instance(replay), &observer);
         inquiry->answer = tw_answer_question(replay, inquiry->question);
         inquiry->error = (tw_recording_error){"out of memory"};
+        tw_unobserve(tw_replay_instance(replay), &observer);
     }
     inquiry->is_answered = true;
     tw_replay_close(replay);
@@ -46,18 +58,16 @@ static void take_next(tw_explainer *explainer) {
     explainer->current = asked;
     explainer->waiting = copy.next;
     explainer->is_fed = false;
-    explainer->is_working = asked != NULL;
     pthread_mutex_unlock(&explainer->mutex);
     tw_feed_deliver(&explainer->feed, explainer->recording);
     if (asked)
-        work_out(explainer->recording, &copy);
+        work_out(explainer, &copy);
     pthread_mutex_lock(&explainer->mutex);
     if (explainer->current)
         *explainer->current = copy;
     else
         json_decref(copy.answer);
     explainer->current = NULL;
-    explainer->is_working = false;
 }
 
 static void *keep_answering(void *context) {
@@ -69,10 +79,7 @@ static void *keep_answering(void *context) {
         else
             pthread_cond_wait(&explainer->news, &explainer->mutex);
     }
-    bool is_abandoned = explainer->is_abandoned;
     pthread_mutex_unlock(&explainer->mutex);
-    if (is_abandoned)
-        release(explainer);
     return NULL;
 }
 
@@ -106,18 +113,12 @@ void tw_explainer_feed(tw_explainer *explainer, const void *bytes, size_t size) 
 void tw_explainer_stop(tw_explainer *explainer) {
     if (!explainer)
         return;
-    pthread_t thread = explainer->thread;
     pthread_mutex_lock(&explainer->mutex);
-    bool abandons = explainer->is_abandoned = explainer->is_working;
     explainer->is_stopping = true;
     pthread_cond_signal(&explainer->news);
     pthread_mutex_unlock(&explainer->mutex);
-    if (abandons) {
-        pthread_detach(thread);
-    } else {
-        pthread_join(thread, NULL);
-        release(explainer);
-    }
+    pthread_join(explainer->thread, NULL);
+    release(explainer);
 }
 
 /* The link that leads to it, or else the last. */

@@ -11,8 +11,7 @@ typedef struct tw_explainer tw_explainer;
 tw_explainer *tw_explainer_start(tw_recording *recording);
 /* From the recorder's thread. */
 void tw_explainer_feed(tw_explainer *explainer, const void *bytes, size_t size);
-/* Withdraw its inquiries first. It does not wait for an answer that is being worked out. Takes
- * NULL. */
+/* Withdraw its inquiries first. Takes NULL. */
 void tw_explainer_stop(tw_explainer *explainer);
 
 /* Fill in the first two. It must not move until it is answered or withdrawn. */
@@ -28,7 +27,7 @@ typedef struct tw_inquiry {
 void tw_explainer_ask(tw_explainer *explainer, tw_inquiry *inquiry);
 /* After a true, the inquiry and its answer are the caller's. */
 bool tw_explainer_has_answered(tw_explainer *explainer, const tw_inquiry *inquiry);
-/* Drops any answer. It takes an inquiry that was never asked, too. */
+/* Drops any answer, or ends the work on it. It takes an inquiry that was never asked, too. */
 void tw_explainer_withdraw(tw_explainer *explainer, tw_inquiry *inquiry);
 
 #endif

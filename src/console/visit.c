@@ -106,12 +106,16 @@ static json_t *tell_runs(tw_visit *visit) {
                : NULL;
 }
 
-/* A chosen run that has been forgotten gives way to the newest. */
+/* A chosen run that has been forgotten gives way to the newest. Each run that is followed gets a
+ * frame, or a stream of short goals would give nothing but trees. */
 static uint32_t wanted_run(tw_visit *visit) {
     const tw_recording *recording = visit->subject->recording;
     if (visit->chosen_run && tw_run_numbered(recording, visit->chosen_run))
         return visit->chosen_run;
     visit->chosen_run = 0;
+    const tw_run_view *view = &visit->view;
+    if (view->is_open && !view->has_had_frame && tw_run_numbered(recording, view->run))
+        return view->run;
     size_t count = tw_recording_run_count(recording);
     return count ? tw_recording_run_at(recording, count - 1)->number : 0;
 }

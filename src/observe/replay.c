@@ -334,6 +334,10 @@ const char *tw_replay_fault(const tw_replay *replay) {
     return *replay->fault.text ? replay->fault.text : NULL;
 }
 
+void tw_replay_give_up(tw_replay *replay) {
+    tw_recording_fails(&replay->fault, "it was given up");
+}
+
 tw_last_write tw_replay_last_write(const tw_replay *replay, tw_entry entry) {
     const tw_program *program = replay->tree.program;
     if (entry >= program->entry_count)

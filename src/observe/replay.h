@@ -50,6 +50,8 @@ bool tw_replay_step(tw_replay *replay, tw_moment *moment);
 const tw_moment *tw_replay_moment(const tw_replay *replay);
 /* Why the engine could not follow the recording, or NULL. */
 const char *tw_replay_fault(const tw_replay *replay);
+/* Gives it a fault, so that whatever is playing it ends soon. An observer may call this. */
+void tw_replay_give_up(tw_replay *replay);
 
 /* Goes to just after the tick before this one, or to the nearest place after that which is there.
  * Observers hear nothing of it. Returns the number of the tick that comes next. */
