@@ -66,13 +66,30 @@ static const char *tick_words(tw_teller *teller) {
     return TW_WORDS(teller, "tick %" PRIu64 " (%s s)", teller->tick, seconds);
 }
 
-static const char *cause_words(tw_teller *teller, const tw_turn *source) {
-    const char *words = tw_source_words(teller, source);
+static const char *with_reason(tw_teller *teller, const char *words, const tw_turn *source) {
     tw_readings readings = {0};
     if (source->status == TW_FAILURE)
         readings = tw_read_turn(teller, source);
     const char *reason = tw_reason_words(teller, &readings);
     return reason ? TW_WORDS(teller, "%s: %s", words, reason) : words;
+}
+
+/* The source of the root's answer and, where that gave another answer, the node that changed it. */
+static const char *cause_words(tw_teller *teller) {
+    const tw_outcome *root = &tw_track_of(teller, 0)->outcome;
+    const char *words = with_reason(teller, tw_source_words(teller, &root->source), &root->source);
+    if (root->source.status == root->own.status)
+        return words;
+    uint32_t place = 0;
+    while (place + 1 < teller->path.count &&
+           tw_track_of(teller, teller->path.items[place + 1])->outcome.own.status ==
+               root->own.status)
+        place++;
+    return TW_WORDS(teller, "%s, and %s %s", words,
+                    tw_name_words(teller, teller->path.items[place]),
+                    root->own.status == TW_RUNNING
+                        ? "went on"
+                        : TW_WORDS(teller, "made that %s", tw_status_name(root->own.status)));
 }
 
 static bool is_at_hand(const tw_teller *teller, tw_instant instant) {
@@ -88,7 +105,7 @@ static const char *fresh_halt_words(tw_teller *teller) {
             if (tw_was_halted(&episode.outcome.own) &&
                 is_at_hand(teller, episode.outcome.own.halted))
                 return TW_WORDS(teller, " %s %s.", tw_name_words(teller, child),
-                                tw_halt_words(teller, &episode));
+                                tw_halt_words(teller, &episode, NULL));
         }
     }
     return "";
@@ -100,7 +117,7 @@ static void tell_aftermath(tw_teller *teller) {
     tw_episode root = tw_episode_of(history, 0);
     if (tw_was_halted(&root.outcome.own) && root.outcome.own.halted.tick > teller->tick)
         tw_say(teller, 0, &root.outcome.own,
-               TW_WORDS(teller, "The tree %s.", tw_halt_words(teller, &root)));
+               TW_WORDS(teller, "The tree %s.", tw_halt_words(teller, &root, NULL)));
     if (!*history->fault_text)
         return;
     const char *error = TW_WORDS(teller, "After that tick there was an error%s %s.",
@@ -111,7 +128,7 @@ static void tell_aftermath(tw_teller *teller) {
 
 static void explain_tree(tw_teller *teller) {
     const tw_history *history = &teller->history;
-    const tw_turn *source = &tw_track_of(teller, 0)->outcome.source;
+
     tw_status status = history->moment.status;
     bool has_culprit = status == TW_ERROR && history->fault.node != TW_NO_NODE;
     lay_path(teller, has_culprit ? history->fault.node : 0, status != TW_ERROR);
@@ -120,11 +137,11 @@ static void explain_tree(tw_teller *teller) {
                                    tick_words(teller), has_culprit ? "" : ":", history->fault_text);
     else if (status == TW_RUNNING)
         teller->summary = TW_WORDS(teller, "The tree was running at %s: %s.%s", tick_words(teller),
-                                   cause_words(teller, source), fresh_halt_words(teller));
+                                   cause_words(teller), fresh_halt_words(teller));
     else
         teller->summary =
             TW_WORDS(teller, "The tree %s at %s, because %s.", tw_status_words(status),
-                     tick_words(teller), cause_words(teller, source));
+                     tick_words(teller), cause_words(teller));
     tw_tell_path(teller, 0);
     tell_aftermath(teller);
 }
@@ -134,38 +151,38 @@ static bool was_reached(const tw_teller *teller, tw_node_id node) {
     return is_at_hand(teller, turn->answered) || is_at_hand(teller, turn->halted);
 }
 
-/* What the node did in the tick in question, with its cause. */
+/* What the node did last, without its name. */
 static const char *deed_words(tw_teller *teller, tw_node_id node) {
     tw_episode episode = tw_episode_of(&teller->history, node);
-    const tw_turn *own = &episode.outcome.own;
-    const char *name = tw_name_words(teller, node);
-    if (tw_was_halted(own))
-        return TW_WORDS(teller, "%s %s", name, tw_halt_words(teller, &episode));
-    if (episode.outcome.source.node == node)
-        return cause_words(teller, own);
-    return TW_WORDS(teller, "%s %s, %s %s", name, tw_answer_words(teller, own),
-                    own->status == TW_RUNNING ? "and" : "because",
-                    cause_words(teller, &episode.outcome.source));
+    const char *words = tw_episode_words(teller, &episode, NULL);
+    return tw_was_halted(&episode.outcome.own)
+               ? words
+               : with_reason(teller, words, &episode.outcome.source);
 }
 
 /* Why a node that was reached did not tick this child. */
-static const char *detour_words(tw_teller *teller, tw_node_id parent, tw_node_id child) {
+static const char *detour_words(tw_teller *teller, tw_node_id parent, tw_node_id child,
+                                tw_node_id node) {
+    const tw_history *history = &teller->history;
     const tw_track *track = tw_track_of(teller, parent);
-    tw_episode before = tw_episode_of(&teller->history, child);
-    const tw_turn *turn = &before.outcome.own;
-    if (track->decider == TW_NO_NODE || tw_was_halted(&track->outcome.own))
-        return deed_words(teller, parent);
+    const tw_turn *before = &tw_track_of(teller, child)->outcome.own;
     const char *name = tw_name_words(teller, parent);
-    bool is_done = tw_is_current(&teller->history, child) && !tw_was_halted(turn) &&
-                   turn->status != TW_RUNNING && !tw_revisits_children(&teller->history, parent);
+    if (track->decider == TW_NO_NODE || tw_was_halted(&track->outcome.own))
+        return TW_WORDS(teller, "%s %s", name, deed_words(teller, parent));
+    const char *other = tw_name_words(teller, track->last_ticked);
+    bool is_done = tw_is_current(history, child) && !tw_was_halted(before) &&
+                   before->status != TW_RUNNING && !tw_revisits_children(history, parent);
     if (is_done)
-        return TW_WORDS(teller, "%s %s, and %s had gone on to %s", tw_name_words(teller, child),
-                        tw_answer_words(teller, turn), name, tw_name_words(teller, track->decider));
-    if (track->decider > child)
-        return TW_WORDS(teller, "%s chose %s instead", name, tw_name_words(teller, track->decider));
-    return TW_WORDS(teller, "%s went no further than %s", name,
-                    TW_WORDS(teller, "%s. %s", tw_name_words(teller, track->decider),
-                             deed_words(teller, track->decider)));
+        return TW_WORDS(teller, "%s %s, and %s had gone on to %s",
+                        child == node ? "it" : tw_name_words(teller, child),
+                        tw_answer_words(teller, before, NULL), name, other);
+    bool chooses = tw_is_kind(history, parent, "tw_switch") ||
+                   tw_is_kind(history, parent, "tw_if_then") ||
+                   tw_is_kind(history, parent, "tw_while_do");
+    if (track->last_ticked > child || (chooses && track->last_ticked != parent + 1))
+        return TW_WORDS(teller, "%s chose %s instead", name, other);
+    return TW_WORDS(teller, "%s went no further than %s, which %s", name, other,
+                    deed_words(teller, track->last_ticked));
 }
 
 /* Tells what kept the node from running, and returns it in short. */
@@ -181,7 +198,7 @@ static const char *explain_absence(tw_teller *teller, tw_node_id node) {
                         teller->history.fault_text);
     }
     lay_path(teller, above, !tw_was_halted(&tw_track_of(teller, above)->outcome.own));
-    const char *why = detour_words(teller, above, child);
+    const char *why = detour_words(teller, above, child, node);
     tw_tell_path(teller, tw_info_of(teller, above)->depth);
     return why;
 }
@@ -195,8 +212,8 @@ static const char *explain_presence(tw_teller *teller, tw_node_id node) {
 
 static void explain_node(tw_teller *teller, tw_node_id node) {
     if (was_reached(teller, node))
-        teller->summary =
-            TW_WORDS(teller, "At %s, %s.", tick_words(teller), explain_presence(teller, node));
+        teller->summary = TW_WORDS(teller, "At %s, %s %s.", tick_words(teller),
+                                   tw_name_words(teller, node), explain_presence(teller, node));
     else
         teller->summary = TW_WORDS(teller, "%s did not run at %s: %s.", tw_name_words(teller, node),
                                    tick_words(teller), explain_absence(teller, node));
@@ -217,11 +234,14 @@ static bool find_last_run(tw_teller *teller, tw_node_id node) {
     return false;
 }
 
+static const char *explain_either(tw_teller *teller, tw_node_id node) {
+    return was_reached(teller, node) ? TW_WORDS(teller, "it %s", explain_presence(teller, node))
+                                     : explain_absence(teller, node);
+}
+
 static void explain_last_run(tw_teller *teller, tw_node_id node) {
-    const char *name = tw_name_words(teller, node);
-    teller->summary = TW_WORDS(teller, "%s last ran at %s: %s.", name, tick_words(teller),
-                               was_reached(teller, node) ? explain_presence(teller, node)
-                                                         : explain_absence(teller, node));
+    teller->summary = TW_WORDS(teller, "%s was last active at %s: %s.", tw_name_words(teller, node),
+                               tick_words(teller), explain_either(teller, node));
     if (tw_track_of(teller, node)->is_open)
         tell_aftermath(teller);
 }
@@ -232,7 +252,7 @@ static void explain_idleness(tw_teller *teller, tw_node_id node) {
     teller->summary = TW_WORDS(
         teller, "%s %s. The tree last came nearest to it at %s: %s.", tw_name_words(teller, node),
         is_whole ? "never ran" : "did not run in the ticks that were recorded", tick_words(teller),
-        was_reached(teller, node) ? explain_presence(teller, node) : explain_absence(teller, node));
+        explain_either(teller, node));
 }
 
 static void add_caveat(tw_teller *teller, const char *text) {
@@ -243,7 +263,13 @@ static void add_caveat(tw_teller *teller, const char *text) {
 static void add_caveats(tw_teller *teller) {
     const tw_recorded_run *run = run_of(teller);
     const char *fault = tw_replay_fault(teller->history.replay);
-    if (run->first_tick > 1)
+    teller->lacks_past = teller->path.count && tw_track_of(teller, 0)->outcome.own.began_unseen;
+    if (teller->lacks_past)
+        add_caveat(teller, TW_WORDS(teller,
+                                    "What led up to tick %" PRIu64
+                                    " is not in the recording, so an earlier cause may be missing.",
+                                    teller->history.first_tick));
+    else if (run->first_tick > 1)
         add_caveat(teller, TW_WORDS(teller, "The ticks before %" PRIu64 " are no longer recorded.",
                                     run->first_tick));
     for (size_t i = 0; i < run->gap_count && i < MOST_GAPS; i++)

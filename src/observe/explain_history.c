@@ -28,7 +28,9 @@ void tw_history_init(tw_history *history, tw_replay *replay, tw_arena *arena) {
         bool mends = tw_is_kind(history, record->id, "tw_finally") ||
                      tw_is_kind(history, record->id, "tw_try_catch") ||
                      tw_is_kind(history, record->id, "tw_recovery");
-        history->places[record->id] = (tw_place_in_tree){record, last->id + 1, mends};
+        bool is_fixed = tw_is_kind(history, record->id, "tw_force") ||
+                        tw_is_kind(history, record->id, "tw_always");
+        history->places[record->id] = (tw_place_in_tree){record, last->id + 1, is_fixed, mends};
     }
 }
 
@@ -106,23 +108,43 @@ static void begin_turn(tw_history *history, tw_node_id node, bool has_started) {
     track->is_open = has_started;
 }
 
-/* The child that last gave the node's own answer, or else the one that answered last. */
+static bool is_better_cause(const tw_track *child, const tw_track *best, bool takes_first) {
+    if (!best || child->is_foregone != best->is_foregone)
+        return !best || best->is_foregone;
+    return !takes_first && tw_is_earlier(best->outcome.own.answered, child->outcome.own.answered);
+}
+
+/* The child that last gave the node's own answer, or else the one that answered last. A branch that
+ * only gives up, under a ForceFailure, says less than the one that failed before it. */
 static tw_node_id find_decider(const tw_history *history, tw_node_id node, tw_status status) {
     tw_node_id last = history->tracks[node].last_child;
     if (last == TW_NO_NODE)
         return last;
     bool takes_first = history->places[node].only_mends_later;
-    if (!takes_first && history->tracks[last].outcome.own.status == status)
+    const tw_track *best = &history->tracks[last];
+    if (!takes_first && best->outcome.own.status == status && !best->is_foregone)
         return last;
-    const tw_turn *best = NULL;
+    best = NULL;
     for (tw_node_id child = tw_first_child(history, node); child != TW_NO_NODE;
          child = tw_next_sibling(history, child)) {
-        const tw_turn *turn = &history->tracks[child].outcome.own;
+        const tw_track *track = &history->tracks[child];
+        const tw_turn *turn = &track->outcome.own;
+        bool is_stale =
+            tw_revisits_children(history, node) && turn->answered.tick < history->now.tick;
         if (tw_is_current(history, child) && turn->status == status && !tw_was_halted(turn) &&
-            (!best || (!takes_first && tw_is_earlier(best->answered, turn->answered))))
-            best = turn;
+            !is_stale && is_better_cause(track, best, takes_first))
+            best = track;
     }
-    return best ? best->node : last;
+    return best ? best->outcome.own.node : last;
+}
+
+/* A mock does not say what it stands for, but one that a reactive node ticks acts as a guard. */
+static bool is_guard(const tw_history *history, const tw_turn *turn) {
+    const tw_node_info *info = tw_node_at(history->program, turn->node);
+    return info->type->kind == TW_CONDITION ||
+           (turn->node && turn->status != TW_RUNNING &&
+            tw_replay_is_mock(history->replay, turn->node) &&
+            history->places[info->parent].record->shape == TW_SHAPE_REACTIVE);
 }
 
 static void note_answer(tw_history *history, tw_node_id node, tw_status status) {
@@ -139,14 +161,19 @@ static void note_answer(tw_history *history, tw_node_id node, tw_status status) 
     turn->was_forced = turn->has_started && history->places[node].end == node + 1 &&
                        tw_replay_was_forced(history->replay);
     track->decider = find_decider(history, node, status);
+    track->last_ticked = track->last_child;
     track->outcome.source =
         track->decider == TW_NO_NODE ? *turn : history->tracks[track->decider].outcome.source;
+    track->is_foregone =
+        (status == TW_SUCCESS || status == TW_FAILURE) && turn->has_started &&
+        (history->places[node].has_fixed_result ||
+         (track->decider != TW_NO_NODE && history->tracks[track->decider].is_foregone));
     history->halt_began.tick = 0;
     track->last_child = TW_NO_NODE;
     track->is_open = turn->has_started && status == TW_RUNNING;
     if (node)
         history->tracks[info->parent].last_child = node;
-    if (info->type->kind == TW_CONDITION)
+    if (is_guard(history, turn))
         history->last_condition = *turn;
 }
 

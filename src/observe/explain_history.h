@@ -71,16 +71,19 @@ typedef struct tw_track {
     tw_repeats *repeats;
     uint64_t serial; /* of the turn; 0 before the first */
     uint64_t parent_serial;
-    uint64_t reached_at;   /* the last tick in which it answered */
-    uint64_t ran_at;       /* the same, where it had started, or was halted */
-    tw_node_id decider;    /* the child that its latest answer came from, or TW_NO_NODE */
-    tw_node_id last_child; /* that has answered since then */
+    uint64_t reached_at;    /* the last tick in which it answered */
+    uint64_t ran_at;        /* the same, where it had started, or was halted */
+    tw_node_id decider;     /* the child that its latest answer came from, or TW_NO_NODE */
+    tw_node_id last_ticked; /* the child that answered just before that */
+    tw_node_id last_child;  /* that has answered since then */
     bool is_open;
+    bool is_foregone; /* its latest answer came from a node that has no other */
 } tw_track;
 
 typedef struct tw_place_in_tree {
     const tw_record *record;
-    tw_node_id end;        /* the node after its last descendant */
+    tw_node_id end; /* the node after its last descendant */
+    bool has_fixed_result;
     bool only_mends_later; /* its later children recover or clean up, so the first is the cause */
 } tw_place_in_tree;
 

@@ -172,10 +172,10 @@ static json_t *brief_as_json(tw_teller *teller) {
     if (!teller->path.count)
         return lines;
     lines = with_item(lines, path_as_prose(teller));
-    for (uint32_t i = 0; i < teller->grounds.count && json_array_size(lines) < MOST_BRIEF_LINES;
-         i++)
+    size_t room = (size_t)MOST_BRIEF_LINES - teller->lacks_past;
+    for (uint32_t i = 0; i < teller->grounds.count && json_array_size(lines) < room; i++)
         lines = with_item(lines, prose(teller->grounds.items[i]));
-    return lines;
+    return teller->lacks_past ? with_item(lines, prose(teller->caveats.items[0])) : lines;
 }
 
 json_t *tw_answer_as_json(tw_teller *teller) {

@@ -1,5 +1,7 @@
 /* A path in full, and in brief what happened beside it: alternatives, earlier attempts and halts.
  */
+#include <string.h>
+
 #include "observe/explain_teller.h"
 
 /* Past these, what is beside the path is only counted. */
@@ -18,8 +20,8 @@ static void add_detail(tw_teller *teller, uint32_t depth, const tw_turn *about, 
     teller->sentences.items[teller->sentences.count - 1].is_detail = true;
 }
 
-void tw_tell_readings(tw_teller *teller, uint32_t depth, const tw_turn *turn,
-                      tw_readings readings) {
+static void tell_readings(tw_teller *teller, uint32_t depth, const tw_turn *turn,
+                          tw_readings readings) {
     const char *reason = tw_reason_words(teller, &readings);
     add_detail(teller, depth, turn, reason ? TW_WORDS(teller, "Its reason: %s.", reason) : NULL);
     for (int reports = 1; reports >= 0; reports--)
@@ -43,12 +45,32 @@ static void put_on_record(tw_teller *teller, const tw_turn *turn, tw_readings re
         (void)TW_PUSH(&teller->arena, teller->records, (tw_audit_record){*turn, readings});
 }
 
+static bool are_alike(const tw_readings *a, const tw_readings *b) {
+    bool alike = a->count == b->count;
+    for (uint32_t i = 0; alike && i < a->count; i++)
+        alike =
+            a->items[i].entry == b->items[i].entry && !strcmp(a->items[i].value, b->items[i].value);
+    return alike;
+}
+
+/* Several lines that another turn of the node has too are not repeated. */
 static void tell_values(tw_teller *teller, uint32_t depth, const tw_turn *turn) {
     if (is_on_record(teller, turn))
         return;
     tw_readings readings = tw_read_turn(teller, turn);
+    uint32_t first = teller->sentences.count;
+    tell_readings(teller, depth, turn, readings);
+    for (uint32_t i = 0; i < teller->records.count && teller->sentences.count > first + 1; i++) {
+        const tw_audit_record *other = &teller->records.items[i];
+        if (other->turn.node != turn->node || !are_alike(&other->readings, &readings))
+            continue;
+        teller->sentences.count = first;
+        add_detail(teller, depth, turn,
+                   TW_WORDS(teller, "Its %svalues were the same as at tick %" PRIu64 ".",
+                            tw_reason_words(teller, &readings) ? "reason and " : "",
+                            other->turn.answered.tick));
+    }
     put_on_record(teller, turn, readings);
-    tw_tell_readings(teller, depth, turn, readings);
 }
 
 /* What a control's ports held at an instant. */
@@ -72,25 +94,7 @@ static void tell_halt_values(tw_teller *teller, uint32_t depth, const tw_episode
         readings = read_control(teller, parent, halting->began);
     }
     put_on_record(teller, turn, readings);
-    tw_tell_readings(teller, depth, turn, readings);
-}
-
-/* What follows the node's name. */
-static const char *episode_words(tw_teller *teller, const tw_episode *episode) {
-    const tw_turn *own = &episode->outcome.own;
-    const tw_turn *source = &episode->outcome.source;
-    if (tw_was_halted(own))
-        return tw_halt_words(teller, episode);
-    if (source->node == own->node)
-        return TW_WORDS(teller, "%s%s", tw_answer_words(teller, own), tw_kind_words(teller, own));
-    uint64_t tick = teller->tick;
-    const char *answer = tw_answer_words(teller, own);
-    /* The source's tick is said only where it is another. */
-    teller->tick = own->answered.tick;
-    const char *cause = tw_source_words(teller, source);
-    teller->tick = tick;
-    return TW_WORDS(teller, "%s, %s %s", answer, own->status == TW_RUNNING ? "and" : "because",
-                    cause);
+    tell_readings(teller, depth, turn, readings);
 }
 
 static void tell_grounds(tw_teller *teller, uint32_t depth, const tw_episode *episode) {
@@ -101,32 +105,40 @@ static void tell_grounds(tw_teller *teller, uint32_t depth, const tw_episode *ep
     }
     /* What an action was given matters only where it went wrong. */
     bool is_routine = tw_info_of(teller, outcome->source.node)->type->kind == TW_ACTION &&
-                      outcome->source.has_started && outcome->source.status != TW_FAILURE;
+                      outcome->source.has_started && outcome->source.status != TW_FAILURE &&
+                      !tw_replay_is_mock(teller->history.replay, outcome->source.node);
     if (is_routine)
         put_on_record(teller, &outcome->source, tw_literals_of(teller, outcome->source.node));
     tell_values(teller, depth, &outcome->source);
     put_on_record(teller, &outcome->own, tw_literals_of(teller, outcome->own.node));
 }
 
-void tw_tell_episode(tw_teller *teller, uint32_t depth, const tw_episode *episode) {
+static void tell_episode(tw_teller *teller, uint32_t depth, const tw_episode *episode,
+                         const char *when) {
     const tw_turn *own = &episode->outcome.own;
     tw_say(teller, depth, own,
            TW_WORDS(teller, "%s %s.", tw_name_words(teller, own->node),
-                    episode_words(teller, episode)));
+                    tw_episode_words(teller, episode, when)));
     tell_grounds(teller, depth + 1, episode);
 }
 
 static void tell_tally(tw_teller *teller, uint32_t depth, const tw_tally *tally) {
-    const tw_turn *own = &tally->last.outcome.own;
+    uint64_t last_tick = tw_end_of(&tally->last.outcome.own).tick;
+    uint32_t place = teller->sentences.count;
     if (tally->count == 1) {
-        tw_tell_episode(teller, depth, &tally->last);
+        tell_episode(teller, depth, &tally->last, NULL);
         return;
     }
-    tw_say(teller, depth, own,
-           TW_WORDS(teller, "%s %s, the last of %" PRIu64 " such times since tick %" PRIu64 ".",
-                    tw_name_words(teller, own->node), episode_words(teller, &tally->last),
-                    tally->count, tally->first_tick));
-    tell_grounds(teller, depth + 1, &tally->last);
+    tell_episode(
+        teller, depth, &tally->last,
+        tally->first_tick == last_tick
+            ? TW_WORDS(teller, " %" PRIu64 " times at tick %" PRIu64, tally->count, last_tick)
+            : TW_WORDS(teller, " %" PRIu64 " times from tick %" PRIu64 " to %" PRIu64, tally->count,
+                       tally->first_tick, last_tick));
+    if (teller->sentences.count > place + 1) {
+        tw_sentence *below = &teller->sentences.items[place + 1];
+        below->text = TW_WORDS(teller, "The last time: %s", below->text);
+    }
 }
 
 static void tell_repeats(tw_teller *teller, uint32_t depth, tw_node_id node) {
@@ -135,7 +147,7 @@ static void tell_repeats(tw_teller *teller, uint32_t depth, tw_node_id node) {
         return;
     if (repeats->count <= TW_FEW_REPEATS) {
         for (uint64_t i = 0; i < repeats->count; i++)
-            tw_tell_episode(teller, depth, &repeats->first[i]);
+            tell_episode(teller, depth, &repeats->first[i], NULL);
         return;
     }
     uint64_t untold = repeats->count;
@@ -163,6 +175,14 @@ static bool has_bearing(const tw_teller *teller, tw_node_id child, tw_node_id ne
     return tw_end_of(turn).tick >= since;
 }
 
+/* A halt comes after what led to it, unless it was over before the path's next node began. */
+static bool is_told_last(const tw_teller *teller, const tw_turn *turn, tw_node_id next) {
+    return tw_was_halted(turn) &&
+           (next == TW_NO_NODE ||
+            turn->halted.tick >= tw_track_of(teller, next)->outcome.own.began.tick) &&
+           !(turn->node < next && turn->status == TW_SKIPPED);
+}
+
 static void tell_path(tw_teller *teller, uint32_t place, uint32_t depth);
 
 /* Of many children, it tells the last ones. */
@@ -180,7 +200,6 @@ static void tell_children(tw_teller *teller, uint32_t place, uint32_t depth) {
         add_detail(teller, depth, &tw_track_of(teller, node)->outcome.own,
                    TW_WORDS(teller, "%u of its children that ran %s left out here.", untold,
                             untold == 1 ? "is" : "are"));
-    /* Halts come last, after what led to them. */
     for (int halts = 0; halts <= 1; halts++) {
         for (tw_node_id child = tw_first_child(history, node); child != TW_NO_NODE;
              child = tw_next_sibling(history, child)) {
@@ -190,14 +209,15 @@ static void tell_children(tw_teller *teller, uint32_t place, uint32_t depth) {
                     tell_repeats(teller, depth, child);
                 tell_path(teller, place + 1, depth);
             }
-            if (tw_was_halted(&episode.outcome.own) != halts || !has_bearing(teller, child, next))
+            if (is_told_last(teller, &episode.outcome.own, next) != halts ||
+                !has_bearing(teller, child, next))
                 continue;
             if (untold) {
                 untold--;
                 continue;
             }
             tell_repeats(teller, depth, child);
-            tw_tell_episode(teller, depth, &episode);
+            tell_episode(teller, depth, &episode, NULL);
         }
     }
 }
@@ -208,46 +228,55 @@ static void tell_control_values(tw_teller *teller, uint32_t place, uint32_t dept
     tw_instant chose = tw_track_of(teller, teller->path.items[place + 1])->outcome.own.began;
     tw_readings readings = read_control(teller, turn->node, chose);
     put_on_record(teller, turn, readings);
-    tw_tell_readings(teller, depth, turn, readings);
+    tell_readings(teller, depth, turn, readings);
 }
 
-static void tell_last_values(tw_teller *teller, uint32_t depth, const tw_turn *turn) {
-    tw_readings readings = tw_read_turn(teller, turn);
-    uint32_t first = teller->sentences.count;
-    put_on_record(teller, turn, readings);
-    tw_tell_readings(teller, depth, turn, readings);
-    /* The summary has the reason. */
-    for (first += tw_reason_words(teller, &readings) != NULL; first < teller->sentences.count;
-         first++)
-        (void)TW_PUSH(&teller->arena, teller->grounds, teller->sentences.items[first].text);
+/* The short form takes these sentences, but for the reason, which its summary has. */
+static void tell_path_end(tw_teller *teller, uint32_t depth, const tw_turn *turn) {
+    tw_readings readings = teller->records.items[0].readings;
+    uint32_t first = teller->sentences.count + (tw_reason_words(teller, &readings) != NULL);
+    tell_readings(teller, depth, turn, readings);
+    tell_children(teller, teller->path.count - 1, depth);
+    for (uint32_t i = first; i < teller->sentences.count; i++)
+        (void)TW_PUSH(&teller->arena, teller->grounds, teller->sentences.items[i].text);
 }
 
 /* The recursion is as deep as the tree, whose depth has been checked. */
 static void tell_path(tw_teller *teller, uint32_t place, uint32_t depth) {
     tw_node_id node = teller->path.items[place];
     tw_episode episode = tw_episode_of(&teller->history, node);
-    tw_turn *turn = &episode.outcome.own;
-    turn->node = node;
+    const tw_turn *turn = &episode.outcome.own;
+    const char *title = tw_title_words(teller, node);
+    bool goes_on = place + 1 < teller->path.count;
     if (!tw_track_of(teller, node)->serial)
         return;
-    bool is_halted = tw_was_halted(turn);
-    tw_say(teller, depth, turn,
-           TW_WORDS(teller, "%s %s%s.", tw_title_words(teller, node),
-                    is_halted ? tw_halt_words(teller, &episode) : tw_answer_words(teller, turn),
-                    is_halted ? "" : tw_kind_words(teller, turn)));
-    if (turn->has_started && !turn->began_unseen && !is_halted && turn->status != TW_ERROR)
-        tw_tell_readings(teller, depth + 1, turn,
-                         tw_read_preconditions(teller, node, TW_IDLE, turn->began));
-    if (is_halted)
+    if (tw_was_halted(turn) && depth && episode.halting.top != node) {
+        tw_say(teller, depth, turn, TW_WORDS(teller, "%s was halted with it.", title));
+        put_on_record(teller, turn, (tw_readings){0});
+    } else if (tw_was_halted(turn)) {
+        tw_say(teller, depth, turn,
+               TW_WORDS(teller, "%s %s.", title, tw_halt_words(teller, &episode, NULL)));
         tell_halt_values(teller, depth + 1, &episode);
-    else if (place + 1 < teller->path.count)
-        tell_control_values(teller, place, depth + 1);
-    else
-        tell_last_values(teller, depth + 1, turn);
-    if (!is_halted || place + 1 < teller->path.count)
+    } else {
+        tw_say(teller, depth, turn,
+               TW_WORDS(teller, "%s %s%s.", title, tw_answer_words(teller, turn, NULL),
+                        tw_kind_words(teller, turn)));
+        if (turn->has_started && !turn->began_unseen && turn->status != TW_ERROR)
+            tell_readings(teller, depth + 1, turn,
+                          tw_read_preconditions(teller, node, TW_IDLE, turn->began));
+        if (goes_on)
+            tell_control_values(teller, place, depth + 1);
+        else
+            tell_path_end(teller, depth + 1, turn);
+    }
+    if (goes_on)
         tell_children(teller, place, depth + 1);
 }
 
 void tw_tell_path(tw_teller *teller, uint32_t from) {
+    const tw_track *last = tw_track_of(teller, teller->path.items[teller->path.count - 1]);
+    /* The first record is that of the path's end, so that earlier attempts can refer to it. */
+    if (last->serial && !tw_was_halted(&last->outcome.own))
+        put_on_record(teller, &last->outcome.own, tw_read_turn(teller, &last->outcome.own));
     tell_path(teller, from, 0);
 }

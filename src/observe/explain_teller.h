@@ -61,6 +61,7 @@ typedef struct tw_teller {
     TW_VECTOR(tw_audit_record) records;
     TW_VECTOR(const char *) grounds; /* what the path's last node read */
     TW_VECTOR(const char *) caveats;
+    bool lacks_past; /* the root's run began before what is recorded, as the first caveat says */
 } tw_teller;
 
 #define TW_WORDS(teller, ...) tw_arena_format(&(teller)->arena, __VA_ARGS__)
@@ -98,15 +99,17 @@ const char *tw_title_words(tw_teller *teller, tw_node_id node);
 /* " at tick 3", or nothing for the tick in question. */
 const char *tw_when_words(tw_teller *teller, tw_instant instant);
 const char *tw_status_words(tw_status status);
-/* "failed at tick 3 (a mock)" */
-const char *tw_answer_words(tw_teller *teller, const tw_turn *turn);
+/* "failed at tick 3 (a mock)". Here and below, `when` replaces the tick unless it is NULL. */
+const char *tw_answer_words(tw_teller *teller, const tw_turn *turn, const char *when);
 /* ": its retries were used up", or nothing. */
 const char *tw_kind_words(tw_teller *teller, const tw_turn *turn);
 /* "'name' failed at tick 3", for a source. */
 const char *tw_source_words(tw_teller *teller, const tw_turn *turn);
 /* "was halted at tick 3 by ..., because ..." */
-const char *tw_halt_words(tw_teller *teller, const tw_episode *episode);
-/* "aborted: the details", or NULL. */
+const char *tw_halt_words(tw_teller *teller, const tw_episode *episode, const char *when);
+/* Either, with the source: "failed at tick 3, because 'name' failed" */
+const char *tw_episode_words(tw_teller *teller, const tw_episode *episode, const char *when);
+/* "the details (the reason)", or NULL. */
 const char *tw_reason_words(tw_teller *teller, const tw_readings *readings);
 /* A sentence, or NULL for what is told elsewhere. */
 const char *tw_reading_words(tw_teller *teller, const tw_reading *reading);
@@ -116,8 +119,6 @@ const char *tw_reading_words(tw_teller *teller, const tw_reading *reading);
 void tw_say(tw_teller *teller, uint32_t depth, const tw_turn *about, const char *text);
 /* Tells of the path's nodes from this place in it down. */
 void tw_tell_path(tw_teller *teller, uint32_t from);
-void tw_tell_episode(tw_teller *teller, uint32_t depth, const tw_episode *episode);
-void tw_tell_readings(tw_teller *teller, uint32_t depth, const tw_turn *turn, tw_readings readings);
 
 /* NULL without memory. */
 json_t *tw_answer_as_json(tw_teller *teller);

@@ -12,15 +12,16 @@
 
 enum { MOST_READINGS = 24, LONGEST_OBJECT = 100 };
 
-/* Ends a text that fills its room with an ellipsis, between two characters. */
+/* Ends a text that fills its room with an ellipsis, between two characters or two fields. */
 static void mark_if_cut(char *text, size_t capacity) {
-    static const char ellipsis[] = "…";
     if (strlen(text) + 1 < capacity)
         return;
-    size_t end = capacity - sizeof ellipsis;
+    size_t end = capacity - sizeof ", …}";
+    const char *comma = *text == '{' ? memrchr(text, ',', end) : NULL;
     while (end && (text[end] & 0xC0) == 0x80)
         end--;
-    memcpy(text + end, ellipsis, sizeof ellipsis);
+    end = comma ? (size_t)(comma - text) : end;
+    snprintf(text + end, capacity - end, "%s", comma ? ", …}" : "…");
 }
 
 /* A message's stamp would take up the room that its content needs. */

@@ -25,8 +25,12 @@ const char *tw_title_words(tw_teller *teller, tw_node_id node) {
                                                                  : "";
     tw_readings literals = tw_literals_of(teller, node);
     for (uint32_t i = 0; i < literals.count && i < MOST_LITERALS; i++)
-        facts = TW_WORDS(teller, "%s%s%s=%s", facts, *facts ? ", " : "", literals.items[i].port,
-                         literals.items[i].value);
+        facts =
+            TW_WORDS(teller,
+                     literals.items[i].type == TW_TEXT && strpbrk(literals.items[i].value, " ,")
+                         ? "%s%s%s=\"%s\""
+                         : "%s%s%s=%s",
+                     facts, *facts ? ", " : "", literals.items[i].port, literals.items[i].value);
     if (!*facts)
         return tw_name_words(teller, node);
     return TW_WORDS(teller, "'%s' (%s%s)%s", info->name, facts,
@@ -58,15 +62,19 @@ static const char *running_words(tw_teller *teller, const tw_turn *turn) {
     return TW_WORDS(teller, "had been running since tick %" PRIu64, turn->began.tick);
 }
 
-const char *tw_answer_words(tw_teller *teller, const tw_turn *turn) {
-    const char *origin =
-        turn->was_forced ? " (a forced result)"
-        : turn->has_started && tw_replay_is_mock(teller->history.replay, turn->node) ? " (a mock)"
-                                                                                     : "";
+static const char *origin_words(const tw_teller *teller, const tw_turn *turn) {
+    if (turn->was_forced)
+        return " (a forced result)";
+    return turn->has_started && tw_replay_is_mock(teller->history.replay, turn->node) ? " (a mock)"
+                                                                                      : "";
+}
+
+const char *tw_answer_words(tw_teller *teller, const tw_turn *turn, const char *when) {
+    const char *origin = origin_words(teller, turn);
     if (turn->status == TW_RUNNING)
         return TW_WORDS(teller, "%s%s", running_words(teller, turn), origin);
     return TW_WORDS(teller, "%s%s%s%s", tw_status_words(turn->status),
-                    tw_when_words(teller, turn->answered),
+                    when ? when : tw_when_words(teller, turn->answered),
                     turn->has_started            ? ""
                     : turn->status == TW_SKIPPED ? " by a pre-condition"
                                                  : " by a pre-condition, without running",
@@ -151,7 +159,7 @@ const char *tw_kind_words(tw_teller *teller, const tw_turn *turn) {
 
 const char *tw_source_words(tw_teller *teller, const tw_turn *turn) {
     return TW_WORDS(teller, "%s %s%s", tw_name_words(teller, turn->node),
-                    tw_answer_words(teller, turn), tw_kind_words(teller, turn));
+                    tw_answer_words(teller, turn, NULL), tw_kind_words(teller, turn));
 }
 
 static const char *sibling_words(tw_teller *teller, const tw_halting *halting) {
@@ -193,13 +201,38 @@ static const char *halt_cause_words(tw_teller *teller, const tw_episode *episode
                     turn->halt == TW_HALT_FAILED ? "failed" : "moved on");
 }
 
-const char *tw_halt_words(tw_teller *teller, const tw_episode *episode) {
+const char *tw_halt_words(tw_teller *teller, const tw_episode *episode, const char *when) {
     const tw_outcome *outcome = &episode->outcome;
     bool names_leaf =
         outcome->source.node != outcome->own.node && outcome->source.status == TW_RUNNING;
     return TW_WORDS(teller, "was halted%s%s%s%s", names_leaf ? " in " : "",
                     names_leaf ? tw_name_words(teller, outcome->source.node) : "",
-                    tw_when_words(teller, outcome->own.halted), halt_cause_words(teller, episode));
+                    when ? when : tw_when_words(teller, outcome->own.halted),
+                    halt_cause_words(teller, episode));
+}
+
+const char *tw_episode_words(tw_teller *teller, const tw_episode *episode, const char *when) {
+    const tw_turn *own = &episode->outcome.own;
+    const tw_turn *source = &episode->outcome.source;
+    if (tw_was_halted(own))
+        return tw_halt_words(teller, episode, when);
+    const char *answer = tw_answer_words(teller, own, when);
+    if (source->node == own->node)
+        return TW_WORDS(teller, "%s%s", answer, tw_kind_words(teller, own));
+    const char *name = tw_name_words(teller, source->node);
+    bool is_plain = source->status == own->status && source->has_started &&
+                    !tw_has_children(teller, source->node);
+    if (is_plain && own->status != TW_FAILURE)
+        return TW_WORDS(teller, "%s, %s %s%s", answer,
+                        own->status == TW_RUNNING ? "and was in" : "ending with", name,
+                        origin_words(teller, source));
+    bool is_fixed = teller->history.places[own->node].has_fixed_result;
+    const char *link = own->status == TW_RUNNING ? "and"
+                       : is_fixed                ? "as it always does, after"
+                                                 : "because";
+    const char *source_when = source->answered.tick == own->answered.tick ? "" : NULL;
+    return TW_WORDS(teller, "%s, %s %s %s%s", answer, link, name,
+                    tw_answer_words(teller, source, source_when), tw_kind_words(teller, source));
 }
 
 static const char *report_named(const tw_readings *readings, const char *port) {
@@ -212,7 +245,7 @@ static const char *report_named(const tw_readings *readings, const char *port) {
 const char *tw_reason_words(tw_teller *teller, const tw_readings *readings) {
     const char *reason = report_named(readings, "reason");
     const char *details = report_named(readings, "details");
-    if (reason && details)
+    if (reason && details && !strstr(details, reason))
         return TW_WORDS(teller, "%s (%s)", details, reason);
     return details ? details : reason;
 }
@@ -222,7 +255,7 @@ static const char *writer_words(tw_teller *teller, const tw_last_write *write) {
         return TW_WORDS(teller, "written by '%s' at tick %" PRIu64,
                         tw_info_of(teller, write->node)->name, write->tick);
     if (!write->tick && !write->posted)
-        return "as it had been from the start";
+        return "set before the first tick";
     return TW_WORDS(teller, "%s before tick %" PRIu64,
                     write->posted ? "posted" : "written by the host", write->tick + 1);
 }
