@@ -45,6 +45,8 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_FOLD_SUBTREES] = {"--fold-subtrees", NULL, "show each SubTree as one node", false},
     [OPTION_RUN] = {"--run", "N", "take this run of the recording", false},
     [OPTION_TICK] = {"--tick", "N", "take this tick", false},
+    [OPTION_NODE] = {"--node", "NAME", "ask about this node: its name, type, path or #number",
+                     false},
     [OPTION_FROM] = {"--from", "TICK", "start at this tick", false},
     [OPTION_TO] = {"--to", "TICK", "end with this tick", false},
     [OPTION_PREFIX] = {"--prefix", "NAME", "start the C names with this, not with FILE's name",

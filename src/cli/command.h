@@ -37,6 +37,7 @@ typedef enum option_id {
     OPTION_FOLD_SUBTREES,
     OPTION_RUN,
     OPTION_TICK,
+    OPTION_NODE,
     OPTION_FROM,
     OPTION_TO,
     OPTION_PREFIX,
@@ -93,6 +94,7 @@ extern const cli_command run_command;
 extern const cli_command serve_command;
 extern const cli_command sim_command;
 extern const cli_command replay_command;
+extern const cli_command explain_command;
 extern const cli_command check_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;

@@ -8,6 +8,7 @@
 #include <tickwood/program.h>
 
 #include "cli/checkpoint.h"
+#include "cli/explain_failure.h"
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/output.h"
@@ -42,6 +43,8 @@ typedef struct tree_run {
     bool stopping; /* the executor's last halts, which are not traced */
     run_checkpoint checkpoint;
     run_watch watch;
+    bool is_repeatable;
+    run_memory memory; /* for explaining a failure, where there is no file */
     tick_trace trace;
     tree_view *view; /* or NULL */
     tw_progress progress;
@@ -152,7 +155,7 @@ static exit_status begin(tree_run *run, const command_line *line) {
                     : run->paced                    ? PACED_VIRTUAL_TIME
                                                     : UNPACED;
     return sim_run_begin(&run->simulation, line) &&
-                   watch_open(&run->watch, line, &run->robot, pace) &&
+                   watch_open(&run->watch, line, &run->robot, pace, &run->memory) &&
                    watch_instance(&run->watch, run->instance) &&
                    checkpoint_start(checkpoint, run->instance)
                ? STATUS_SUCCESS
@@ -309,11 +312,51 @@ static int conclude(tree_run *run, bool faultless) {
                                                                      : STATUS_SUCCESS;
 }
 
+/* False if a goal may still be running. */
+static bool take_apart(tree_run *run) {
+    tw_program_destroy(run->program);
+    bool all_ended = robot_close(&run->robot);
+    tw_player_destroy(run->player);
+    tw_scenario_destroy(run->scenario);
+    trace_fini(&run->trace);
+    free_settings(&run->settings);
+    return all_ended;
+}
+
+/* A run that can be repeated need not pay for a recorder until it has failed. It has said all that
+ * it has to say, so this time it is silent. */
+static void repeat_to_explain(const tree_run *failed, command_line line) {
+    tree_run run = {.in_process = failed->in_process};
+    line.options[OPTION_PICTURE].count = 0;
+    int errors = mute_errors();
+    if (prepare(&run, &line) && begin(&run, &line) == STATUS_SUCCESS) {
+        memory_open(&run.memory, run.instance, true);
+        play_scenario(&run);
+    }
+    tw_instance_destroy(run.instance);
+    take_apart(&run);
+    unmute_errors(errors);
+    memory_close(&run.memory, run.progress.ticks == failed->progress.ticks &&
+                                  run.progress.status == failed->progress.status);
+}
+
+static void explain_failure(tree_run *run, const command_line *line, bool has_failed) {
+    const char *path = option_value(line, OPTION_RECORD);
+    if (has_failed)
+        output_drain();
+    memory_close(&run->memory, has_failed);
+    if (has_failed && path)
+        explain_failure_in(path);
+    else if (has_failed && run->is_repeatable)
+        repeat_to_explain(run, *line);
+}
+
 static int run_tree(const command_line *line) {
     tree_run run = {.traced = option_value(line, OPTION_TRACE) != NULL,
                     .on_network = option_value(line, OPTION_ROS) != NULL};
     run.in_process = option_value(line, OPTION_SIM) && !run.on_network;
     int status = STATUS_BAD_INPUT;
+    bool has_failed = false;
     if (run.traced)
         output_reserve();
     if (prepare(&run, line)) {
@@ -322,6 +365,9 @@ static int run_tree(const command_line *line) {
         status = begin(&run, line);
     }
     if (status == STATUS_SUCCESS) {
+        run.is_repeatable = !run.paced && !run.watch.recorder && has_only_fixed_inputs(line);
+        if (!run.is_repeatable && !run.watch.recorder)
+            memory_open(&run.memory, run.instance, !run.paced);
         /* The view could scroll the console's address away. */
         if (run.paced && !run.traced && !run.watch.console && view_is_possible())
             run.view = view_open(run.program, run.instance);
@@ -329,21 +375,19 @@ static int run_tree(const command_line *line) {
         run.report = need_memory(open_memstream(&run.faults, &run.faults_size));
         (run.player ? play_scenario : run_on_the_clock)(&run);
         status = conclude(&run, shut_down(&run));
+        has_failed =
+            run.progress.ticks && (status == STATUS_TREE_FAILED || run.progress.status == TW_ERROR);
     }
     guard_instance(NULL);
     tw_instance_destroy(run.instance);
     if (!watch_finish(&run.watch) && status < STATUS_BAD_INPUT)
         status = STATUS_RUN_TIME_ERROR;
-    tw_program_destroy(run.program);
-    if (!robot_close(&run.robot) && status != STATUS_BAD_INPUT)
+    if (!take_apart(&run) && status != STATUS_BAD_INPUT)
         status = STATUS_RUN_TIME_ERROR;
+    explain_failure(&run, line, has_failed && !stop_signal);
     if (status != STATUS_BAD_INPUT)
         console_linger(run.watch.console);
     watch_close(&run.watch);
-    tw_player_destroy(run.player);
-    tw_scenario_destroy(run.scenario);
-    trace_fini(&run.trace);
-    free_settings(&run.settings);
     return status;
 }
 

@@ -102,7 +102,7 @@ static int serve(const command_line *line) {
     if (read_load_options(line, &load) && check_sim_options(line) &&
         robot_open(&link, line, TW_ROS_BEST,
                    stands_alone(line) ? "bt_action_server" : "bt_navigator") &&
-        watch_open(&watch, line, &link, LIVE))
+        watch_open(&watch, line, &link, LIVE, NULL))
         status = serve_until_stopped(&link, line, load, &watch);
     if (!watch_finish(&watch) && status == STATUS_SUCCESS)
         status = STATUS_RUN_TIME_ERROR;

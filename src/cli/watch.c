@@ -72,10 +72,12 @@ static void pass_on(void *context, const void *bytes, size_t size) {
         tw_groot2_feed(watch->groot2, bytes, size);
     if (watch->console)
         tw_console_feed(watch->console, bytes, size);
+    if (watch->memory)
+        memory_follow(watch->memory, bytes, size);
 }
 
-bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot,
-                run_pace pace) {
+bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
+                run_memory *memory) {
     *watch = (run_watch){0};
     tw_recorder_options options = {.waits = pace == UNPACED, .context = watch};
     tw_recording_error error;
@@ -91,6 +93,7 @@ bool watch_open(run_watch *watch, const command_line *line, const robot_link *ro
     options.follow = watch->debugger ? pass_on : NULL;
     if (!options.path && !options.follow)
         return !options.node_times || print_error(NULL, "--node-times needs --record FILE");
+    watch->memory = options.path ? NULL : memory;
     watch->recorder = tw_recorder_create(&options, &error);
     watch->world = sim_notes_start(robot->ros, robot->sim, watch->recorder);
     return watch->recorder || print_error(NULL, "%s", error.text);

@@ -6,6 +6,7 @@
 
 #include "cli/console.h"
 #include "cli/debugging.h"
+#include "cli/explain_failure.h"
 #include "cli/robot.h"
 #include "cli/sim_notes.h"
 
@@ -22,12 +23,15 @@ typedef struct run_watch {
     const struct lttng_module *tracepoints;
     tw_console *console;
     sim_notes *world;
+    run_memory *memory;
 } run_watch;
 
 typedef enum run_pace { UNPACED, PACED_VIRTUAL_TIME, LIVE } run_pace;
 
-/* False after a message; it is then still to be closed. It must not move. */
-bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace);
+/* False after a message; it is then still to be closed. It must not move. `memory`, which may be
+ * NULL, gets a recording that goes to no file. */
+bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
+                run_memory *memory);
 /* Before the instance's first tick, each of which must pass the debugger's gate. */
 bool watch_instance(run_watch *watch, tw_instance *instance);
 /* Once the instance has been destroyed, where another may follow. */

@@ -47,7 +47,8 @@ class UsageTest(CommandTest):
 
     def test_every_command_has_help_and_the_manual_has_its_options(self):
         manual = (DOCS / "commands.md").read_text(encoding="utf-8")
-        for command in ("run", "serve", "sim", "check", "nodes", "render", "export", "profile"):
+        reports = "explain", "render", "export", "profile"
+        for command in ("run", "serve", "sim", "check", "nodes", *reports):
             self.assertIn(f"\n  {command} ", self.tickwood("--help").stdout)
             text = self.tickwood(command, "--help").stdout
             self.assertIn(f"Usage: tickwood {command} ", text)

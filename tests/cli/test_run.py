@@ -1,6 +1,7 @@
 """`run`: its options, its trace and its exit statuses."""
 
 import os
+import re
 import unittest
 
 from harness import (
@@ -19,6 +20,10 @@ FAULTY = '<Parallel><Work/><Script code="x := never_set"/></Parallel>'
 
 class RealClockTest(CommandTest):
     def test_the_result_is_the_last_line_and_the_exit_status(self):
+        why = (
+            "The tree failed at tick 1 (0 s), because 'AlwaysFailure' failed.\n"
+            "  The path: AlwaysFailure  (tree.xml:1)\n"
+        )
         for body, line, status in (
             ("<AlwaysSuccess/>", "SUCCESS after 1 tick\n", 0),
             ("<AlwaysFailure/>", "FAILURE after 1 tick\n", TREE_FAILED),
@@ -26,7 +31,8 @@ class RealClockTest(CommandTest):
         ):
             with self.subTest(body):
                 done = self.run_tree(body, status=status)
-                self.assertEqual((done.stdout, done.stderr), (line, ""))
+                errors = re.sub(r"\([\d.]+ s\)", "(0 s)", done.stderr)
+                self.assertEqual((done.stdout, errors), (line, why if status else ""))
 
     def test_a_node_can_ask_for_a_tick_before_the_period_ends(self):
         body = '<Repeat num_cycles="3"><Sleep msec="2"/></Repeat>'

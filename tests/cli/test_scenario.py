@@ -49,7 +49,11 @@ class MocksTest(CommandTest):
         done = self.run_tree(
             '<Work name="odd"/>', "mocks: {odd: FAILURE, Work: SUCCESS}", status=TREE_FAILED
         )
-        self.assertEqual(done.stderr, "")
+        self.assertEqual(
+            done.stderr,
+            "The tree failed at tick 1 (0 s), because 'odd' failed (a mock).\n"
+            "  The path: odd  (tree.xml:1)\n",
+        )
 
     def test_a_mock_replaces_built_ins_and_plugins_and_takes_any_port(self):
         body = '<Sequence><AlwaysFailure/><Move to="{goal}" speed="2"/></Sequence>'

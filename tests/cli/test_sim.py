@@ -160,12 +160,13 @@ class PanelTest(TerminalTest):
 
 
 class MissionTest(CommandTest):
-    def mission(self, name, changes=None, **options):
-        """Gives the summary and the picture's texts."""
+    def mission(self, name, changes=None, cause=None, **options):
+        """Gives the summary and the picture's texts. A failure must name its cause."""
         world = self.write("world.yaml", changes) if changes else MISSIONS / f"{name}.yaml"
         arguments = ["--nodes", MISSIONS / "nodes.yaml", "--world", world, "--picture", "run.svg"]
         done = self.tickwood("run", MISSIONS / f"{name}.xml", "--sim", *arguments, **options)
-        self.assertEqual(done.stderr, "")
+        why = rf"The tree failed at .*, because '{cause}' failed: .*\n(  .*\n){{1,4}}"
+        self.assertRegex(done.stderr, rf"\A{why if cause else ''}\Z")
         self.assertIn(" 0 collisions", done.stdout)
         self.assertNotRegex(done.stdout, "\nT[A-Z]")
         return done.stdout, "\n".join(texts(self.folder / "run.svg"))
@@ -191,7 +192,7 @@ class MissionTest(CommandTest):
 
     def test_a_delivery_that_nobody_takes_fails(self):
         nobody = "signals: {cargo_loaded: {}, user_present: {after: 1000}}\nobstacles: []"
-        summary, _ = self.mission("delivery", nobody, status=TREE_FAILED)
+        summary, _ = self.mission("delivery", nobody, "WaitForDoorOrUser", status=TREE_FAILED)
         self.assertRegex(summary, r"kitchen .*\n.* user_present/wait: the signal did not come")
 
     def test_the_patrol_breaks_off_to_charge(self):
@@ -203,12 +204,14 @@ class MissionTest(CommandTest):
         summary, picture = self.mission("docking")
         self.assertRegex(summary, "Robot at dock .* 1 recovery, .* and charging")
         self.assert_story(picture, "the contacts miss", "backup", "dock: charging")
-        summary, _ = self.mission("docking", "dock: {misses: 3}", status=TREE_FAILED)
+        summary, _ = self.mission("docking", "dock: {misses: 3}", "IsCharging", status=TREE_FAILED)
         self.assertNotIn("charging", summary)
 
     def test_the_door_is_asked_again(self):
         summary, picture = self.mission("door")
         self.assertIn("Robot at lab ", summary)
         self.assert_story(picture, "door: ignores a request", "door: opens", "lab: reached")
-        summary, _ = self.mission("door", "door: {ignores: 3}\nobstacles: []", status=TREE_FAILED)
+        summary, _ = self.mission(
+            "door", "door: {ignores: 3}\nobstacles: []", "Timeout", status=TREE_FAILED
+        )
         self.assertIn("Robot at lab_door ", summary)

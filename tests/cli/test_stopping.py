@@ -50,7 +50,11 @@ class StoppingTest(CommandTest):
         body = '<ReactiveSequence><Sense {}/><ScriptCondition code="ok"/><Move/></ReactiveSequence>'
         flags = ("--period", "86400000", "--set", "ok=true")
         done = self.run_tree(body.format('safe="{ok}"'), None, *flags, status=TREE_FAILED)
-        self.assertEqual(done.stderr, "started\nhalted\nstopped\n")
+        self.assertRegex(
+            done.stderr,
+            r"\Astarted\nhalted\nstopped\nThe tree failed at tick (\d+) .*\n  The path: .*\n"
+            r"  Its code is `ok`.\n  \{ok\} was false, posted before tick \1.\n\Z",
+        )
         done = self.run_tree(body.format(""), None, *flags, status=RUN_TIME_ERROR)
         self.assertRegex(done.stderr, "^started\nhalted\nstopped\n.*no such entry")
 

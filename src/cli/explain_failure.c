@@ -1,0 +1,99 @@
+#include "cli/explain_failure.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "observe/explain.h"
+
+enum { MEMORY_SIZE = 8 << 20 };
+
+void memory_follow(void *context, const void *bytes, size_t size) {
+    run_memory *memory = context;
+    if (!memory->has_begun)
+        memory->recording = tw_recording_create(MEMORY_SIZE);
+    memory->has_begun = true;
+    if (memory->recording)
+        tw_recording_append(memory->recording, bytes, size);
+}
+
+void memory_open(run_memory *memory, tw_instance *instance, bool on_virtual_time) {
+    tw_recording_error error;
+    tw_recorder_options options = {
+        .waits = on_virtual_time, .context = memory, .follow = memory_follow};
+    memory->recorder = tw_recorder_create(&options, &error);
+    if (memory->recorder)
+        tw_recorder_attach(memory->recorder, instance, &error);
+}
+
+static void print_brief(tw_recording *recording) {
+    tw_recording_error error;
+    size_t count = recording ? tw_recording_run_count(recording) : 0;
+    if (!count)
+        return;
+    const tw_recorded_run *run = tw_recording_run_at(recording, count - 1);
+    tw_replay *replay = tw_replay_open(recording, run->number, &error);
+    json_t *answer =
+        replay ? tw_answer_question(replay, (tw_question){run->last_tick, TW_NO_NODE}) : NULL;
+    const json_t *lines = json_object_get(answer, "brief");
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        fprintf(stderr, "%s%s\n", i ? "  " : "", json_string_value(json_array_get(lines, i)));
+    json_decref(answer);
+    tw_replay_close(replay);
+}
+
+void memory_close(run_memory *memory, bool explains) {
+    tw_recording_error error;
+    tw_recorder_destroy(memory->recorder, &error);
+    if (explains)
+        print_brief(memory->recording);
+    tw_recording_close(memory->recording);
+}
+
+static bool is_plain_file(const char *path) {
+    struct stat file;
+    return !stat(path, &file) && S_ISREG(file.st_mode);
+}
+
+void explain_failure_in(const char *path) {
+    tw_recording_error error;
+    tw_recording *recording = is_plain_file(path) ? tw_recording_open(path, &error) : NULL;
+    print_brief(recording);
+    tw_recording_close(recording);
+}
+
+static bool are_plain_files(const word_list *paths) {
+    for (size_t i = 0; i < paths->count; i++)
+        if (!is_plain_file(paths->words[i]))
+            return false;
+    return true;
+}
+
+bool has_only_fixed_inputs(const command_line *line) {
+    static const option_id files[] = {OPTION_SCENARIO, OPTION_WORLD, OPTION_INCLUDE, OPTION_NODES};
+    static const option_id others[] = {OPTION_PLUGIN, OPTION_CHECKPOINT, OPTION_ROS_ARGS,
+                                       OPTION_LTTNG};
+    bool are_fixed = are_plain_files(&line->operands);
+    for (size_t i = 0; i < TW_COUNT(files); i++)
+        are_fixed = are_fixed && are_plain_files(&line->options[files[i]]);
+    for (size_t i = 0; i < TW_COUNT(others); i++)
+        are_fixed = are_fixed && !line->options[others[i]].count;
+    return are_fixed;
+}
+
+int mute_errors(void) {
+    int errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int nowhere = errors < 0 ? -1 : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere >= 0) {
+        dup2(nowhere, STDERR_FILENO);
+        close(nowhere);
+    }
+    return errors;
+}
+
+void unmute_errors(int errors) {
+    if (errors >= 0) {
+        dup2(errors, STDERR_FILENO);
+        close(errors);
+    }
+}

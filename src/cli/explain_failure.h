@@ -1,0 +1,32 @@
+/* The few lines in which a failed run says why, from a recording of its last part in memory. */
+#ifndef TW_CLI_EXPLAIN_FAILURE_H
+#define TW_CLI_EXPLAIN_FAILURE_H
+
+#include "cli/command.h"
+#include "observe/recording.h"
+
+/* Starts as all zeros, and then does nothing. */
+typedef struct run_memory {
+    tw_recorder *recorder;
+    tw_recording *recording;
+    bool has_begun;
+} run_memory;
+
+/* Before the instance's first tick. A run that cannot be recorded goes on without. */
+void memory_open(run_memory *memory, tw_instance *instance, bool on_virtual_time);
+/* In place of that, another recorder's `follow` may pass on to this. */
+void memory_follow(void *context, const void *bytes, size_t size);
+/* After the instance has been destroyed, and any other recorder. */
+void memory_close(run_memory *memory, bool explains);
+
+/* Explains the last run of a recording that was written to a file. */
+void explain_failure_in(const char *path);
+
+/* Whether a run on virtual time would go the same way again: it has no plugin, checkpoint or
+ * tracepoints, and reads no pipe. */
+bool has_only_fixed_inputs(const command_line *line);
+/* Standard error is discarded from the first to the second, which takes what that returned. */
+int mute_errors(void);
+void unmute_errors(int errors);
+
+#endif
