@@ -10,7 +10,8 @@ cmake --preset $(1) --log-level=WARNING
 cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
-.PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros lint format clean
+.PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
+  lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -26,7 +27,7 @@ demo: all
 	@echo "The picture of the run is build/delivery.svg"
 
 test:
-	$(call build,test,test)
+	$(call build,test,web)
 	ctest --preset test --parallel $(JOBS)
 
 # Only the part of `test` that runs over real DDS.
@@ -56,6 +57,10 @@ bench-ros:
 	$(call build,test,test,--target tickwood_cli tickwood-ros-server)
 	tests/dds/isolated python3 -B bench/ros/compare.py --tickwood build/tickwood \
 	  --server build/bench/tickwood-ros-server $(BENCH_FLAGS)
+
+bench-console:
+	$(call build,test,web,--target tickwood_cli)
+	TICKWOOD=build/tickwood tests/web/run bench
 
 lint:
 	$(call build,strict,lint)

@@ -9,6 +9,7 @@ export default [
     {
         rules: {
             eqeqeq: 'error',
+            'max-len': ['error', 100],
             'no-eval': 'error',
             'no-implied-eval': 'error',
             'no-new-func': 'error',

@@ -1,4 +1,4 @@
-# What scripts/lint and scripts/format share. Source it from the project's root.
+# What the project's scripts share. Most of it works from the project's root.
 # shellcheck shell=bash
 
 # Prints the project's files that pass these tests of find's, each ending in a NUL.
@@ -36,4 +36,25 @@ run_ruff() {
         micromamba create --quiet --yes --no-deps --prefix "$own" --channel conda-forge 'ruff=0.16'
     fi
     "$own/bin/ruff" "$@"
+}
+
+# The packages that check and test the console's pages.
+install_web_tools() {
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+        npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+}
+
+# Playwright needs it.
+has_recent_node() {
+    node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'
+}
+
+# Ends a test that lacks something, with the status that CTest takes for a skip.
+skip_test() {
+    if [[ -n ${TICKWOOD_SKIP_NOTHING:-} ]]; then
+        echo "error: this test needs $1" >&2
+        exit 1
+    fi
+    echo "skipped: this test needs $1" >&2
+    exit 77
 }

@@ -15,6 +15,8 @@ const filter = find('filter', HTMLInputElement);
 const body = find('entries', HTMLTableSectionElement);
 /** @type {number[]} */
 let listed = [];
+/** @type {number[]} */
+let standings = [];
 
 /** @param {number} entry */
 function togglePlot(entry) {
@@ -37,19 +39,44 @@ function makeRow(tree, entry) {
         element('th', { scope: 'row', title: `${name}: ${tree.entries[entry].type}` }, name),
         element('td', { className: 'value' }),
         element('td', { className: 'muted' }),
+        element('td', { className: 'muted' }),
         element('td', {}, toggle),
     );
+}
+
+/**
+ * First what the run has written, then what it began with, then nodes' own entries, then blanks.
+ * @param {number} entry
+ */
+function standing(entry) {
+    const { tree, values } = state;
+    const value = values.get(entry);
+    const owner = tree?.nodes[tree.entries[entry].owner ?? -1];
+    if (!value?.text) return 3;
+    if (owner && owner.kind !== 'subtree') return 2;
+    return value.tick ? 0 : 1;
+}
+
+/** An entry only ever moves up, so that rows keep still while ticks go by. */
+function rankEntries() {
+    let hasMoved = false;
+    standings.forEach((known, entry) => {
+        standings[entry] = Math.min(known, standing(entry));
+        hasMoved ||= standings[entry] !== known;
+    });
+    if (hasMoved) chooseRows();
 }
 
 function chooseRows() {
     const { tree } = state;
     if (!tree) return;
     const wanted = filter.value.trim().toLowerCase();
-    const fitting = [...tree.entries.keys()].filter((entry) =>
-        tree.entryName(entry).toLowerCase().includes(wanted),
-    );
+    const fitting = [...tree.entries.keys()]
+        .filter((entry) => tree.entryName(entry).toLowerCase().includes(wanted))
+        .sort((a, b) => standings[a] - standings[b]);
     listed = fitting.slice(0, MOST_ROWS);
-    body.replaceChildren(...listed.map((entry) => makeRow(tree, entry)));
+    fill(body, `${tree.fingerprint} ${listed}`, () => listed.map((entry) => makeRow(tree, entry)));
+    part('entry-table').hidden = !listed.length;
     const more = fitting.length - listed.length;
     const none = wanted ? 'No entry matches.' : 'This tree has no entries.';
     const rest = more ? `${count(more)} more; filter to see them.` : '';
@@ -62,10 +89,10 @@ function chooseRows() {
  * @param {number} entry
  */
 function showValue(row, entry) {
-    const [, valueCell, writerCell, plotCell] = row.cells;
+    const [, valueCell, writerCell, tickCell, plotCell] = row.cells;
     const { text = null, number, writer = null, tick = 0 } = state.values.get(entry) ?? {};
     const isFraction = number !== undefined && !Number.isInteger(number);
-    setText(valueCell, isFraction ? brief(number) : (text ?? '–'));
+    setText(valueCell, isFraction ? brief(number) : text === '' ? '""' : (text ?? '–'));
     valueCell.title = text ?? 'No value';
     row.classList.toggle('fresh', tick > 0 && tick === state.frame?.tick);
     const name = writer === null ? (tick ? 'host' : 'start') : `${state.tree?.nodes[writer].name}`;
@@ -73,7 +100,7 @@ function showValue(row, entry) {
         if (text === null) return [];
         return [writer === null ? name : link(name, () => reveal(writer))];
     });
-    writerCell.title = tick ? `${name}, at tick ${count(tick)}` : '';
+    setText(tickCell, tick ? count(tick) : '');
     const toggle = /** @type {HTMLElement} */ (plotCell.firstElementChild);
     toggle.hidden = number === undefined && !state.plotted.includes(entry);
     toggle.ariaPressed = String(state.plotted.includes(entry));
@@ -84,6 +111,11 @@ function showValues() {
 }
 
 export function startBlackboard() {
-    filter.addEventListener('input', watch(['tree'], chooseRows));
+    filter.addEventListener('input', chooseRows);
+    watch(['tree'], () => {
+        standings = state.tree?.entries.map((_, entry) => standing(entry)) ?? [];
+        chooseRows();
+    });
+    watch(['values'], rankEntries);
     watch(['frame', 'plotted'], showValues);
 }

@@ -10,10 +10,11 @@ import { changed } from './state.js';
 /** @import {Diagram} from './diagram.js' */
 /** @import {Surface} from './surface.js' */
 
-const MARGIN = 22;
+const MARGIN = 16;
+const FOLD_WIDTH = 40;
 const LARGEST_ZOOM = 2.5;
-const LARGEST_FIT = 1.1;
-const READABLE_ZOOM = 0.85;
+const LARGEST_FIT = 1;
+const READABLE_ZOOM = 0.8;
 const GLIDE_SHARE = 0.25;
 
 const reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
@@ -37,8 +38,13 @@ export class Camera {
         this.diagram = diagram;
     }
 
+    /** Room for the count beside a folded node. */
+    get #overhang() {
+        return this.diagram.tree.folded.size ? FOLD_WIDTH : 0;
+    }
+
     get #zoomToFitAcross() {
-        return Math.max(1, this.surface.width - 2 * MARGIN) / (this.diagram.width + MARGIN);
+        return Math.max(1, this.surface.width - 2 * MARGIN) / (this.diagram.width + this.#overhang);
     }
 
     get #zoomToFit() {
@@ -133,7 +139,10 @@ export class Camera {
         const isAcross = this.screenX(x) >= 0 && this.screenX(x + width) <= this.surface.width;
         const isDown = Math.abs(y - this.y) * this.zoom <= (this.surface.height - MARGIN) / 2;
         if (isAcross && isDown) return;
-        const reach = Math.min(this.surface.width / 2 / this.across - MARGIN, this.diagram.width / 2);
+        const reach = Math.min(
+            this.surface.width / 2 / this.across - MARGIN,
+            this.diagram.width / 2,
+        );
         const middle = clamp(x + width / 2, reach, this.diagram.width - reach);
         this.#goal = { x: isAcross ? this.x : middle, y: isDown ? this.y : y };
     }
@@ -154,7 +163,7 @@ export class Camera {
     advance() {
         if (this.isFitted) {
             this.zoom = this.#zoomToFit;
-            this.x = (this.diagram.width + MARGIN) / 2;
+            this.x = (this.diagram.width + this.#overhang) / 2;
             this.y = this.diagram.height / 2;
         } else if (this.#goal) {
             const { x, y } = this.#goal;

@@ -9,7 +9,10 @@ import { font, themed } from './theme.js';
 /** @import {Mark, TreeNode} from './protocol.js' */
 /** @import {TreeModel} from './tree_model.js' */
 
-/** @typedef {{x: number, y: number, width: number, height: number, scale: number}} Box `y` is its middle. */
+/**
+ * On the screen; `y` is its middle.
+ * @typedef {{x: number, y: number, width: number, height: number, scale: number}} Box
+ */
 
 /** On the screen. A lower node is drawn as a bar. */
 export const LEAST_CARD_HEIGHT = 13;
@@ -70,21 +73,21 @@ export function traceCard(context, { x, y, width, height, scale }, node, grown =
  * @param {TreeNode} node
  */
 function drawLabel(context, { x, y, width, height, scale }, node) {
-    /** @type {(text: string, size: number, weight: number, colour: string, down: number) => void} */
-    const write = (text, size, weight, colour, down) => {
+    /** @type {(text: string, size: number, weight: number, ink: string, down: number) => void} */
+    const write = (text, size, weight, ink, down) => {
         // In steps, because each new size is slow to prepare.
         const inFont = font(Math.floor(Math.min(size * scale, height - 3) * 4) / 4, weight);
         const room = width - (CARD.textLeft + CARD.textRight) * scale;
         context.font = inFont;
-        context.fillStyle = themed(colour);
+        context.fillStyle = themed(ink);
         const kept = shorten(context, text, inFont, room);
         context.fillText(kept, x + CARD.textLeft * scale, y + down * scale, room);
     };
     if (CARD.nameSize * scale < LEAST_TEXT_SIZE) return;
     const type = node.kind === 'subtree' ? `SubTree ${node.type}` : node.type;
-    const hasTwoLines = node.type !== node.name && height >= 30 * scale;
-    write(node.name, CARD.nameSize, 600, 'text', hasTwoLines ? -6 : 0.5);
-    if (hasTwoLines) write(type, CARD.typeSize, 400, 'muted', 8.5);
+    const hasTwoLines = node.type !== node.name && height >= 34 * scale;
+    write(node.name, CARD.nameSize, 500, 'text', hasTwoLines ? -6.5 : 1);
+    if (hasTwoLines) write(type, CARD.typeSize, 400, 'muted', 9.5);
 }
 
 /**
@@ -107,7 +110,12 @@ export function drawCard(context, box, tree, node) {
 
     const size = Math.min(16 * scale, height - 3);
     const colour = isLit ? tone : themed('muted');
-    drawIcon(context, kindIcon(tree.nodes[node]), { x: x + 16 * scale, y, size: 0.9 * size, colour });
+    drawIcon(context, kindIcon(tree.nodes[node]), {
+        x: x + 16 * scale,
+        y,
+        size: 0.9 * size,
+        colour,
+    });
     drawLabel(context, box, tree.nodes[node]);
     if (status === STATUSES.i) return;
 

@@ -18,12 +18,15 @@ let retryMs = FIRST_RETRY_MS;
  * @param {Protocol.Command} command
  */
 export function send(command) {
+    const moves = command.type === 'follow' || (command.type === 'seek' && !command.playing);
+    if (moves) update({ isPlaying: false });
     if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
 }
 
 /** @param {number} tick */
 export function seek(tick) {
-    if (state.tree) send({ type: 'seek', run: state.tree.run, tick: Math.max(0, Math.round(tick)) });
+    if (state.tree)
+        send({ type: 'seek', run: state.tree.run, tick: Math.max(0, Math.round(tick)) });
 }
 
 /** @param {number[]} entries */
@@ -35,7 +38,9 @@ export function plot(entries) {
 /** @param {Protocol.Hello} hello */
 function greet(hello) {
     if (hello.protocol !== PROTOCOL) {
-        update({ refusal: { type: 'error', text: 'This page is for another version. Reload it.' } });
+        update({
+            refusal: { type: 'error', text: 'This page is for another version. Reload it.' },
+        });
     }
     retryMs = FIRST_RETRY_MS;
     update({ hello, connection: 'open' });
@@ -96,7 +101,7 @@ export function connect() {
     socket = new WebSocket(address);
     socket.addEventListener('message', (event) => receive(JSON.parse(event.data)));
     socket.addEventListener('close', () => {
-        update({ connection: 'lost' });
+        update({ connection: 'lost', isPlaying: false });
         setTimeout(connect, retryMs);
         retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
     });

@@ -27,18 +27,17 @@ function showPause() {
 
 function showNodeControls() {
     const { hello, tree, selected, connection } = state;
-    part('node-controls').hidden = hello?.mode !== 'live';
     if (!hello || !tree || selected === null) return;
-    const isLeaf = !tree.children[selected].length;
+    const isLiveLeaf = hello.mode === 'live' && !tree.children[selected].length;
     button('breakpoint').disabled = connection !== 'open';
     button('breakpoint').ariaPressed = String(selectedMark()?.breaks ?? false);
-    force.hidden = !isLeaf;
+    force.hidden = !isLiveLeaf;
     force.disabled = connection !== 'open' || !hello.canForce;
     force.value = forcedChoice();
     button('apply-force').hidden = true;
     const notes = [
         hello.pauseHalts && 'A breakpoint halts every running action before it pauses.',
-        isLeaf && !hello.canForce && 'Forcing is off: start Tickwood with --allow-control.',
+        isLiveLeaf && !hello.canForce && 'Forcing is off: start Tickwood with --allow-control.',
     ];
     setText(part('control-note'), notes.filter(Boolean).join(' '));
 }
@@ -60,7 +59,7 @@ function applyForce() {
 let lastCause = null;
 
 function revealCause() {
-    const cause = state.debug?.paused ? state.debug.cause : null;
+    const cause = state.debug?.cause ?? null;
     if (cause !== null && cause !== lastCause && state.tree?.nodes[cause]) reveal(cause);
     lastCause = cause;
 }

@@ -28,14 +28,20 @@ function show() {
     const file = tree.files[node.file ?? -1];
     const position = file && `${file.split('/').at(-1)}:${node.line}:${node.column}`;
     setText(part('node-name'), node.name);
-    setText(part('node-origin'), [`${node.type} ${node.kind}`, position].filter(Boolean).join(' · '));
+    setText(
+        part('node-origin'),
+        [`${node.type} ${node.kind}`, position].filter(Boolean).join(' · '),
+    );
     part('node-origin').title = file ?? '';
     showBadge(part('node-status'), statusOf(selected));
 
     const ports = node.ports ?? [];
     part('ports').hidden = !ports.length;
-    fill(part('ports'), node, () => ports.map(portRow));
-    part('ports').querySelectorAll('td').forEach((cell, index) => setText(cell, portText(ports[index])));
+    setText(part('port-count'), String(ports.length));
+    fill(part('port-rows'), node, () => ports.map(portRow));
+    part('ports')
+        .querySelectorAll('td')
+        .forEach((cell, index) => setText(cell, portText(ports[index])));
 }
 
 export function startDetails() {

@@ -6,10 +6,10 @@ import { font } from './theme.js';
 
 /** @import {TreeModel} from './tree_model.js' */
 
-export const CARD = { height: 38, textLeft: 30, textRight: 28, nameSize: 13, typeSize: 11 };
-export const ROW = 46;
-export const COLUMN_GAP = 30;
-const WIDEST_TEXT = 190;
+export const CARD = { height: 42, textLeft: 29, textRight: 28, nameSize: 15, typeSize: 12 };
+export const ROW = 51;
+export const COLUMN_GAP = 24;
+const WIDEST_TEXT = 230;
 
 const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(1, 1).getContext('2d')
@@ -63,8 +63,14 @@ export class Diagram {
     /** @param {Column} column */
     #placeColumn(column) {
         const nodes = column.nodes.map((node) => this.tree.nodes[node]);
-        const names = widest(nodes.map((node) => node.name), font(CARD.nameSize, 600));
-        const types = widest(nodes.map((node) => node.type), font(CARD.typeSize));
+        const names = widest(
+            nodes.map((node) => node.name),
+            font(CARD.nameSize, 500),
+        );
+        const types = widest(
+            nodes.map((node) => node.type),
+            font(CARD.typeSize),
+        );
         const text = clamp(Math.max(names, types) + 4, 40, WIDEST_TEXT);
         column.x = this.width;
         column.width = Math.ceil(CARD.textLeft + text + CARD.textRight);
@@ -88,7 +94,7 @@ export class Diagram {
      */
     indexAt(column, y) {
         let low = 0;
-        for (let high = column.nodes.length; low < high; ) {
+        for (let high = column.nodes.length; low < high;) {
             const middle = (low + high) >> 1;
             if (this.y[column.nodes[middle]] < y) low = middle + 1;
             else high = middle;

@@ -38,28 +38,47 @@ function ask() {
 }
 
 /**
- * The sentence, with its node's name as a link: in its place, or else after it.
- * @param {Sentence} sentence
+ * Puts an element in place of the first mention of some words.
+ * @param {(Node | string)[]} parts
+ * @param {string} words
+ * @param {Node} replacement
  */
-function linkNode({ text, node }) {
-    const name = state.tree?.nodes[node ?? -1]?.name;
-    if (node === null || !name) return [text];
-    const toNode = link(name, () => reveal(node));
-    const at = text.indexOf(name);
-    if (at < 0) return [text, toNode];
-    toNode.classList.add('inline');
-    return [text.slice(0, at), toNode, text.slice(at + name.length)];
+function replaceWords(parts, words, replacement) {
+    const index = parts.findIndex((each) => typeof each === 'string' && each.includes(words));
+    if (index < 0) return false;
+    const text = String(parts[index]);
+    const at = text.indexOf(words);
+    parts.splice(index, 1, text.slice(0, at), replacement, text.slice(at + words.length));
+    return true;
 }
 
 /**
+ * Its node and its tick become links: where it names them, or else after it, if they are news.
  * @param {Sentence} sentence
- * @param {Explanation} answer
+ * @param {Sentence | undefined} previous
+ * @param {number} shownTick
  */
-function sentenceItem(sentence, answer) {
-    const { tick, depth } = sentence;
-    const item = element('li', {}, ...linkNode(sentence));
+function sentenceItem({ text, depth, node, tick }, previous, shownTick) {
+    const parts = text
+        .split(/`([^`]*)`/)
+        .map((piece, index) => (index % 2 ? element('code', {}, piece) : piece));
+    const name = state.tree?.nodes[node ?? -1]?.name;
+    if (node !== null && name) {
+        const toNode = link(name, () => reveal(node));
+        if (!replaceWords(parts, `'${name}'`, toNode) && node !== previous?.node)
+            parts.push(' ', toNode);
+    }
+    if (tick && tick !== shownTick) {
+        const toTick = link(`tick ${tick}`, () => seek(tick));
+        toTick.classList.add('tick');
+        const isNamed =
+            text.match(/tick \d+/g)?.find((words) => words.startsWith(`tick ${tick}`)) ===
+            `tick ${tick}`;
+        if (isNamed) replaceWords(parts, `tick ${tick}`, toTick);
+        else if (tick !== previous?.tick) parts.push(' ', toTick);
+    }
+    const item = element('li', {}, ...parts);
     item.style.setProperty('--depth', String(Math.min(depth, DEEPEST_INDENT)));
-    if (tick && tick !== answer.tick) item.append(link(`Go to tick ${count(tick)}`, () => seek(tick)));
     return item;
 }
 
@@ -74,7 +93,13 @@ function showExplanation(answer) {
     const hadFocus = holder.contains(document.activeElement);
     holder.replaceChildren(
         element('p', { className: 'summary' }, when, answer.summary),
-        element('ol', {}, ...answer.sentences.map((sentence) => sentenceItem(sentence, answer))),
+        element(
+            'ol',
+            {},
+            ...answer.sentences.map((each, index, all) =>
+                sentenceItem(each, all[index - 1], answer.tick),
+            ),
+        ),
     );
     if (hadFocus) holder.parentElement?.focus();
 }

@@ -12,7 +12,9 @@ export const brief = (number) => String(Number.isInteger(number) ? number : +num
 export function duration(seconds) {
     const hundredths = Math.round(seconds * 100);
     const rest = ((hundredths % 6000) / 100).toFixed(2);
-    return hundredths < 6000 ? `${rest} s` : `${Math.floor(hundredths / 6000)}:${rest.padStart(5, '0')}`;
+    return hundredths < 6000
+        ? `${rest} s`
+        : `${Math.floor(hundredths / 6000)}:${rest.padStart(5, '0')}`;
 }
 
 /**

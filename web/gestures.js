@@ -54,7 +54,11 @@ export function hearGestures(target, on) {
         event.preventDefault();
         const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE;
         if (event.ctrlKey || event.metaKey) {
-            on.zoom(Math.exp(-clamp(event.deltaY * unit, -30, 30) / 100), event.offsetX, event.offsetY);
+            on.zoom(
+                Math.exp(-clamp(event.deltaY * unit, -30, 30) / 100),
+                event.offsetX,
+                event.offsetY,
+            );
         } else {
             on.pan(event.deltaX * unit, event.deltaY * unit);
         }

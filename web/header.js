@@ -26,7 +26,7 @@ const runs = find('runs', HTMLSelectElement);
 function outcome(run) {
     const status = statusNamed(run.status);
     if (run.ended) return run.status === 'RUNNING' ? statusNamed('HALTED') : status;
-    return state.debug?.paused ? PAUSED : status;
+    return state.debug?.paused && state.hello?.mode === 'live' ? PAUSED : status;
 }
 
 function showRuns() {
@@ -56,13 +56,14 @@ function showTitle() {
 /** @returns {[Tone, string] | undefined} */
 function pauseNotice() {
     const { debug, hello, tree } = state;
-    if (!debug?.paused || shownRun()?.ended) return undefined;
-    const node = tree?.nodes[debug.cause ?? -1];
+    const node = tree?.nodes[debug?.cause ?? -1];
     const where = node ? `Paused at the breakpoint on ${node.name}.` : 'Paused.';
+    if (hello?.mode === 'replay') return node && ['halted', where];
+    if (!debug?.paused || shownRun()?.ended) return undefined;
     if (debug.stopping) return ['halted', `${where} Halted actions are still stopping.`];
     if (!shownRun()?.lastTick) return ['halted', `${where} Set breakpoints, then resume or step.`];
     const effect = hello?.pauseHalts
-        ? 'What was running has been halted, since no guard is checked during a pause.'
+        ? 'Running actions have been halted, since no guard is checked during a pause.'
         : 'Time stands still.';
     return ['halted', `${where} ${effect}`];
 }
@@ -98,7 +99,8 @@ function showRefusal() {
 export function startHeader() {
     runs.addEventListener('change', () => {
         const run = state.runs.find(({ number }) => String(number) === runs.value);
-        if (run) send(run.ended ? { type: 'seek', run: run.number, tick: run.lastTick } : { type: 'follow' });
+        if (run && !run.ended && state.hello?.mode === 'live') send({ type: 'follow' });
+        else if (run) send({ type: 'seek', run: run.number, tick: run.lastTick });
     });
     watch(['runs', 'timeline', 'tree', 'debug'], showRuns);
     watch(['hello', 'tree', 'connection'], showTitle);

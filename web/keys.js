@@ -7,8 +7,10 @@ const help = find('keys', HTMLDialogElement);
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-    const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-    const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph');
+    const isTyping =
+        event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+    const isChord =
+        (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph');
     if (isTyping || isChord || help.open) return;
     // By Shift itself, whatever Caps Lock says.
     const cased = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();

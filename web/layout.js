@@ -89,10 +89,12 @@ function separate(place, siblings, deepest) {
         top.offset += overlap;
         bottom.offset += overlap;
     }
+    if (top.next) {
+        eldersTop.continueAlong(top);
+        return place;
+    }
     if (eldersBottom.next) bottom.continueAlong(eldersBottom);
-    if (!top.next) return deepest;
-    eldersTop.continueAlong(top);
-    return place;
+    return deepest;
 }
 
 /** @param {Place} parent Whose children's own subtrees are done. */

@@ -8,9 +8,12 @@ import { font, themed } from './theme.js';
 
 /** @import {Point, Prop, Scene, Site} from './protocol.js' */
 
-/** @typedef {{scale: number, toScreen: (point: Point | number[]) => [number, number]}} Projection */
+/** @typedef {{scale: number, toScreen: (point: number[]) => Point}} Projection */
 
-const CELL_COLOURS = new Map([[100, 'wall'], [-1, 'rule']]);
+const CELL_COLOURS = new Map([
+    [100, 'wall'],
+    [-1, 'rule'],
+]);
 
 const canvas = find('map', HTMLCanvasElement);
 /** @type {OffscreenCanvas | undefined} */
@@ -25,7 +28,7 @@ function paintFloor({ width, height, cells }) {
     const context = /** @type {OffscreenCanvasRenderingContext2D} */ (picture.getContext('2d'));
     for (let index = 0, cell = 0; index < cells.length; index += 2) {
         context.fillStyle = themed(CELL_COLOURS.get(cells[index]) ?? 'ground');
-        for (const end = cell + cells[index + 1]; cell < end; ) {
+        for (const end = cell + cells[index + 1]; cell < end;) {
             const length = Math.min(end - cell, width - (cell % width));
             context.fillRect(cell % width, height - 1 - Math.floor(cell / width), length, 1);
             cell += length;
@@ -121,7 +124,12 @@ function drawRobot(context, { scale, toScreen }, site, { robot }) {
     drawDisc(context, [0, 0], radius + 3.5, 'running-tint');
     drawDisc(context, [0, 0], radius, 'running');
     context.beginPath();
-    for (const [x, y] of [[0.75, 0], [-0.5, 0.55], [-0.2, 0], [-0.5, -0.55]]) {
+    for (const [x, y] of [
+        [0.75, 0],
+        [-0.5, 0.55],
+        [-0.2, 0],
+        [-0.5, -0.55],
+    ]) {
         context.lineTo(x * radius, y * radius);
     }
     context.fillStyle = themed('card');
@@ -142,21 +150,30 @@ function draw(surface, site, scene) {
     /** @type {Projection} */
     const projection = {
         scale,
-        toScreen: ([x, y]) => [left + (x - site.origin[0]) * scale, top + height - (y - site.origin[1]) * scale],
+        toScreen: ([x, y]) => [
+            left + (x - site.origin[0]) * scale,
+            top + height - (y - site.origin[1]) * scale,
+        ],
     };
     const { toScreen } = projection;
     floor ??= paintFloor(site);
+    context.imageSmoothingEnabled = cell < 1;
     context.drawImage(floor, left, top, width, height);
     context.lineJoin = 'round';
     drawLine(context, (scene.trail ?? []).map(toScreen), 'edge', []);
     drawLine(context, scene.path.map(toScreen), 'running', [4, 3]);
-    const props = scene.present.map((prop) => site.props[prop]).filter((prop) => prop && prop.kind !== 'signal');
+    const props = scene.present
+        .map((prop) => site.props[prop])
+        .filter((prop) => prop && prop.kind !== 'signal');
     for (const prop of props) drawProp(context, projection, prop);
     const places = [...site.landmarks];
     if (site.dock) places.unshift({ name: 'dock', at: [site.dock[0], site.dock[1]] });
     for (const { at } of places) drawDisc(context, toScreen(at), 2, 'muted');
     const obstacles = props.filter(({ kind }) => kind === 'obstacle');
-    drawNames(surface, projection, [...obstacles.map(({ name, centre }) => ({ name, at: centre })), ...places]);
+    drawNames(surface, projection, [
+        ...obstacles.map(({ name, centre }) => ({ name, at: centre })),
+        ...places,
+    ]);
     drawRobot(context, projection, site, scene);
 }
 
@@ -168,7 +185,10 @@ export function startMap() {
         if (!site || !scene) return;
         const [x, y] = scene.robot.map((value) => value.toFixed(1));
         canvas.ariaLabel = `The robot is at x ${x} m, y ${y} m`;
-        setText(part('battery'), `Battery ${Math.round(scene.battery)}%${scene.charging ? ', charging' : ''}`);
+        setText(
+            part('battery'),
+            `Battery ${Math.round(scene.battery)}%${scene.charging ? ', charging' : ''}`,
+        );
         if (surface.width) draw(surface, site, scene);
     });
     const surface = new Surface(canvas, redraw);

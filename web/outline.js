@@ -37,7 +37,13 @@ function describe(tree, node) {
     const { name, type, kind } = tree.nodes[node];
     const mark = state.debug?.marks.find((each) => each.node === node);
     const forced = mark?.forced && `forced ${mark.forced.toLowerCase()}`;
-    return [name, name === type ? kind : type, statusOf(node).label, mark?.breaks && 'breakpoint', forced]
+    return [
+        name,
+        name === type ? kind : type,
+        statusOf(node).label,
+        mark?.breaks && 'breakpoint',
+        forced,
+    ]
         .filter(Boolean)
         .join(', ');
 }
@@ -52,7 +58,9 @@ function chooseRows() {
     rows = tree.shown.slice(Math.max(0, page - 1) * PAGE, (page + 2) * PAGE);
     const key = `${tree.fingerprint} ${rows} ${rows.filter((node) => tree.folded.has(node))}`;
     fill(outline, key, () => rows.map((node) => makeRow(tree, node)));
-    rows.forEach((node, index) => (outline.children[index].ariaSelected = String(node === selected)));
+    rows.forEach(
+        (node, index) => (outline.children[index].ariaSelected = String(node === selected)),
+    );
     if (selected === null) outline.removeAttribute('aria-activedescendant');
     else outline.setAttribute('aria-activedescendant', `node-${selected}`);
 }
@@ -75,7 +83,8 @@ function describeRows() {
 function navigate(tree, node, key) {
     const { shown } = tree;
     const isFolded = tree.folded.has(node);
-    const move = (/** @type {number} */ by) => shown[clamp(shown.indexOf(node) + by, 0, shown.length - 1)];
+    const move = (/** @type {number} */ by) =>
+        shown[clamp(shown.indexOf(node) + by, 0, shown.length - 1)];
     const toggle = () => {
         tree.fold(node, !isFolded);
         changed('folds');
@@ -91,7 +100,9 @@ function navigate(tree, node, key) {
         case 'End':
             return shown.at(-1);
         case 'ArrowLeft':
-            return isFolded || !tree.children[node].length ? (tree.nodes[node].parent ?? 0) : toggle();
+            return isFolded || !tree.children[node].length
+                ? (tree.nodes[node].parent ?? 0)
+                : toggle();
         case 'ArrowRight':
             return isFolded ? toggle() : (tree.children[node][0] ?? node);
         case 'Enter':

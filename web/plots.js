@@ -25,7 +25,13 @@ function makeLane(entry) {
     const close = element('button', { className: 'plain' }, icon('failure'));
     close.ariaLabel = `Remove the plot of ${name}`;
     close.onclick = () => plot(state.plotted.filter((each) => each !== entry));
-    const label = element('div', { className: 'plot-label' }, element('span', {}, name), reading, close);
+    const label = element(
+        'div',
+        { className: 'plot-label' },
+        element('span', {}, name),
+        reading,
+        close,
+    );
     hearScrubbing(surface);
     return { entry, surface, reading, row: element('div', { className: 'lane' }, label, canvas) };
 }
@@ -70,11 +76,15 @@ function drawLane({ entry, surface, reading }) {
     const now = state.values.get(entry)?.number;
     setText(reading, now === undefined ? '–' : brief(now));
     const series = state.series.get(entry);
-    const values = [...(series?.min ?? []), ...(series?.max ?? [])].filter((value) => value !== null);
+    const values = [...(series?.min ?? []), ...(series?.max ?? [])].filter(
+        (value) => value !== null,
+    );
     if (!series || !values.length) return;
     const [least, most] = [Math.min(...values), Math.max(...values)];
-    const share = (/** @type {number} */ value) => (most > least ? (most - value) / (most - least) : 0.5);
-    const toY = (/** @type {number} */ value) => PADDING + share(value) * (surface.height - 2 * PADDING);
+    const share = (/** @type {number} */ value) =>
+        most > least ? (most - value) / (most - least) : 0.5;
+    const toY = (/** @type {number} */ value) =>
+        PADDING + share(value) * (surface.height - 2 * PADDING);
     drawSteps(surface, series, toY);
     drawPlayhead(surface, 0, surface.height);
     context.font = font(10.5, 500);

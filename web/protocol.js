@@ -79,7 +79,7 @@ export const PROTOCOL = 1;
  * @property {number | null} writer A node; null for the host or a first value.
  * @property {number} tick Of the write.
  *
- * @typedef {object} Frame The state just after a tick, and after what followed it if it is the last.
+ * @typedef {object} Frame The state just after a tick; for the last, also after what followed it.
  * @property {'frame'} type
  * @property {number} run
  * @property {number} tick
@@ -147,7 +147,7 @@ export const PROTOCOL = 1;
  * @property {number} firstTick
  * @property {number} lastTick
  * @property {number} ticksPerBucket Such that there are at most about 1,000.
- * @property {number[]} failures For each bucket, a tick in which an action or the tree failed, or 0.
+ * @property {number[]} failures By bucket, a tick in which an action or the tree failed, or 0.
  * @property {number[]} halts The same, for a node's being halted.
  * @property {[first: number, last: number][]} gaps Ticks that are missing.
  *

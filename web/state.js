@@ -22,6 +22,7 @@ export const state = {
     scene: null,
     /** @type {Protocol.Debugger | null} */
     debug: null,
+    isPlaying: false,
     /** @type {Protocol.Timeline | null} */
     timeline: null,
     /** @type {number[]} */

@@ -47,7 +47,10 @@ export function hearScrubbing(surface, snap = () => undefined) {
     const { canvas } = surface;
     const tickAt = (/** @type {number} */ x) => {
         const { first, last } = tickRange();
-        return first + (last - first) * clamp((x - AXIS_MARGIN) / (surface.width - 2 * AXIS_MARGIN), 0, 1);
+        return (
+            first +
+            (last - first) * clamp((x - AXIS_MARGIN) / (surface.width - 2 * AXIS_MARGIN), 0, 1)
+        );
     };
     canvas.addEventListener('pointerdown', (event) => {
         if (event.button) return;

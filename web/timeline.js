@@ -92,7 +92,13 @@ function draw() {
 
     context.fillStyle = themed('hover');
     context.beginPath();
-    context.roundRect(AXIS_MARGIN - 3, TRACK.top, surface.width - 2 * AXIS_MARGIN + 6, TRACK.height, 4);
+    context.roundRect(
+        AXIS_MARGIN - 3,
+        TRACK.top,
+        surface.width - 2 * AXIS_MARGIN + 6,
+        TRACK.height,
+        4,
+    );
     context.fill();
     if (!last || !surface.width) return;
     drawScale();

@@ -7,43 +7,9 @@ import { icon } from './icons.js';
 import { state, watch } from './state.js';
 import { tickRange } from './time_axis.js';
 
-const PLAY_INTERVAL_MS = 33;
-const USUAL_TICK_SECONDS = 0.01;
-
 const tickInput = find('tick', HTMLInputElement);
-let player = 0;
 
 const shownTick = () => state.frame?.tick ?? 0;
-
-function showPlayer() {
-    const play = button('play');
-    fill(play, Boolean(player), () => [icon(player ? 'pause' : 'play')]);
-    play.ariaLabel = player ? 'Stop playing' : 'Play';
-}
-
-function stopPlaying() {
-    clearInterval(player);
-    player = 0;
-    showPlayer();
-}
-
-/** At the run's mean rate of ticks; from the start if the end is shown. */
-function play() {
-    const { first, last } = tickRange();
-    const from = shownTick() < last ? shownTick() : first;
-    const began = performance.now();
-    let period = USUAL_TICK_SECONDS;
-    let [tick, then] = [from, began];
-    player = setInterval(() => {
-        const { frame } = state;
-        if (frame && frame.tick > 1 && frame.time > 0) period = frame.time / (frame.tick - 1);
-        tick += (performance.now() - then) / 1000 / period;
-        then = performance.now();
-        seek(tick);
-        if (tick >= tickRange().last) stopPlaying();
-    }, PLAY_INTERVAL_MS);
-    showPlayer();
-}
 
 /**
  * A tick in a gap means the first one past the gap, in the direction of the move.
@@ -52,7 +18,6 @@ function play() {
 function goTo(tick) {
     const { first, last } = tickRange();
     const gap = state.timeline?.gaps.find(([from, to]) => from <= tick && tick <= to);
-    stopPlaying();
     seek(clamp(gap ? (tick < shownTick() ? gap[0] - 1 : gap[1] + 1) : tick, first, last));
 }
 
@@ -70,8 +35,14 @@ function onSliderKey(event) {
     const page = Math.ceil((last - first) / 20);
     /** @type {Record<string, number | undefined>} */
     const moves = {
-        ArrowLeft: -1, ArrowDown: -1, PageDown: -page, Home: -Infinity,
-        ArrowRight: 1, ArrowUp: 1, PageUp: page, End: Infinity,
+        ArrowLeft: -1,
+        ArrowDown: -1,
+        PageDown: -page,
+        Home: -Infinity,
+        ArrowRight: 1,
+        ArrowUp: 1,
+        PageUp: page,
+        End: Infinity,
     };
     const move = moves[event.key];
     if (move === undefined) return;
@@ -96,15 +67,7 @@ export function startTransport() {
     button('later').onclick = () => goTo(shownTick() + 1);
     button('earlier-event').onclick = () => goToEvent(-1);
     button('later-event').onclick = () => goToEvent(1);
-    button('play').onclick = () => (player ? stopPlaying() : play());
     button('live').onclick = () => send({ type: 'follow' });
-    // Whatever else chooses a tick or a run takes over from the player.
-    document.addEventListener('click', ({ target }) => {
-        if (target instanceof Element && target.closest('#live, #runs, #debugger, li > .link')) stopPlaying();
-    });
-    document.addEventListener('pointerdown', ({ target }) => {
-        if (target instanceof Element && target.matches('footer canvas')) stopPlaying();
-    });
     part('timeline').addEventListener('keydown', onSliderKey);
     tickInput.addEventListener('keydown', ({ key }) => {
         const typed = tickInput.value.replace(/[,\s]/g, '');
@@ -112,5 +75,4 @@ export function startTransport() {
         if (key === 'Enter' || key === 'Escape') part('timeline').focus();
     });
     tickInput.addEventListener('blur', watch(['frame', 'timeline', 'runs', 'hello'], showClock));
-    showPlayer();
 }

@@ -35,7 +35,7 @@ export class TreeModel {
         if (this.#shown) return this.#shown;
         const shown = [];
         const waiting = [0];
-        for (let node; (node = waiting.pop()) !== undefined; ) {
+        for (let node; (node = waiting.pop()) !== undefined;) {
             shown.push(node);
             if (this.folded.has(node)) continue;
             for (const child of this.children[node].toReversed()) waiting.push(child);
@@ -49,7 +49,11 @@ export class TreeModel {
      */
     ancestors(node) {
         const found = [];
-        for (let above = this.nodes[node].parent; above !== null; above = this.nodes[above].parent) {
+        for (
+            let above = this.nodes[node].parent;
+            above !== null;
+            above = this.nodes[above].parent
+        ) {
             found.push(above);
         }
         return found;

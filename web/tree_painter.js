@@ -96,7 +96,12 @@ function drawBranch(camera, node) {
     context.fillStyle = themed(status.tone);
     const edge = thickness / 2;
     context.fillRect(right - gap, from - edge, gap / 2, thickness);
-    context.fillRect(middle - edge, Math.min(from, to) - edge, thickness, Math.abs(to - from) + thickness);
+    context.fillRect(
+        middle - edge,
+        Math.min(from, to) - edge,
+        thickness,
+        Math.abs(to - from) + thickness,
+    );
     context.fillRect(middle, to - edge, right - middle, thickness);
 }
 
@@ -142,9 +147,14 @@ function drawNode(camera, node) {
     } else {
         const { tone } = statusOf(node);
         const height = Math.max(BAR_PITCH - 1, Math.floor(box.height));
-        if (!wasVisited(node) && !state.matches.has(node)) context.globalAlpha *= 0.55;
+        if (!state.matches.has(node)) context.globalAlpha *= wasVisited(node) ? 0.75 : 0.45;
         context.fillStyle = themed(state.matches.has(node) ? 'accent' : tone);
-        context.fillRect(box.x, Math.round(box.y - height / 2), box.width * BAR_LENGTHS[tone], height);
+        context.fillRect(
+            box.x,
+            Math.round(box.y - height / 2),
+            box.width * BAR_LENGTHS[tone],
+            height,
+        );
     }
     context.globalAlpha = 1;
 }
@@ -180,7 +190,8 @@ export function paintTree(camera, hovered) {
     for (const column of columns) drawTrunks(camera, column);
     for (const column of columns.toReversed()) {
         const nodes = nodesToDraw(camera, column);
-        if (column !== diagram.columns[0]) drawLinesTo(camera, column, nodes);
+        const spaced = nodes.filter((node) => diagram.room[node] * camera.zoom >= BAR_PITCH);
+        if (column !== diagram.columns[0]) drawLinesTo(camera, column, spaced);
         for (const node of nodes) drawNode(camera, node);
     }
     drawRing(camera, hovered, 1);

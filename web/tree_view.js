@@ -77,7 +77,7 @@ function track(tracks) {
 function runningTip() {
     const { tree } = state;
     if (!tree || statusOf(0) !== STATUSES.r) return null;
-    for (let tip = 0; ; ) {
+    for (let tip = 0; ;) {
         const next = tree.children[tip].find((child) => statusOf(child) === STATUSES.r);
         if (next === undefined || tree.folded.has(tip)) return tip;
         tip = next;
