@@ -216,6 +216,11 @@ class Chrome(ExportTest):
         self.assertNotEqual(slices["A"]["tid"], slices["B"]["tid"])
         self.assertEqual([round(slices[name]["dur"]) for name in "AB"], [10000, 20000])
 
+    def test_runs_share_no_track(self):
+        self.record_three_runs()
+        tracks = {(event["tid"], event["pid"]) for event in self.events() if "tid" in event}
+        self.assertEqual(sorted(dict(tracks).values()), [1, 1, 2, 2, 3, 3])
+
     def test_numbers_are_counters(self):
         self.record(GUARDED, RUNS_DOWN, status=TREE_FAILED)
         counters = [event for event in self.events() if event["ph"] == "C"]

@@ -11,6 +11,8 @@
 #include "cli/reports/spelling.h"
 
 enum { TICK_TRACK = 1, FIRST_NODE_TRACK = 2 };
+/* As in Linux, no two threads share a number, and none has a process's. */
+enum { FIRST_THREAD_BASE = 100000000 };
 /* The events of a tick have one time. They are set this many nanoseconds apart, since viewers sort
  * by time, and could not tell what is inside what. */
 enum { EVENT_SPACING = 10 };
@@ -27,6 +29,7 @@ typedef struct open_slice {
 typedef struct chrome_trace {
     FILE *out;
     bool has_events;
+    int64_t thread_base; /* of this run's tracks */
     tw_replay *replay;
     const tw_program *program;
     int64_t now;
@@ -56,11 +59,8 @@ static void open_event(chrome_trace *trace, const char *phase, const char *name,
     put_member(trace->out, trace->has_events ? "},\n{\"ph\":" : "{\"ph\":", tw_text(phase));
     put_member(trace->out, ",\"name\":", tw_text(name));
     put_member(trace->out, ",\"pid\":", tw_int(tw_replay_run(trace->replay)->number));
-    /* Viewers know a thread by its number alone, and take one that equals a process's for its own.
-     */
     if (track)
-        put_member(trace->out, ",\"tid\":",
-                   tw_int(((int64_t)tw_replay_run(trace->replay)->number << 16) + track));
+        put_member(trace->out, ",\"tid\":", tw_int(trace->thread_base + track));
     trace->has_events = true;
 }
 
@@ -95,6 +95,7 @@ static void begin(void *context, tw_replay *replay) {
     uint32_t count = tw_node_count(tw_replay_program(replay));
     *trace = (chrome_trace){.out = trace->out,
                             .has_events = trace->has_events,
+                            .thread_base = trace->thread_base,
                             .replay = replay,
                             .program = tw_replay_program(replay),
                             .now = -EVENT_SPACING,
@@ -107,6 +108,7 @@ static void begin(void *context, tw_replay *replay) {
 
 static void end(void *context) {
     chrome_trace *trace = context;
+    trace->thread_base += FIRST_NODE_TRACK + trace->track_count;
     free(trace->slices);
     free(trace->free_tracks);
 }
@@ -123,8 +125,8 @@ static uint32_t take_track(chrome_trace *trace) {
 static void begin_slice(void *context, tw_node_id node, bool began_unseen) {
     chrome_trace *trace = context;
     tw_node_id parent = tw_node_at(trace->program, node)->parent;
-    open_slice *outer = parent == TW_NO_NODE ? NULL : &trace->slices[parent];
-    bool nests = outer && outer->track && outer->inner == TW_NO_NODE;
+    open_slice *outer = &trace->slices[node ? parent : node]; /* the root's has no track yet */
+    bool nests = outer->track && outer->inner == TW_NO_NODE;
     if (nests)
         outer->inner = node;
     trace->slices[node] = (open_slice){.start = next_time(trace),
@@ -229,7 +231,7 @@ static bool note_moment(void *context, const tw_moment *moment) {
 }
 
 int export_chrome_trace(const recording_part *part, FILE *out) {
-    chrome_trace trace = {.out = out};
+    chrome_trace trace = {.out = out, .thread_base = FIRST_THREAD_BASE};
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", out);
     int status = walk_part(part, &(walk_listener){&trace, begin, end, put_counters, begin_slice,
                                                   end_slice, note_event, put_call, note_moment});

@@ -7,7 +7,6 @@
 
 /* The file is a draft, which its owner syncs or removes, so it needs no journal. */
 static const char opening[] = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                              "PRAGMA page_size = 16384; PRAGMA threads = 2;"
                               "PRAGMA user_version = 1; BEGIN";
 
 /* Indexes are quicker to make at once than to keep up. */
