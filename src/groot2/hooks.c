@@ -8,6 +8,10 @@ enum { BREAKPOINT_MODE, REPLACE_MODE };
 static const char no_such_node[] = "Node ID not found";
 static const char only_leaves[] = "only a leaf's result can be forced";
 
+static const char *complaint(const tw_hooks *hooks) {
+    return *hooks->error.text ? hooks->error.text : "the request is malformed";
+}
+
 static bool is_result(tw_status status) {
     return status == TW_SUCCESS || status == TW_FAILURE;
 }
@@ -27,24 +31,24 @@ static const char *read_place(const tw_hooks *hooks, json_int_t uid, json_int_t 
     return position == BEFORE_NODE ? NULL : "Tickwood has hooks only before a node, at position 0";
 }
 
-static tw_hook *find_hook(tw_hooks *hooks, tw_node_id node) {
-    for (size_t i = 0; i < hooks->count; i++)
-        if (hooks->items[i].at.node == node && hooks->items[i].at.fingerprint == hooks->fingerprint)
-            return &hooks->items[i];
-    return NULL;
+/* The node's hook; or else the free place after the last, which is all zeros. */
+static tw_hook *place_of(tw_hooks *hooks, tw_node_id node) {
+    tw_hook *hook = hooks->items;
+    while (hook->is_set && (hook->at.node != node || hook->at.fingerprint != hooks->fingerprint))
+        hook++;
+    return hook;
 }
 
 bool tw_has_hook(tw_hooks *hooks, tw_node_id node) {
-    const tw_hook *hook = find_hook(hooks, node);
-    return hook && hook->is_enabled;
+    return place_of(hooks, node)->is_enabled;
 }
 
 /* Gives the debugger the hook's mark, or takes it back. */
-static const char *mark(const tw_hooks *hooks, const tw_hook *hook, bool is_set) {
+static const char *mark(const tw_hooks *hooks, const tw_hook *hook, bool gives) {
     if (hook->is_enabled && !hook->replaces)
-        return tw_debug_break_at(hooks->debugger, hook->at, is_set);
+        return tw_debug_break_at(hooks->debugger, hook->at, gives);
     if (hook->is_enabled && is_result(hook->desired))
-        return tw_debug_force(hooks->debugger, hook->at, is_set ? hook->desired : TW_IDLE,
+        return tw_debug_force(hooks->debugger, hook->at, gives ? hook->desired : TW_IDLE,
                               hook->once);
     return NULL;
 }
@@ -52,6 +56,7 @@ static const char *mark(const tw_hooks *hooks, const tw_hook *hook, bool is_set)
 static void erase(tw_hooks *hooks, tw_hook *hook) {
     mark(hooks, hook, false);
     *hook = hooks->items[--hooks->count];
+    hooks->items[hooks->count] = (tw_hook){0};
 }
 
 tw_node_id tw_locked_node(const tw_hooks *hooks, const tw_debug_state *state) {
@@ -79,8 +84,9 @@ static const char *read_hook(tw_hooks *hooks, json_t *request, tw_hook *hook) {
     if (json_unpack_ex(request, &hooks->error, 0, "{sI sI sI sb sb ss}", "uid", &uid, "mode", &mode,
                        "position", &position, "enabled", &is_enabled, "once", &once,
                        "desired_status", &desired))
-        return hooks->error.text;
-    *hook = (tw_hook){.is_enabled = is_enabled, .replaces = mode == REPLACE_MODE, .once = once};
+        return complaint(hooks);
+    *hook = (tw_hook){
+        .is_set = true, .is_enabled = is_enabled, .replaces = mode == REPLACE_MODE, .once = once};
     if (mode != BREAKPOINT_MODE && mode != REPLACE_MODE)
         return "a hook's mode is 0 or 1";
     if (!read_status(desired, &hook->desired))
@@ -97,14 +103,15 @@ static const char *insert_hook(tw_hooks *hooks, json_t *request) {
     const char *fault = read_hook(hooks, request, &hook);
     if (fault)
         return fault;
-    tw_hook *place = find_hook(hooks, hook.at.node);
-    if (!place && hooks->count == TW_COUNT(hooks->items))
+    tw_hook *place = place_of(hooks, hook.at.node);
+    if (!place->is_set && hooks->count == TW_MOST_DEBUG_MARKS)
         return "there can be at most 1024 hooks";
     /* The new mark comes first, so that no tick finds neither. */
     if ((fault = mark(hooks, &hook, true)))
         return fault;
-    tw_hook was = place ? *place : (tw_hook){0};
-    *(place ? place : &hooks->items[hooks->count++]) = hook;
+    tw_hook was = *place;
+    hooks->count += !was.is_set;
+    *place = hook;
     bool has_replaced_mark = hook.is_enabled && hook.replaces == was.replaces &&
                              (!hook.replaces || is_result(hook.desired));
     if (!has_replaced_mark) {
@@ -127,15 +134,15 @@ static const char *read_address(tw_hooks *hooks, json_t *request, tw_debug_node 
     json_int_t uid = 0;
     json_int_t position = 0;
     return json_unpack_ex(request, &hooks->error, 0, "{sI sI}", "uid", &uid, "position", &position)
-               ? hooks->error.text
+               ? complaint(hooks)
                : read_place(hooks, uid, position, at);
 }
 
 const char *tw_remove_hook(tw_hooks *hooks, json_t *request) {
     tw_debug_node at = {0};
     const char *fault = read_address(hooks, request, &at);
-    tw_hook *hook = fault ? NULL : find_hook(hooks, at.node);
-    if (!hook)
+    tw_hook *hook = place_of(hooks, at.node);
+    if (fault || !hook->is_set)
         return fault ? fault : no_such_node;
     tw_hook was = *hook;
     erase(hooks, hook);
@@ -161,17 +168,17 @@ const char *tw_unlock_hook(tw_hooks *hooks, json_t *request) {
         return fault;
     if (json_unpack_ex(request, &hooks->error, 0, "{ss sb}", "desired_status", &name,
                        "remove_when_done", &removes))
-        return hooks->error.text;
+        return complaint(hooks);
     tw_status desired = TW_IDLE;
     if (!read_status(name, &desired))
         return "'desired_status' is not a status";
-    tw_hook *hook = find_hook(hooks, at.node);
+    tw_hook *hook = place_of(hooks, at.node);
     tw_debug_state state = tw_debug_look(hooks->debugger, NULL, 0);
     if (tw_locked_node(hooks, &state) != at.node)
-        return hook ? "the tree is not waiting at this node" : no_such_node;
+        return hook->is_set ? "the tree is not waiting at this node" : no_such_node;
     if ((fault = force_held_action(hooks, &state, desired)))
         return fault;
-    if (hook && !hook->replaces) {
+    if (hook->is_set && !hook->replaces) {
         hook->desired = is_result(desired) ? desired : TW_SKIPPED;
         if (removes || hook->once)
             erase(hooks, hook);
@@ -192,7 +199,7 @@ void tw_disable_hooks(tw_hooks *hooks) {
 
 void tw_remove_hooks(tw_hooks *hooks) {
     tw_disable_hooks(hooks);
-    hooks->count = 0;
+    tw_drop_hooks(hooks);
 }
 
 void tw_drop_hooks(tw_hooks *hooks) {
@@ -215,8 +222,8 @@ json_t *tw_dump_hooks(const tw_hooks *hooks) {
 }
 
 bool tw_note_forced(tw_hooks *hooks, tw_node_id leaf) {
-    tw_hook *hook = find_hook(hooks, leaf);
-    if (!hook || !hook->replaces || !hook->is_enabled)
+    tw_hook *hook = place_of(hooks, leaf);
+    if (!hook->replaces || !hook->is_enabled)
         return false;
     if (hook->once)
         erase(hooks, hook);

@@ -11,6 +11,7 @@
 
 typedef struct tw_hook {
     tw_debug_node at;
+    bool is_set;
     bool is_enabled;
     bool replaces; /* it answers for the node, rather than pause before it */
     bool once;
@@ -24,7 +25,7 @@ typedef struct tw_hooks {
     uint64_t fingerprint;
 
     size_t count;
-    tw_hook items[TW_MOST_DEBUG_MARKS]; /* those of earlier trees too */
+    tw_hook items[TW_MOST_DEBUG_MARKS + 1]; /* those of earlier trees too, and then zeros */
     json_error_t error;
 } tw_hooks;
 

@@ -259,6 +259,19 @@ class VirtualHooks(Groot2Test):
             [["Go:RUNNING"], ["Go:SUCCESS", "again:RUNNING"], ["again:SUCCESS"]],
         )
 
+    def test_hooks_are_changed_disabled_and_removed(self):
+        client = self.play()
+        client.ask("I", [hook(uid) for uid in (2, 3, 5, 6)])
+        client.ask("I", [hook(2, enabled=False), hook(5, REPLACE, "FAILURE")])
+        client.remove(3)
+        expected = [hook(2, enabled=False), hook(5, REPLACE, "FAILURE"), hook(6)]
+        self.assertEqual(client.hooks(), expected)
+        self.assertIn("not waiting", self.refusal(client.unlock, 6))
+        client.unlock(ROOT)
+        self.assertEqual(next(uid for uid in iter(client.notice, 0) if uid != ROOT), 6)
+        client.send("R", {"uid": 6, "position": 0})
+        self.finish()
+
     def test_the_simulated_world_stands_still(self):
         body = "<Sequence><Wait wait_duration='1'/><Spin spin_dist='1'/></Sequence>"
         client = self.paused(body, "--sim")
