@@ -196,7 +196,9 @@ json_t *tw_answer_as_json(tw_teller *teller) {
         qsort(teller->records.items, teller->records.count, sizeof(tw_audit_record),
               compare_records);
     for (uint32_t i = 0; i < teller->records.count; i++)
-        records = with_item(records, record_as_json(teller, &teller->records.items[i]));
+        if (tw_end_of(&teller->records.items[i].turn)
+                .tick) /* or it has not been heard of since a gap */
+            records = with_item(records, record_as_json(teller, &teller->records.items[i]));
     return json_pack("{s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "tick", (json_int_t)teller->tick,
                      "summary", prose(teller->summary), "sentences", sentences, "path", path,
                      "records", records, "brief", brief_as_json(teller), "caveats", caveats);

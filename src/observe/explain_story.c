@@ -45,11 +45,15 @@ static void put_on_record(tw_teller *teller, const tw_turn *turn, tw_readings re
         (void)TW_PUSH(&teller->arena, teller->records, (tw_audit_record){*turn, readings});
 }
 
+/* Values that were cut may differ in the rest, unless they come from one write. */
 static bool are_alike(const tw_readings *a, const tw_readings *b) {
     bool alike = a->count == b->count;
-    for (uint32_t i = 0; alike && i < a->count; i++)
-        alike =
-            a->items[i].entry == b->items[i].entry && !strcmp(a->items[i].value, b->items[i].value);
+    for (uint32_t i = 0; alike && i < a->count; i++) {
+        const tw_reading *one = &a->items[i];
+        const tw_reading *other = &b->items[i];
+        alike = one->entry == other->entry && !strcmp(one->value, other->value) &&
+                (!one->is_cut || one->writes == other->writes);
+    }
     return alike;
 }
 

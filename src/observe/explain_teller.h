@@ -31,8 +31,10 @@ typedef struct tw_reading {
     tw_entry entry;
     bool is_optional; /* not worth telling without a value */
     bool is_late;     /* read after the node's own writes */
+    bool is_cut;
     tw_type type;
     tw_last_write write;
+    uint32_t writes;
     char value[TW_LONGEST_VALUE];
 } tw_reading;
 

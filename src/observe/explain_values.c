@@ -41,11 +41,13 @@ static void abridge(tw_value value, tw_reading *reading) {
     reading->type = (tw_type)value.type;
     if (message.data) {
         tw_message_abridge(message, reading->value, sizeof reading->value);
-        if (strlen(reading->value) >= capacity)
+        reading->is_cut = strlen(reading->value) >= capacity;
+        if (reading->is_cut)
             drop_stamps(reading->value);
     } else {
         tw_format_value(value, reading->value, capacity);
     }
+    reading->is_cut |= strlen(reading->value) + 1 >= capacity;
     mark_if_cut(reading->value, capacity);
 }
 
@@ -142,6 +144,7 @@ static void look(void *context) {
             continue;
         abridge(tw_read(tw_replay_instance(l->replay), reading->entry), reading);
         reading->write = tw_replay_last_write(l->replay, reading->entry);
+        reading->writes = tw_entry_stamp(tw_replay_instance(l->replay), reading->entry).writes;
     }
 }
 

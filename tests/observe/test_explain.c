@@ -1,11 +1,14 @@
-/* What must hold of the explanations of every tree. TICKWOOD_TEST_SEEDS sets how many are tried. */
+/* What must hold of the explanations of every tree, and causes that only C can bring about.
+ * TICKWOOD_TEST_SEEDS sets how many random trees are tried. */
 #include <stdlib.h>
 
+#include "host/tap.h"
 #include "observe/explain.h"
 #include "support/random_tree.h"
 #include "support/stand_ins.h"
+#include "support/tape.h"
 
-enum { DEFAULT_SEEDS = 40, STEPS = 24, MOST_NODES = 512, ROOMY = 1 << 24, HALTED = TW_ERROR + 1 };
+enum { DEFAULT_SEEDS = 60, STEPS = 24, MOST_NODES = 512, ROOMY = 1 << 24, HALTED = TW_ERROR + 1 };
 
 /* What the live instance did, which the explanations know only through the recording. */
 static struct {
@@ -163,6 +166,60 @@ DEFINE_TEST(explanations_agree_with_what_the_live_tree_did) {
     property_held = true;
 }
 
+/* Ends the recording, and explains its last failure. */
+static void assert_story(tw_recorder *recorder, const char *expected) {
+    tw_recording_error error;
+    tw_recorder_detach(recorder);
+    assert_true(tw_recorder_destroy(recorder, &error));
+    tape_player player = tape_open();
+    json_t *answer = tw_answer_question(player.replay, (tw_question){0, TW_NO_NODE});
+    const json_t *sentences = json_object_get(answer, "sentences");
+    text_clear(&rig.scratch);
+    for (size_t i = 0; i < json_array_size(sentences); i++) {
+        const json_t *sentence = json_array_get(sentences, i);
+        text_add(&rig.scratch, "%*s%s\n", (int)number_in(sentence, "depth"), "",
+                 text_in(sentence, "text"));
+    }
+    json_decref(answer);
+    tape_close(&player);
+    assert_string_equal(text_of(&rig.scratch), expected);
+}
+
+static tw_status force_failure(void *context, tw_node_id leaf) {
+    (void)context;
+    (void)leaf;
+    return TW_FAILURE;
+}
+
+DEFINE_TEST(a_forced_result_is_named) {
+    load("<Sequence><A/><B/></Sequence>");
+    tw_recorder *recorder = tape_record((tw_recorder_options){.waits = true});
+    assert_true(tw_set_override(rig.instance, force_failure, NULL));
+    tw_watch_leaf(rig.instance, 2, true);
+    assert_int_equal(tw_tick(rig.instance, rig.now), TW_FAILURE);
+    assert_story(recorder, "'Sequence' failed.\n"
+                           " 'A' succeeded.\n"
+                           " 'B' failed (a forced result).\n");
+}
+
+/* Both children run, and the first to finish wins. */
+static tw_step race_on(tw_node *node, uint32_t child, tw_status status) {
+    (void)node;
+    return status == TW_RUNNING && !child ? tw_tick_child(1) : status;
+}
+
+DEFINE_TEST(a_plugins_control_is_followed) {
+    static const tw_behavior racing = {.child_done = race_on};
+    add_type((tw_node_type){.name = "Race", .kind = TW_CONTROL, .behavior = &racing});
+    load("<Race><Sequence><A/><B do='R'/></Sequence><C do='RF'/></Race>");
+    tw_recorder *recorder = tape_record((tw_recorder_options){.waits = true});
+    assert_int_equal(tw_tick(rig.instance, rig.now), TW_RUNNING);
+    assert_int_equal(tw_tick(rig.instance, rig.now), TW_FAILURE);
+    assert_story(recorder, "'Race' failed.\n"
+                           " 'C' (do=RF) failed.\n"
+                           " 'Sequence' was halted in 'B' by 'Race', because 'C' failed.\n");
+}
+
 static int show_failing_tree(void **state) {
     if (!property_held)
         fprintf(stderr, "seed %u, dialect %d:\n%s", seed, rig.options.dialect, text_of(&rig.xml));
@@ -170,7 +227,9 @@ static int show_failing_tree(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test_setup_teardown(
-        explanations_agree_with_what_the_live_tree_did, rig_set_up, show_failing_tree)};
+    const struct CMUnitTest tests[] = {
+        TEST(a_forced_result_is_named), TEST(a_plugins_control_is_followed),
+        cmocka_unit_test_setup_teardown(explanations_agree_with_what_the_live_tree_did, rig_set_up,
+                                        show_failing_tree)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
