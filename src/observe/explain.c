@@ -85,8 +85,12 @@ static const char *cause_words(tw_teller *teller) {
            tw_track_of(teller, teller->path.items[place + 1])->outcome.own.status ==
                root->own.status)
         place++;
-    return TW_WORDS(teller, "%s, and %s %s", words,
-                    tw_name_words(teller, teller->path.items[place]),
+    tw_node_id changer = teller->path.items[place];
+    if (tw_track_of(teller, changer)->outcome.own.began_unseen && root->own.status != TW_RUNNING &&
+        teller->history.places[changer].record->shape != TW_SHAPE_MAP)
+        return TW_WORDS(teller, "%s %s, for a cause that is not in the recording",
+                        tw_name_words(teller, changer), tw_status_words(root->own.status));
+    return TW_WORDS(teller, "%s, and %s %s", words, tw_name_words(teller, changer),
                     root->own.status == TW_RUNNING
                         ? "went on"
                         : TW_WORDS(teller, "made that %s", tw_status_name(root->own.status)));

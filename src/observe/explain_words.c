@@ -146,7 +146,7 @@ const char *tw_kind_words(tw_teller *teller, const tw_turn *turn) {
     if (tw_track_of(teller, track->decider)->outcome.own.status != turn->status)
         return changed_answer_words(teller, turn);
     if (turn->status != TW_RUNNING && tw_is_kind(&teller->history, node, "tw_parallel"))
-        return count_words(teller, turn);
+        return turn->began_unseen ? "" : count_words(teller, turn);
     if (turn->status != TW_FAILURE)
         return "";
     if (tw_is_kind(&teller->history, node, "tw_recovery"))

@@ -146,8 +146,20 @@ class QuestionTest(ExplainTest):
         self.assertRegex(self.explain("--json").stderr, lack)
         self.assertIn("in the ticks that were recorded", self.explain("--node", "Lift").stdout)
 
+    def test_a_cause_before_a_gap_is_not_guessed(self):
+        body = "<Finally><Lift/><Repeat num_cycles='30000'><Lower/></Repeat></Finally>"
+        self.record(body, "mocks: {Lift: FAILURE, Lower: SUCCESS}")
+        self.assertIn("because 'Lift' failed at tick 1 ", self.explain().stdout)
+        whole = (self.folder / "run.twr").read_bytes()
+        half = len(whole) // 2
+        self.write("run.twr", whole[:half] + b"XXXXXXXX" + whole[half + 8 :])
+        told = self.explain().stdout
+        self.assertIn("because 'Finally' failed, for a cause that is not in the recording.", told)
+        lost = re.search(r"\nTicks (\d+) to \d+ were lost in recording", told)[1]
+        self.assertIn(f"Tick {lost} is not in the recording.", self.explain("--tick", lost).stdout)
+
     def test_a_recording_that_is_cut_short_is_said(self):
-        self.record(GUARDED, {**DANGER, "events": [], "ticks": 200000}, status=0)
+        self.record(GUARDED, {**DANGER, "events": [], "ticks": 60000}, status=0)
         whole = (self.folder / "run.twr").read_bytes()
         self.write("run.twr", whole[: len(whole) * 3 // 4])
         done = self.explain()
