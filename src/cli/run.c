@@ -133,10 +133,21 @@ static bool ends_with_the_tree(const tree_run *run) {
     return !run->scenario || !run->scenario->ticks;
 }
 
+static bool begin_watching(tree_run *run, const command_line *line) {
+    run_pace pace = run->on_network || !run->player ? LIVE
+                    : run->paced                    ? PACED_VIRTUAL_TIME
+                                                    : UNPACED;
+    return watch_open(&run->watch, line, &run->robot, pace, &run->memory) &&
+           watch_instance(&run->watch, run->instance);
+}
+
 /* A checkpoint's entries replace the scenario's, and --set replaces those. */
 static exit_status begin(tree_run *run, const command_line *line) {
     run_checkpoint *checkpoint = &run->checkpoint;
     tw_time now = run->player ? tw_time_at(0) : tw_ros_now(run->robot.ros);
+    /* A resume halts the old actions, which is to be seen. Otherwise bad input leaves no file. */
+    if (checkpoint->resumes && !begin_watching(run, line))
+        return STATUS_BAD_INPUT;
     /* A scenario's first tick is then one period after the last that was saved. */
     if (!checkpoint_resume(checkpoint, run->instance, run->player ? tw_time_at(-run->period) : now))
         return STATUS_RUN_TIME_ERROR;
@@ -151,12 +162,8 @@ static exit_status begin(tree_run *run, const command_line *line) {
         run->progress = (tw_progress){.status = saved, .over = true};
         return STATUS_SUCCESS;
     }
-    run_pace pace = run->on_network || !run->player ? LIVE
-                    : run->paced                    ? PACED_VIRTUAL_TIME
-                                                    : UNPACED;
     return sim_run_begin(&run->simulation, line) &&
-                   watch_open(&run->watch, line, &run->robot, pace, &run->memory) &&
-                   watch_instance(&run->watch, run->instance) &&
+                   (checkpoint->resumes || begin_watching(run, line)) &&
                    checkpoint_start(checkpoint, run->instance)
                ? STATUS_SUCCESS
                : STATUS_BAD_INPUT;

@@ -29,6 +29,7 @@ typedef struct tw_tap_point {
     void (*hear)(tw_instance *instance, const tw_act *act);
     /* Told whether two objects are equal, and has the last word. */
     bool (*compared)(tw_instance *instance, const tw_value *object, bool equal);
+    bool hears_nodes; /* it needs each node's answer, and not only the writes */
 } tw_tap_point;
 
 static inline tw_tap_point *tw_tap_point_of(const tw_instance *instance) {

@@ -279,7 +279,10 @@ TW_INLINE tw_status tick(tw_instance *instance, bool is_quick) {
 
 TW_NOINLINE static tw_status tick_in_view(tw_instance *instance) {
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_TICK});
-    tw_status status = tick(instance, false);
+    /* A tap alone hears what it needs from its wrappers, so the shortcuts stay open. */
+    const tw_tap_point *tap = tw_tap_point_of(instance);
+    bool is_quick = TW_TAKES_SHORTCUTS && tap && !tap->observer.next && !tap->hears_nodes;
+    tw_status status = is_quick ? tick(instance, true) : tick(instance, false);
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_OVER, .detail = status});
     return status;
 }

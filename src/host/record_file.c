@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -9,6 +10,9 @@
 
 _Static_assert(TW_RECORDING_VERSION == 1, "the file must start with its version");
 const unsigned char tw_recording_start[TW_MAGIC_SIZE + 1] = TW_RECORDING_MAGIC "\1";
+
+/* How long a pipe's reader may take nothing. It must not keep the process from ending. */
+enum { PIPE_PATIENCE_MS = 2000 };
 
 typedef struct checkpoint_place {
     uint64_t offset;
@@ -20,8 +24,10 @@ static const char *claim(tw_record_file *file, const char *path) {
     struct stat status;
     if (fstat(file->descriptor, &status))
         return strerror(errno);
+    if (!S_ISREG(status.st_mode) && file->cap)
+        return "a size cap needs a regular file";
     if (!S_ISREG(status.st_mode))
-        return file->cap ? "a size cap needs a regular file" : NULL;
+        return fcntl(file->descriptor, F_SETFL, O_NONBLOCK) ? strerror(errno) : NULL;
     if (flock(file->descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
         return "another run is recording to it";
     /* The cap replaces the file itself and not a link to it, wherever the process has moved. */
@@ -47,11 +53,18 @@ void tw_close_record_file(tw_record_file *file) {
     free(file->checkpoints.data);
 }
 
+static ssize_t write_some(tw_record_file *file, const unsigned char *bytes, size_t size) {
+    struct pollfd room = {.fd = file->descriptor, .events = POLLOUT};
+    file->is_stalled = !poll(&room, 1, file->is_stalled ? 0 : PIPE_PATIENCE_MS);
+    errno = ETIMEDOUT;
+    return file->is_stalled ? -1 : write(file->descriptor, bytes, size);
+}
+
 /* These return 0 or an errno value. */
 
 static int append(tw_record_file *file, const unsigned char *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(file->descriptor, bytes + done, size - done);
+        ssize_t count = write_some(file, bytes + done, size - done);
         if (count < 0) {
             int error = errno;
             /* Where half a block cannot be taken back, readers skip it. */

@@ -11,6 +11,7 @@ typedef struct tw_record_file {
     char path[PATH_MAX];
     uint64_t cap; /* or 0 */
     uint64_t size;
+    bool is_stalled;        /* a pipe whose reader has been waited for in vain */
     tw_record_queue *queue; /* for its definitions */
     tw_buffer checkpoints;  /* where each is, if there is a cap */
 } tw_record_file;

@@ -27,11 +27,11 @@ static void follow(tw_record_writer *writer) {
 static void fail(tw_record_writer *writer, int error) {
     tw_recording_fails(&writer->failure, "cannot write the recording '%s': %s", writer->file.path,
                        strerror(error));
-    if (!writer->is_failing && writer->options.on_error)
+    if (!writer->has_warned && writer->options.on_error)
         writer->options.on_error(writer->options.context, &writer->failure);
-    else if (!writer->is_failing)
+    else if (!writer->has_warned)
         (void)fprintf(stderr, "tickwood: warning: %s\n", writer->failure.text);
-    writer->is_failing = true;
+    writer->is_failing = writer->has_warned = true;
 }
 
 /* After a failure, moments are of no use until there is a checkpoint again. */
@@ -43,6 +43,8 @@ static void write_block(tw_record_writer *writer, tw_block_kind kind) {
         fail(writer, error);
     else if (kind == TW_BLOCK_CHECKPOINT)
         writer->is_failing = false;
+    else /* not before, since a disk that is nearly full may take each checkpoint and no more */
+        writer->has_warned &= writer->is_failing;
     writer->needs_sync |= !error;
 }
 

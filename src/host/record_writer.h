@@ -26,6 +26,7 @@ typedef struct tw_record_writer {
     int64_t synced_at;
     bool needs_sync;
     bool is_failing;
+    bool has_warned;
     tw_recording_error failure; /* the last, or empty */
 } tw_record_writer;
 

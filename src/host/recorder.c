@@ -247,8 +247,7 @@ static void wrote(void *context, tw_entry entry) {
         send(recorder, TW_BLOCK_MOMENTS);
 }
 
-static void called(void *context, const tw_tapped_call *call) {
-    tw_recorder *recorder = context;
+TW_NOINLINE static void emit_call(tw_recorder *recorder, const tw_tapped_call *call) {
     tw_buffer *out = &recorder->out;
     const tw_instance *instance = recorder->tap->instance;
     if (call->failed) {
@@ -269,6 +268,16 @@ static void called(void *context, const tw_tapped_call *call) {
     tw_emit_byte(out, call->result < TW_CUE_RESULT ? call->result : TW_CUE_RESULT);
     if (call->result >= TW_CUE_RESULT)
         tw_emit_number(out, call->result);
+}
+
+/* Most calls only answer. */
+static void called(void *context, const tw_tapped_call *call) {
+    tw_buffer *out = &((tw_recorder *)context)->out;
+    if (call->failed || call->reversed || call->moved_deadline || call->value ||
+        call->result >= TW_CUE_RESULT || out->size == out->capacity)
+        emit_call(context, call);
+    else
+        out->data[out->size++] = (unsigned char)call->result;
 }
 
 /* A built-in leaf leaves no other trace, so a replay could not tell which call was forced. */

@@ -48,22 +48,30 @@ static inline open_call begin_call(tw_node *node, bool is_external) {
                        deadline_of(instance, node->record)};
 }
 
+static inline bool has_failed(const tw_instance *instance, bool was_faulted, uint32_t result) {
+    return instance->callback_failed || instance->faulted != was_faulted ||
+           (result == TW_ERROR && instance->fault.error);
+}
+
+static inline void tell_call(tw_tap *tap, const tw_tapped_call *call) {
+    if (tap->listener->called)
+        tap->listener->called(tap->context, call);
+    tap->caller = NULL;
+}
+
 static inline uint32_t end_call(const open_call *call, uint32_t result, const tw_value *value) {
     tw_tap *tap = call->tap;
     if (!tap)
         return result;
     const tw_instance *instance = tap->instance;
     const tw_record *record = tap->caller;
-    tw_tapped_call told = {
-        .result = result,
-        .value = value,
-        .failed = instance->callback_failed || instance->faulted != call->faulted ||
-                  (result == TW_ERROR && instance->fault.error),
-        .reversed = tw_cell_of(instance, record)->flags & ~call->flags & TW_CELL_REVERSED,
-        .moved_deadline = deadline_of(instance, record) != call->deadline};
-    if (tap->listener->called)
-        tap->listener->called(tap->context, &told);
-    tap->caller = NULL;
+    tw_tapped_call told = {.result = result,
+                           .value = value,
+                           .failed = has_failed(instance, call->faulted, result),
+                           .reversed = tw_cell_of(instance, record)->flags & ~call->flags &
+                                       TW_CELL_REVERSED,
+                           .moved_deadline = deadline_of(instance, record) != call->deadline};
+    tell_call(tap, &told);
     return result;
 }
 
@@ -94,6 +102,18 @@ static tw_status tick_leaf(tw_node *node) {
     const tw_behavior *own = behavior->own;
     open_call call = begin_call(node, behavior->is_external);
     return (tw_status)end_call(&call, (starts && own->start ? own->start : own->tick)(node), NULL);
+}
+
+/* The same for less, where there is no override, and neither `start` nor a stop deadline. */
+static tw_status tick_simple_leaf(tw_node *node) {
+    tw_instance *instance = tw_instance_of(node);
+    tw_tap *tap = tap_of(instance);
+    bool was_faulted = instance->faulted;
+    tap->caller = node->record;
+    tw_tapped_call told = {.result = behavior_of(node)->own->tick(node)};
+    told.failed = has_failed(instance, was_faulted, told.result);
+    tell_call(tap, &told);
+    return (tw_status)told.result;
 }
 
 static bool is_held(tw_node *node) {
@@ -234,7 +254,10 @@ static bool wrap_records(tw_tap *tap) {
         tapped_behavior *tapped = TW_NEW(&tap->arena, tapped_behavior);
         if (!tapped)
             return false;
-        wrap(tapped, &records[i], records[i].behavior, true);
+        const tw_behavior *own = records[i].behavior;
+        wrap(tapped, &records[i], own, true);
+        if (own->tick && !own->start && !own->stopped)
+            tapped->wrappers.tick = tick_simple_leaf;
     }
     return records != NULL;
 }
@@ -264,12 +287,12 @@ static tw_tap *tap_into(tw_instance *instance) {
     tw_tap *tap = program->outline ? TW_NEW(&arena, tw_tap) : NULL;
     if (!tap)
         return NULL;
-    *tap =
-        (tw_tap){.point = {{ignore, &tap->program, instance->observers, broadcast}, hear, compared},
-                 .program = *program,
-                 .instance = instance,
-                 .arena = arena,
-                 .listener = &deaf};
+    *tap = (tw_tap){
+        .point = {{ignore, &tap->program, instance->observers, broadcast}, hear, compared, false},
+        .program = *program,
+        .instance = instance,
+        .arena = arena,
+        .listener = &deaf};
     tap->program.poll = program->poll ? poll_slow_stoppers : NULL;
     tap->writers = TW_NEW_ARRAY(&tap->arena, tw_writer_of, program->entry_count);
     if (!tap->writers || !wrap_records(tap) || !wrap_functions(tap)) {
@@ -286,6 +309,7 @@ tw_tap *tw_listen(tw_instance *instance, const tw_tap_listener *listener, void *
     if (!tap || tap->listener != &deaf)
         return NULL;
     tap->listener = listener;
+    tap->point.hears_nodes = listener->answered != NULL;
     tap->context = context;
     tap->ticks = 0;
     for (tw_entry entry = 0; entry < tap->program.entry_count; entry++)
@@ -296,6 +320,7 @@ tw_tap *tw_listen(tw_instance *instance, const tw_tap_listener *listener, void *
 /* A tap that has had an override stays, since only it can start a leaf that was held back. */
 void tw_stop_listening(tw_tap *tap) {
     tap->listener = &deaf;
+    tap->point.hears_nodes = false;
     if (!tap->leaves && !tap->tracer)
         remove_tap(tap);
 }

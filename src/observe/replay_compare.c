@@ -311,7 +311,7 @@ static void compare_moments(comparer *c) {
     for (tw_moment moment; !c->result->outcome && tw_replay_step(replay, &moment);
          forget_calls(c)) {
         if (moment.kind == TW_MOMENT_GAP)
-            c->result->outcome = TW_MEETS_GAP;
+            c->result->outcome = moment.tick ? TW_MEETS_GAP : TW_LACKS_START;
         else if (moment.kind != TW_MOMENT_WRITE)
             compare_move(c, &moment);
         else if (moment.status != TW_ERROR)

@@ -1,7 +1,7 @@
 """`run --record` and `replay`."""
 
+import os
 import shutil
-import signal
 import time
 from pathlib import Path
 
@@ -35,6 +35,12 @@ class Recorded(CommandTest):
         options = ("--trace", "--record", "r.twr", "--overwrite", *arguments)
         return self.run_tree(body, scenario, *options, status=status).stdout
 
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+
     def replay(self, *arguments, **options):
         return self.tickwood("replay", "r.twr", *arguments, **options)
 
@@ -67,6 +73,18 @@ class Traces(Recorded):
             "run", MISSIONS / "door.xml", *arguments, "--trace", "--record", "r.twr"
         )
         self.assertEqual(self.replay("--trace").stdout, run.stdout)
+
+    def test_a_resumed_run_replays_the_halts_of_its_old_actions(self):
+        body = """<Sequence><Script code="mode := 'under way'"/><Patrol/></Sequence>"""
+        mocks = {"mocks": {"Patrol": ["RUNNING"]}}
+        saved = self.folder / "saved"
+        process = self.start(*self.run_arguments(body, mocks), "--real-time", "--checkpoint", saved)
+        self.wait_until(lambda: saved.exists() and b"under way" in saved.read_bytes())
+        process.kill()
+        process.wait()
+        trace = self.record(body, {**mocks, "ticks": 2}, "--checkpoint", "saved", "--resume")
+        self.assertEqual(parse_trace(trace)[0]["calls"], ["Patrol:halt", "Patrol:RUNNING"])
+        self.assertEqual(self.replay("--trace").stdout, trace)
 
     def test_a_trace_may_start_later(self):
         lines = self.record(GUARDED, DRAINING).splitlines()
@@ -166,6 +184,14 @@ class Files(Recorded):
         self.assertEqual(len(parse_trace(done.stdout)), 9)
         self.assertIn("No space left on device", done.stderr)
 
+    def test_a_pipe_that_is_not_read_does_not_keep_the_run_from_ending(self):
+        os.mkfifo(self.folder / "pipe")
+        self.addCleanup(os.close, os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK))
+        options = ("--record", "pipe", "--overwrite")
+        done = self.run_tree(GUARDED, {**DRAINING, "ticks": 99999}, *options, status=RUN_TIME_ERROR)
+        self.assertIn("after 99999 ticks", done.stdout)
+        self.assertEqual(done.stderr.count("warning"), 1)
+
     def test_a_cap_keeps_the_end(self):
         scenario = {**DRAINING, "ticks": 30000}
         self.run_tree(GUARDED, scenario, "--record", "r.twr", "--record-cap", "64K")
@@ -175,10 +201,8 @@ class Files(Recorded):
 
     def test_what_was_written_before_a_kill_opens(self):
         process = self.start(*self.run_arguments("<Move/>"), "--record", "r.twr")
-        deadline = time.monotonic() + PATIENCE
-        while "RUNNING after" not in self.start("replay", "r.twr").communicate()[0]:
-            self.assertLess(time.monotonic(), deadline)
-        process.send_signal(signal.SIGKILL)
+        self.wait_until(lambda: "RUNNING after" in self.start("replay", "r.twr").communicate()[0])
+        process.kill()
         process.wait()
         done = self.replay("--trace")
         ticks = column(parse_trace(done.stdout), "tick")

@@ -242,6 +242,17 @@ class ServeTest(CommandTest):
         self.assertEqual(page.seek(1, run=1)["statuses"], "S")
         self.assertEqual((page.last["tree"]["name"], page.values["n"]["text"]), ("Main", "3"))
 
+    def test_each_goal_is_a_run_of_the_recording(self):
+        self.write("check.xml", tree_file('<ScriptCondition code="n == 3"/>'))
+        self.serve("check.xml", "--record", "r.twr")
+        self.expect(self.client(execute("Main", "n: 3")))
+        self.expect(self.client(execute("Main", "n: 4")), TREE_FAILED)
+        self.server.send_signal(signal.SIGINT)
+        self.assertEqual(self.server.wait(PATIENCE), SUCCESS)
+        runs = self.tickwood("replay", "r.twr").stdout
+        self.assertEqual(re.findall(r"Main: (\w+) after 1 tick\n", runs), ["SUCCESS", "FAILURE"])
+        self.assertIn('"n": 3', self.tickwood("replay", "r.twr", "--run", "1", "--trace").stdout)
+
     def test_timers_follow_the_simulated_clock(self):
         self.write("mission.xml", tree_file('<Sleep msec="3600000"/>'))
         self.serve("mission.xml", "--ros-args", "-p", "use_sim_time:=true")

@@ -114,6 +114,7 @@ typedef struct history {
     text states[MOST_TICKS + 1];
     tw_last_write writers[MOST_TICKS + 1]; /* of the first entry */
     uint64_t ticks;
+    bool is_unobserved; /* so that the run takes the tick's shortcuts */
 } history;
 
 static void forget(history *past) {
@@ -140,7 +141,7 @@ static void disturb(tw_inbox *inbox, tw_time now) {
 
 static void run_at_random(history *past, uint64_t seed, uint64_t ticks) {
     chance = (dice){seed};
-    *past = (history){0};
+    *past = (history){.is_unobserved = seed % 2 == 0};
     do {
         text_clear(&rig.scratch);
         write_tree_with_plugins(&rig.scratch);
@@ -150,7 +151,8 @@ static void run_at_random(history *past, uint64_t seed, uint64_t ticks) {
     tw_inbox *inbox =
         tw_inbox_create(rig.program, &(tw_inbox_options){.capacity = 4, .content_size = 16});
     tw_observer log = tape_event_log(&past->events[1]);
-    tw_observe(rig.instance, &log);
+    if (!past->is_unobserved)
+        tw_observe(rig.instance, &log);
     tw_time now = {.steady = TW_SECOND};
     while (past->ticks < ticks) {
         host_step step = random_step(&chance, &now);
@@ -193,7 +195,7 @@ static uint64_t expect_next_tick(tw_replay *replay, const history *past, bool fo
     tw_observe(tw_replay_instance(replay), &log);
     uint64_t tick = tape_play_tick(replay, &moment) ? moment.tick : 0;
     tw_unobserve(tw_replay_instance(replay), &log);
-    if (!follows_a_gap)
+    if (!follows_a_gap && !past->is_unobserved)
         expect_same(&heard, &past->events[tick ? tick : past->ticks + 1]);
     if (tick)
         expect_state(replay, past, tick);
@@ -203,7 +205,8 @@ static uint64_t expect_next_tick(tw_replay *replay, const history *past, bool fo
 
 DEFINE_TEST(random_runs_replay_exactly_from_any_tick) {
     add_unpredictable_types();
-    uint64_t seeds = getenv("TICKWOOD_SEEDS") ? strtoull(getenv("TICKWOOD_SEEDS"), NULL, 10) : 100;
+    uint64_t seeds =
+        getenv("TICKWOOD_TEST_SEEDS") ? strtoull(getenv("TICKWOOD_TEST_SEEDS"), NULL, 10) : 100;
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         history past;
         run_at_random(&past, seed, MOST_TICKS);
@@ -307,7 +310,8 @@ static void forge(text *file) {
 
 DEFINE_TEST(nonsense_with_the_right_checksum_is_survived) {
     add_unpredictable_types();
-    uint64_t seeds = getenv("TICKWOOD_SEEDS") ? strtoull(getenv("TICKWOOD_SEEDS"), NULL, 10) : 8;
+    uint64_t seeds =
+        getenv("TICKWOOD_TEST_SEEDS") ? strtoull(getenv("TICKWOOD_TEST_SEEDS"), NULL, 10) : 8;
     uint32_t faults = 0;
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         history past;
