@@ -1,5 +1,6 @@
 /* `tickwood replay`: runs the engine over a recording. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <wctype.h>
@@ -105,10 +106,14 @@ static void put_decision(FILE *out, const char *side, const tw_decision *decisio
     fputc('\n', out);
 }
 
-static int compare(const recorded_run *run, const char *path) {
+static int compare(const recorded_run *run, const char *path, const word_list *includes) {
     FILE *out = output_stream();
     tw_comparison found;
-    tw_compare_tree(run->replay, path, &found);
+    const char **paths = need_memory(calloc(1 + includes->count, sizeof *paths));
+    paths[0] = path;
+    memcpy(paths + 1, includes->words, includes->count * sizeof *paths);
+    tw_compare_tree(run->replay, paths, 1 + includes->count, &found);
+    free(paths);
     if (!recorded_is_sound(run))
         return STATUS_RUN_TIME_ERROR;
     switch (found.outcome) {
@@ -140,6 +145,8 @@ static bool options_agree(const command_line *line) {
         return print_error(NULL, "--console does not go with --trace, --tree or --run");
     if (traces && option_value(line, OPTION_EDITED_TREE))
         return print_error(NULL, "--trace does not go with --tree");
+    if (option_value(line, OPTION_INCLUDE) && !option_value(line, OPTION_EDITED_TREE))
+        return print_error(NULL, "--include needs --tree");
     return traces || !option_value(line, OPTION_FROM) || print_error(NULL, "--from needs --trace");
 }
 
@@ -153,7 +160,7 @@ static int replay(const command_line *line) {
     if (option_value(line, OPTION_CONSOLE))
         return console_show_recording(line);
     if (read_count(line, OPTION_FROM, 1, UINT64_MAX, &from) && recorded_open(&run, line))
-        status = edited                             ? compare(&run, edited)
+        status = edited ? compare(&run, edited, &line->options[OPTION_INCLUDE])
                  : option_value(line, OPTION_TRACE) ? print_trace(&run, from)
                                                     : summarize(&run);
     recorded_close(&run);
@@ -170,6 +177,7 @@ const cli_command replay_command = {
     .operand = "FILE",
     .takes = {[OPTION_TRACE] = true,
               [OPTION_EDITED_TREE] = true,
+              [OPTION_INCLUDE] = true,
               [OPTION_RUN] = true,
               [OPTION_FROM] = true,
               CONSOLE_OPTIONS},

@@ -136,13 +136,14 @@ static bool keep_block(tw_recording *recording, tw_stored_run *run, tw_run_block
                        const unsigned char *content) {
     if (!tw_make_room(&run->blocks, sizeof block))
         return false;
+    tw_run_block *kept = memcpy(run->blocks.data + run->blocks.size, &block, sizeof block);
     if (recording->file < 0) {
-        if (!(block.bytes = malloc(block.size + 1)))
+        if (!(kept->bytes = malloc(block.size + 1)))
             return false;
-        memcpy(block.bytes, content, block.size);
+        memcpy(kept->bytes, content, block.size);
         recording->size += sizeof block + block.size;
     }
-    tw_emit_bytes(&run->blocks, &block, sizeof block);
+    run->blocks.size += sizeof block;
     return true;
 }
 

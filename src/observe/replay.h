@@ -10,7 +10,7 @@
 typedef struct tw_replay tw_replay;
 
 /* Of the run with this number, just before its first tick that is still there. */
-tw_replay *tw_replay_open(tw_recording *recording, uint32_t run, tw_recording_error *error);
+tw_replay *tw_replay_open(tw_recording *recording, uint32_t number, tw_recording_error *error);
 /* Takes NULL. */
 void tw_replay_close(tw_replay *replay);
 

@@ -206,14 +206,15 @@ static uint32_t play_edited_call(comparer *c, const tw_stand_in_call *made) {
     size_t inputs_size = c->inputs.size;
     listed_call call = list_call(c, made);
     const listed_call *expected = next_call(c);
-    if (!expected || expected->forced || !same_calls(c, expected, &call)) {
+    bool differs = !expected || expected->forced || !same_calls(c, expected, &call);
+    if (differs) {
         result->outcome = TW_DECIDES_OTHERWISE;
         describe_call(c, &call, expected, &result->edited);
         if (expected)
             describe_call(c, expected, &call, &result->recorded);
     }
     c->inputs.size = inputs_size;
-    if (result->outcome)
+    if (differs)
         return TW_ERROR;
     tw_reader cues = expected->cues;
     c->matched++;
@@ -331,9 +332,10 @@ static bool is_at_its_start(tw_replay *replay) {
            tw_cell_of(instance, instance->program->records + 1)->phase != TW_PHASE_RUNNING;
 }
 
-void tw_compare_tree(tw_replay *replay, const char *path, tw_comparison *comparison) {
+void tw_compare_tree(tw_replay *replay, const char *const *paths, size_t count,
+                     tw_comparison *comparison) {
     comparer c = {.replay = replay, .result = comparison};
-    tw_program *program = tw_compile_edited_tree(&replay->tree, path);
+    tw_program *program = tw_compile_edited_tree(&replay->tree, paths, count);
     tw_instance *edited = tw_instance_create(program);
     c.edited = (tw_cue_target){.instance = edited, .entry_for = entry_for, .context = &c};
     *comparison = (tw_comparison){0};

@@ -27,9 +27,10 @@ typedef struct tw_comparison {
     tw_decision edited;
 } tw_comparison;
 
-/* Plays the run from its start, beside the tree in this file. They decide alike for as long as they
- * call and halt external nodes of the same names and types, in the same order and with the same
- * inputs, and give the same results. See tw_replay_fault afterwards. */
-void tw_compare_tree(tw_replay *replay, const char *path, tw_comparison *comparison);
+/* Plays the run from its start, beside the tree in these files. They decide alike for as long as
+ * they call and halt external nodes of the same names and types, in the same order and with the
+ * same inputs, and give the same results. See tw_replay_fault afterwards. */
+void tw_compare_tree(tw_replay *replay, const char *const *paths, size_t count,
+                     tw_comparison *comparison);
 
 #endif

@@ -57,7 +57,7 @@ typedef struct tw_stand_in_tree {
 bool tw_open_stand_in_tree(tw_stand_in_tree *tree, uint32_t number, tw_recording_error *error);
 void tw_close_stand_in_tree(tw_stand_in_tree *tree);
 /* Another tree, with the same stand-ins and options. NULL after reporting its faults. */
-tw_program *tw_compile_edited_tree(tw_stand_in_tree *tree, const char *path);
+tw_program *tw_compile_edited_tree(tw_stand_in_tree *tree, const char *const *paths, size_t count);
 
 /* stand_in_nodes.c */
 

@@ -217,7 +217,7 @@ static tw_value get(const void *object, const tw_field *field, void *part) {
             continue;
         if (field->type != TW_OBJECT)
             return taken.value.type <= TW_TEXT ? taken.value : tw_none();
-        if (taken.type == field->object &&
+        if (taken.type && taken.type == field->object &&
             taken.type->decode(taken.object.data, taken.object.size, part))
             return taken.value;
     }

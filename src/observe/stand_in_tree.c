@@ -142,7 +142,7 @@ static void take_elements(tw_reader *in, tw_stand_in_tree *tree) {
         size_t number = (size_t)tw_take_number(in, types.count);
         if (number == types.count && !TW_PUSH(&tree->arena, types, tw_take_node_type(in, tree)))
             tw_refuse_bytes(in, "out of memory", NULL);
-        if (in->fault)
+        if (in->fault || !types.items)
             return;
         const tw_node_type *type = types.items[number];
         remember(in, tree, &tree->elements, BY_KEY, key, type);
@@ -251,10 +251,11 @@ static bool has_tree(const tw_source *source, const char *id) {
     return false;
 }
 
-tw_program *tw_compile_edited_tree(tw_stand_in_tree *tree, const char *path) {
+tw_program *tw_compile_edited_tree(tw_stand_in_tree *tree, const char *const *paths, size_t count) {
     tw_load_options options = tree->options;
     tw_source *source = tw_source_create(tree->registry);
-    tw_source_add_file(source, path);
+    for (size_t i = 0; i < count; i++)
+        tw_source_add_file(source, paths[i]);
     if (!has_tree(source, options.tree))
         options.tree = NULL;
     if (source && source->files && source->files->root &&

@@ -146,6 +146,12 @@ class Edits(Recorded):
         self.write("new.xml", tree_file(body.replace("{p}", "{q}")))
         self.assertIn("No difference", self.replay("--tree", "new.xml").stdout)
 
+    def test_an_edit_may_move_nodes_to_a_subtree_in_another_file(self):
+        self.write("dock.xml", tree_file("<Dock/>").replace("Main", "Home"))
+        self.write("new.xml", tree_file(GUARDED.replace("<Dock/>", '<SubTree ID="Home"/>')))
+        done = self.replay("--tree", "new.xml", "--include", "dock.xml")
+        self.assertIn("No difference", done.stdout)
+
     def test_a_faulty_edit_is_bad_input(self):
         self.assertEqual(self.compare("&lt; 20", "&lt;", BAD_INPUT), [])
 

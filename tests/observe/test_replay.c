@@ -1,4 +1,5 @@
-/* A replay does what the run did, and no recording, however damaged, can crash it. */
+/* A replay does what the run did, and no recording, however damaged, can crash it.
+ * TICKWOOD_TEST_SEEDS sets how many random runs are tried. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -65,16 +66,15 @@ static void add_unpredictable_types(void) {
 
 static const char *const leaves_with_objects[] = {
     "Scan in='id=7 frame=map x=1 ranges=3,1,2' out='{@scan}'/",
-    "Sequence><Text in='{@word}' out='{@said}'/><Scan in='{@said}' out='{@scan}'/></Sequence",
+    "Sequence><Text in='{@word}' out='{t}'/><Scan in='{t}' out='{@scan}'/></Sequence",
     "Place in='{@scan.at}' out='{@place_of_scan}'/",
     "Script code='@scan.id := @n; @scan.at.x := draw()'/",
     "Script code='@scan := \"ranges=5,4 id=\" .. @n'/",
     "ScriptCondition code='min(@scan.ranges) > @n || @scan.frame == \"map\"'/",
     "Near in='{@scan}' if='@lag := scan.id; note(scan.at.y) == draw()'/",
-    "Label in='#a' out='{@first}'/",
-    "Label in='#a' out='{@second}'/",
-    "ScriptCondition code='exists(@first) &amp;&amp; exists(@second) &amp;&amp; @first == "
-    "@second'/",
+    "Label in='#a' out='{@one}'/",
+    "Label in='#a' out='{@two}'/",
+    "ScriptCondition code='exists(@one) ? exists(@two) ? @one == @two : 0 : 1'/",
     "Script code='@goal := note(@scan); @word := draw() .. GREEN'/",
 };
 
@@ -203,10 +203,14 @@ static uint64_t expect_next_tick(tw_replay *replay, const history *past, bool fo
     return tick;
 }
 
+static uint64_t seed_count(uint64_t usual) {
+    const char *given = getenv("TICKWOOD_TEST_SEEDS");
+    return given ? strtoull(given, NULL, 10) : usual;
+}
+
 DEFINE_TEST(random_runs_replay_exactly_from_any_tick) {
     add_unpredictable_types();
-    uint64_t seeds =
-        getenv("TICKWOOD_TEST_SEEDS") ? strtoull(getenv("TICKWOOD_TEST_SEEDS"), NULL, 10) : 100;
+    uint64_t seeds = seed_count(100);
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         history past;
         run_at_random(&past, seed, MOST_TICKS);
@@ -282,8 +286,9 @@ DEFINE_TEST(damage_costs_only_the_ticks_up_to_the_next_checkpoint) {
     text file = tape_bytes();
     uint32_t with_most_ticks = 0;
     for (int round = 0; round < 60; round++) {
-        char *byte = file.bytes + TW_MAGIC_SIZE + 1 + roll(&chance, file.size - TW_MAGIC_SIZE - 1);
-        char flipped = (char)(1 << roll(&chance, 8));
+        unsigned char *byte = (unsigned char *)file.bytes + TW_MAGIC_SIZE + 1 +
+                              roll(&chance, file.size - TW_MAGIC_SIZE - 1);
+        unsigned char flipped = 1U << roll(&chance, 8);
         *byte ^= flipped;
         put_bytes(TAPE_PATH, file.bytes, file.size);
         *byte ^= flipped;
@@ -310,8 +315,7 @@ static void forge(text *file) {
 
 DEFINE_TEST(nonsense_with_the_right_checksum_is_survived) {
     add_unpredictable_types();
-    uint64_t seeds =
-        getenv("TICKWOOD_TEST_SEEDS") ? strtoull(getenv("TICKWOOD_TEST_SEEDS"), NULL, 10) : 8;
+    uint64_t seeds = seed_count(8);
     uint32_t faults = 0;
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         history past;
