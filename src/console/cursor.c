@@ -1,7 +1,11 @@
 #include "console/cursor.h"
 
-/* A short way is this many visits, if every tick visits every node; and at least a few ticks. */
-enum { SHORT_WAY_VISITS = 500000, SHORT_WAY_TICKS = 4 };
+/* The ticks that can be played in about a frame's time. Until that is known, it is a guess. */
+static uint64_t ticks_of_a_short_way(const tw_cursor *cursor) {
+    int64_t cost = cursor->moments ? cursor->time_spent / cursor->moments
+                                   : (int64_t)cursor->lens.node_count * 100;
+    return (uint64_t)(30 * TW_MILLISECOND / (cost + 1)) + 1;
+}
 
 uint64_t tw_nearest_tick(const tw_recorded_run *run, uint64_t tick) {
     if (tick >= run->last_tick || run->first_tick > run->last_tick)
@@ -30,7 +34,7 @@ void tw_cursor_aim(tw_cursor *cursor, const tw_survey *survey, uint64_t tick) {
     uint64_t beginning = tw_replay_run(lens->replay)->first_tick - 1;
     const tw_snapshot *snapshot = tw_snapshot_before(survey, tick);
     uint64_t known = snapshot ? snapshot->tick : beginning;
-    uint64_t short_way = SHORT_WAY_VISITS / lens->node_count + SHORT_WAY_TICKS;
+    uint64_t short_way = ticks_of_a_short_way(cursor);
     bool is_before = lens->tick >= beginning && lens->tick <= tick;
     bool is_near = is_before && tick - lens->tick <= short_way;
     if (is_surveyed || tick - known <= short_way) {
@@ -47,9 +51,15 @@ void tw_cursor_aim(tw_cursor *cursor, const tw_survey *survey, uint64_t tick) {
 bool tw_cursor_advance(tw_cursor *cursor, tw_slice slice) {
     tw_lens *lens = &cursor->lens;
     bool is_last = cursor->goal == tw_replay_run(lens->replay)->last_tick;
-    while (lens->broke_at == TW_NO_NODE && (lens->tick < cursor->goal || is_last) &&
-           tw_lens_step(lens))
-        if (tw_slice_is_over(slice))
-            return false;
-    return true;
+    bool has_time = true;
+    int64_t began = tw_now().steady;
+    while (has_time && lens->broke_at == TW_NO_NODE && (lens->tick < cursor->goal || is_last) &&
+           tw_lens_step(lens)) {
+        int64_t now = tw_now().steady;
+        cursor->time_spent += now - began;
+        cursor->moments++;
+        began = now;
+        has_time = now < slice.deadline;
+    }
+    return has_time;
 }

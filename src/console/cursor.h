@@ -8,6 +8,8 @@
 typedef struct tw_cursor {
     tw_lens lens;
     uint64_t goal;
+    int64_t time_spent; /* in playing so many moments */
+    int64_t moments;
     bool has_skipped; /* so nodes that finished long before may pass for idle */
 } tw_cursor;
 

@@ -41,7 +41,11 @@ class Console:
 
 class Page:
     def __init__(self, console):
-        self.socket = socket.create_connection(("127.0.0.1", console.port), PATIENCE)
+        self.socket = socket.socket()
+        self.socket.settimeout(PATIENCE)
+        # Left to itself, the buffer grows to megabytes.
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        self.socket.connect(("127.0.0.1", console.port))
         self.stream = self.socket.makefile("rb")
         headers = {**UPGRADE, "Host": f"127.0.0.1:{console.port}"}
         lines = [f"GET /socket?token={console.token} HTTP/1.1"]

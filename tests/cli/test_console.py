@@ -301,12 +301,11 @@ class LoadTest(ConsoleTest):
         body = f'<ParallelAll max_failures="9999">{leaves}</ParallelAll>'
         scenario = {"ticks": 10**6, "period_ms": 30, "mocks": {"Flip": ["SUCCESS", "FAILURE"]}}
         idle = self.watch(body, scenario)
-        idle.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 32768)
         idle.until("frame")
         page = self.open_page()
-        for _ in range(70):
+        for _ in range(80):
             frame = page.next("frame", lambda frame: frame["tick"])
             self.assertEqual(frame["statuses"], "FS"[frame["tick"] % 2] * 10000)
         idle.until("frame", lambda late: late["tick"] >= frame["tick"])
-        self.assertLess(idle.types.count("frame"), 45)  # what the two sockets' buffers hold
+        self.assertLess(idle.types.count("frame"), 60)  # what the two sockets' buffers hold
         self.interrupt(SIGNALLED + signal.SIGINT)
