@@ -32,7 +32,7 @@ static void print_brief(tw_recording *recording) {
     if (!count)
         return;
     const tw_recorded_run *run = tw_recording_run_at(recording, count - 1);
-    tw_replay *replay = tw_replay_open(recording, run->number, &error);
+    tw_replay *replay = run->last_tick ? tw_replay_open(recording, run->number, &error) : NULL;
     json_t *answer =
         replay ? tw_answer_question(replay, (tw_question){run->last_tick, TW_NO_NODE}) : NULL;
     const json_t *lines = json_object_get(answer, "brief");

@@ -308,22 +308,21 @@ static void answer(tw_teller *teller, tw_question question) {
     add_caveats(teller);
 }
 
-static json_t *try_to_answer(tw_teller *teller, tw_replay *replay, tw_question question) {
-    jmp_buf escape;
-    teller->arena.escape = &escape;
-    if (setjmp(escape))
-        return NULL;
+static bool try_to_answer(tw_teller *teller, tw_replay *replay, tw_question question) {
+    if (setjmp(teller->escape))
+        return false;
+    teller->arena.escape = &teller->escape;
     tw_history_init(&teller->history, replay, &teller->arena);
     answer(teller, question);
     teller->arena.escape = NULL;
-    return tw_answer_as_json(teller);
+    return true;
 }
 
 json_t *tw_answer_question(tw_replay *replay, tw_question question) {
     tw_teller teller = {.arena.allocator = &tw_libc_allocator};
     if (question.node >= tw_node_count(tw_replay_program(replay)))
         question.node = TW_NO_NODE;
-    json_t *json = try_to_answer(&teller, replay, question);
+    json_t *json = try_to_answer(&teller, replay, question) ? tw_answer_as_json(&teller) : NULL;
     tw_arena_free(&teller.arena);
     return json;
 }

@@ -3,37 +3,25 @@
 #include <string.h>
 
 #include "observe/explain_teller.h"
+#include "ros/messages/unicode.h"
 
 enum { MOST_BRIEF_LINES = 5, MOST_BRIEF_STEPS = 8 };
-
-/* The size of the UTF-8 character at `text`, or 0 if it is not one. */
-static size_t character_size(const unsigned char *text) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (*text < 0x80)
-        return 1;
-    size_t size = *text >= 0xF8 ? 0 : *text >= 0xF0 ? 4 : *text >= 0xE0 ? 3 : *text >= 0xC0 ? 2 : 0;
-    uint32_t code = *text & (0x7FU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    return code < least[size] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? 0 : size;
-}
 
 /* Bytes that are not UTF-8 become U+FFFD. In prose, control characters become spaces, since they
  * could move a terminal's cursor. */
 static json_t *clean_text(const char *text, bool is_prose) {
     static const char replacement[] = "\uFFFD";
-    char *clean = malloc(strlen(text) * strlen(replacement) + 1);
+    size_t length = strlen(text);
+    char *clean = malloc(length * strlen(replacement) + 1);
     char *end = clean;
-    for (const unsigned char *at = (const unsigned char *)text; clean && *at;) {
-        size_t size = character_size(at);
-        bool is_control = *at < ' ' || *at == 0x7F || (size && *at == 0xC2 && at[1] < 0xA0);
+    for (size_t at = 0; clean && at < length;) {
+        uint32_t code = 0;
+        size_t size = tw_read_utf8(text + at, length - at, &code);
+        bool is_control = size && (code < ' ' || (code >= 0x7F && code < 0xA0));
         if (is_prose && is_control)
             *end++ = ' ';
         else
-            end = size ? mempcpy(end, at, size) : stpcpy(end, replacement);
+            end = size ? mempcpy(end, text + at, size) : stpcpy(end, replacement);
         at += size ? size : 1;
     }
     json_t *json = clean ? json_stringn(clean, (size_t)(end - clean)) : NULL;

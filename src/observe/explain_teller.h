@@ -55,6 +55,7 @@ typedef struct tw_audit_record {
 
 typedef struct tw_teller {
     tw_arena arena;
+    jmp_buf escape;
     tw_history history;
     uint64_t tick;
     const char *summary;
@@ -122,7 +123,7 @@ void tw_say(tw_teller *teller, uint32_t depth, const tw_turn *about, const char 
 /* Tells of the path's nodes from this place in it down. */
 void tw_tell_path(tw_teller *teller, uint32_t from);
 
-/* NULL without memory. */
+/* The arena must no longer jump. NULL without memory. */
 json_t *tw_answer_as_json(tw_teller *teller);
 
 #endif

@@ -83,6 +83,7 @@ class ViewTest(ConsoleTest):
         page.send("explain", id=7, run=1, tick=0, node=None)
         answer = page.next("explanation")
         self.assertEqual((answer["id"], answer["tick"], answer["path"]), (7, 6, [0, 2]))
+        self.assertRegex(self.process.stderr.readline(), "^The tree failed at tick 6 ")
         while "until Ctrl-C" not in (line := self.process.stderr.readline()):
             self.assertTrue(line)
         self.assertEqual(self.interrupt(TREE_FAILED), "FAILURE after 6 ticks\n")
