@@ -8,9 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-_Static_assert(TW_RECORDING_VERSION == 1, "the file must start with its version");
-const unsigned char tw_recording_start[TW_MAGIC_SIZE + 1] = TW_RECORDING_MAGIC "\1";
-
 /* How long a pipe's reader may take nothing. It must not keep the process from ending. */
 enum { PIPE_PATIENCE_MS = 2000 };
 
@@ -62,9 +59,9 @@ static ssize_t write_some(tw_record_file *file, const unsigned char *bytes, size
 
 /* These return 0 or an errno value. */
 
-static int append(tw_record_file *file, const unsigned char *bytes, size_t size) {
+static int append(tw_record_file *file, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write_some(file, bytes + done, size - done);
+        ssize_t count = write_some(file, (const unsigned char *)bytes + done, size - done);
         if (count < 0) {
             int error = errno;
             /* Where half a block cannot be taken back, readers skip it. */
@@ -83,7 +80,7 @@ static bool is_needed(const tw_definition_block *block, uint32_t tree) {
 }
 
 static int append_definitions(tw_record_file *file, uint32_t tree) {
-    int error = file->size ? 0 : append(file, tw_recording_start, sizeof tw_recording_start);
+    int error = file->size ? 0 : append(file, TW_RECORDING_START, TW_START_SIZE);
     for (tw_definition_block *block = file->queue->definitions; block && !error;
          block = block->next) {
         if (block->is_in_file || !is_needed(block, tree))

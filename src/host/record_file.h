@@ -23,7 +23,4 @@ void tw_close_record_file(tw_record_file *file);
 /* Appends a block, after the definitions that it may need. Returns 0 or an errno value. */
 int tw_write_block(tw_record_file *file, const tw_buffer *block, uint32_t tree);
 
-/* With the version. */
-extern const unsigned char tw_recording_start[TW_MAGIC_SIZE + 1];
-
 #endif

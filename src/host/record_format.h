@@ -6,12 +6,14 @@
 
 #include <tickwood/recorder.h>
 
-/* The byte after it is the version. */
 #define TW_RECORDING_MAGIC "Tickwood recording\n"
+#define TW_RECORDING_START TW_RECORDING_MAGIC "\1"
+_Static_assert(TW_RECORDING_VERSION == 1, "the byte after the magic must be the version");
 #define TW_BLOCK_MARK "\xF7TWb"
 
 enum {
     TW_MAGIC_SIZE = sizeof TW_RECORDING_MAGIC - 1,
+    TW_START_SIZE = sizeof TW_RECORDING_START - 1,
     /* A block is the mark, a checksum of all that follows it, its content's size, and its kind. */
     TW_MARK_SIZE = 4,
     TW_BLOCK_SIZE_AT = 8,

@@ -115,8 +115,7 @@ static void keep_up_to_date(tw_record_writer *writer) {
 static void *run(void *context) {
     tw_record_writer *writer = context;
     if (writer->options.follow)
-        writer->options.follow(writer->options.context, tw_recording_start,
-                               sizeof tw_recording_start);
+        writer->options.follow(writer->options.context, TW_RECORDING_START, TW_START_SIZE);
     while (!writer->is_ending) {
         bool is_busy = drain(writer);
         keep_up_to_date(writer);

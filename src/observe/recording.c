@@ -287,7 +287,7 @@ bool tw_recording_append(tw_recording *recording, const void *bytes, size_t size
     const unsigned char *next = bytes;
     const unsigned char *end = next + size;
     if (size > TW_MAGIC_SIZE && !memcmp(next, TW_RECORDING_MAGIC, TW_MAGIC_SIZE))
-        next += TW_MAGIC_SIZE + 1;
+        next += TW_START_SIZE;
     while (end - next >= TW_BLOCK_HEAD_SIZE) {
         size_t block_size = TW_BLOCK_HEAD_SIZE + (size_t)tw_word_at(next + TW_BLOCK_SIZE_AT);
         if (block_size > (size_t)(end - next) ||

@@ -105,8 +105,8 @@ static const char *scan_file(file_scan *scan, const char *path) {
     if (!S_ISREG(status.st_mode))
         return "it is not a regular file";
     scan->size = (uint64_t)status.st_size;
-    scan->whole_end = TW_MAGIC_SIZE + 1;
-    bool has_magic = read_at(scan, 0, TW_MAGIC_SIZE + 1) &&
+    scan->whole_end = TW_START_SIZE;
+    bool has_magic = read_at(scan, 0, TW_START_SIZE) &&
                      !memcmp(scan->block.data, TW_RECORDING_MAGIC, TW_MAGIC_SIZE);
     if (!has_magic)
         return scan->size ? "it is not a Tickwood recording" : "it is empty";

@@ -277,7 +277,7 @@ tw_replay *tw_replay_open(tw_recording *recording, uint32_t number, tw_recording
     *replay = (tw_replay){
         .recording = recording,
         .last_seen = run->info,
-        .tree = {recording, tw_play_recorded_call, replay, {.allocator = &tw_libc_allocator}},
+        .tree = {recording, tw_play_recorded_call, replay, .arena.allocator = &tw_libc_allocator},
         .forced_leaf = TW_NO_NODE};
     replay->last_seen.gaps = NULL;
     replay->last_seen.gap_count = 0;

@@ -286,8 +286,8 @@ DEFINE_TEST(damage_costs_only_the_ticks_up_to_the_next_checkpoint) {
     text file = tape_bytes();
     uint32_t with_most_ticks = 0;
     for (int round = 0; round < 60; round++) {
-        unsigned char *byte = (unsigned char *)file.bytes + TW_MAGIC_SIZE + 1 +
-                              roll(&chance, file.size - TW_MAGIC_SIZE - 1);
+        unsigned char *byte =
+            (unsigned char *)file.bytes + TW_START_SIZE + roll(&chance, file.size - TW_START_SIZE);
         unsigned char flipped = 1U << roll(&chance, 8);
         *byte ^= flipped;
         put_bytes(TAPE_PATH, file.bytes, file.size);
@@ -301,8 +301,8 @@ DEFINE_TEST(damage_costs_only_the_ticks_up_to_the_next_checkpoint) {
 
 /* Changes a few bytes of one block, and gives it the checksum that they need. */
 static void forge(text *file) {
-    size_t place = TW_MAGIC_SIZE + 1 + roll(&chance, file->size - TW_MAGIC_SIZE - 1);
-    size_t start = TW_MAGIC_SIZE + 1;
+    size_t place = TW_START_SIZE + roll(&chance, file->size - TW_START_SIZE);
+    size_t start = TW_START_SIZE;
     while (start + block_size_at(file, start) <= place)
         start += block_size_at(file, start);
     tw_buffer upto = {(unsigned char *)file->bytes, start + block_size_at(file, start), 0, false};
