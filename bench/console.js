@@ -48,12 +48,28 @@ async function measure({ seconds, wheel }) {
         last = performance.now();
     }
     window.latestSocket.removeEventListener('message', hear);
-    const elapsed = (performance.now() - start) / 1000;
+    return { pictures, messages, gaps, elapsed: (performance.now() - start) / 1000 };
+}
+
+/** Of all of the browser's processes. */
+async function cpuSeconds(session) {
+    const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+    return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+}
+
+async function timeWheel(page, session, wheel) {
+    const before = await cpuSeconds(session);
+    const { pictures, messages, gaps, elapsed } = await page.evaluate(measure, {
+        seconds: SECONDS,
+        wheel,
+    });
+    const spent = (await cpuSeconds(session)) - before;
     gaps.sort((a, b) => a - b);
     return {
-        'pictures a second': Math.round(pictures / elapsed),
+        'pictures/s': Math.round(pictures / elapsed),
         '95th percentile, ms': Math.round(gaps[Math.floor(gaps.length * 0.95)]),
-        'states a second': Math.round(messages / elapsed),
+        'CPU ms a picture': Math.round((1000 * spent) / pictures),
+        'states/s': Math.round(messages / elapsed),
     };
 }
 
@@ -65,7 +81,8 @@ try {
     const viewport = { width: 1440, height: 900 };
     const { page } = await openPage(browser, server.address, { viewport });
     await page.getByText('10,000 nodes').waitFor();
-    const run = (wheel) => page.evaluate(measure, { seconds: SECONDS, wheel });
+    const session = await browser.newBrowserCDPSession();
+    const run = (wheel) => timeWheel(page, session, wheel);
     const results = { 'panning the whole tree': await run({ deltaY: 2 }) };
     results['zooming in and out'] = await run({ deltaY: 16, ctrlKey: true });
     await page.keyboard.press('f');

@@ -1,7 +1,7 @@
 /* The selected node: what it is, where it is written, and its ports. */
 
 import { button, element, fill, part, setText } from './dom.js';
-import { state, update, watch } from './state.js';
+import { state, toggleFold, update, watch } from './state.js';
 import { showBadge, statusOf } from './status.js';
 
 /** @import {Port} from './protocol.js' */
@@ -34,6 +34,8 @@ function show() {
     );
     part('node-origin').title = file ?? '';
     showBadge(part('node-status'), statusOf(selected));
+    button('fold').hidden = !tree.children[selected].length;
+    button('fold').ariaPressed = String(tree.folded.has(selected));
 
     const ports = node.ports ?? [];
     part('ports').hidden = !ports.length;
@@ -46,5 +48,6 @@ function show() {
 
 export function startDetails() {
     button('whole-tree').onclick = () => update({ selected: null });
-    watch(['tree', 'selected', 'frame'], show);
+    button('fold').onclick = () => state.selected === null || toggleFold(state.selected);
+    watch(['tree', 'selected', 'frame', 'folds'], show);
 }

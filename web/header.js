@@ -14,7 +14,7 @@ const REFUSAL_SHOWN_MS = 8000;
 const CONNECTIONS = {
     connecting: { label: 'Connecting', icon: 'stopping', tone: 'idle' },
     open: { label: 'Connected', icon: 'success', tone: 'success' },
-    replay: { label: 'Recording', icon: 'target', tone: 'idle' },
+    replay: { label: 'Replay', icon: 'play', tone: 'idle' },
     lost: { label: 'Reconnecting', icon: 'error', tone: 'failure' },
 };
 /** @type {Look} */
@@ -41,6 +41,7 @@ function showRuns() {
     const number = String(state.tree?.run);
     if (runs.value !== number) runs.value = number;
     const run = shownRun();
+    part('ended').hidden = !run?.ended;
     showBadge(part('outcome'), run && outcome(run));
 }
 
@@ -75,7 +76,10 @@ function notice() {
         const advice = 'If Tickwood was started again, open the new address that it printed.';
         return ['failure', `No connection; trying again. ${stale}${advice}`];
     }
-    return pauseNotice() ?? (state.hello?.notice ? ['halted', state.hello.notice] : undefined);
+    return (
+        pauseNotice() ??
+        (state.hello?.notice ? ['halted', `Warning: ${state.hello.notice}.`] : undefined)
+    );
 }
 
 function showNotice() {

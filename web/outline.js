@@ -3,7 +3,7 @@
 
 import { element, fill, part, setText } from './dom.js';
 import { clamp } from './format.js';
-import { changed, reveal, state, watch } from './state.js';
+import { reveal, state, toggleFold, watch } from './state.js';
 import { statusOf } from './status.js';
 
 /** @import {TreeModel} from './tree_model.js' */
@@ -86,8 +86,7 @@ function navigate(tree, node, key) {
     const move = (/** @type {number} */ by) =>
         shown[clamp(shown.indexOf(node) + by, 0, shown.length - 1)];
     const toggle = () => {
-        tree.fold(node, !isFolded);
-        changed('folds');
+        toggleFold(node);
         return node;
     };
     switch (key) {

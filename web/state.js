@@ -104,6 +104,12 @@ export function reveal(node) {
     changed('reveal');
 }
 
+/** @param {number} node */
+export function toggleFold(node) {
+    state.tree?.fold(node, !state.tree.folded.has(node));
+    changed('folds');
+}
+
 export function shownRun() {
     return state.runs.find((run) => run.number === state.tree?.run);
 }

@@ -89,6 +89,8 @@ function draw() {
     canvas.ariaValueMin = String(first);
     canvas.ariaValueMax = String(last);
     canvas.ariaValueNow = String(tick);
+    const gaps = timeline?.gaps.map((gap) => gap.join(' to ')).join(', ');
+    canvas.ariaDescription = gaps ? `Missing ticks: ${gaps}` : null;
 
     context.fillStyle = themed('hover');
     context.beginPath();

@@ -6,7 +6,7 @@ import { COLUMN_GAP, Diagram } from './diagram.js';
 import { button, element, find, part, setText } from './dom.js';
 import { count } from './format.js';
 import { hearGestures } from './gestures.js';
-import { changed, state, update, watch } from './state.js';
+import { changed, state, toggleFold, update, watch } from './state.js';
 import { STATUSES, badge, statusOf } from './status.js';
 import { Surface } from './surface.js';
 import { boxOf, paintTree } from './tree_painter.js';
@@ -58,12 +58,6 @@ function hit(x, y) {
         }
     }
     return null;
-}
-
-/** @param {number} node */
-function toggleFold(node) {
-    state.tree?.fold(node, !state.tree.folded.has(node));
-    changed('folds');
 }
 
 /** @param {boolean} tracks */

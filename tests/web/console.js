@@ -27,6 +27,14 @@ events: [{tick: 20, set: {battery: 50}}, {tick: 40, set: {battery: 10}}]`,
 export const FAILING = ['run', 'tree.xml', '--scenario', 'scenario.yaml'];
 export const ENDLESS = ['run', 'tree.xml', '--scenario', 'endless.yaml'];
 
+/** Records the run of FAILING, and returns the file's path. */
+export function record(folder) {
+    execFileSync(resolve(process.env.TICKWOOD), [...FAILING, '--record', 'run.twr'], {
+        cwd: folder,
+    });
+    return resolve(folder, 'run.twr');
+}
+
 /** Waits until what is read is the expected value, or matches it. */
 export async function eventually(read, expected) {
     const check = expected instanceof RegExp ? assert.match : assert.deepEqual;
@@ -40,13 +48,10 @@ export async function eventually(read, expected) {
 }
 
 /** A console that lasts for the test, which fails if the page has any complaint at its end. */
-export async function visit(t, browser, words, { files = PATROL, recording, ...options } = {}) {
+export async function visit(t, browser, words, { files = PATROL, prepare, ...options } = {}) {
     const folder = folderWith(files);
     t.after(folder.remove);
-    if (recording) {
-        const record = [...recording, '--record', 'run.twr'];
-        execFileSync(resolve(process.env.TICKWOOD), record, { cwd: folder.path });
-    }
+    prepare?.(folder.path);
     const server = await startConsole(words, folder.path);
     const { page, complaints } = await openPage(browser, server.address, options);
     t.after(async () => {

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
-import { ENDLESS, FAILING, PATROL, eventually, visit } from './console.js';
+import { ENDLESS, FAILING, PATROL, eventually, record, visit } from './console.js';
 import { launchBrowser, treeFile } from './harness.js';
 
 const MOVING = { 'tree.xml': treeFile('<Move/>') };
@@ -81,6 +82,8 @@ describe('the console', () => {
         await user.click('Fit');
         await page.dblclick('#tree');
         await user.shows('#size', '2 of 3 nodes');
+        await user.click('Fold');
+        await user.shows('#size', '3 nodes');
     });
 
     test('works by keyboard alone, in both themes', async (t) => {
@@ -192,7 +195,7 @@ describe('the console', () => {
         const files = { ...PATROL, 'scenario.yaml': `ticks: 43\n${PATROL['scenario.yaml']}` };
         const { page, ...user } = await visit(t, browser, ['replay', 'run.twr'], {
             files,
-            recording: FAILING,
+            prepare: record,
         });
         await user.reaches(43);
         assert.equal(await page.isVisible('#debugger'), false);
@@ -204,6 +207,45 @@ describe('the console', () => {
         await user.reaches(40);
         await user.click('Play');
         await user.reaches(43);
+    });
+
+    test('tells of a gap in a damaged recording, and moves across it', async (t) => {
+        const files = { ...PATROL, 'scenario.yaml': `ticks: 30000\n${PATROL['endless.yaml']}` };
+        const prepare = (folder) => {
+            const path = record(folder);
+            const bytes = readFileSync(path);
+            bytes[bytes.length >> 1] ^= 0xff;
+            writeFileSync(path, bytes);
+        };
+        const { page, ...user } = await visit(t, browser, ['replay', 'run.twr'], {
+            files,
+            prepare,
+        });
+        await user.shows('#banner', /damaged/);
+        const description = () => page.getAttribute('#timeline', 'aria-description');
+        await eventually(description, /^Missing ticks: \d+ to \d+$/);
+        const [first, last] = (await description()).match(/\d+/g).map(Number);
+        await page.getByLabel('Tick', { exact: true }).fill(String(first - 1));
+        await user.press('Enter');
+        await user.reaches(first - 1);
+        await user.press('.');
+        await user.reaches(last + 1);
+        await user.press(',');
+        await user.reaches(first - 1);
+    });
+
+    test('brings what is running to the middle of a big tree', async (t) => {
+        const done = '<ForceSuccess><AlwaysSuccess/></ForceSuccess>'.repeat(200);
+        const running = '<ForceSuccess name="Last"><Drive/></ForceSuccess>';
+        const body = `<Sequence>${done}${running}</Sequence>`;
+        const files = { ...PATROL, 'tree.xml': treeFile(body) };
+        const { page, ...user } = await visit(t, browser, ENDLESS, { files });
+        await user.hasRow('Sequence, control, Running');
+        await user.click('Follow running');
+        await eventually(
+            () => page.click('#tree').then(() => page.innerText('#node-name')),
+            'Last',
+        );
     });
 
     test("draws the simulator's map as the robot moves", async (t) => {
