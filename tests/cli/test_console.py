@@ -296,17 +296,23 @@ class AccessTest(ConsoleTest):
 
 
 class LoadTest(ConsoleTest):
-    def test_a_page_that_does_not_read_holds_nothing_up_and_gets_no_backlog(self):
-        """All 10,000 statuses change at every tick."""
-        leaves = "<Flip/>" * 9999
-        body = f'<ParallelAll max_failures="9999">{leaves}</ParallelAll>'
-        scenario = {"ticks": 10**6, "period_ms": 30, "mocks": {"Flip": ["SUCCESS", "FAILURE"]}}
-        idle = self.watch(body, scenario)
-        idle.until("frame")
-        page = self.open_page()
-        for _ in range(80):
+    def test_ten_thousand_statuses_change_at_every_tick(self):
+        body = f'<ParallelAll max_failures="9999">{"<Flip/>" * 9999}</ParallelAll>'
+        scenario = {"ticks": 10**6, "period_ms": 50, "mocks": {"Flip": ["SUCCESS", "FAILURE"]}}
+        page = self.watch(body, scenario)
+        for _ in range(8):
             frame = page.next("frame", lambda frame: frame["tick"])
             self.assertEqual(frame["statuses"], "FS"[frame["tick"] % 2] * 10000)
-        idle.until("frame", lambda late: late["tick"] >= frame["tick"])
-        self.assertLess(idle.types.count("frame"), 60)  # what the two sockets' buffers hold
+        self.interrupt(SIGNALLED + signal.SIGINT)
+
+    def test_a_page_that_does_not_read_holds_nothing_up_and_gets_no_backlog(self):
+        """A frame has 100 kB, so the sockets' buffers hold only a few."""
+        code = ";".join(f"copy{i} := long" for i in range(100))
+        scenario = {"ticks": 10**6, "period_ms": 20, "blackboard": {"long": "x" * 1000}}
+        idle = self.watch(f'<Script code="{code}"/>', scenario)
+        page = self.open_page()
+        frames = [page.next("frame") for _ in range(40)]
+        self.assertEqual(len(frames[-1]["values"]), 100)
+        idle.until("frame", lambda late: late["tick"] >= frames[-1]["tick"])
+        self.assertLess(idle.types.count("frame"), 15)
         self.interrupt(SIGNALLED + signal.SIGINT)
