@@ -23,7 +23,7 @@ typedef struct tw_act {
     const tw_record *record;
 } tw_act;
 
-/* It is the instance's first observer, and is known by having the program as its context. */
+/* It is the instance's first observer, and is known by its context, which is tw_tap_mark. */
 typedef struct tw_tap_point {
     tw_observer observer;
     void (*hear)(tw_instance *instance, const tw_act *act);
@@ -32,9 +32,14 @@ typedef struct tw_tap_point {
     bool hears_nodes; /* it needs each node's answer, and not only the writes */
 } tw_tap_point;
 
+/* An address within the program, and so one that no user's observer has as its context. */
+static inline void *tw_tap_mark(const tw_program *program) {
+    return (void *)&program->record_count;
+}
+
 static inline tw_tap_point *tw_tap_point_of(const tw_instance *instance) {
     tw_observer *first = __STDC_HOSTED__ ? instance->observers : NULL;
-    return first && first->context == instance->program ? (tw_tap_point *)first : NULL;
+    return first && first->context == tw_tap_mark(instance->program) ? (tw_tap_point *)first : NULL;
 }
 
 #if __STDC_HOSTED__

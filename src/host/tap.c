@@ -287,12 +287,14 @@ static tw_tap *tap_into(tw_instance *instance) {
     tw_tap *tap = program->outline ? TW_NEW(&arena, tw_tap) : NULL;
     if (!tap)
         return NULL;
-    *tap = (tw_tap){
-        .point = {{ignore, &tap->program, instance->observers, broadcast}, hear, compared, false},
-        .program = *program,
-        .instance = instance,
-        .arena = arena,
-        .listener = &deaf};
+    *tap = (tw_tap){.point = {{ignore, tw_tap_mark(&tap->program), instance->observers, broadcast},
+                              hear,
+                              compared,
+                              false},
+                    .program = *program,
+                    .instance = instance,
+                    .arena = arena,
+                    .listener = &deaf};
     tap->program.poll = program->poll ? poll_slow_stoppers : NULL;
     tap->writers = TW_NEW_ARRAY(&tap->arena, tw_writer_of, program->entry_count);
     if (!tap->writers || !wrap_records(tap) || !wrap_functions(tap)) {
