@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/record_format.h"
 #include "observe/explain.h"
 
 enum { MEMORY_SIZE = 8 << 20 };
@@ -22,8 +23,15 @@ void memory_open(run_memory *memory, tw_instance *instance, bool on_virtual_time
     tw_recorder_options options = {
         .waits = on_virtual_time, .context = memory, .follow = memory_follow};
     memory->recorder = tw_recorder_create(&options, &error);
-    if (memory->recorder)
-        tw_recorder_attach(memory->recorder, instance, &error);
+    if (!memory->recorder)
+        return;
+    tw_abridge_objects(memory->recorder);
+    tw_recorder_attach(memory->recorder, instance, &error);
+}
+
+static bool has_its_end(const tw_recorded_run *run) {
+    return run->has_ended &&
+           (!run->gap_count || run->gaps[run->gap_count - 1].last_tick < run->last_tick);
 }
 
 static void print_brief(tw_recording *recording) {
@@ -32,6 +40,10 @@ static void print_brief(tw_recording *recording) {
     if (!count)
         return;
     const tw_recorded_run *run = tw_recording_run_at(recording, count - 1);
+    if (!has_its_end(run)) {
+        fputs("The run's end was lost in recording, so its cause is not known.\n", stderr);
+        return;
+    }
     tw_replay *replay = run->last_tick ? tw_replay_open(recording, run->number, &error) : NULL;
     json_t *answer =
         replay ? tw_answer_question(replay, (tw_question){run->last_tick, TW_NO_NODE}) : NULL;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <tickwood/program.h>
 
@@ -33,7 +34,7 @@ static bool is_same_file(const struct stat *file, const char *path) {
 }
 
 /* --overwrite is for an old recording, and a slip of the hand must not cost the tree. */
-static bool may_replace(const command_line *line, const char *path) {
+static bool has_no_other_use(const command_line *line, const char *path) {
     struct stat file;
     if (stat(path, &file))
         return true;
@@ -43,7 +44,13 @@ static bool may_replace(const command_line *line, const char *path) {
             if (is_same_file(&file, words->words[i]))
                 return print_error(NULL, "cannot record to '%s', which the run also uses", path);
     }
-    return option_value(line, OPTION_OVERWRITE) ||
+    return true;
+}
+
+static bool may_replace(const command_line *line, const char *path) {
+    if (!has_no_other_use(line, path))
+        return false;
+    return access(path, F_OK) || option_value(line, OPTION_OVERWRITE) ||
            print_error("name another file, or use --overwrite",
                        "cannot record to '%s': it exists already", path);
 }
@@ -76,6 +83,12 @@ static void pass_on(void *context, const void *bytes, size_t size) {
         memory_follow(watch->memory, bytes, size);
 }
 
+/* Not so a pipe or a device. */
+static bool can_be_read_back(const char *path) {
+    struct stat file;
+    return stat(path, &file) || S_ISREG(file.st_mode);
+}
+
 bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
                 run_memory *memory) {
     *watch = (run_watch){0};
@@ -90,13 +103,19 @@ bool watch_open(run_watch *watch, const command_line *line, const robot_link *ro
     if (option_value(line, OPTION_CONSOLE) &&
         !(watch->console = console_open(line, watch->debugger, NULL)))
         return false;
-    options.follow = watch->debugger ? pass_on : NULL;
+    watch->memory = options.path && can_be_read_back(options.path) ? NULL : memory;
+    options.follow = watch->debugger || (options.path && watch->memory) ? pass_on : NULL;
     if (!options.path && !options.follow)
         return !options.node_times || print_error(NULL, "--node-times needs --record FILE");
-    watch->memory = options.path ? NULL : memory;
     watch->recorder = tw_recorder_create(&options, &error);
     watch->world = sim_notes_start(robot->ros, robot->sim, watch->recorder);
-    return watch->recorder || print_error(NULL, "%s", error.text);
+    if (!watch->recorder)
+        return print_error(NULL, "%s", error.text);
+    /* Only now that the file exists can a new checkpoint of the same name be seen to be it. */
+    if (!options.path || has_no_other_use(line, options.path))
+        return true;
+    unlink(options.path);
+    return false;
 }
 
 bool watch_instance(run_watch *watch, tw_instance *instance) {

@@ -29,7 +29,7 @@ typedef struct run_watch {
 typedef enum run_pace { UNPACED, PACED_VIRTUAL_TIME, LIVE } run_pace;
 
 /* False after a message; it is then still to be closed. It must not move. `memory`, which may be
- * NULL, gets a recording that goes to no file. */
+ * NULL, gets a recording that goes to no regular file. */
 bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
                 run_memory *memory);
 /* Before the instance's first tick, each of which must pass the debugger's gate. */

@@ -181,6 +181,10 @@ uint32_t tw_block_checksum(const unsigned char *block, size_t size);
 /* Has the recorder take one after the next tick. */
 void tw_ask_for_checkpoint(tw_recorder *recorder);
 
+/* Before it is attached. Objects of users' types are recorded without their bytes or a long text,
+ * which an explanation can do without, and which may take far longer to make than the tick. */
+void tw_abridge_objects(tw_recorder *recorder);
+
 /* Returns false. */
 bool tw_recording_fails(tw_recording_error *error, const char *format, ...) TW_PRINTF(2, 3);
 

@@ -6,6 +6,8 @@
 #include "compile/field_values.h"
 #include "core/convert.h"
 
+enum { LONGEST_ABRIDGED_TEXT = 1024 };
+
 static uint32_t define_interfaces(tw_value_coder *coder, const tw_object_type *type) {
     tw_buffer files = {0};
     size_t size = type->structure->define(type, NULL, 0);
@@ -38,14 +40,21 @@ static uint32_t define_type(tw_value_coder *coder, const tw_object_type *type) {
     tw_emit_number(&out, traits_of(type));
     uint32_t number = tw_define(coder->queue, TW_BLOCK_OBJECT_TYPE, &out);
     free(out.data);
-    return number && TW_PUSH(&coder->arena, coder->types, (tw_numbered_type){type, number}) ? number
-                                                                                            : 0;
+    return number && TW_PUSH(&coder->arena, coder->types, (tw_numbered_type){type, number, false})
+               ? number
+               : 0;
+}
+
+static tw_numbered_type *find_type(const tw_value_coder *coder, const tw_object_type *type) {
+    for (uint32_t i = 0; i < coder->types.count; i++)
+        if (coder->types.items[i].type == type)
+            return &coder->types.items[i];
+    return NULL;
 }
 
 void tw_emit_object_type(tw_buffer *out, tw_value_coder *coder, const tw_object_type *type) {
-    uint32_t number = 0;
-    for (uint32_t i = 0; type && !number && i < coder->types.count; i++)
-        number = coder->types.items[i].type == type ? coder->types.items[i].number : 0;
+    const tw_numbered_type *known = find_type(coder, type);
+    uint32_t number = known ? known->number : 0;
     if (type && !number)
         out->failed |= !(number = define_type(coder, type));
     tw_emit_number(out, number);
@@ -109,6 +118,22 @@ static void emit_made(tw_buffer *out, const tw_value *value,
     }
 }
 
+/* `format` does all of its work however little room it gets, so a wordy type is not asked again. */
+static void emit_short_text(tw_buffer *out, const tw_value_coder *coder, const tw_value *value) {
+    const tw_object_type *type = tw_object_type_of(*value);
+    tw_numbered_type *known = find_type(coder, type);
+    char text[LONGEST_ABRIDGED_TEXT];
+    bool is_asked = known && !known->is_wordy && type->size < sizeof text;
+    size_t size = is_asked ? tw_format_value(*value, text, sizeof text) : sizeof text;
+    if (size >= sizeof text) {
+        (void)snprintf(text, sizeof text, "<%s>", type->name);
+        size = strlen(text);
+        if (known)
+            known->is_wordy = true;
+    }
+    tw_emit_sized(out, text, size);
+}
+
 static void emit_value(tw_buffer *out, tw_value_coder *coder, const tw_value *value,
                        uint32_t depth);
 
@@ -118,11 +143,14 @@ static void emit_opaque(tw_buffer *out, tw_value_coder *coder, const tw_value *v
     const tw_object_type *type = tw_object_type_of(*value);
     const tw_structure *array = tw_array_structure(type);
     size_t start = out->size;
-    if (type->encode)
+    if (type->encode && !coder->abridges)
         emit_made(out, value, encode);
     else
-        tw_emit_sized(out, value->as.object, type->copy ? 0 : type->size);
-    emit_made(out, value, format);
+        tw_emit_sized(out, value->as.object, type->copy || coder->abridges ? 0 : type->size);
+    if (coder->abridges)
+        emit_short_text(out, coder, value);
+    else
+        emit_made(out, value, format);
     size_t count = array ? array->count(value->as.object) : 0;
     tw_emit_number(out, count);
     for (size_t i = 0; i < count; i++) {

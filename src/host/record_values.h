@@ -8,6 +8,7 @@
 typedef struct tw_numbered_type {
     const tw_object_type *type;
     uint32_t number;
+    bool is_wordy; /* its text has been too long for an abridged recording */
 } tw_numbered_type;
 
 /* It lasts for one run. Start one with the first two, and an arena. */
@@ -15,6 +16,7 @@ typedef struct tw_value_coder {
     tw_record_queue *queue;
     tw_instance *instance;
     tw_arena arena;
+    bool abridges;
     TW_VECTOR(tw_numbered_type) types;
     TW_VECTOR(tw_found_field) fields; /* of opaque types, each once */
 } tw_value_coder;

@@ -34,6 +34,7 @@ struct tw_recorder {
     tw_buffer out;
     latest_note *notes;
     bool lost_some;
+    bool abridges;
 
     tw_tap *tap; /* NULL between runs */
     tw_value_coder coder;
@@ -101,6 +102,10 @@ static void send_checkpoint(tw_recorder *recorder) {
 
 void tw_ask_for_checkpoint(tw_recorder *recorder) {
     recorder->writer.wants_checkpoint = true;
+}
+
+void tw_abridge_objects(tw_recorder *recorder) {
+    recorder->abridges = true;
 }
 
 static bool is_checkpoint_due(tw_recorder *recorder) {
@@ -343,7 +348,8 @@ bool tw_recorder_attach(tw_recorder *recorder, tw_instance *instance, tw_recordi
         return tw_recording_fails(error, "cannot record a tree that was compiled to C");
     recorder->coder = (tw_value_coder){.queue = &recorder->writer.queue,
                                        .instance = instance,
-                                       .arena.allocator = &tw_libc_allocator};
+                                       .arena.allocator = &tw_libc_allocator,
+                                       .abridges = recorder->abridges};
     recorder->tree = tw_define_tree(&recorder->coder);
     if (recorder->tree)
         recorder->tap =

@@ -129,6 +129,22 @@ static const tw_port locate_ports[] = {
 
 static const tw_port visit_ports[] = {{.name = "pose", .type = TW_OBJECT, .object = &pose_type}};
 
+/* A small handle with a long text, like a type that owns a cloud of points. */
+static size_t format_cloud(const void *object, char *text, size_t capacity) {
+    say("formatted");
+    return (size_t)snprintf(text, capacity, "%05000d", *(const int *)object);
+}
+
+static const tw_object_type cloud_type = {
+    .name = "Cloud", .size = sizeof(int), .format = format_cloud};
+
+static tw_status scan(tw_node *node) {
+    return tw_set_object(node, 0, &cloud_type, &(int){1}) ? TW_SUCCESS : TW_ERROR;
+}
+
+static const tw_port scan_ports[] = {
+    {.name = "cloud", .direction = TW_OUT, .type = TW_OBJECT, .object = &cloud_type}};
+
 #define MOVES .start = start_moving, .tick = keep_moving, .halt = halt_moving
 
 static const tw_behavior moving = {MOVES, .stopped = stop_at_third_poll,
@@ -137,12 +153,14 @@ static const tw_behavior stuck = {MOVES, .stopped = never_stop, .stop_deadline_m
 static const tw_behavior visiting = {.tick = keep_moving};
 static const tw_behavior sensing = {.tick = start_sensor};
 static const tw_behavior locating = {.tick = locate};
+static const tw_behavior scanning = {.tick = scan};
 
 static const tw_node_type types[] = {
     {.name = "Move", .behavior = &moving},
     {.name = "Stuck", .behavior = &stuck},
     {.name = "Sense", .behavior = &sensing, .ports = sense_ports, .port_count = 1},
     {.name = "Visit", .behavior = &visiting, .ports = visit_ports, .port_count = 1},
+    {.name = "Scan", .behavior = &scanning, .ports = scan_ports, .port_count = 1},
     {.name = "Locate",
      .behavior = &locating,
      .ports = locate_ports,

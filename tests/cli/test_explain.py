@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import subprocess
 import time
 import unittest
@@ -176,10 +177,32 @@ class FailedRunTest(ExplainTest):
             self.run_tree(GUARDED, DANGER, status=TREE_FAILED),
             self.tickwood(*plain, "s.yaml", status=TREE_FAILED),
             self.tickwood(*plain, "s.yaml", "--real-time", status=TREE_FAILED),
+            self.tickwood(
+                *plain, "s.yaml", "--record", "/dev/null", "--overwrite", status=TREE_FAILED
+            ),
         ):
             self.assertEqual((done.stdout, done.stderr), (recorded.stdout, recorded.stderr))
         piped = self.start(*plain, "/dev/stdin", stdin=subprocess.PIPE)
         self.assertEqual(piped.communicate(json.dumps(DANGER), PATIENCE)[1], recorded.stderr)
+
+    def test_it_blames_no_earlier_tick_where_the_end_was_lost(self):
+        def fill_the_disk():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+        late = {**DANGER, "events": [{"tick": 9000, "set": {"risk": 0.9}}]}
+        options = {"status": RUN_TIME_ERROR, "preexec_fn": fill_the_disk}
+        done = self.run_tree(GUARDED, late, "--record", "r.twr", **options)
+        self.assertEqual(done.stdout, "FAILURE after 9000 ticks\n")
+        self.assertIn("its cause is not known", done.stderr)
+        self.assertNotIn("was running", done.stderr)
+
+    def test_being_ready_to_explain_does_not_format_a_large_object_at_each_write(self):
+        body = """<Sequence><Repeat num_cycles="20"><Scan cloud="{c}"/></Repeat><Locate pose="{p}"/>
+<Check cloud="{c}" pose="{p}"/></Sequence>"""
+        done = self.run_tree(body, {"mocks": {"Check": "FAILURE"}}, status=TREE_FAILED)
+        self.assertEqual(done.stderr.count("formatted"), 1)
+        self.assertIn("{c}, was <Cloud>", done.stderr)
+        self.assertIn("{p}, was (3, 4)", done.stderr)
 
     def test_playing_it_again_repeats_no_message_and_no_trace(self):
         self.write("tree.xml", tree_file('<ScriptCondition code="x"/>'))
