@@ -2,7 +2,7 @@
 
 import { plot } from './connection.js';
 import { element, fill, find, link, part, setText } from './dom.js';
-import { brief, count } from './format.js';
+import { count } from './format.js';
 import { icon } from './icons.js';
 import { reveal, state, watch } from './state.js';
 
@@ -91,16 +91,17 @@ function chooseRows() {
 function showValue(row, entry) {
     const [, valueCell, writerCell, tickCell, plotCell] = row.cells;
     const { text = null, number, writer = null, tick = 0 } = state.values.get(entry) ?? {};
-    const isFraction = number !== undefined && !Number.isInteger(number);
-    setText(valueCell, isFraction ? brief(number) : text === '' ? '""' : (text ?? '–'));
+    setText(valueCell, text === '' ? '""' : (text ?? '–'));
     valueCell.title = text ?? 'No value';
-    row.classList.toggle('fresh', tick > 0 && tick === state.frame?.tick);
+    // The host writes between ticks, so its value first shows in the next.
+    const seenAt = writer === null ? tick + 1 : tick;
+    row.classList.toggle('fresh', tick > 0 && seenAt === state.frame?.tick);
     const name = writer === null ? (tick ? 'host' : 'start') : `${state.tree?.nodes[writer].name}`;
     fill(writerCell, text === null ? '' : `${writer} ${name}`, () => {
         if (text === null) return [];
         return [writer === null ? name : link(name, () => reveal(writer))];
     });
-    setText(tickCell, tick ? count(tick) : '');
+    setText(tickCell, tick ? `${writer === null ? 'before ' : ''}${count(seenAt)}` : '');
     const toggle = /** @type {HTMLElement} */ (plotCell.firstElementChild);
     toggle.hidden = number === undefined && !state.plotted.includes(entry);
     toggle.ariaPressed = String(state.plotted.includes(entry));

@@ -8,10 +8,14 @@ import { TreeModel } from './tree_model.js';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
+const LONGEST_SILENCE_MS = 4000;
+/** In a name or a value, these would turn the words after it round. */
+const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
 
 /** @type {WebSocket | undefined} */
 let socket;
 let retryMs = FIRST_RETRY_MS;
+let silenceTimer = 0;
 
 /**
  * A command is dropped while there is no connection: it must not reach a robot later, unasked.
@@ -43,7 +47,7 @@ function greet(hello) {
         });
     }
     retryMs = FIRST_RETRY_MS;
-    update({ hello, connection: 'open' });
+    update({ hello });
     if (state.frame && !state.frame.following) seek(state.frame.tick);
 }
 
@@ -95,13 +99,29 @@ function receive(message) {
     }
 }
 
+function markLost() {
+    update({ connection: 'lost', isPlaying: false });
+}
+
+/**
+ * A tunnel whose network is gone stays open, and is silent. The socket is kept even then, since a
+ * long message may be on its way.
+ * @param {MessageEvent<string>} event
+ */
+function hear({ data }) {
+    clearTimeout(silenceTimer);
+    silenceTimer = setTimeout(markLost, LONGEST_SILENCE_MS);
+    if (state.connection !== 'open') update({ connection: 'open' });
+    receive(JSON.parse(data.replace(DIRECTION_CONTROLS, '\ufffd')));
+}
+
 export function connect() {
     const address = new URL(`socket${location.search}`, location.href);
     address.protocol = address.protocol.replace('http', 'ws');
     socket = new WebSocket(address);
-    socket.addEventListener('message', (event) => receive(JSON.parse(event.data)));
+    socket.addEventListener('message', hear);
     socket.addEventListener('close', () => {
-        update({ connection: 'lost', isPlaying: false });
+        markLost();
         setTimeout(connect, retryMs);
         retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
     });

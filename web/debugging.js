@@ -7,6 +7,7 @@ import { reveal, state, watch } from './state.js';
 
 const force = find('force', HTMLSelectElement);
 
+const canControl = () => state.connection === 'open' && !state.debug?.over;
 const selectedMark = () => state.debug?.marks.find(({ node }) => node === state.selected);
 
 function forcedChoice() {
@@ -15,24 +16,24 @@ function forcedChoice() {
 }
 
 function showPause() {
-    const { hello, debug, connection } = state;
+    const { hello, debug } = state;
     const pause = button('pause');
     const label = debug?.paused ? 'Resume' : hello?.pauseHalts ? 'Halt and pause' : 'Pause';
     part('debugger').hidden = hello?.mode !== 'live';
     fill(pause, label, () => [icon(debug?.paused ? 'play' : 'pause'), label]);
     const halts = hello?.pauseHalts && !debug?.paused;
     pause.title = `${halts ? 'Halts every running action, then stops ticking' : label} (Shift+P)`;
-    pause.disabled = button('step').disabled = connection !== 'open';
+    pause.disabled = button('step').disabled = !canControl();
 }
 
 function showNodeControls() {
-    const { hello, tree, selected, connection } = state;
+    const { hello, tree, selected } = state;
     if (!hello || !tree || selected === null) return;
     const isLiveLeaf = hello.mode === 'live' && !tree.children[selected].length;
-    button('breakpoint').disabled = connection !== 'open';
+    button('breakpoint').disabled = !canControl();
     button('breakpoint').ariaPressed = String(selectedMark()?.breaks ?? false);
     force.hidden = !isLiveLeaf;
-    force.disabled = connection !== 'open' || !hello.canForce;
+    force.disabled = !canControl() || !hello.canForce;
     force.value = forcedChoice();
     button('apply-force').hidden = true;
     const notes = [

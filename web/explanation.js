@@ -20,9 +20,11 @@ let timer = 0;
 function ask() {
     const { tree, frame, selected: node } = state;
     clearTimeout(timer);
-    if (!tree || !frame || isAwaited) return;
+    if (!tree || !frame) return;
     const isSameSubject = asked.run === tree.run && asked.node === node;
-    if (isSameSubject && asked.tick === frame.tick) return;
+    // A question ends the one before it, so ticks that go by must wait, or none would be answered.
+    const mustWait = isAwaited && (frame.following || state.isPlaying);
+    if (isSameSubject && (asked.tick === frame.tick || mustWait)) return;
     // Links must not be replaced under someone who is about to use one.
     const isInUse = holder.querySelector('.link:hover, .link:focus-visible');
     const isEarly = performance.now() - askedAt < LIVE_INTERVAL_MS && !state.debug?.paused;
@@ -30,6 +32,7 @@ function ask() {
         timer = setTimeout(ask, LIVE_INTERVAL_MS / 4);
         return;
     }
+    if (asked.node !== node) showNote('Looking for the reasons…');
     asked = { id: asked.id + 1, run: tree.run, tick: frame.tick, node };
     askedAt = performance.now();
     isAwaited = frame.tick > 0;
@@ -59,9 +62,9 @@ function replaceWords(parts, words, replacement) {
  * @param {number} shownTick
  */
 function sentenceItem({ text, depth, node, tick }, previous, shownTick) {
-    const parts = text
-        .split(/`([^`]*)`/)
-        .map((piece, index) => (index % 2 ? element('code', {}, piece) : piece));
+    // Backticks anywhere else are a name's or a value's own.
+    const script = text.match(/^(Its \w+ is )`(.*)`\.$/s);
+    const parts = script ? [script[1], element('code', {}, script[2]), '.'] : [text];
     const name = state.tree?.nodes[node ?? -1]?.name;
     if (node !== null && name) {
         const toNode = link(name, () => reveal(node));
@@ -82,16 +85,22 @@ function sentenceItem({ text, depth, node, tick }, previous, shownTick) {
     return item;
 }
 
+/** @param {Node[]} content */
+function show(...content) {
+    const hadFocus = holder.contains(document.activeElement);
+    holder.replaceChildren(...content);
+    if (hadFocus) holder.parentElement?.focus();
+}
+
 /** @param {string} text */
 function showNote(text) {
-    holder.replaceChildren(element('p', { className: 'muted' }, text));
+    show(element('p', { className: 'muted' }, text));
 }
 
 /** @param {Explanation} answer */
 function showExplanation(answer) {
     const when = element('span', { className: 'muted' }, `Tick ${count(answer.tick)}`);
-    const hadFocus = holder.contains(document.activeElement);
-    holder.replaceChildren(
+    show(
         element('p', { className: 'summary' }, when, answer.summary),
         element(
             'ol',
@@ -101,7 +110,6 @@ function showExplanation(answer) {
             ),
         ),
     );
-    if (hadFocus) holder.parentElement?.focus();
 }
 
 function hearAnswer() {
@@ -109,12 +117,13 @@ function hearAnswer() {
     if (!answer) {
         // A new run or a new connection: no answer is on its way.
         asked.run = 0;
-        holder.replaceChildren();
+        show();
     } else if (answer.id !== asked.id) {
         return;
-    } else if (asked.node === state.selected) {
-        if (answer.type === 'error') showNote(answer.text);
-        else showExplanation(answer);
+    } else if (answer.type === 'error') {
+        showNote(answer.text);
+    } else {
+        showExplanation(answer);
     }
     isAwaited = false;
     ask();
@@ -122,5 +131,5 @@ function hearAnswer() {
 
 export function startExplanation() {
     watch(['answer'], hearAnswer);
-    watch(['frame', 'selected'], ask);
+    watch(['frame', 'selected', 'isPlaying'], ask);
 }

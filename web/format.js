@@ -5,8 +5,12 @@ const whole = new Intl.NumberFormat('en');
 /** @param {number} number */
 export const count = (number) => whole.format(number);
 
-/** @param {number} number */
-export const brief = (number) => String(Number.isInteger(number) ? number : +number.toPrecision(5));
+/**
+ * Five digits, or as many as it takes to keep the hundredths.
+ * @param {number} number
+ */
+export const brief = (number) =>
+    String(Math.abs(number) < 1000 ? +number.toPrecision(5) : +number.toFixed(2));
 
 /** @param {number} seconds */
 export function duration(seconds) {

@@ -60,8 +60,9 @@ function pauseNotice() {
     const node = tree?.nodes[debug?.cause ?? -1];
     const where = node ? `Paused at the breakpoint on ${node.name}.` : 'Paused.';
     if (hello?.mode === 'replay') return node && ['halted', where];
-    if (!debug?.paused || shownRun()?.ended) return undefined;
+    if (!debug?.paused || debug.over) return undefined;
     if (debug.stopping) return ['halted', `${where} Halted actions are still stopping.`];
+    if (state.runs.at(-1)?.ended) return ['halted', `${where} The next goal will wait.`];
     if (!shownRun()?.lastTick) return ['halted', `${where} Set breakpoints, then resume or step.`];
     const effect = hello?.pauseHalts
         ? 'Running actions have been halted, since no guard is checked during a pause.'

@@ -8,6 +8,7 @@
  * `debugger`. Whenever its view comes to a run it is sent `tree`, a whole `frame` and `timeline`.
  * From then on each message comes again when what it tells has changed: frames up to 30 times a
  * second, and `runs` and `timeline` a few times a second. Ticks between two frames are not told.
+ * A second in which there is nothing else to tell brings a `pulse`.
  *
  * Nodes and entries are numbered from 0, in the order of the `tree` message. Ticks count from 1 in
  * each run, and tick 0 is the state before the first. Times are seconds of the tree's time since
@@ -77,7 +78,7 @@ export const PROTOCOL = 1;
  * @property {string | null} text Null while it has no value. A long one is cut short.
  * @property {number} [number] For a finite number or a boolean, which can be plotted.
  * @property {number | null} writer A node; null for the host or a first value.
- * @property {number} tick Of the write.
+ * @property {number} tick In which a node wrote it, or after which the host did.
  *
  * @typedef {object} Frame The state just after a tick; for the last, also after what followed it.
  * @property {'frame'} type
@@ -136,6 +137,7 @@ export const PROTOCOL = 1;
  * @property {'debugger'} type
  * @property {boolean} paused
  * @property {boolean} stopping Halted actions have yet to stop.
+ * @property {boolean} over No tree will be ticked again, so there is nothing left to control.
  * @property {number | null} cause The breakpoint that paused it.
  * @property {Mark[]} marks
  */
@@ -176,7 +178,7 @@ export const PROTOCOL = 1;
  * @typedef {{type: 'error', text: string, id?: number}} Refusal `id` is that of a question.
  *
  * @typedef {Hello | Runs | Tree | Frame | Site | Debugger | Timeline | Series | Explanation
- *     | Refusal} Message
+ *     | Refusal | {type: 'pulse'}} Message
  */
 
 /**

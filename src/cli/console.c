@@ -27,9 +27,10 @@ tw_console *console_open(const command_line *line, tw_debugger *debugger, const 
     return console;
 }
 
-void console_linger(const tw_console *console) {
+void console_linger(tw_console *console) {
     if (!console || stop_signal)
         return;
+    tw_console_end_control(console);
     output_drain();
     fputs("The console stays up until Ctrl-C.\n", stderr);
     sleep_until(TW_NEVER);

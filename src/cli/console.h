@@ -15,7 +15,7 @@ bool check_console_options(const command_line *line);
 tw_console *console_open(const command_line *line, tw_debugger *debugger, const char *path);
 
 /* After a run's end, waits for a signal, unless one has come. Takes NULL. */
-void console_linger(const tw_console *console);
+void console_linger(tw_console *console);
 
 /* `replay FILE --console`. */
 int console_show_recording(const command_line *line);

@@ -175,6 +175,10 @@ void tw_console_feed(void *console, const void *bytes, size_t size) {
     tw_feed_put(&fed->feed, bytes, size);
 }
 
+void tw_console_end_control(tw_console *console) {
+    console->subject.is_over = console->subject.is_live;
+}
+
 void tw_console_close(tw_console *console) {
     if (!console)
         return;

@@ -22,6 +22,8 @@ tw_console *tw_console_open(const tw_console_options *options, tw_recording_erro
 const char *tw_console_address(const tw_console *console);
 /* A recorder's `follow`, whose context is the console. */
 void tw_console_feed(void *console, const void *bytes, size_t size);
+/* Tells the pages that no tree will be ticked again. */
+void tw_console_end_control(tw_console *console);
 /* Destroy the recorder first. Takes NULL. */
 void tw_console_close(tw_console *console);
 

@@ -10,6 +10,7 @@ enum { PROTOCOL = 1, MOST_REPLIES = 32 };
 
 #define FRAME_PERIOD (TW_SECOND / 30)
 #define BULLETIN_PERIOD (TW_SECOND / 4)
+#define PULSE_PERIOD TW_SECOND
 
 static json_t *hello_message(const tw_subject *subject) {
     tw_debugger_options options = tw_debug_look(subject->debugger, NULL, 0).options;
@@ -163,8 +164,8 @@ static json_t *tell_debugger(tw_visit *visit) {
         state.is_paused = state.cause.node != TW_NO_NODE;
     }
     json_t *message = json_pack(
-        "{ss sb sb so so}", "type", "debugger", "paused", state.is_paused, "stopping",
-        state.is_stopping, "cause",
+        "{ss sb sb sb so so}", "type", "debugger", "over", (bool)visit->subject->is_over, "paused",
+        state.is_paused, "stopping", state.is_stopping, "cause",
         tw_node_or_null(state.cause.fingerprint == fingerprint ? state.cause.node : TW_NO_NODE),
         "marks", describe_marks(marks, state.mark_count, fingerprint));
     return if_new(&view->debugger, message);
@@ -276,5 +277,11 @@ static json_t *next_message(tw_visit *visit) {
 tw_visit_turn tw_visit_take_turn(tw_visit *visit) {
     visit->has_more_to_do = false;
     json_t *message = next_message(visit);
+    int64_t now = tw_now().steady;
+    /* A page's script sees no pings, and must be able to tell a quiet tree from a dead link. */
+    if (!message && now - visit->last_spoke >= PULSE_PERIOD)
+        message = json_pack("{ss}", "type", "pulse");
+    if (message)
+        visit->last_spoke = now;
     return (tw_visit_turn){message, visit->has_more_to_do || json_array_size(visit->replies)};
 }

@@ -4,6 +4,7 @@
 #define TW_CONSOLE_VISIT_H
 
 #include <jansson.h>
+#include <stdatomic.h>
 
 #include "console/explainer.h"
 #include "observe/debugger.h"
@@ -15,6 +16,7 @@ typedef struct tw_subject {
     tw_explainer *explainer;
     tw_debugger *debugger;
     bool is_live;
+    atomic_bool is_over; /* it is live, and no tree will be ticked again */
 } tw_subject;
 
 typedef struct tw_visit tw_visit;

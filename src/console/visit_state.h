@@ -42,6 +42,7 @@ struct tw_visit {
     bool is_owed_frame;
     tw_run_view view;
     size_t next_source;
+    int64_t last_spoke;
     bool has_more_to_do;
 };
 

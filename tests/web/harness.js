@@ -48,9 +48,10 @@ export async function startConsole(words, cwd) {
     });
     const stop = () => {
         child.kill('SIGINT');
+        child.kill('SIGCONT');
         return ended;
     };
-    return { address, stop };
+    return { address, stop, signal: (name) => child.kill(name) };
 }
 
 /** A new page, whose errors and requests to other origins gather in `complaints`. */

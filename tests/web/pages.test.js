@@ -133,6 +133,7 @@ describe('the console', () => {
         await user.reaches(22);
         await user.hasRow('Drive, action, Running');
         await user.shows('#entries', /battery\s+50\s+host/);
+        await user.shows('#entries', /host\s+before 20/);
         await user.click('Plot battery');
         await page.getByRole('img', { name: 'battery ranges from 10 to 80' }).waitFor();
 
@@ -279,6 +280,52 @@ describe('the console', () => {
         assert.equal(await page.locator('b, img:not([src="logo.svg"])').count(), 0);
     });
 
+    test('shows numbers in full, and takes no part of a text for formatting', async (t) => {
+        const code = "stamp := 1798885266.25; near := 20.00001; note := 'a `b` c'";
+        const check = `<ScriptCondition name="x\u202ey" code="note == '\`'"/>`;
+        const files = {
+            'tree.xml': treeFile(`<Sequence><Script code="${code}"/>${check}</Sequence>`),
+        };
+        const { page, ...user } = await visit(t, browser, ['run', 'tree.xml'], { files });
+        await user.shows('#entries', /stamp\s+1798885266\.25\s[^]*near\s+20\.00001\s/);
+        await user.click('Plot stamp');
+        await user.shows('#plots strong', '1798885266.25');
+        await user.shows('#explanation', /'x\ufffdy' failed[^]*was "a `b` c"/);
+        assert.deepEqual(await page.locator('#explanation code').allInnerTexts(), ["note == '`'"]);
+    });
+
+    test('offers no control of a run that is over', async (t) => {
+        const { page, ...user } = await visit(t, browser, FAILING);
+        await user.select('Dock');
+        for (const control of ['#pause', '#step', '#breakpoint', '#force'])
+            await eventually(() => page.isDisabled(control), true);
+    });
+
+    test("does not leave one node's explanation under another's name", async (t) => {
+        const user = await visit(t, browser, FAILING);
+        await user.reaches(43);
+        await user.select('Dock');
+        await user.shows('#explanation .summary', /Tick 43[^]*Dock/);
+        user.server.signal('SIGSTOP');
+        await user.select('Drive');
+        await user.shows('#explanation', /^Looking/);
+        await user.select('Aim');
+        user.server.signal('SIGCONT');
+        await user.shows('#explanation .summary', /Tick 43[^]*'Aim'/);
+    });
+
+    test('says when the server has gone silent, and when it is back', async (t) => {
+        const { page, ...user } = await visit(t, browser, [...ENDLESS, '--paused']);
+        await user.shows('#banner', /^Paused/);
+        user.server.signal('SIGSTOP');
+        await user.shows('#banner', /^No connection/);
+        assert.equal(await page.isDisabled('#pause'), true);
+        user.server.signal('SIGCONT');
+        await user.shows('#connection', 'Connected');
+        await user.click('Step');
+        await user.reaches(1);
+    });
+
     test('reconnects to where it was, and says when the server is gone', async (t) => {
         const { page, ...user } = await visit(t, browser, FAILING);
         await user.reaches(43);
@@ -298,7 +345,6 @@ describe('the console', () => {
 
         await user.server.stop();
         await user.shows('#banner', /^No connection.*tick 23/);
-        assert.equal(await page.isDisabled('#pause'), true);
         await page.close();
         for (const complaint of user.complaints.splice(0))
             assert.match(complaint, /^WebSocket connection/);

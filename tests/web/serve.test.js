@@ -56,4 +56,6 @@ test('follows serve from tree to tree, and goes back to an earlier run', async (
     await user.shows('#entries', /n\s+3\s+Count/);
     await user.click('Go live');
     await user.shows('#title', /^Other/);
+    await user.click('Halt and pause');
+    await user.shows('#banner', 'Paused. The next goal will wait.');
 });
