@@ -126,15 +126,27 @@ static int fill_draft(const tw_record_file *file, const checkpoint_place *kept, 
     return error || !fdatasync(draft->descriptor) ? error : errno;
 }
 
+/* The recording may have been moved away, and its name given to something else. */
+static bool has_lost_its_name(const tw_record_file *file) {
+    struct stat own;
+    struct stat named;
+    return !fstat(file->descriptor, &own) && !lstat(file->path, &named) &&
+           (named.st_dev != own.st_dev || named.st_ino != own.st_ino);
+}
+
 /* Puts a file in this one's place that starts at the first of these checkpoints. */
 static int keep_only(tw_record_file *file, const checkpoint_place *kept, size_t count) {
     tw_record_file draft = {.queue = file->queue};
     if (snprintf(draft.path, sizeof draft.path, "%s.XXXXXX", file->path) >= (int)sizeof draft.path)
         return ENAMETOOLONG;
+    if (has_lost_its_name(file))
+        return EEXIST;
     draft.descriptor = mkostemp(draft.path, O_APPEND | O_CLOEXEC);
     if (draft.descriptor < 0)
         return errno;
     int error = fill_draft(file, kept, count, &draft);
+    if (!error && has_lost_its_name(file)) /* the copy may have taken long */
+        error = EEXIST;
     if (error || rename(draft.path, file->path)) {
         error = error ? error : errno;
         unlink(draft.path);

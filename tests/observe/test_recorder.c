@@ -202,6 +202,20 @@ DEFINE_TEST(a_cap_keeps_the_newest_runs_and_ticks) {
     text_free(&file);
 }
 
+DEFINE_TEST(a_cap_does_not_replace_a_file_that_has_taken_the_recordings_name) {
+    atomic_int errors = 0;
+    tw_recording_error error;
+    load_counter();
+    tw_recorder *recorder = tape_record((tw_recorder_options){
+        .waits = true, .size_cap = 16 << 10, .context = &errors, .on_error = count_error});
+    assert_int_equal(rename(TAPE_PATH, "moved.twr"), 0);
+    put_file(TAPE_PATH, "mine");
+    tick_times(10000);
+    assert_false(tw_recorder_destroy(recorder, &error));
+    assert_contains(error.text, "File exists");
+    assert_int_equal(file_size(), strlen("mine"));
+}
+
 DEFINE_TEST(a_tree_that_runs_again_is_stored_once) {
     load("<A name='the only tree'/>");
     tw_recorder *recorder = tape_record((tw_recorder_options){.waits = true});
@@ -292,6 +306,7 @@ int main(void) {
         TEST(recording_goes_on_once_a_full_disk_has_room_again),
         TEST(a_value_that_is_larger_than_the_ring_is_recorded),
         TEST(a_cap_keeps_the_newest_runs_and_ticks),
+        TEST(a_cap_does_not_replace_a_file_that_has_taken_the_recordings_name),
         TEST(a_tree_that_runs_again_is_stored_once),
         TEST(a_replay_follows_a_recording_that_grows_and_forgets),
         TEST(a_file_that_exists_or_is_in_use_is_left_alone),
