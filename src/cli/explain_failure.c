@@ -34,14 +34,14 @@ static bool has_its_end(const tw_recorded_run *run) {
            (!run->gap_count || run->gaps[run->gap_count - 1].last_tick < run->last_tick);
 }
 
-static void print_brief(tw_recording *recording) {
+static void print_brief(tw_recording *recording, const char *without_its_end) {
     tw_recording_error error;
-    size_t count = recording ? tw_recording_run_count(recording) : 0;
-    if (!count)
+    if (!recording)
         return;
-    const tw_recorded_run *run = tw_recording_run_at(recording, count - 1);
-    if (!has_its_end(run)) {
-        fputs("The run's end was lost in recording, so its cause is not known.\n", stderr);
+    const tw_recorded_run *run =
+        tw_recording_run_at(recording, tw_recording_run_count(recording) - 1);
+    if (!run || !has_its_end(run)) {
+        fprintf(stderr, "%s\n", without_its_end);
         return;
     }
     tw_replay *replay = run->last_tick ? tw_replay_open(recording, run->number, &error) : NULL;
@@ -58,7 +58,9 @@ void memory_close(run_memory *memory, bool explains) {
     tw_recording_error error;
     tw_recorder_destroy(memory->recorder, &error);
     if (explains)
-        print_brief(memory->recording);
+        print_brief(
+            memory->recording,
+            "The run was too much to keep in memory. To learn why it failed, use --record FILE.");
     tw_recording_close(memory->recording);
 }
 
@@ -70,7 +72,7 @@ static bool is_plain_file(const char *path) {
 void explain_failure_in(const char *path) {
     tw_recording_error error;
     tw_recording *recording = is_plain_file(path) ? tw_recording_open(path, &error) : NULL;
-    print_brief(recording);
+    print_brief(recording, "The run's end was lost in recording, so its cause is not known.");
     tw_recording_close(recording);
 }
 

@@ -182,7 +182,9 @@ uint32_t tw_block_checksum(const unsigned char *block, size_t size);
 void tw_ask_for_checkpoint(tw_recorder *recorder);
 
 /* Before it is attached. Objects of users' types are recorded without their bytes or a long text,
- * which an explanation can do without, and which may take far longer to make than the tick. */
+ * which an explanation can do without, and which may take far longer to make than the tick.
+ * Unless it `waits`, the recorder also gives a run up at a moment that is too large for its ring.
+ */
 void tw_abridge_objects(tw_recorder *recorder);
 
 /* Returns false. */

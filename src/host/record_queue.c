@@ -79,7 +79,7 @@ static inline void copy_out(const tw_record_queue *queue, size_t at, void *bytes
 }
 
 bool tw_add_packet(tw_record_queue *queue, tw_packet packet, const void *bytes) {
-    bool is_large = packet.size > queue->capacity / 4;
+    bool is_large = tw_is_too_large_for_ring(queue, packet.size);
     size_t size = sizeof packet + (is_large ? 0 : packet.size);
     /* There is always room left to say where a run ended. */
     size_t spare = packet.kind == TW_BLOCK_END ? 0 : sizeof packet;

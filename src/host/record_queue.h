@@ -47,7 +47,12 @@ void tw_close_queue(tw_record_queue *queue);
 
 /* The number of the definition with this content, which is added if it is new; 0 without memory. */
 uint32_t tw_define(tw_record_queue *queue, tw_block_kind kind, const tw_buffer *content);
-/* Only a packet that would take more than a quarter of the ring allocates. */
+
+static inline bool tw_is_too_large_for_ring(const tw_record_queue *queue, size_t size) {
+    return size > queue->capacity / 4;
+}
+
+/* Only a packet that is too large for the ring allocates. */
 bool tw_add_packet(tw_record_queue *queue, tw_packet packet, const void *bytes);
 
 static inline size_t tw_queue_backlog(const tw_record_queue *queue) {

@@ -45,6 +45,7 @@ struct tw_recorder {
     tw_clocks clocks;
     last_checkpoint checkpoint;
     bool is_in_gap;
+    bool has_given_up;
     bool is_ticking;
     int64_t stamped_at; /* of the last node time */
 };
@@ -65,8 +66,30 @@ static bool add_packet(tw_recorder *recorder, tw_block_kind kind) {
     return false;
 }
 
+static void end_run(tw_recorder *recorder);
+
+static void await_the_end(void *context, const tw_act *act) {
+    if (act->kind == TW_ACT_DESTROYED)
+        end_run(context);
+}
+
+/* The tick that is counted here makes the rest of the run a gap. */
+static void give_up(tw_recorder *recorder) {
+    static const tw_tap_listener idle = {.acted = await_the_end};
+    recorder->tap->listener = &idle;
+    recorder->has_given_up = recorder->lost_some = true;
+    recorder->span.ticks++;
+    tw_empty_buffer(&recorder->out);
+}
+
 /* A moment after one that was lost is of no use either. */
 static void send(tw_recorder *recorder, tw_block_kind kind) {
+    const tw_record_writer *writer = &recorder->writer;
+    if (recorder->abridges && !writer->options.waits &&
+        tw_is_too_large_for_ring(&writer->queue, recorder->out.size)) {
+        give_up(recorder);
+        return;
+    }
     recorder->span.first = recorder->span.end++;
     bool is_useless = recorder->is_in_gap && kind == TW_BLOCK_MOMENTS;
     recorder->is_in_gap = is_useless || !add_packet(recorder, kind);
@@ -187,7 +210,7 @@ static void end_moment(tw_recorder *recorder, uint32_t status) {
     }
     tw_emit_byte(&recorder->out, TW_CUE_OVER + status);
     send(recorder, TW_BLOCK_MOMENTS);
-    if (was_tick && is_checkpoint_due(recorder))
+    if (was_tick && !recorder->has_given_up && is_checkpoint_due(recorder))
         send_checkpoint(recorder);
 }
 
@@ -363,6 +386,7 @@ bool tw_recorder_attach(tw_recorder *recorder, tw_instance *instance, tw_recordi
     clock_gettime(CLOCK_REALTIME, &date);
     recorder->started_at = date.tv_sec * TW_SECOND + date.tv_nsec;
     recorder->start = instance->now;
+    recorder->has_given_up = false;
     recorder->span = (tw_span){.run = recorder->span.run + 1};
     send_checkpoint(recorder);
     return true;
@@ -393,7 +417,7 @@ void tw_recorder_note(tw_recorder *recorder, const char *channel, const void *by
     }
     recorder->lost_some |= !note || note->bytes.failed;
     /* One that is made within a tick, against the rule, is only in checkpoints. */
-    if (note && recorder->tap && !recorder->tap->acts) {
+    if (note && recorder->tap && !recorder->tap->acts && !recorder->has_given_up) {
         tw_emit_byte(&recorder->out, TW_CODE_NOTE);
         emit_note(&recorder->out, note);
         send(recorder, TW_BLOCK_MOMENTS);

@@ -204,6 +204,16 @@ class FailedRunTest(ExplainTest):
         self.assertIn("{c}, was <Cloud>", done.stderr)
         self.assertIn("{p}, was (3, 4)", done.stderr)
 
+    def test_on_the_clock_only_a_file_keeps_values_that_would_slow_the_ticks(self):
+        body = """<Sequence><Script code="s := 'x'"/>
+<Repeat num_cycles="21"><Script code="s := s .. s"/></Repeat>
+<Repeat num_cycles="5000"><AlwaysSuccess/></Repeat><AlwaysFailure/></Sequence>"""
+        done = self.run_tree(body, None, status=TREE_FAILED)
+        self.assertIn("To learn why it failed, use --record FILE.", done.stderr)
+        for arguments in [({},), (None, "--record", "r.twr")]:
+            done = self.run_tree(body, *arguments, status=TREE_FAILED)
+            self.assertIn("because 'AlwaysFailure' failed", done.stderr)
+
     def test_playing_it_again_repeats_no_message_and_no_trace(self):
         self.write("tree.xml", tree_file('<ScriptCondition code="x"/>'))
         self.write("s.yaml", "mocks: {Unused: SUCCESS}")
