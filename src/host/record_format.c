@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 bool tw_grow_buffer(tw_buffer *buffer, size_t more) {
-    size_t capacity = 2 * (buffer->size + more) + BUFSIZ;
+    /* Small, since a reader has some for each of what may be very many short runs. */
+    enum { SPARE_ROOM = 64 };
+    size_t capacity = 2 * (buffer->size + more) + SPARE_ROOM;
     bool fits = more < TW_LARGEST_BLOCK && buffer->size < TW_LARGEST_BLOCK - more;
     unsigned char *data = fits ? realloc(buffer->data, capacity) : NULL;
     if (data) {

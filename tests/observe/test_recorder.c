@@ -7,6 +7,7 @@
 
 #include <tickwood/message.h>
 
+#include "observe/recording_blocks.h"
 #include "support/tape.h"
 #include "support/waiting.h"
 
@@ -236,6 +237,16 @@ DEFINE_TEST(a_tree_that_runs_again_is_stored_once) {
     text_free(&file);
 }
 
+DEFINE_TEST(a_short_run_costs_its_reader_little_memory) {
+    load_counter();
+    tw_recorder *recorder = tape_record((tw_recorder_options){.waits = true});
+    tick_times(2);
+    assert_true(tw_recorder_destroy(recorder, NULL));
+    tape_player player = tape_open();
+    assert_in_range(tw_find_run(player.recording, 1)->blocks.capacity, 1, 512);
+    tape_close(&player);
+}
+
 DEFINE_TEST(a_replay_follows_a_recording_that_grows_and_forgets) {
     follower live = {PTHREAD_MUTEX_INITIALIZER, tw_recording_create(4096), false};
     load_counter();
@@ -308,6 +319,7 @@ int main(void) {
         TEST(a_cap_keeps_the_newest_runs_and_ticks),
         TEST(a_cap_does_not_replace_a_file_that_has_taken_the_recordings_name),
         TEST(a_tree_that_runs_again_is_stored_once),
+        TEST(a_short_run_costs_its_reader_little_memory),
         TEST(a_replay_follows_a_recording_that_grows_and_forgets),
         TEST(a_file_that_exists_or_is_in_use_is_left_alone),
         TEST(a_message_is_real_in_a_replay_that_lacks_its_interface_file),
