@@ -87,14 +87,21 @@ static bool same_values(const tw_value *a, const tw_value *b) {
     return tw_values_equal(a, b);
 }
 
-static bool has_input(const comparer *c, const listed_call *call, const call_input *input,
-                      size_t place) {
+/* The call's value for another call's input; NULL if it has none. */
+static const tw_value *counterpart(const comparer *c, const listed_call *call,
+                                   const call_input *input, size_t place) {
     for (size_t i = 0; i < call->input_count; i++) {
         const call_input *own = input_of(c, call, i);
         if (input->name ? !strcmp(own->name, input->name) : i == place)
-            return same_values(&own->value, &input->value);
+            return &own->value;
     }
-    return false;
+    return NULL;
+}
+
+static bool has_input(const comparer *c, const listed_call *call, const call_input *input,
+                      size_t place) {
+    const tw_value *own = counterpart(c, call, input, place);
+    return own && same_values(own, &input->value);
 }
 
 static bool same_nodes(const tw_node_info *a, const tw_node_info *b) {
@@ -150,8 +157,12 @@ static void describe_call(const comparer *c, const listed_call *call, const list
         if (has_input(c, other, input, i))
             continue;
         bool is_cut = tw_format_value(input->value, value, sizeof value) >= sizeof value;
-        append(decision, "%s%s%s%s%s", separator, input->name ? input->name : "",
-               input->name ? "=" : "", value, is_cut ? "..." : "");
+        /* Text and a number may be spelled alike. */
+        const tw_value *others = counterpart(c, other, input, i);
+        const char *quote =
+            input->value.type == TW_TEXT && others && others->type != TW_TEXT ? "\"" : "";
+        append(decision, "%s%s%s%s%s%s%s", separator, input->name ? input->name : "",
+               input->name ? "=" : "", quote, value, is_cut ? "..." : "", quote);
         separator = ", ";
     }
 }

@@ -126,6 +126,11 @@ class Edits(Recorded):
         lines = self.compare("1.5", "2")
         self.assertEqual([line.split(" with ")[1] for line in lines[1:]], ["speed=1.5", "speed=2"])
 
+    def test_text_is_told_from_a_number_that_is_spelled_alike(self):
+        self.record(GUARDED.replace("1.5", "{battery}"), DRAINING)
+        lines = self.compare("1.5", "80")
+        self.assertEqual([line.split("=")[1] for line in lines[1:]], ["80", '"80"'])
+
     def test_a_node_that_the_recording_lacks_is_a_difference_once_it_is_called(self):
         lines = self.compare("<Dock/>", "<Beep/><Dock/>")
         self.assertIn("at tick 6", lines[0])
