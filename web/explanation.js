@@ -9,11 +9,14 @@ import { reveal, state, watch } from './state.js';
 
 /** While ticks go by, an answer stays long enough to be read. */
 const LIVE_INTERVAL_MS = 1000;
+/** An answer that searched a long run is renewed rarely, so as not to keep a robot's core busy. */
+const REST_PER_WORK = 20;
 const DEEPEST_INDENT = 8;
 
 const holder = part('explanation');
 let asked = { id: 0, run: 0, tick: 0, node: /** @type {number | null} */ (null) };
 let askedAt = 0;
+let interval = LIVE_INTERVAL_MS;
 let isAwaited = false;
 let timer = 0;
 
@@ -27,7 +30,7 @@ function ask() {
     if (isSameSubject && (asked.tick === frame.tick || mustWait)) return;
     // Links must not be replaced under someone who is about to use one.
     const isInUse = holder.querySelector('.link:hover, .link:focus-visible');
-    const isEarly = performance.now() - askedAt < LIVE_INTERVAL_MS && !state.debug?.paused;
+    const isEarly = performance.now() - askedAt < interval && !state.debug?.paused;
     if (isSameSubject && frame.following && (isEarly || isInUse)) {
         timer = setTimeout(ask, LIVE_INTERVAL_MS / 4);
         return;
@@ -124,6 +127,7 @@ function hearAnswer() {
         showNote(answer.text);
     } else {
         showExplanation(answer);
+        interval = Math.max(LIVE_INTERVAL_MS, REST_PER_WORK * (performance.now() - askedAt));
     }
     isAwaited = false;
     ask();

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "compile/field_values.h"
+#include "compile/outline.h"
 #include "observe/stand_in.h"
 #include "ros/messages/type.h"
 
@@ -15,6 +17,18 @@ typedef struct message_walk {
     uint32_t end;  /* of the room that it has in the list */
 } message_walk;
 
+/* A field that the tree names is listed already. */
+static bool is_an_entry(const message_walk *walk, const tw_route *route) {
+    const tw_program *program = walk->gauges->instance->program;
+    if (!program->entries[walk->entry].has_fields)
+        return false;
+    const tw_field_link *links = program->outline->field_links;
+    for (tw_entry at = links[walk->entry].next; at != TW_NO_ENTRY; at = links[at].next)
+        if (links[at].field.route == route)
+            return true;
+    return false;
+}
+
 /* Stamps and the items of arrays are left out. */
 static void add_numbers(const message_walk *walk, const tw_message_type *type, const char *name) {
     tw_gauges *gauges = walk->gauges;
@@ -26,7 +40,7 @@ static void add_numbers(const message_walk *walk, const tw_message_type *type, c
         const tw_route *route = tw_is_numeric_type(member->type)
                                     ? tw_find_route(walk->whole, path + walk->prefix, NULL)
                                     : NULL;
-        if (route)
+        if (route && !is_an_entry(walk, route))
             (void)TW_PUSH(&gauges->arena, gauges->list,
                           (tw_gauge){walk->entry, route, path, tw_message_type_name(member->type)});
     }

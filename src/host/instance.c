@@ -19,7 +19,7 @@ tw_time tw_now(void) {
 tw_instance *tw_instance_create(const tw_program *program) {
     if (!program)
         return NULL;
-    program = program->outline ? program->outline->program : program;
+    program = program->outline->program; /* not a tap's copy of it */
     const tw_allocator *allocator = tw_allocator_of(program);
     size_t size = tw_instance_size(program);
     void *memory = tw_resize(allocator, NULL, size);

@@ -71,6 +71,8 @@ static const char *origin_words(const tw_teller *teller, const tw_turn *turn) {
 
 const char *tw_answer_words(tw_teller *teller, const tw_turn *turn, const char *when) {
     const char *origin = origin_words(teller, turn);
+    if (turn->status == TW_RUNNING && turn->was_forced)
+        return "was held back by the debugger";
     if (turn->status == TW_RUNNING)
         return TW_WORDS(teller, "%s%s", running_words(teller, turn), origin);
     return TW_WORDS(teller, "%s%s%s%s", tw_status_words(turn->status),

@@ -149,6 +149,15 @@ class ViewTest(ConsoleTest):
         page.send("plot", run=1, entries=[goal["entry"]])
         self.assertEqual(page.next("series", lambda m: m["max"])["max"][0], goal["number"])
 
+    def test_a_field_that_the_tree_names_is_listed_once(self):
+        make = '<RosMessage type="geometry_msgs/Point" output="{p}" _post="near := p.x"/>'
+        self.run_tree(make, {}, "--record", "run.twr")
+        self.launch("replay", "run.twr")
+        page = self.open_page()
+        self.wait_for_the_end(page)
+        names = [entry["name"] for entry in page.last["tree"]["entries"]]
+        self.assertCountEqual(names, ["p", "near", "p.x", "p.y", "p.z"])
+
     def test_playing_a_recording_stops_at_a_breakpoint(self):
         body = '<Sequence><Drive/><Sleep msec="100"/></Sequence>'
         scenario = {"ticks": 100, "mocks": {"Drive": ["RUNNING"] * 19 + ["SUCCESS"]}}

@@ -202,6 +202,23 @@ DEFINE_TEST(a_forced_result_is_named) {
                            " 'B' failed (a forced result).\n");
 }
 
+static tw_status hold_back(void *context, tw_node_id leaf) {
+    (void)context;
+    (void)leaf;
+    return TW_RUNNING;
+}
+
+DEFINE_TEST(an_action_at_a_breakpoint_is_not_said_to_run) {
+    load("<Sequence><A/><B do='R'/></Sequence>");
+    tw_recorder *recorder = tape_record((tw_recorder_options){.waits = true});
+    assert_true(tw_set_override(rig.instance, hold_back, NULL));
+    tw_watch_leaf(rig.instance, 2, true);
+    assert_int_equal(tw_tick(rig.instance, rig.now), TW_RUNNING);
+    assert_story(recorder, "'Sequence' began to run.\n"
+                           " 'A' succeeded.\n"
+                           " 'B' (do=R) was held back by the debugger.\n");
+}
+
 /* Both children run, and the first to finish wins. */
 static tw_step race_on(tw_node *node, uint32_t child, tw_status status) {
     (void)node;
@@ -228,7 +245,8 @@ static int show_failing_tree(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(a_forced_result_is_named), TEST(a_plugins_control_is_followed),
+        TEST(a_forced_result_is_named), TEST(an_action_at_a_breakpoint_is_not_said_to_run),
+        TEST(a_plugins_control_is_followed),
         cmocka_unit_test_setup_teardown(explanations_agree_with_what_the_live_tree_did, rig_set_up,
                                         show_failing_tree)};
     return cmocka_run_group_tests(tests, NULL, NULL);
