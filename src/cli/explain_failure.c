@@ -7,7 +7,7 @@
 #include "host/record_format.h"
 #include "observe/explain.h"
 
-enum { MEMORY_SIZE = 8 << 20 };
+enum { MEMORY_SIZE = 8 << 20, LEAST_FAST_TICKS = 1000, FAST_TICKS_TIMES_NODES = 2000000 };
 
 void memory_follow(void *context, const void *bytes, size_t size) {
     run_memory *memory = context;
@@ -27,6 +27,17 @@ void memory_open(run_memory *memory, tw_instance *instance, bool on_virtual_time
         return;
     tw_abridge_objects(memory->recorder);
     tw_recorder_attach(memory->recorder, instance, &error);
+}
+
+uint64_t memory_allow_ticks(run_memory *memory, const tw_program *program, uint64_t ticks_so_far) {
+    uint64_t most = LEAST_FAST_TICKS + FAST_TICKS_TIMES_NODES / tw_node_count(program);
+    if (!memory->recorder || memory->is_given_up)
+        return UINT64_MAX;
+    if (ticks_so_far < most)
+        return most - ticks_so_far;
+    tw_recorder_detach(memory->recorder);
+    memory->is_given_up = true;
+    return UINT64_MAX;
 }
 
 static bool has_its_end(const tw_recorded_run *run) {
@@ -57,10 +68,12 @@ static void print_brief(tw_recording *recording, const char *without_its_end) {
 void memory_close(run_memory *memory, bool explains) {
     tw_recording_error error;
     tw_recorder_destroy(memory->recorder, &error);
-    if (explains)
-        print_brief(
-            memory->recording,
-            "The run was too much to keep in memory. To learn why it failed, use --record FILE.");
+    static const char too_much[] =
+        "The run was too much to keep in memory. To learn why it failed, use --record FILE.";
+    if (explains && memory->is_given_up)
+        fprintf(stderr, "%s\n", too_much);
+    else if (explains)
+        print_brief(memory->recording, too_much);
     tw_recording_close(memory->recording);
 }
 

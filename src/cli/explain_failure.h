@@ -10,12 +10,16 @@ typedef struct run_memory {
     tw_recorder *recorder;
     tw_recording *recording;
     bool has_begun;
+    bool is_given_up;
 } run_memory;
 
 /* Before the instance's first tick. A run that cannot be recorded goes on without. */
 void memory_open(run_memory *memory, tw_instance *instance, bool on_virtual_time);
 /* In place of that, another recorder's `follow` may pass on to this. */
 void memory_follow(void *context, const void *bytes, size_t size);
+/* For a run that does nothing but tick, as fast as it can, and which a recorder would slow several
+ * times over. Returns how many more ticks it may take before it calls this again. */
+uint64_t memory_allow_ticks(run_memory *memory, const tw_program *program, uint64_t ticks_so_far);
 /* After the instance has been destroyed, and any other recorder. */
 void memory_close(run_memory *memory, bool explains);
 

@@ -212,16 +212,21 @@ static bool may_tick(tree_run *run, const scenario_gate *gate, tw_schedule *sche
     return state == TW_GATE_OPEN;
 }
 
+static uint64_t ticks_at_once(tree_run *run) {
+    if (run->on_network || run->in_process || run->watch.debugger || run->traced || run->paced ||
+        run->checkpoint.path)
+        return 1;
+    /* The repeat of a run is there to be remembered. */
+    return run->is_repeatable ? UINT64_MAX
+                              : memory_allow_ticks(&run->memory, run->program, run->progress.ticks);
+}
+
 /* A scenario has its own time, so it takes no tick between two periods. */
 static void play_scenario(tree_run *run) {
     tw_schedule schedule = {.period = run->real_period};
     bool has_node = run->on_network || run->in_process;
     scenario_gate gate = {tw_debugger_gate(run->watch.debugger), run->player, run->instance,
                           run->on_network ? run->robot.ros : NULL};
-    uint64_t ticks_at_once =
-        has_node || run->watch.debugger || run->traced || run->paced || run->checkpoint.path
-            ? 1
-            : UINT64_MAX;
     while (goes_on(run)) {
         if (!may_tick(run, &gate, &schedule))
             continue;
@@ -230,7 +235,7 @@ static void play_scenario(tree_run *run) {
         if (has_node)
             tw_ros_receive(run->robot.ros,
                            run->in_process ? tw_player_time(run->player) : tw_now().steady);
-        run->progress = tw_play(run->player, ticks_at_once, &stop_signal);
+        run->progress = tw_play(run->player, ticks_at_once(run), &stop_signal);
         if (!leave_gate(&gate))
             end_in_error(run, run->progress.ticks);
         if (has_node)
@@ -333,7 +338,7 @@ static bool take_apart(tree_run *run) {
 /* A run that can be repeated need not pay for a recorder until it has failed. It has said all that
  * it has to say, so this time it is silent. */
 static void repeat_to_explain(const tree_run *failed, command_line line) {
-    tree_run run = {.in_process = failed->in_process};
+    tree_run run = {.in_process = failed->in_process, .is_repeatable = true};
     line.options[OPTION_PICTURE].count = 0;
     int errors = mute_errors();
     if (prepare(&run, &line) && begin(&run, &line) == STATUS_SUCCESS) {

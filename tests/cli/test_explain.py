@@ -214,6 +214,14 @@ class FailedRunTest(ExplainTest):
             done = self.run_tree(body, *arguments, status=TREE_FAILED)
             self.assertIn("because 'AlwaysFailure' failed", done.stderr)
 
+    def test_a_long_run_at_full_speed_is_explained_only_where_it_can_be_repeated(self):
+        body = '<Sequence><Sleep msec="7000000"/><AlwaysFailure/></Sequence>'
+        done = self.run_tree(body, {}, status=TREE_FAILED)
+        self.assertEqual(done.stdout, "FAILURE after 700001 ticks\n")
+        self.assertIn("To learn why it failed, use --record FILE.", done.stderr)
+        done = self.tickwood("run", "tree.xml", "--scenario", "s.yaml", status=TREE_FAILED)
+        self.assertIn("at tick 700001", done.stderr)
+
     def test_playing_it_again_repeats_no_message_and_no_trace(self):
         self.write("tree.xml", tree_file('<ScriptCondition code="x"/>'))
         self.write("s.yaml", "mocks: {Unused: SUCCESS}")
