@@ -123,3 +123,10 @@ class CheckpointTest(CommandTest):
             return [line.partition(",")[2] for line in done.stdout.splitlines()]
 
         self.assertEqual(without_numbers(rest), without_numbers(whole)[5:])
+
+    def test_a_stored_checkpoint_with_a_running_goal_goes_on(self):
+        """It was saved in the simulator, on the way. The ROS nodes' state is part of the format."""
+        self.write("state", (STORED / "format1-ros.checkpoint").read_bytes())
+        done = self.tickwood("run", STORED / "format1-ros.xml", "--sim", "--trace", *RESUME)
+        self.assertIn('"starts": 1', done.stdout.splitlines()[-1])
+        self.assertIn("Robot at lobby", done.stderr)
