@@ -26,6 +26,7 @@ typedef struct tw_recorder_options {
     /* The tick waits for the writer rather than leave a gap. It is for runs on virtual time. */
     bool waits;
     size_t ring_size;
+    int64_t poll_period; /* how often the ring is emptied; 10 ms, which the times here assume */
 
     /* These two are called on the recorder's thread. */
     void *context;

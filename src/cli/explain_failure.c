@@ -22,6 +22,11 @@ void memory_open(run_memory *memory, tw_instance *instance, bool on_virtual_time
     tw_recording_error error;
     tw_recorder_options options = {
         .waits = on_virtual_time, .context = memory, .follow = memory_follow};
+    /* Every robot pays for this, and nobody reads it until the end. */
+    if (!on_virtual_time) {
+        options.ring_size = 512 << 10;
+        options.poll_period = 200 * TW_MILLISECOND;
+    }
     memory->recorder = tw_recorder_create(&options, &error);
     if (!memory->recorder)
         return;

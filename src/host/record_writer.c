@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/block.h"
 #include "host/waiting.h"
 
 enum { DEFAULT_RING_SIZE = 4 << 20, USUAL_BLOCK_SIZE = 64 << 10, BLOCKS_UNDER_A_CAP = 32 };
 
 /* A tick must not make a system call to wake this thread, so it looks by itself. */
-#define POLL_PERIOD (10 * TW_MILLISECOND)
+#define DEFAULT_POLL_PERIOD (10 * TW_MILLISECOND)
 #define FLUSH_PERIOD (200 * TW_MILLISECOND)
 #define SYNC_PERIOD TW_SECOND
 
@@ -119,7 +120,7 @@ static void *run(void *context) {
     while (!writer->is_ending) {
         bool is_busy = drain(writer);
         keep_up_to_date(writer);
-        struct timespec until = tw_timespec(tw_now().steady + POLL_PERIOD);
+        struct timespec until = tw_timespec(tw_later(tw_now().steady, writer->options.poll_period));
         if (!is_busy)
             sem_clockwait(&writer->nudge, CLOCK_MONOTONIC, &until);
     }
@@ -147,6 +148,8 @@ bool tw_start_writer(tw_record_writer *writer, const tw_recorder_options *option
                      tw_recording_error *error) {
     uint64_t share = options->size_cap / BLOCKS_UNDER_A_CAP;
     writer->options = *options;
+    if (options->poll_period <= 0)
+        writer->options.poll_period = DEFAULT_POLL_PERIOD;
     writer->block_size = options->size_cap && share < USUAL_BLOCK_SIZE ? share : USUAL_BLOCK_SIZE;
     writer->file.descriptor = -1;
     sem_init(&writer->nudge, 0, 0);

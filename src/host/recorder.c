@@ -84,9 +84,10 @@ static void give_up(tw_recorder *recorder) {
 
 /* A moment after one that was lost is of no use either. */
 static void send(tw_recorder *recorder, tw_block_kind kind) {
+    enum { LARGEST_ABRIDGED_PACKET = 1 << 20 };
     const tw_record_writer *writer = &recorder->writer;
     if (recorder->abridges && !writer->options.waits &&
-        tw_is_too_large_for_ring(&writer->queue, recorder->out.size)) {
+        recorder->out.size > LARGEST_ABRIDGED_PACKET) {
         give_up(recorder);
         return;
     }
