@@ -2,32 +2,32 @@
 
 #include <math.h>
 #include <string.h>
-#include <wchar.h>
 
 #include <tickwood/message.h>
 #include <tickwood/program.h>
 
+#include "ros/messages/unicode.h"
+
 #define REPLACEMENT u8"\uFFFD"
 #define ELLIPSIS u8"\u2026"
 
-enum { LONGEST_TEXT = 1000, LONGEST_CHARACTER = 4, LAST_CHARACTER = 0x10FFFF };
+enum { LONGEST_TEXT = 1000 };
 
 json_t *tw_shown_text(const char *text) {
-    char shown[LONGEST_TEXT + LONGEST_CHARACTER + sizeof ELLIPSIS];
+    char shown[LONGEST_TEXT + TW_LONGEST_UTF8 + sizeof ELLIPSIS];
     char *next = shown;
     while (*text && next < shown + LONGEST_TEXT) {
-        wchar_t character = 0;
-        size_t size = mbrtowc(&character, text, strnlen(text, LONGEST_CHARACTER), &(mbstate_t){0});
-        bool is_valid = size <= LONGEST_CHARACTER && character <= LAST_CHARACTER;
-        next = is_valid ? mempcpy(next, text, size) : stpcpy(next, REPLACEMENT);
-        text += is_valid ? size : 1;
+        uint32_t code = 0;
+        size_t size = tw_read_utf8(text, strnlen(text, TW_LONGEST_UTF8), &code);
+        next = size ? mempcpy(next, text, size) : stpcpy(next, REPLACEMENT);
+        text += size ? size : 1;
     }
     stpcpy(next, *text ? ELLIPSIS : "");
     return json_string(shown);
 }
 
 json_t *tw_shown_value(tw_value value) {
-    char text[LONGEST_TEXT + 2 * LONGEST_CHARACTER];
+    char text[LONGEST_TEXT + 2 * TW_LONGEST_UTF8];
     if (value.type == TW_NONE)
         return json_null();
     if (tw_message_in(value).data)
