@@ -20,7 +20,13 @@ typedef struct tw_outline {
     struct tw_field_link *field_links; /* by entry; NULL where there are no fields */
     tw_map root_entries;               /* name to tw_entry_info */
     TW_VECTOR(tw_value) literals;      /* the constant objects, to be destroyed with the program */
-    tw_map script_texts;               /* "", in the space of a script's operand, to its text */
+    /* By probe, a record that is no node's, whose one port is the script. */
+    const tw_record *probes;
+    uint32_t probe_count;
+    /* Only from tw_compile_abstract. By node: its type, or a copy of its model, or one with only a
+     * kind and open ports. */
+    const tw_node_type **descriptors;
+    tw_map script_texts; /* "", in the space of a script's operand, to its text */
 } tw_outline;
 
 #endif

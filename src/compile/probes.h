@@ -1,0 +1,33 @@
+/* Scripts that are compiled with a tree but are no part of it: a formula's or a test's questions
+ * about the root blackboard. */
+#ifndef TW_COMPILE_PROBES_H
+#define TW_COMPILE_PROBES_H
+
+#include <tickwood/instance.h>
+
+#include "compile/diagnostics.h"
+
+typedef struct tw_probe {
+    const char *script;
+    tw_place place; /* of its first character */
+} tw_probe;
+
+typedef struct tw_probe_list {
+    TW_VECTOR(tw_probe) list;
+} tw_probe_list;
+
+/* tw_compile with probes. One that assigns, or that names an entry which neither the tree nor
+ * `options->entries` has, is an error. The probes change no node's or entry's number. */
+tw_program *tw_compile_probed(const tw_source *source, const tw_load_options *options,
+                              const tw_probe_list *probes);
+
+/* The same, but node types that are unknown or have only a model are let pass in silence, unless
+ * `options->strict`; their tw_node_info has no `type`. The program is for analysis, and must not be
+ * ticked as it is. `probes` may be NULL. */
+tw_program *tw_compile_abstract(const tw_source *source, const tw_load_options *options,
+                                const tw_probe_list *probes);
+
+/* Between ticks. A probe that raises an error, as on an entry with no value, does not hold. */
+bool tw_probe_holds(tw_instance *instance, uint32_t probe);
+
+#endif

@@ -1,0 +1,1 @@
+#include "verify/prove.h"
