@@ -84,10 +84,10 @@ static bool open_scenario(tree_run *run, const command_line *line) {
 }
 
 static bool load_tree(tree_run *run, const command_line *line, tw_load_options *options) {
-    size_t changes = run->scenario ? run->scenario->changes.count : 0;
+    size_t written = run->scenario ? run->scenario->keys.count : 0;
     tw_sim_entries places =
         run->robot.sim ? tw_sim_offer_entries(run->robot.sim) : (tw_sim_entries){0};
-    size_t room = places.count + changes + run->settings.count + 1;
+    size_t room = places.count + written + run->settings.count + 1;
     const char **keys = need_memory(calloc(room, sizeof *keys));
     const tw_object_type **types = need_memory(calloc(room, sizeof(tw_object_type *)));
     options->entries = keys;
@@ -96,9 +96,8 @@ static bool load_tree(tree_run *run, const command_line *line, tw_load_options *
         types[i] = places.types[i];
         keys[options->entry_count++] = places.names[i];
     }
-    for (size_t i = 0; i < changes; i++)
-        if (run->scenario->changes.items[i].key)
-            keys[options->entry_count++] = run->scenario->changes.items[i].key->text;
+    for (size_t i = 0; i < written; i++)
+        keys[options->entry_count++] = run->scenario->keys.items[i];
     for (size_t i = 0; i < run->settings.count; i++)
         keys[options->entry_count++] = run->settings.keys[i];
 

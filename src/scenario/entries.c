@@ -1,7 +1,12 @@
 #include "scenario/entries.h"
 
+#include <tickwood/host.h>
+
 #include "compile/text.h"
 #include "core/scalar.h"
+#include "scenario/values.h"
+
+enum { LONGEST_FAULT = 500 };
 
 tw_value tw_value_for_entry(const tw_program *program, tw_entry entry, tw_value scalar,
                             const char *spelling) {
@@ -10,6 +15,55 @@ tw_value tw_value_for_entry(const tw_program *program, tw_entry entry, tw_value 
         return scalar;
     bool loses = info->type == TW_ANY && info->read_as_text && !tw_keeps_spelling(scalar, spelling);
     return info->type >= TW_TEXT || loses ? tw_text(spelling) : scalar;
+}
+
+tw_value tw_yaml_value_for_entry(tw_findings *findings, const tw_program *program, tw_entry entry,
+                                 const tw_yaml *written) {
+    if (tw_yaml_is_scalar(written))
+        return tw_value_for_entry(program, entry, tw_yaml_value(findings, written), written->text);
+    return tw_entry_at(program, entry)->type == TW_OBJECT
+               ? tw_yaml_as_text(findings->arena, written)
+               : tw_yaml_value(findings, written);
+}
+
+void tw_try_write(tw_findings *findings, tw_instance *instance, tw_entry entry, tw_value value,
+                  const tw_yaml *written) {
+    if (tw_write(instance, entry, value, 0))
+        return;
+    char fault[LONGEST_FAULT];
+    tw_describe_refusal(instance, value, fault, sizeof fault);
+    tw_find(findings, true, written->place, "%s", fault);
+}
+
+/* Records are in the order of their nodes, and a node's own comes after that of its conditions. */
+static const tw_record *record_of(const tw_program *program, tw_node_id node) {
+    uint32_t low = 1;
+    for (uint32_t high = program->record_count; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        *(program->records[middle].id <= node ? &low : &high) = middle;
+    }
+    return &program->records[low];
+}
+
+const char *tw_name_of_port(const tw_program *program, tw_node_id node, uint32_t port) {
+    const tw_node_info *info = tw_node_at(program, node);
+    if (port >= record_of(program, node)->port_count)
+        return NULL;
+    return port < info->type->port_count ? info->type->ports[port].name
+                                         : info->open_port_names[port - info->type->port_count];
+}
+
+tw_entry tw_entry_of_port(const tw_program *program, tw_node_id node, const char *port) {
+    const tw_record *record = record_of(program, node);
+    for (uint32_t i = 0; i < record->port_count; i++)
+        if (!strcmp(port, tw_name_of_port(program, node, i)))
+            return tw_operand_entry(program, record->links[i]);
+    return TW_NO_ENTRY;
+}
+
+tw_entry tw_entry_of_effect(const tw_program *program, tw_node_id leaf, const char *key) {
+    tw_entry entry = tw_entry_of_port(program, leaf, key);
+    return entry == TW_NO_ENTRY ? tw_find_entry(program, key) : entry;
 }
 
 void tw_consider_entries(tw_nearest *nearest, const tw_program *program) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compile/text.h"
+#include "core/scalar.h"
 #include "scenario/values.h"
 
 enum { LONGEST_KEY_LIST = 400 };
@@ -54,4 +55,13 @@ void tw_yaml_refuse_scalar(tw_findings *findings, const tw_yaml *node, const cha
     tw_yaml_refuse(findings, node, subject, wanted);
     if (node->kind == TW_YAML_QUOTED && tw_spell_with(NULL, node->text, node->size).type)
         tw_suggest(findings, "in quotes it is text");
+}
+
+uint64_t tw_yaml_count(tw_findings *findings, const tw_yaml *node, const char *subject) {
+    tw_value value = tw_yaml_spelled(node);
+    int64_t count = 0;
+    if (value.type != TW_BOOL && tw_is_whole(&value, &count) && count > 0)
+        return (uint64_t)count;
+    tw_yaml_refuse_scalar(findings, node, subject, "a whole number, 1 or more");
+    return 0;
 }

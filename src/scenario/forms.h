@@ -21,4 +21,7 @@ bool tw_yaml_read_form(tw_findings *findings, const tw_yaml *node, const tw_yaml
 void tw_yaml_refuse_scalar(tw_findings *findings, const tw_yaml *node, const char *subject,
                            const char *wanted);
 
+/* A whole number, 1 or more; 0 after a finding. */
+uint64_t tw_yaml_count(tw_findings *findings, const tw_yaml *node, const char *subject);
+
 #endif

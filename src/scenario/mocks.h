@@ -13,13 +13,21 @@ typedef struct tw_mock_set {
     tw_mock_listener *listener;
     void *listener_context;
     struct tw_live_mock *live;
+    struct tw_mocked_leaf *leaves; /* by node; NULL where every mock is a plain list */
 } tw_mock_set;
 
 /* False without memory. */
 bool tw_add_mocks(tw_mock_set *mocks, tw_arena *arena, tw_registry *registry);
 
-/* Gives each of the program's nodes its place in its results, and warns of mocks that match no
- * leaf. The findings' arena must have an escape, and last as long as the mocks are ticked. */
-void tw_start_mocks(tw_mock_set *mocks, tw_findings *findings, const tw_program *program);
+/* Gives each of the program's nodes its place in its results, tries the effects on an instance that
+ * is never ticked, and warns of mocks that match no leaf. The findings' arena must have an escape,
+ * and last as long as the mocks are ticked. */
+void tw_start_mocks(tw_mock_set *mocks, tw_findings *findings, const tw_program *program,
+                    tw_instance *trial);
+
+/* By node: the mock whose key is that leaf's number, or else its name, or else its type; or NULL.
+ * It warns of mocks that match no leaf. */
+const tw_mock **tw_match_mocks(const tw_scenario *scenario, tw_findings *findings,
+                               const tw_program *program);
 
 #endif

@@ -4,12 +4,10 @@
 
 #include "core/block.h"
 #include "scenario/entries.h"
-#include "scenario/values.h"
 
 enum {
     MOST_NEAR_MISS_SEARCHES = 50, /* each goes through all of the tree's entries */
-    SHORTEST_NEAR_MISS = 3,       /* `x` is no slip for `y` */
-    LONGEST_FAULT = 500
+    SHORTEST_NEAR_MISS = 3        /* `x` is no slip for `y` */
 };
 
 /* A tw_change, for one program. */
@@ -73,23 +71,13 @@ static void warn_of_near_misses(const tw_scenario *scenario, tw_findings *findin
     }
 }
 
-/* Only now is it known whether a list or a mapping is an object's literal. */
-static tw_value value_for(tw_findings *findings, const tw_change *change, const tw_program *program,
-                          tw_entry entry) {
-    const tw_yaml *written = change->key->next;
-    if (tw_yaml_is_scalar(written))
-        return tw_value_for_entry(program, entry, change->value, written->text);
-    return tw_entry_at(program, entry)->type == TW_OBJECT
-               ? tw_yaml_as_text(findings->arena, written)
-               : tw_yaml_value(findings, written);
-}
-
 static bound_change bind_change(tw_findings *findings, const tw_change *change,
                                 const tw_program *program) {
     if (!change->key)
         return (bound_change){.tick = change->tick, .entry = TW_NO_ENTRY};
     tw_entry entry = tw_find_entry(program, change->key->text);
-    return (bound_change){change->tick, value_for(findings, change, program, entry), entry};
+    return (bound_change){
+        change->tick, tw_yaml_value_for_entry(findings, program, entry, change->key->next), entry};
 }
 
 /* Writes the `blackboard`, and tries the events' values on an instance that is never ticked. */
@@ -103,11 +91,8 @@ static void bind_changes(tw_player *player, tw_findings *findings, const tw_prog
         tw_instance *target = change->tick ? trial : player->instance;
         bound[i] = bind_change(findings, change, program);
         player->next_change += !change->tick;
-        if (change->key && !tw_write(target, bound[i].entry, bound[i].value, 0)) {
-            char fault[LONGEST_FAULT];
-            tw_describe_refusal(target, bound[i].value, fault, sizeof fault);
-            tw_find(findings, true, change->key->next->place, "%s", fault);
-        }
+        if (change->key)
+            tw_try_write(findings, target, bound[i].entry, bound[i].value, change->key->next);
     }
     bound[count].tick = UINT64_MAX;
 }
@@ -119,7 +104,7 @@ static void bind_within_memory(tw_player *player, tw_findings *findings, const t
     if (setjmp(escape)) {
         findings->out_of_memory = true;
     } else {
-        tw_start_mocks(&player->mocks, findings, program);
+        tw_start_mocks(&player->mocks, findings, program, trial);
         warn_of_near_misses(player->scenario, findings, program);
         bind_changes(player, findings, program, trial);
     }

@@ -16,7 +16,7 @@ typedef struct tw_progress {
     bool over;
 } tw_progress;
 
-/* Adds the mocks to the registry, so load the tree afterwards, with the scenario's keys among
+/* Adds the mocks to the registry, so load the tree afterwards, with the scenario's `keys` among
  * tw_load_options.entries. `listener` may be NULL. Returns NULL without memory. */
 tw_player *tw_player_create(const tw_scenario *scenario, tw_registry *registry,
                             tw_mock_listener *listener, void *listener_context);

@@ -7,36 +7,23 @@
 
 #include <tickwood/executor.h>
 
-#include "core/scalar.h"
 #include "scenario/forms.h"
 #include "scenario/values.h"
 
 #define LONGEST_PERIOD (TW_SECOND * 24 * 60 * 60)
 
-typedef struct scenario_reader {
-    tw_scenario *scenario;
-    tw_findings findings;
-    jmp_buf escape;
-} scenario_reader;
-
-enum { TICKS, PERIOD, BLACKBOARD, MOCKS, EVENTS, SCENARIO_KEY_COUNT };
+enum { TICKS, PERIOD, BLACKBOARD, MOCKS, EVENTS, NAME, TREE, EXPECT, RANDOM, SCENARIO_KEY_COUNT };
 static const tw_yaml_form scenario_form = {
-    "a scenario",
-    (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events", NULL}};
+    "a scenario", (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events",
+                                        "name", "tree", "expect", "random", NULL}};
+
+enum { RESULT, EFFECTS, TIMES, RESULT_KEY_COUNT };
+static const tw_yaml_form result_form = {"a result",
+                                         (const char *const[]){"result", "set", "times", NULL}};
 
 enum { TICK, SET, HALT, EVENT_KEY_COUNT };
 static const tw_yaml_form event_form = {"an event",
                                         (const char *const[]){"tick", "set", "halt", NULL}};
-
-/* 0 after a finding. */
-static uint64_t read_count(scenario_reader *reader, const tw_yaml *node, const char *subject) {
-    tw_value value = tw_yaml_spelled(node);
-    int64_t count = 0;
-    if (value.type != TW_BOOL && tw_is_whole(&value, &count) && count > 0)
-        return (uint64_t)count;
-    tw_yaml_refuse_scalar(&reader->findings, node, subject, "a whole number, 1 or more");
-    return 0;
-}
 
 bool tw_period_from_milliseconds(tw_value milliseconds, int64_t *period) {
     double nanoseconds = milliseconds.type == TW_REAL ? milliseconds.as.real * TW_MILLISECOND : 0;
@@ -46,80 +33,120 @@ bool tw_period_from_milliseconds(tw_value milliseconds, int64_t *period) {
     return fits;
 }
 
-static void read_timing(scenario_reader *reader, const tw_yaml *ticks, const tw_yaml *period) {
-    tw_scenario *scenario = reader->scenario;
-    if (period && !tw_period_from_milliseconds(tw_yaml_spelled(period), &scenario->period))
-        tw_yaml_refuse_scalar(&reader->findings, period, "'period_ms'", TW_PERIOD_RANGE);
+void tw_read_period(tw_scenario *scenario, tw_findings *findings, const tw_yaml *period_ms) {
+    if (period_ms && !tw_period_from_milliseconds(tw_yaml_spelled(period_ms), &scenario->period))
+        tw_yaml_refuse_scalar(findings, period_ms, "'period_ms'", TW_PERIOD_RANGE);
+}
+
+static void read_ticks(tw_scenario *scenario, tw_findings *findings, const tw_yaml *ticks) {
     if (!ticks)
         return;
-    scenario->ticks = read_count(reader, ticks, "'ticks'");
+    scenario->ticks = tw_yaml_count(findings, ticks, "'ticks'");
     if (scenario->ticks > (uint64_t)(TW_NEVER / scenario->period))
-        tw_find(&reader->findings, true, ticks->place,
+        tw_find(findings, true, ticks->place,
                 "the run would last longer than the limit of 292 years");
 }
 
-static uint8_t read_result(scenario_reader *reader, const tw_yaml *node) {
-    const char *word = tw_yaml_is_scalar(node) ? node->text : "";
+tw_status tw_read_result(tw_findings *findings, const tw_yaml *word) {
+    const char *text = tw_yaml_is_scalar(word) ? word->text : "";
     for (tw_status status = TW_RUNNING; status <= TW_SKIPPED; status++)
-        if (strcmp(word, tw_status_name(status)) == 0 && strlen(word) == node->size)
-            return (uint8_t)status;
-    tw_yaml_refuse(&reader->findings, node, "a result", "RUNNING, SUCCESS, FAILURE or SKIPPED");
-    tw_nearest nearest = tw_nearest_to(word);
+        if (strcmp(text, tw_status_name(status)) == 0 && strlen(text) == word->size)
+            return status;
+    tw_yaml_refuse(findings, word, "a result", "RUNNING, SUCCESS, FAILURE or SKIPPED");
+    tw_nearest nearest = tw_nearest_to(text);
     for (tw_status status = TW_RUNNING; status <= TW_SKIPPED; status++)
         tw_consider(&nearest, tw_status_name(status));
-    if (!tw_suggest_nearest(&reader->findings, &nearest) && strpbrk(word, ", "))
-        tw_suggest(&reader->findings, "write several as [RUNNING, SUCCESS]");
+    if (!tw_suggest_nearest(findings, &nearest) && strpbrk(text, ", "))
+        tw_suggest(findings, "write several as [RUNNING, SUCCESS]");
     return TW_ERROR;
 }
 
-static void read_mock(scenario_reader *reader, const tw_yaml *name) {
-    tw_arena *arena = &reader->scenario->arena;
+static tw_status read_detailed_result(tw_scenario *scenario, tw_findings *findings,
+                                      const tw_yaml *result, tw_result_detail *detail) {
+    const tw_yaml *values[RESULT_KEY_COUNT] = {0};
+    if (tw_yaml_read_form(findings, result, &result_form, values) && !values[RESULT])
+        tw_find(findings, true, result->place, "the mapping has no 'result'");
+    if (values[TIMES])
+        detail->times = tw_yaml_count(findings, values[TIMES], "'times'");
+    detail->effects = tw_yaml_first_in(findings, values[EFFECTS], TW_YAML_MAPPING, "'set'");
+    for (const tw_yaml *key = detail->effects; key; key = tw_yaml_next_key(key))
+        (void)TW_PUSH(findings->arena, scenario->keys, key->text);
+    return values[RESULT] ? tw_read_result(findings, values[RESULT]) : TW_ERROR;
+}
+
+static tw_result_detail *plain_details(tw_arena *arena, uint32_t count) {
+    tw_result_detail *details = TW_NEW_ARRAY(arena, tw_result_detail, count);
+    for (uint32_t i = 0; i < count; i++)
+        details[i].times = 1;
+    return details;
+}
+
+static void read_mock(tw_scenario *scenario, tw_findings *findings, const tw_yaml *name) {
     bool is_list = name->next->kind == TW_YAML_LIST;
     uint32_t count = is_list ? name->next->size : 1;
     if (!count)
-        tw_find(&reader->findings, true, name->next->place, "a mock needs at least one result");
-    uint8_t *results = TW_NEW_ARRAY(arena, uint8_t, count);
+        tw_find(findings, true, name->next->place, "a mock needs at least one result");
+    uint8_t *results = TW_NEW_ARRAY(findings->arena, uint8_t, count);
+    tw_result_detail *details = NULL;
     const tw_yaml *result = is_list ? name->next->first : name->next;
-    for (uint32_t i = 0; i < count; i++, result = result->next)
-        results[i] = read_result(reader, result);
-    (void)TW_PUSH(arena, reader->scenario->mocks, (tw_mock){name, results, count});
+    for (uint32_t i = 0; i < count; i++, result = result->next) {
+        if (result->kind == TW_YAML_MAPPING) {
+            details = details ? details : plain_details(findings->arena, count);
+            results[i] = (uint8_t)read_detailed_result(scenario, findings, result, &details[i]);
+        } else {
+            results[i] = (uint8_t)tw_read_result(findings, result);
+        }
+    }
+    (void)TW_PUSH(findings->arena, scenario->mocks, (tw_mock){name, results, details, count});
 }
 
-static void add_change(scenario_reader *reader, uint64_t tick, const tw_yaml *key, tw_value value) {
-    tw_scenario *scenario = reader->scenario;
-    tw_change change = {tick, key, value, scenario->changes.count};
-    (void)TW_PUSH(&scenario->arena, scenario->changes, change);
+void tw_read_mocks(tw_scenario *scenario, tw_findings *findings, const tw_yaml *mocks) {
+    for (const tw_yaml *name = tw_yaml_first_in(findings, mocks, TW_YAML_MAPPING, "'mocks'"); name;
+         name = tw_yaml_next_key(name))
+        read_mock(scenario, findings, name);
 }
 
-static void read_writes(scenario_reader *reader, const tw_yaml *writes, const char *subject,
-                        uint64_t tick) {
-    for (const tw_yaml *key = tw_yaml_first_in(&reader->findings, writes, TW_YAML_MAPPING, subject);
-         key; key = tw_yaml_next_key(key))
-        add_change(reader, tick, key,
-                   tw_yaml_is_scalar(key->next) ? tw_yaml_value(&reader->findings, key->next)
-                                                : tw_none());
+static void add_change(tw_scenario *scenario, tw_findings *findings, uint64_t tick,
+                       const tw_yaml *key) {
+    bool is_scalar = key && tw_yaml_is_scalar(key->next);
+    tw_change change = {tick, key, is_scalar ? tw_yaml_value(findings, key->next) : tw_none(),
+                        scenario->changes.count};
+    (void)TW_PUSH(findings->arena, scenario->changes, change);
+    if (key)
+        (void)TW_PUSH(findings->arena, scenario->keys, key->text);
 }
 
-static void read_event(scenario_reader *reader, const tw_yaml *event) {
+static void read_writes(tw_scenario *scenario, tw_findings *findings, const tw_yaml *writes,
+                        const char *subject, uint64_t tick) {
+    for (const tw_yaml *key = tw_yaml_first_in(findings, writes, TW_YAML_MAPPING, subject); key;
+         key = tw_yaml_next_key(key))
+        add_change(scenario, findings, tick, key);
+}
+
+void tw_read_blackboard(tw_scenario *scenario, tw_findings *findings, const tw_yaml *blackboard) {
+    read_writes(scenario, findings, blackboard, "'blackboard'", 0);
+}
+
+static void read_event(tw_scenario *scenario, tw_findings *findings, const tw_yaml *event) {
     const tw_yaml *values[EVENT_KEY_COUNT] = {0};
     /* A key that is missing may be the one that was misspelt. */
-    bool sound = tw_yaml_read_form(&reader->findings, event, &event_form, values);
+    bool sound = tw_yaml_read_form(findings, event, &event_form, values);
     if (sound && !values[TICK])
-        tw_find(&reader->findings, true, event->place, "the event has no 'tick'");
+        tw_find(findings, true, event->place, "the event has no 'tick'");
     if (sound && !values[SET] && !values[HALT])
-        tw_find(&reader->findings, true, event->place, "the event has neither 'set' nor 'halt'");
+        tw_find(findings, true, event->place, "the event has neither 'set' nor 'halt'");
 
-    uint64_t last = reader->scenario->ticks;
-    uint64_t tick = values[TICK] ? read_count(reader, values[TICK], "'tick'") : 0;
+    uint64_t last = scenario->ticks;
+    uint64_t tick = values[TICK] ? tw_yaml_count(findings, values[TICK], "'tick'") : 0;
     if (last && tick > last)
-        tw_find(&reader->findings, false, values[TICK]->place,
+        tw_find(findings, false, values[TICK]->place,
                 "tick %" PRIu64 " comes after the last one, which is %" PRIu64, tick, last);
-    read_writes(reader, values[SET], "'set'", tick);
+    read_writes(scenario, findings, values[SET], "'set'", tick);
     tw_value halts = values[HALT] ? tw_yaml_spelled(values[HALT]) : tw_bool(false);
     if (halts.type != TW_BOOL)
-        tw_yaml_refuse_scalar(&reader->findings, values[HALT], "'halt'", "true or false");
+        tw_yaml_refuse_scalar(findings, values[HALT], "'halt'", "true or false");
     else if (halts.as.integer)
-        add_change(reader, tick, NULL, tw_none());
+        add_change(scenario, findings, tick, NULL);
 }
 
 static int compare_changes(const void *left, const void *right) {
@@ -130,35 +157,44 @@ static int compare_changes(const void *left, const void *right) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static void read_file(scenario_reader *reader, const char *path) {
-    tw_scenario *scenario = reader->scenario;
-    scenario->document.name = tw_arena_string(&scenario->arena, path);
-    const tw_yaml *root = tw_read_yaml(&reader->findings, &scenario->document);
-    if (!root)
-        return;
+static void read_keys(tw_scenario *scenario, tw_findings *findings) {
     const tw_yaml *values[SCENARIO_KEY_COUNT] = {0};
-    tw_yaml_read_form(&reader->findings, root, &scenario_form, values);
-    read_timing(reader, values[TICKS], values[PERIOD]);
-    read_writes(reader, values[BLACKBOARD], "'blackboard'", 0);
-    for (const tw_yaml *name =
-             tw_yaml_first_in(&reader->findings, values[MOCKS], TW_YAML_MAPPING, "'mocks'");
-         name; name = tw_yaml_next_key(name))
-        read_mock(reader, name);
+    tw_yaml_read_form(findings, scenario->root, &scenario_form, values);
+    tw_read_period(scenario, findings, values[PERIOD]);
+    read_ticks(scenario, findings, values[TICKS]);
+    tw_read_blackboard(scenario, findings, values[BLACKBOARD]);
+    tw_read_mocks(scenario, findings, values[MOCKS]);
     for (const tw_yaml *event =
-             tw_yaml_first_in(&reader->findings, values[EVENTS], TW_YAML_LIST, "'events'");
+             tw_yaml_first_in(findings, values[EVENTS], TW_YAML_LIST, "'events'");
          event; event = event->next)
-        read_event(reader, event);
+        read_event(scenario, findings, event);
     if (scenario->changes.count)
         qsort(scenario->changes.items, scenario->changes.count, sizeof(tw_change), compare_changes);
+    scenario->name = values[NAME];
+    scenario->tree = values[TREE];
+    scenario->expect = values[EXPECT];
+    scenario->random = values[RANDOM];
 }
 
-static void read_within_memory(scenario_reader *reader, const char *path) {
-    reader->scenario->arena.escape = &reader->escape;
-    if (setjmp(reader->escape))
-        reader->findings.out_of_memory = true;
+static void read_document(tw_scenario *scenario, tw_findings *findings, const tw_document *given) {
+    tw_document *document = &scenario->document;
+    document->name = tw_arena_string(&scenario->arena, given->name);
+    document->text = given->text ? tw_arena_text(&scenario->arena, given->text, given->size) : NULL;
+    document->size = given->size;
+    scenario->root = tw_read_yaml(findings, document);
+    if (scenario->root)
+        read_keys(scenario, findings);
+}
+
+static void read_within_memory(tw_scenario *scenario, tw_findings *findings,
+                               const tw_document *document) {
+    jmp_buf escape;
+    scenario->arena.escape = &escape;
+    if (setjmp(escape))
+        findings->out_of_memory = true;
     else
-        read_file(reader, path);
-    reader->scenario->arena.escape = NULL;
+        read_document(scenario, findings, document);
+    scenario->arena.escape = NULL;
 }
 
 tw_scenario *tw_scenario_create(int64_t period) {
@@ -169,18 +205,22 @@ tw_scenario *tw_scenario_create(int64_t period) {
     return scenario;
 }
 
-tw_scenario *tw_scenario_read(const char *path) {
+tw_scenario *tw_scenario_load(const tw_document *document, const tw_load_options *options) {
     tw_scenario *scenario = tw_scenario_create(TW_DEFAULT_PERIOD);
-    scenario_reader reader = {.scenario = scenario, .findings.out_of_memory = !scenario};
+    tw_findings findings = {.out_of_memory = !scenario};
     if (scenario) {
-        reader.findings.arena = &scenario->arena;
-        read_within_memory(&reader, path);
+        findings.arena = &scenario->arena;
+        read_within_memory(scenario, &findings, document);
     }
-    tw_report_findings(&reader.findings, NULL);
-    if (!tw_has_errors(&reader.findings))
+    tw_report_findings(&findings, options);
+    if (!tw_has_errors(&findings))
         return scenario;
     tw_scenario_destroy(scenario);
     return NULL;
+}
+
+tw_scenario *tw_scenario_read(const char *path) {
+    return tw_scenario_load(&(tw_document){.name = path}, NULL);
 }
 
 void tw_scenario_destroy(tw_scenario *scenario) {

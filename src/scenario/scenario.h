@@ -6,9 +6,16 @@
 
 #define TW_PERIOD_RANGE "a number of milliseconds from 0.000001 to 86400000"
 
+/* What a result that is written as a mapping says beside its status. */
+typedef struct tw_result_detail {
+    uint64_t times;
+    const tw_yaml *effects; /* the first key of its `set`, or NULL */
+} tw_result_detail;
+
 typedef struct tw_mock {
     const tw_yaml *name;
-    const uint8_t *results; /* of tw_status */
+    const uint8_t *results;          /* of tw_status */
+    const tw_result_detail *details; /* one for each result; NULL if none is a mapping */
     uint32_t result_count;
 } tw_mock;
 
@@ -25,6 +32,15 @@ typedef struct tw_scenario {
     int64_t period;
     TW_VECTOR(tw_mock) mocks;
     TW_VECTOR(tw_change) changes; /* in the order in which they happen */
+    /* Whatever it may write as a root entry. Give these to the loader as its `entries`. */
+    TW_VECTOR(const char *) keys;
+    /* The whole file, and the values of a test's keys, which mean nothing to a run. Each may be
+     * NULL. */
+    const tw_yaml *root;
+    const tw_yaml *name;
+    const tw_yaml *tree;
+    const tw_yaml *expect;
+    const tw_yaml *random;
     tw_document document;
     tw_arena arena; /* holds all of this */
 } tw_scenario;
@@ -33,8 +49,20 @@ typedef struct tw_scenario {
 tw_scenario *tw_scenario_create(int64_t period);
 /* Prints the file's warnings and errors, and returns NULL if there was an error. */
 tw_scenario *tw_scenario_read(const char *path);
+/* The same, for a document that is copied, or read if it has no text. `options`, which may be NULL,
+ * says who gets the findings. */
+tw_scenario *tw_scenario_load(const tw_document *document, const tw_load_options *options);
 /* Takes NULL. */
 void tw_scenario_destroy(tw_scenario *scenario);
+
+/* These read the value of one key, which may be NULL, for any file that has that key. They allocate
+ * only in the findings' arena, which must have an escape. */
+void tw_read_period(tw_scenario *scenario, tw_findings *findings, const tw_yaml *period_ms);
+void tw_read_blackboard(tw_scenario *scenario, tw_findings *findings, const tw_yaml *blackboard);
+void tw_read_mocks(tw_scenario *scenario, tw_findings *findings, const tw_yaml *mocks);
+
+/* RUNNING, SUCCESS, FAILURE or SKIPPED; TW_ERROR after a finding. */
+tw_status tw_read_result(tw_findings *findings, const tw_yaml *word);
 
 /* False unless the value is within TW_PERIOD_RANGE. */
 bool tw_period_from_milliseconds(tw_value milliseconds, int64_t *period);
