@@ -9,17 +9,23 @@ void tw_abandon(tw_compiler *compiler) {
     longjmp(compiler->escape, 1);
 }
 
+static tw_place place_of(tw_compiler *compiler, tw_spot spot) {
+    if (!spot.element)
+        return (tw_place){0};
+    if (tw_is_in_probe(spot))
+        return tw_place_after(spot.element->place, (size_t)spot.offset);
+    if (spot.offset == TW_AT_NAME)
+        return tw_place_of_name(spot.element, spot.attribute);
+    return tw_place_in_value(&compiler->cursor, spot.element, spot.attribute, (size_t)spot.offset);
+}
+
 void tw_complain(tw_compiler *compiler, bool is_error, tw_spot spot, const char *format, ...) {
     compiler->findings.last_was_kept = false;
     if (is_error && tw_is_full(&compiler->findings, true))
         tw_abandon(compiler);
     if (tw_is_full(&compiler->findings, is_error))
         return;
-    tw_place place = !spot.element ? (tw_place){0}
-                     : spot.offset == TW_AT_NAME
-                         ? tw_place_of_name(spot.element, spot.attribute)
-                         : tw_place_in_value(&compiler->cursor, spot.element, spot.attribute,
-                                             (size_t)spot.offset);
+    tw_place place = place_of(compiler, spot);
     va_list arguments;
     va_start(arguments, format);
     tw_vfind(&compiler->findings, is_error, place, format, arguments);
@@ -98,9 +104,12 @@ static void build_main_tree(tw_compiler *compiler) {
     draft.outline->tree_name = tw_kept_name(&draft, compiler->main->id);
     add_host_entries(&draft, &compiler->options);
     tw_expand(&draft, compiler->main, &draft.root);
+    tw_compile_probes(&draft);
     tw_settle_types(&draft);
     tw_link(&draft);
     tw_keep_origin(&draft);
+    if (compiler->is_abstract)
+        tw_keep_descriptors(&draft);
     if (compiler->c_output)
         tw_write_c(&draft);
     draft.outline->arena.escape = NULL;
@@ -166,8 +175,25 @@ static bool compile(tw_compiler compiler, const tw_load_options *options, tw_pro
 }
 
 tw_program *tw_compile(const tw_source *source, const tw_load_options *options) {
+    return tw_compile_probed(source, options, NULL);
+}
+
+tw_program *tw_compile_probed(const tw_source *source, const tw_load_options *options,
+                              const tw_probe_list *probes) {
     tw_program *program = NULL;
-    compile((tw_compiler){.source = source}, options, &program);
+    compile((tw_compiler){.source = source, .probes = probes}, options, &program);
+    return program;
+}
+
+tw_program *tw_compile_abstract(const tw_source *source, const tw_load_options *options,
+                                const tw_probe_list *probes) {
+    tw_program *program = NULL;
+    tw_compiler compiler = {.source = source,
+                            .probes = probes,
+                            .checking = true,
+                            .needs_main = true,
+                            .is_abstract = true};
+    compile(compiler, options, &program);
     return program;
 }
 

@@ -12,6 +12,7 @@
 
 #include <tickwood/emit.h>
 
+#include "compile/probes.h"
 #include "compile/registry.h"
 #include "compile/source.h"
 
@@ -54,6 +55,8 @@ typedef struct tw_compiler {
     tw_load_options options;
     bool checking;
     bool needs_main;             /* even though it is checking */
+    bool is_abstract;            /* checking, for an analysis of the main tree */
+    const tw_probe_list *probes; /* or NULL */
     const tw_c_output *c_output; /* NULL unless the program is for firmware */
     tw_footprint *footprint;
     bool lacks_files; /* some could not be read, so a missing tree proves nothing */
@@ -77,6 +80,16 @@ typedef struct tw_compiler {
     tw_program *program;  /* the one being made, to be destroyed after a jump */
 } tw_compiler;
 
+/* Whether to report all that is doubtful, and not only what matters to the main tree. */
+static inline bool tw_checks_all(const tw_compiler *compiler) {
+    return compiler->checking && !compiler->is_abstract;
+}
+
+/* Whether to say nothing of what only the host that runs the tree can know. */
+static inline bool tw_trusts_the_host(const tw_compiler *compiler) {
+    return compiler->is_abstract && !compiler->options.strict;
+}
+
 /* Where something was written: an element, one of its attributes, or a byte of that one's value.
  * What the host gives has no element. */
 typedef struct tw_spot {
@@ -85,6 +98,11 @@ typedef struct tw_spot {
     int32_t offset; /* or TW_AT_NAME */
 } tw_spot;
 enum { TW_AT_NAME = -1 };
+
+/* A probe's element has only a place, which is that of the script. */
+static inline bool tw_is_in_probe(tw_spot spot) {
+    return spot.element && !spot.element->tag;
+}
 
 static inline tw_spot tw_at(const tw_element *element) {
     return (tw_spot){element, NULL, 0};

@@ -30,6 +30,12 @@ static inline bool tw_continues_character(char byte) {
 /* The place of a later offset. It costs the distance between the two. */
 tw_place tw_advance(tw_place from, size_t offset);
 
+/* The place so many bytes later; the same one where there is no text to count in. */
+static inline tw_place tw_place_after(tw_place from, size_t bytes) {
+    bool has_text = from.document && from.document->text && from.line;
+    return has_text ? tw_advance(from, from.offset + bytes) : from;
+}
+
 /* Reads the file that `document->name` names. Returns 0 or an errno value, which is EFBIG past
  * TW_MAX_FILE_SIZE. */
 int tw_read_document(tw_arena *arena, tw_document *document);

@@ -5,6 +5,7 @@
  *     scope.c             keys to entries, through subtrees' remaps
  *     constants.c         literals to values
  *     script_*.c          scripts to instructions
+ *     probes.c            the scripts that ask about the tree from outside it
  *     typing.c            each entry's type, once all its uses are known
  *     fields.c            which keys are fields of other entries; field_values.c runs them
  *     measures.c          the script functions for arrays
@@ -237,8 +238,13 @@ tw_operand tw_operand_named(tw_draft *draft, const tw_names *names, const char *
                             unsigned access, tw_spot spot);
 tw_operand tw_compile_script(tw_draft *draft, tw_names names, const char *script, tw_spot spot);
 
+/* After the tree, and before its entries' types are settled. */
+void tw_compile_probes(tw_draft *draft);
+tw_operand tw_operand_in_probe(tw_draft *draft, const char *name, unsigned access, tw_spot spot);
+
 void tw_link(tw_draft *draft);
 void tw_keep_origin(tw_draft *draft);
+void tw_keep_descriptors(tw_draft *draft);
 
 /* Does nothing unless the constant is an object, and the program is for firmware. */
 void tw_refuse_object_literal(tw_draft *draft, tw_operand constant, tw_spot spot);

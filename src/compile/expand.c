@@ -113,7 +113,7 @@ static void expand_subtree(tw_draft *draft, const tw_element *element, position 
     if (!tree || draft->is_trial)
         return;
     expand_all(draft, tree->element->children, below);
-    if (draft->compiler->checking && below.scope == &inner)
+    if (tw_checks_all(draft->compiler) && below.scope == &inner)
         tw_report_unused_ports(draft, element, &inner);
 }
 

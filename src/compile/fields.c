@@ -29,12 +29,14 @@ static void report_no_fields(tw_draft *draft, const tw_field_draft *field,
                              const tw_entry_draft *whole) {
     tw_compiler *compiler = draft->compiler;
     const char *name = draft->entries.items[field->entry].info.name;
+    bool in_probe = tw_is_in_probe(field->required_at);
     if (whole->rule.type != TW_ANY) {
         TW_ERROR_AT(compiler, field->required_at, "'%s' is %s, which has no fields", field->root,
                     tw_describe_type((tw_type)whole->rule.type, whole->rule.object));
-    } else if (!draft->is_trial) {
+    } else if (in_probe || !(draft->is_trial || tw_trusts_the_host(compiler))) {
         /* The host that runs the tree may give the type, or have the node that does. */
-        tw_complain(compiler, !compiler->checking || compiler->options.strict, field->required_at,
+        tw_complain(compiler, in_probe || !compiler->checking || compiler->options.strict,
+                    field->required_at,
                     "the type of '%s' is not known, so '%s' cannot be looked up", field->root,
                     name);
         tw_suggest(&compiler->findings, "%s",

@@ -158,7 +158,7 @@ static void run_checks(tw_draft *draft) {
         if (!node->type || !node->type->check || record->flags & TW_RECORD_CONDITIONS)
             continue;
         /* A provider's check may set something up for the run, which this tree is no part of. */
-        if (draft->is_trial && !compiler->checking &&
+        if (draft->is_trial && !tw_checks_all(compiler) &&
             compiler->meanings[draft->elements[record->id]->index].is_provided)
             continue;
         tw_instance header = {.node.record = record, .program = draft->program};

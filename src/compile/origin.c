@@ -92,6 +92,16 @@ static void keep_attributes(tw_draft *draft) {
         outline->origin.attributes[node] = kept_attributes(draft, draft->elements[node]);
 }
 
+static void keep_function_names(tw_draft *draft) {
+    for (uint32_t i = 0; i < draft->functions.count; i++) {
+        const char *name = draft->function_names.items[i];
+        bool is_users =
+            tw_map_get(&draft->compiler->registry->functions, 0, name) == draft->functions.items[i];
+        (void)TW_PUSH(&draft->outline->arena, draft->outline->origin.function_names,
+                      is_users ? tw_kept_name(draft, name) : NULL);
+    }
+}
+
 void tw_keep_origin(tw_draft *draft) {
     const tw_compiler *compiler = draft->compiler;
     tw_origin *origin = &draft->outline->origin;
@@ -102,11 +112,32 @@ void tw_keep_origin(tw_draft *draft) {
     origin->options = kept_options(draft);
     if (compiler->source->stand_ins)
         keep_attributes(draft);
-    for (uint32_t i = 0; i < draft->functions.count; i++) {
-        const char *name = draft->function_names.items[i];
-        bool is_users =
-            tw_map_get(&compiler->registry->functions, 0, name) == draft->functions.items[i];
-        (void)TW_PUSH(&draft->outline->arena, origin->function_names,
-                      is_users ? tw_kept_name(draft, name) : NULL);
+    keep_function_names(draft);
+}
+
+static const tw_node_type *copy_of_model(tw_draft *draft, const tw_node_type *model) {
+    tw_arena *arena = &draft->outline->arena;
+    tw_node_type *copy = tw_arena_copy(arena, model, 1, sizeof *model);
+    tw_port *ports = tw_arena_copy(arena, model->ports, model->port_count, sizeof *ports);
+    copy->name = tw_kept_name(draft, model->name);
+    copy->ports = ports;
+    for (size_t i = 0; i < model->port_count; i++)
+        ports[i].name = tw_kept_name(draft, ports[i].name);
+    return copy;
+}
+
+void tw_keep_descriptors(tw_draft *draft) {
+    tw_outline *outline = draft->outline;
+    tw_map copies = {0};
+    outline->descriptors = TW_NEW_ARRAY(&outline->arena, const tw_node_type *, outline->node_count);
+    for (tw_node_id node = 0; node < outline->node_count; node++) {
+        const tw_meaning *meaning = &draft->compiler->meanings[draft->elements[node]->index];
+        const tw_node_type *type = meaning->type;
+        if (meaning->only_modelled) {
+            void **copy = tw_map_place(&copies, draft->scratch, 0, type->name);
+            type = *copy = *copy ? *copy : (void *)copy_of_model(draft, type);
+        }
+        outline->descriptors[node] = type;
     }
+    keep_function_names(draft);
 }

@@ -24,7 +24,8 @@ typedef struct tw_outline {
     const tw_record *probes;
     uint32_t probe_count;
     /* Only from tw_compile_abstract. By node: its type, or a copy of its model, or one with only a
-     * kind and open ports. */
+     * kind and open ports. A script function that is not known is NULL among the program's, and
+     * has its name in `origin.function_names`. */
     const tw_node_type **descriptors;
     tw_map script_texts; /* "", in the space of a script's operand, to its text */
 } tw_outline;

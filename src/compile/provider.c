@@ -80,7 +80,8 @@ static bool is_first_report(tw_compiler *compiler, const tw_type_request *reques
 
 static void report_refusal(tw_compiler *compiler, const tw_element *element,
                            const tw_type_request *request, bool used) {
-    if (request->unavailable && !is_first_report(compiler, request))
+    if (request->unavailable &&
+        (tw_trusts_the_host(compiler) || !is_first_report(compiler, request)))
         return;
     const tw_attribute *port =
         request->faulty_port ? tw_attribute_named(element, request->faulty_port) : NULL;

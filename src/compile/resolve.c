@@ -91,7 +91,8 @@ static void suggest_type(tw_compiler *compiler, const tw_element *element, const
 static void report_missing_type(tw_compiler *compiler, const tw_element *element, const char *name,
                                 bool has_model, bool used) {
     void **reported = tw_map_place(&compiler->reported_types, &compiler->arena, 0, name);
-    if (*reported || (has_model && (compiler->checking || compiler->c_output || !used)))
+    if (*reported || tw_trusts_the_host(compiler) ||
+        (has_model && (compiler->checking || compiler->c_output || !used)))
         return;
     *reported = compiler;
     tw_complain(compiler, compiler->checking ? compiler->options.strict : used, tw_at(element),
@@ -190,7 +191,7 @@ static tw_tree *find_subtree(tw_compiler *compiler, const tw_element *element, c
     tw_tree *tree = tw_map_get(&compiler->trees_by_id, 0, id);
     if (tree || compiler->lacks_files)
         return tree;
-    tw_complain(compiler, used || compiler->checking,
+    tw_complain(compiler, used || tw_checks_all(compiler),
                 tw_at_value(element, tw_attribute_named(element, "ID")),
                 "there is no tree with the ID '%s'", id);
     tw_nearest nearest = tw_nearest_to(id);

@@ -125,7 +125,7 @@ static void add_default_ports(tw_draft *draft, const tw_element *element, tw_sco
             add_port(draft, scope, port->name, port->default_text, tw_at(element));
         else
             tw_complain(
-                compiler, !draft->is_trial || compiler->checking, tw_at(element),
+                compiler, !draft->is_trial || tw_checks_all(compiler), tw_at(element),
                 "the model of '%s' has a port '%s' with no default, which is not given here", id,
                 port->name);
     }

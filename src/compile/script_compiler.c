@@ -183,8 +183,11 @@ static term parse_nested(parser *p, uint32_t spare) {
 
 static void report_unknown_function(parser *p, const tw_token *name, const char *text) {
     tw_compiler *compiler = p->draft->compiler;
-    tw_complain(compiler, tw_needs_known_functions(p->draft),
-                tw_spot_in_script(p->spot, name->offset), "unknown function '%s'", text);
+    bool is_error = tw_needs_known_functions(p->draft) || tw_is_in_probe(p->spot);
+    if (!is_error && tw_trusts_the_host(compiler))
+        return;
+    tw_complain(compiler, is_error, tw_spot_in_script(p->spot, name->offset),
+                "unknown function '%s'", text);
     static const char *const own[] = {"exists", "isnan", "length", "min", "max"};
     tw_nearest nearest = tw_nearest_to(text);
     for (size_t i = 0; i < TW_COUNT(own); i++)

@@ -42,6 +42,8 @@ static tw_entry field_of_port(tw_draft *draft, tw_operand port, const char *name
 
 tw_operand tw_operand_named(tw_draft *draft, const tw_names *names, const char *name,
                             unsigned access, tw_spot spot) {
+    if (tw_is_in_probe(spot))
+        return tw_operand_in_probe(draft, name, access, spot);
     size_t root_size = names->port_count ? tw_root_size(name) : 0;
     const tw_operand *port = port_named(draft, names, name, root_size);
     if (port && (*port == TW_UNBOUND || (tw_is_constant(*port) && access & TW_WRITES))) {

@@ -184,7 +184,7 @@ static void check_entry(tw_draft *draft, const tw_entry_draft *entry) {
                     "the entry '%s' cannot be written, since line %u took its text at load",
                     entry->info.name, (unsigned)entry->relied_on.element->place.line);
     bool is_key = !entry->field || entry->field->state == TW_IS_PLAIN_KEY;
-    if (!compiler->checking || draft->is_trial || entry->literal || !is_key)
+    if (!tw_checks_all(compiler) || draft->is_trial || entry->literal || !is_key)
         return;
     tw_spot port = entry->only_open_port;
     if (port.element)
