@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/message.h"
-#include "compile/text.h"
+#include "logic/names.h"
 
 enum { MOST_CANDIDATES = 8, NAMED_ANCESTORS = 3 };
 
@@ -16,27 +16,7 @@ static bool has_name(const tw_program *program, tw_node_id node, const char *giv
 }
 
 static bool has_number(const tw_program *program, tw_node_id node, const char *given) {
-    (void)program;
-    char number[TW_NUMBER_TEXT_SIZE];
-    snprintf(number, sizeof number, "#%u", node);
-    return !strcmp(number, given);
-}
-
-/* A type alone is a path of one step. */
-static bool has_path(const tw_program *program, tw_node_id node, const char *given) {
-    const char *end = given + strlen(given);
-    for (bool is_last = true; node != TW_NO_NODE; is_last = false) {
-        const tw_node_info *info = tw_node_at(program, node);
-        const char *slash = memrchr(given, '/', (size_t)(end - given));
-        const char *step = slash ? slash + 1 : given;
-        size_t size = (size_t)(end - step);
-        bool fits = tw_is_word(step, size, info->name) || tw_is_word(step, size, info->type_name);
-        if (fits ? !slash : is_last)
-            return fits;
-        end = fits ? slash : end;
-        node = info->parent;
-    }
-    return false;
+    return tw_node_numbered(program, given) == node;
 }
 
 static void print_path(FILE *stream, const tw_program *program, tw_node_id node, int ancestors) {
@@ -69,17 +49,13 @@ static void list_candidates(const tw_program *program, const char *given, node_t
 
 static void refuse_unknown(const tw_program *program, const char *given) {
     const char *slash = strrchr(given, '/');
-    tw_nearest nearest = tw_nearest_to(slash ? slash + 1 : given);
-    for (tw_node_id node = 0; node < tw_node_count(program); node++) {
-        tw_consider(&nearest, tw_node_at(program, node)->name);
-        tw_consider(&nearest, tw_node_at(program, node)->type_name);
-    }
+    tw_nearest nearest = tw_nearest_node(program, slash ? slash + 1 : given);
     print_error(suggest(&nearest, "give a node's name, its type, or a path such as Dock/Spin").text,
                 "the tree '%s' has no node '%s'", tw_tree_name(program), given);
 }
 
 tw_node_id find_node(const tw_program *program, const char *given) {
-    static node_test *const tests[] = {has_name, has_number, has_path};
+    static node_test *const tests[] = {has_name, has_number, tw_fits_path};
     for (size_t i = 0; i < TW_COUNT(tests); i++) {
         tw_node_id found = TW_NO_NODE;
         uint32_t count = 0;

@@ -14,6 +14,7 @@ typedef struct tw_probe {
 
 typedef struct tw_probe_list {
     TW_VECTOR(tw_probe) list;
+    tw_map facts; /* for the parser of formulas: a script to its tw_fact */
 } tw_probe_list;
 
 /* tw_compile with probes. One that assigns, or that names an entry which neither the tree nor

@@ -1,0 +1,70 @@
+/* What a parsed formula means for one program, and in one tick. */
+#include "logic/formula.h"
+
+#include <string.h>
+
+typedef struct binder {
+    const tw_node_names *names;
+    tw_findings *findings;
+    tw_map known; /* a name, in the space of a kind of fact, to tw_facts */
+} binder;
+
+static tw_facts facts_of_atom(const binder *b, const tw_formula *atom) {
+    const char *name = strchr(atom->text, '(') + 1;
+    name += strspn(name, " \t\r\n");
+    tw_place place = tw_place_after(atom->place, (size_t)(name - atom->text));
+    tw_node_set nodes = tw_nodes_named(b->names, b->findings, atom->name, place);
+    tw_fact *facts = TW_NEW_ARRAY(b->findings->arena, tw_fact, nodes.count);
+    for (uint32_t i = 0; i < nodes.count; i++)
+        facts[i] = tw_fact_of(atom->kind, nodes.items[i]);
+    return (tw_facts){facts, nodes.count};
+}
+
+static bool bind_part(binder *b, tw_formula *formula) {
+    if (formula->op == TW_ATOM && formula->kind != TW_FACT_HOLDS) {
+        tw_arena *arena = b->findings->arena;
+        void **known = tw_map_place(&b->known, arena, formula->kind, formula->name);
+        if (!*known) {
+            tw_facts facts = facts_of_atom(b, formula);
+            *known = tw_arena_copy(arena, &facts, 1, sizeof facts);
+        }
+        formula->facts = *(const tw_facts *)*known;
+        return formula->facts.count != 0;
+    }
+    bool is_bound = true;
+    for (uint32_t i = 0; i < formula->operand_count; i++)
+        is_bound &= bind_part(b, formula->operands[i]);
+    return is_bound;
+}
+
+bool tw_bind_formula(tw_formula *formula, const tw_node_names *names, tw_findings *findings) {
+    return bind_part(&(binder){.names = names, .findings = findings}, formula);
+}
+
+static bool has_operand_that_is(const tw_formula *formula, bool truth, const uint8_t *happened) {
+    for (uint32_t i = 0; i < formula->operand_count; i++)
+        if (tw_holds_in_tick(formula->operands[i], happened) == truth)
+            return true;
+    return false;
+}
+
+bool tw_holds_in_tick(const tw_formula *formula, const uint8_t *happened) {
+    switch (formula->op) {
+    case TW_ATOM:
+        for (uint32_t i = 0; i < formula->facts.count; i++)
+            if (happened[formula->facts.items[i]])
+                return true;
+        return false;
+    case TW_NOT:
+        return !tw_holds_in_tick(formula->operands[0], happened);
+    case TW_AND:
+        return !has_operand_that_is(formula, false, happened);
+    case TW_OR:
+        return has_operand_that_is(formula, true, happened);
+    case TW_IMPLIES:
+        return !tw_holds_in_tick(formula->operands[0], happened) ||
+               tw_holds_in_tick(formula->operands[1], happened);
+    default:
+        return formula->op == TW_TRUE;
+    }
+}
