@@ -77,6 +77,8 @@ static bool open_scenario(tree_run *run, const command_line *line) {
     run->scenario = path ? tw_scenario_read(path) : need_memory(tw_scenario_create(run->period));
     if (!run->scenario)
         return false;
+    if (run->on_network || run->in_process)
+        tw_drop_stand_ins(run->scenario);
     run->period = run->real_period = run->scenario->period;
     run->player = need_memory(tw_player_create(run->scenario, run->robot.registry,
                                                run->traced ? trace_call : NULL, &run->trace));

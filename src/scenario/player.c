@@ -24,6 +24,7 @@ struct tw_player {
     uint64_t ticks;
     int64_t time; /* of the next tick */
     tw_mock_set mocks;
+    const tw_load_options *reporting;
     tw_arena arena;
 };
 
@@ -47,6 +48,10 @@ tw_player *tw_player_create(const tw_scenario *scenario, tw_registry *registry,
 void tw_player_destroy(tw_player *player) {
     if (player)
         tw_arena_free(&player->arena);
+}
+
+void tw_player_report_to(tw_player *player, const tw_load_options *options) {
+    player->reporting = options;
 }
 
 /* One scenario may serve several trees, so a key that this tree lacks is no fault in itself. */
@@ -118,7 +123,7 @@ bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *
     if (trial)
         bind_within_memory(player, &findings, program, trial);
     tw_instance_destroy(trial);
-    tw_report_findings(&findings, NULL);
+    tw_report_findings(&findings, player->reporting);
     return !tw_has_errors(&findings);
 }
 

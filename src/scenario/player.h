@@ -23,6 +23,9 @@ tw_player *tw_player_create(const tw_scenario *scenario, tw_registry *registry,
 /* Destroy the instance first. Takes NULL. */
 void tw_player_destroy(tw_player *player);
 
+/* What tw_player_start finds goes to `options->report`, and is not printed. They are not copied. */
+void tw_player_report_to(tw_player *player, const tw_load_options *options);
+
 /* Checks the scenario against the program and writes its `blackboard`. It prints what it finds, and
  * returns whether there was no error. */
 bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *instance);

@@ -12,10 +12,22 @@
 
 #define LONGEST_PERIOD (TW_SECOND * 24 * 60 * 60)
 
-enum { TICKS, PERIOD, BLACKBOARD, MOCKS, EVENTS, NAME, TREE, EXPECT, RANDOM, SCENARIO_KEY_COUNT };
+enum {
+    TICKS,
+    PERIOD,
+    BLACKBOARD,
+    MOCKS,
+    EVENTS,
+    NAME,
+    TREE,
+    EXPECT,
+    RANDOM,
+    STAND_INS,
+    SCENARIO_KEY_COUNT
+};
 static const tw_yaml_form scenario_form = {
     "a scenario", (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events",
-                                        "name", "tree", "expect", "random", NULL}};
+                                        "name", "tree", "expect", "random", "stand_ins", NULL}};
 
 enum { RESULT, EFFECTS, TIMES, RESULT_KEY_COUNT };
 static const tw_yaml_form result_form = {"a result",
@@ -106,6 +118,25 @@ void tw_read_mocks(tw_scenario *scenario, tw_findings *findings, const tw_yaml *
         read_mock(scenario, findings, name);
 }
 
+static void read_stand_ins(tw_scenario *scenario, tw_findings *findings, const tw_yaml *stand_ins) {
+    tw_map mocked = {0};
+    for (uint32_t i = 0; stand_ins && i < scenario->mocks.count; i++)
+        *tw_map_place(&mocked, findings->arena, 0, scenario->mocks.items[i].name->text) = &mocked;
+    for (const tw_yaml *name =
+             tw_yaml_first_in(findings, stand_ins, TW_YAML_MAPPING, "'stand_ins'");
+         name; name = tw_yaml_next_key(name)) {
+        if (tw_map_get(&mocked, 0, name->text))
+            tw_find(findings, true, name->place, "'%s' is among the mocks too", name->text);
+        read_mock(scenario, findings, name);
+        scenario->stand_in_count++;
+    }
+}
+
+void tw_drop_stand_ins(tw_scenario *scenario) {
+    scenario->mocks.count -= scenario->stand_in_count;
+    scenario->stand_in_count = 0;
+}
+
 static void add_change(tw_scenario *scenario, tw_findings *findings, uint64_t tick,
                        const tw_yaml *key) {
     bool is_scalar = key && tw_yaml_is_scalar(key->next);
@@ -164,6 +195,7 @@ static void read_keys(tw_scenario *scenario, tw_findings *findings) {
     read_ticks(scenario, findings, values[TICKS]);
     tw_read_blackboard(scenario, findings, values[BLACKBOARD]);
     tw_read_mocks(scenario, findings, values[MOCKS]);
+    read_stand_ins(scenario, findings, values[STAND_INS]);
     for (const tw_yaml *event =
              tw_yaml_first_in(findings, values[EVENTS], TW_YAML_LIST, "'events'");
          event; event = event->next)

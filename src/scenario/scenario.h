@@ -31,6 +31,7 @@ typedef struct tw_scenario {
     uint64_t ticks; /* 0 to run until the tree finishes */
     int64_t period;
     TW_VECTOR(tw_mock) mocks;
+    uint32_t stand_in_count;      /* the last so many of `mocks` are its `stand_ins` */
     TW_VECTOR(tw_change) changes; /* in the order in which they happen */
     /* Whatever it may write as a root entry. Give these to the loader as its `entries`. */
     TW_VECTOR(const char *) keys;
@@ -54,6 +55,9 @@ tw_scenario *tw_scenario_read(const char *path);
 tw_scenario *tw_scenario_load(const tw_document *document, const tw_load_options *options);
 /* Takes NULL. */
 void tw_scenario_destroy(tw_scenario *scenario);
+
+/* For a run that has a robot, real or simulated. */
+void tw_drop_stand_ins(tw_scenario *scenario);
 
 /* These read the value of one key, which may be NULL, for any file that has that key. They allocate
  * only in the findings' arena, which must have an escape. */

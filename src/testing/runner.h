@@ -32,6 +32,7 @@ typedef struct tw_venue {
 
 typedef struct tw_test_tree {
     const char *path;
+    const char *id;       /* NULL for the file's main tree */
     tw_source *source;    /* between runs, it compiles with no mocks */
     tw_coverage coverage; /* empty until a counted run has loaded the tree */
 } tw_test_tree;
@@ -79,9 +80,9 @@ tw_runner *tw_runner_create(const tw_venue *venue);
 /* Takes NULL. */
 void tw_runner_destroy(tw_runner *runner);
 
-/* Reads each file once, however its path is spelt. Its faults are found by the runs. NULL without
- * memory. */
-tw_test_tree *tw_runner_tree(tw_runner *runner, const char *path);
+/* Reads each tree once, however its path is spelt. Its faults are found by the runs. `id` may be
+ * NULL. Returns NULL without memory. */
+tw_test_tree *tw_runner_tree(tw_runner *runner, const char *path, const char *id);
 /* In the order in which they were first asked for; NULL past the last. */
 tw_test_tree *tw_runner_tree_at(const tw_runner *runner, uint32_t index);
 
