@@ -78,7 +78,8 @@ typedef struct tw_slot {
     uint32_t writes;
     uint8_t posted;     /* the value came through an inbox */
     uint8_t stale_type; /* the type of a stale value, whose own reads TW_NONE */
-    uint16_t unused;
+    uint8_t frozen;     /* by a scenario's fault: writes are lost, except those of pure nodes */
+    uint8_t unused;
 } tw_slot;
 
 /* What precedes the content of every stored text, list and object. */

@@ -1,8 +1,16 @@
 #include "core/blackboard.h"
 
+static bool is_lost(const tw_instance *instance, const tw_slot *slot) {
+    const tw_record *writer = instance->node.record;
+    return __STDC_HOSTED__ && TW_UNLIKELY(slot->frozen) &&
+           !(writer && writer->behavior->flags & TW_PURE);
+}
+
 bool tw_store(tw_instance *instance, tw_entry entry, const tw_value *value, int64_t time) {
     const tw_entry_rule *rule = &instance->program->entries[entry];
     tw_slot *slot = tw_slot_of(instance, entry);
+    if (is_lost(instance, slot))
+        return true;
     tw_value owned = tw_none();
     /* Text that spells a number keeps an untyped entry a number, as SetBlackboard's users expect.
      */

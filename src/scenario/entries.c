@@ -36,7 +36,7 @@ void tw_try_write(tw_findings *findings, tw_instance *instance, tw_entry entry, 
 }
 
 /* Records are in the order of their nodes, and a node's own comes after that of its conditions. */
-static const tw_record *record_of(const tw_program *program, tw_node_id node) {
+const tw_record *tw_record_of_node(const tw_program *program, tw_node_id node) {
     uint32_t low = 1;
     for (uint32_t high = program->record_count; high - low > 1;) {
         uint32_t middle = low + (high - low) / 2;
@@ -47,14 +47,14 @@ static const tw_record *record_of(const tw_program *program, tw_node_id node) {
 
 const char *tw_name_of_port(const tw_program *program, tw_node_id node, uint32_t port) {
     const tw_node_info *info = tw_node_at(program, node);
-    if (port >= record_of(program, node)->port_count)
+    if (port >= tw_record_of_node(program, node)->port_count)
         return NULL;
     return port < info->type->port_count ? info->type->ports[port].name
                                          : info->open_port_names[port - info->type->port_count];
 }
 
 tw_entry tw_entry_of_port(const tw_program *program, tw_node_id node, const char *port) {
-    const tw_record *record = record_of(program, node);
+    const tw_record *record = tw_record_of_node(program, node);
     for (uint32_t i = 0; i < record->port_count; i++)
         if (!strcmp(port, tw_name_of_port(program, node, i)))
             return tw_operand_entry(program, record->links[i]);

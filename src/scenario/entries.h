@@ -3,6 +3,7 @@
 #define TW_SCENARIO_ENTRIES_H
 
 #include <tickwood/program.h>
+#include <tickwood/tables.h>
 
 #include "scenario/yaml_file.h"
 
@@ -19,6 +20,9 @@ tw_value tw_yaml_value_for_entry(tw_findings *findings, const tw_program *progra
 /* Writes the value at time 0. If the entry refuses it, that is an error at `written`. */
 void tw_try_write(tw_findings *findings, tw_instance *instance, tw_entry entry, tw_value value,
                   const tw_yaml *written);
+
+/* The node's own, and not that of its conditions. */
+const tw_record *tw_record_of_node(const tw_program *program, tw_node_id node);
 
 /* The entry that the node's port of that name is bound to, or TW_NO_ENTRY. */
 tw_entry tw_entry_of_port(const tw_program *program, tw_node_id node, const char *port);

@@ -38,7 +38,8 @@ static tw_status only_result(tw_node *node) {
 
 static tw_status tell(tw_node *node, tw_status result) {
     const tw_live_mock *mock = tw_context(node);
-    mock->set->listener(mock->set->listener_context, tw_id(node), result);
+    if (!mock->set->is_muted)
+        mock->set->listener(mock->set->listener_context, tw_id(node), result);
     return result;
 }
 
@@ -68,7 +69,8 @@ static bool can_run(const tw_mock *mock) {
     return memchr(mock->results, TW_RUNNING, mock->result_count) != NULL;
 }
 
-/* What any mock must be ready for, since a leaf's number is known only after the load. */
+/* What any mock must be ready for, since only the load tells which leaves a number or a fault
+ * means. */
 typedef struct refinements {
     bool exist;
     bool can_run;
@@ -83,6 +85,8 @@ static refinements refinements_in(const tw_scenario *scenario) {
             found.can_run |= can_run(mock);
         }
     }
+    for (uint32_t i = 0; i < scenario->faults.count; i++)
+        found.can_run |= tw_holds_leaves_back(scenario->faults.items[i].kind);
     return found;
 }
 

@@ -12,6 +12,7 @@ typedef struct tw_mock_set {
     const tw_scenario *scenario;
     tw_mock_listener *listener;
     void *listener_context;
+    bool is_muted; /* while a fault stands between a mock and the tree */
     struct tw_live_mock *live;
     struct tw_mocked_leaf *leaves; /* by node; NULL where every mock is a plain list */
 } tw_mock_set;

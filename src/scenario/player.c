@@ -4,6 +4,7 @@
 
 #include "core/block.h"
 #include "scenario/entries.h"
+#include "scenario/injector.h"
 
 enum {
     MOST_NEAR_MISS_SEARCHES = 50, /* each goes through all of the tree's entries */
@@ -24,6 +25,7 @@ struct tw_player {
     uint64_t ticks;
     int64_t time; /* of the next tick */
     tw_mock_set mocks;
+    tw_injector *injector; /* NULL without faults */
     const tw_load_options *reporting;
     tw_arena arena;
 };
@@ -112,6 +114,9 @@ static void bind_within_memory(tw_player *player, tw_findings *findings, const t
         tw_start_mocks(&player->mocks, findings, program, trial);
         warn_of_near_misses(player->scenario, findings, program);
         bind_changes(player, findings, program, trial);
+        if (player->scenario->faults.count)
+            player->injector =
+                tw_start_injector(&player->mocks, findings, program, player->instance);
     }
     player->arena.escape = NULL;
 }
@@ -159,6 +164,8 @@ tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *st
         tw_time now = {player->time, player->time};
         tick++;
         player->time = tw_later(now.tree, scenario->period);
+        if (TW_UNLIKELY(player->injector))
+            tw_inject_for_tick(player->injector, tick);
         bool ready = player->next_change->tick != tick || apply_changes(player, tick, now);
         status = ready ? tw_tick(player->instance, now) : TW_ERROR;
     } while (status < first_to_end && tick < pause &&

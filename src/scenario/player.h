@@ -27,7 +27,7 @@ void tw_player_destroy(tw_player *player);
 void tw_player_report_to(tw_player *player, const tw_load_options *options);
 
 /* Checks the scenario against the program and writes its `blackboard`. It prints what it finds, and
- * returns whether there was no error. */
+ * returns whether there was no error. With faults, the program then serves only this instance. */
 bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *instance);
 
 /* The virtual time of the next tick. */

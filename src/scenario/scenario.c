@@ -18,6 +18,7 @@ enum {
     BLACKBOARD,
     MOCKS,
     EVENTS,
+    FAULTS,
     NAME,
     TREE,
     EXPECT,
@@ -26,8 +27,9 @@ enum {
     SCENARIO_KEY_COUNT
 };
 static const tw_yaml_form scenario_form = {
-    "a scenario", (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events",
-                                        "name", "tree", "expect", "random", "stand_ins", NULL}};
+    "a scenario",
+    (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events", "faults", "name",
+                          "tree", "expect", "random", "stand_ins", NULL}};
 
 enum { RESULT, EFFECTS, TIMES, RESULT_KEY_COUNT };
 static const tw_yaml_form result_form = {"a result",
@@ -202,6 +204,7 @@ static void read_keys(tw_scenario *scenario, tw_findings *findings) {
         read_event(scenario, findings, event);
     if (scenario->changes.count)
         qsort(scenario->changes.items, scenario->changes.count, sizeof(tw_change), compare_changes);
+    scenario->faults = tw_read_faults(findings, values[FAULTS], scenario->period, scenario->ticks);
     scenario->name = values[NAME];
     scenario->tree = values[TREE];
     scenario->expect = values[EXPECT];

@@ -2,7 +2,7 @@
 #ifndef TW_SCENARIO_SCENARIO_H
 #define TW_SCENARIO_SCENARIO_H
 
-#include "scenario/yaml_file.h"
+#include "scenario/faults.h"
 
 #define TW_PERIOD_RANGE "a number of milliseconds from 0.000001 to 86400000"
 
@@ -33,6 +33,7 @@ typedef struct tw_scenario {
     TW_VECTOR(tw_mock) mocks;
     uint32_t stand_in_count;      /* the last so many of `mocks` are its `stand_ins` */
     TW_VECTOR(tw_change) changes; /* in the order in which they happen */
+    tw_injections faults;
     /* Whatever it may write as a root entry. Give these to the loader as its `entries`. */
     TW_VECTOR(const char *) keys;
     /* The whole file, and the values of a test's keys, which mean nothing to a run. Each may be

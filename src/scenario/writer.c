@@ -240,19 +240,47 @@ static void put_events(yaml_writer *out, const tw_sketch *sketch) {
         end_list(out);
 }
 
+static void put_count(yaml_writer *out, const char *key, uint64_t count) {
+    if (count)
+        put_pair(out, key, tw_int((int64_t)count));
+}
+
+static void put_duration(yaml_writer *out, const char *key, int64_t duration) {
+    put_pair(out, key, tw_real((double)duration / TW_MILLISECOND));
+}
+
+static void put_faults(yaml_writer *out, const tw_injections *faults) {
+    if (!faults->count)
+        return;
+    put_word(out, "faults");
+    begin_list(out, false);
+    for (uint32_t i = 0; i < faults->count; i++) {
+        const tw_injection *fault = &faults->items[i];
+        begin_mapping(out, true);
+        put_pair(out, tw_injection_word(fault->kind), tw_text(fault->subject->text));
+        if (fault->kind == TW_INJECT_DELAY)
+            put_duration(out, "ms", fault->delay);
+        put_count(out, "call", fault->call);
+        put_count(out, "from_tick", fault->first_tick);
+        put_count(out, "to_tick", fault->last_tick);
+        end_mapping(out);
+    }
+    end_list(out);
+}
+
 static void put_sketch(yaml_writer *out, const tw_sketch *sketch) {
     begin_mapping(out, false);
     if (sketch->name)
         put_pair(out, "name", tw_text(sketch->name));
     if (sketch->tree)
         put_pair(out, "tree", tw_text(sketch->tree));
-    if (sketch->ticks)
-        put_pair(out, "ticks", tw_int((int64_t)sketch->ticks));
+    put_count(out, "ticks", sketch->ticks);
     if (sketch->period)
-        put_pair(out, "period_ms", tw_real((double)sketch->period / TW_MILLISECOND));
+        put_duration(out, "period_ms", sketch->period);
     put_writes(out, "blackboard", &sketch->blackboard);
     put_mocks(out, sketch);
     put_events(out, sketch);
+    put_faults(out, &sketch->faults);
     if (sketch->expect) {
         put_word(out, "expect");
         put_node(out, sketch->expect, 1);

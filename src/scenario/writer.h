@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "scenario/yaml_file.h"
+#include "scenario/faults.h"
 
 typedef struct tw_sketched_write {
     const char *key;
@@ -42,6 +42,7 @@ typedef struct tw_sketch {
     tw_sketched_writes blackboard;
     TW_VECTOR(tw_sketched_mock) mocks;
     TW_VECTOR(tw_sketched_event) events;
+    tw_injections faults;
     const tw_yaml *expect; /* is copied; its nodes need no places */
 } tw_sketch;
 

@@ -1,0 +1,18 @@
+/* Makes a scenario's faults happen in one run. */
+#ifndef TW_SCENARIO_INJECTOR_H
+#define TW_SCENARIO_INJECTOR_H
+
+#include "scenario/mocks.h"
+
+typedef struct tw_injector tw_injector;
+
+/* Checks the faults of the mocks' scenario against the program, and wraps the leaves that they
+ * name. That changes the program, which afterwards serves only this instance; attach any recorder
+ * or debugger later. The findings' arena must have an escape, and outlast the instance. */
+tw_injector *tw_start_injector(tw_mock_set *mocks, tw_findings *findings, const tw_program *program,
+                               tw_instance *instance);
+
+/* Before that tick, and before its events. */
+void tw_inject_for_tick(tw_injector *injector, uint64_t tick);
+
+#endif
