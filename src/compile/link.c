@@ -181,6 +181,7 @@ void tw_link(tw_draft *draft) {
     program->get_converted = tw_get_converted;
     link_code(draft);
     program->constants = KEEP(draft, draft->constants);
+    draft->outline->constant_count = draft->constants.count;
     program->functions = KEEP(draft, draft->functions);
     link_entries(draft);
     link_records(draft);

@@ -17,6 +17,7 @@ typedef struct tw_outline {
     tw_node_info *nodes;
     uint32_t node_count;
     tw_entry_info *entries;
+    uint32_t constant_count;
     struct tw_field_link *field_links; /* by entry; NULL where there are no fields */
     tw_map root_entries;               /* name to tw_entry_info */
     TW_VECTOR(tw_value) literals;      /* the constant objects, to be destroyed with the program */

@@ -10,8 +10,10 @@
 /* A few values stand for all that an unknown one can be. That is exact while it is only copied and
  * compared with constants. Where more is done with it, a search errs to one side. */
 typedef enum tw_side {
-    TW_MORE_RUNS, /* such a comparison goes either way, so the graph has every real run */
-    TW_FEWER_RUNS /* some values are tried, so every run of the graph is real */
+    TW_MORE_RUNS,   /* such a comparison goes either way, so the graph has every real run */
+    TW_FEWER_RUNS,  /* some values are tried, so every run of the graph is real */
+    TW_LOOSE_TIMERS /* as the first, and a long timer may take any time, which is far fewer states
+                     */
 } tw_side;
 
 typedef struct tw_space tw_space;
@@ -34,15 +36,21 @@ const char *tw_why_too_many(const tw_space *space);
 /* NULL, or a sentence on what makes an incomplete graph so large. */
 const char *tw_why_so_large(tw_space *space);
 
+bool tw_has_long_timers(const tw_space *space);
+
 typedef struct tw_sentences {
     TW_VECTOR(const char *) list;
 } tw_sentences;
+
+/* Adds a copy, unless it is there. */
+void tw_say_once(tw_arena *arena, tw_sentences *sentences, const char *sentence);
 
 /* Adds what the explorer takes for granted, beyond what the surroundings say, unless it is there.
  */
 void tw_list_assumptions(const tw_space *space, tw_arena *arena, tw_sentences *assumptions);
 
-/* One call of a node that was not run, but chosen for. */
+/* One call of a node that was not run, but chosen for. Of a node with children, only what it writes
+ * is told, and the status means nothing. */
 typedef struct tw_chosen_call {
     tw_node_id node;
     tw_status status;
@@ -61,7 +69,9 @@ typedef struct tw_witness_tick {
 typedef struct tw_witness {
     const tw_witness_tick *ticks;
     uint32_t tick_count;
-    uint32_t loop; /* the index of the first tick that repeats for ever, or `tick_count` */
+    uint32_t loop;        /* the index of the first tick that repeats for ever, or `tick_count` */
+    bool is_real;         /* it rests on no guess; see tw_why_too_many */
+    const char *function; /* NULL, or a host's function whose results it needs, and does not hold */
 } tw_witness;
 
 /* The witness is in the arena, and outlasts the space. */

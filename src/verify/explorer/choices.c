@@ -1,0 +1,271 @@
+/* The nodes and instructions that choose. */
+#include "verify/explorer/machine.h"
+
+static uint32_t index_of(const tw_machine *machine, const tw_node *node) {
+    return (uint32_t)(node->record - machine->model.records);
+}
+
+static const tw_role *role_of(tw_node *node) {
+    const tw_machine *machine = tw_machine_of(node);
+    return &machine->model.roles[index_of(machine, node)];
+}
+
+static void log_cue(tw_machine *machine, tw_cue cue) {
+    if (machine->log)
+        (void)TW_PUSH(machine->model.arena, machine->log->cues, cue);
+}
+
+static void store(tw_machine *machine, tw_cue cue) {
+    log_cue(machine, cue);
+    tw_value value = tw_borrowed(cue.write.value);
+    tw_store(machine->instance, cue.write.entry, &value, 0);
+}
+
+/* Writes one of the entry's samples or, if it `may_not`, perhaps none. */
+static void write_any(tw_machine *machine, tw_cue cue, bool may_not) {
+    const tw_samples *samples = &machine->model.variables[cue.write.entry].samples;
+    uint32_t count = samples->list.count;
+    uint32_t choice = count ? tw_choose(machine, count + may_not) : 0;
+    /* Not writing comes first, so that a counterexample has no write that it does not need. */
+    if (!count || (may_not && !choice--))
+        return;
+    cue.write.value = samples->list.items[choice];
+    store(machine, cue);
+}
+
+void tw_write_eager_inputs(tw_machine *machine) {
+    for (uint32_t i = 0; i < machine->eager_inputs.count; i++) {
+        tw_entry entry = machine->eager_inputs.items[i];
+        write_any(machine, (tw_cue){TW_CUE_INPUT, .write.entry = entry},
+                  machine->model.variables[entry].is_watched);
+    }
+}
+
+static void decide_input(tw_machine *machine, tw_operand operand) {
+    tw_entry entry = tw_operand_entry(&machine->model.program, operand);
+    const tw_variable *variable = entry == TW_NO_ENTRY ? NULL : &machine->model.variables[entry];
+    if (!variable || variable->input != TW_LAZY_INPUT || *tw_is_decided(machine, entry))
+        return;
+    if (variable->last_reader < machine->position->furthest)
+        machine->reread_input = tw_entry_at(machine->model.source, entry)->name;
+    write_any(machine, (tw_cue){TW_CUE_INPUT, .write.entry = entry}, false);
+}
+
+/* Nodes that are chosen for. */
+
+static bool is_set_by(tw_writes effects, tw_entry entry) {
+    for (uint32_t i = 0; i < effects.count; i++)
+        if (effects.items[i].entry == entry)
+            return true;
+    return false;
+}
+
+static void write_outputs(tw_node *node, tw_allowed_answer answer) {
+    tw_machine *machine = tw_machine_of(node);
+    const tw_role *role = role_of(node);
+    log_cue(machine, (tw_cue){TW_CUE_CALL, tw_id(node), answer.status, .write = {0}});
+    for (uint32_t i = 0; i < role->outputs.count; i++) {
+        tw_output output = role->outputs.items[i];
+        bool is_missing = tw_read(machine->instance, output.entry).type == TW_NONE &&
+                          !machine->model.variables[output.entry].input && !role->is_narrowed;
+        bool must = answer.status == TW_SUCCESS && (output.is_promised || is_missing);
+        if (!is_set_by(answer.effects, output.entry))
+            write_any(machine, (tw_cue){TW_CUE_WRITE, .write.entry = output.entry}, !must);
+    }
+    for (uint32_t i = 0; i < answer.effects.count; i++)
+        store(machine, (tw_cue){TW_CUE_WRITE, .write = answer.effects.items[i]});
+}
+
+static tw_status answer_anything(tw_node *node) {
+    tw_machine *machine = tw_machine_of(node);
+    const tw_role *role = role_of(node);
+    if (role->answer_count > 1 || role->outputs.count)
+        tw_offer_pause(machine, node->record);
+    tw_allowed_answer answer = role->answers[tw_choose(machine, role->answer_count)];
+    write_outputs(node, answer);
+    return answer.status;
+}
+
+/* A subtree's nodes may write as they are halted. */
+static void halt_subtree(tw_node *node) {
+    write_outputs(node, (tw_allowed_answer){.status = TW_IDLE});
+}
+
+/* Ticks any child from `first` on, halts any from `first_halted` on, or answers. */
+static tw_step direct_anyhow(tw_node *node, uint32_t first, uint32_t first_halted, bool may_skip) {
+    static const tw_status answers[] = {TW_SUCCESS, TW_FAILURE, TW_RUNNING, TW_SKIPPED};
+    uint32_t children = tw_child_count(node);
+    uint32_t running = 0;
+    for (uint32_t child = first_halted; child < children; child++)
+        running += tw_child_is_running(node, child);
+    uint32_t answer_count = (uint32_t)TW_COUNT(answers) - !may_skip;
+    uint32_t choice = tw_choose(tw_machine_of(node), children - first + answer_count + running);
+    if (first + choice < children)
+        return tw_tick_child(first + choice);
+    choice -= children - first;
+    if (choice < answer_count)
+        return answers[choice];
+    uint32_t child = first_halted;
+    while (!tw_child_is_running(node, child) || choice-- > answer_count)
+        child++;
+    return tw_halt_child(child);
+}
+
+static tw_step enter_anyhow(tw_node *node) {
+    tw_offer_pause(tw_machine_of(node), node->record);
+    write_outputs(node, (tw_allowed_answer){.status = TW_IDLE});
+    return direct_anyhow(node, 0, 0, false);
+}
+
+static tw_step go_on_anyhow(tw_node *node, uint32_t child, tw_status status) {
+    write_outputs(node, (tw_allowed_answer){.status = status});
+    return direct_anyhow(node, child + 1, child + (status == TW_IDLE), status == TW_SKIPPED);
+}
+
+static const tw_behavior any_leaf = {.tick = answer_anything};
+static const tw_behavior any_subtree = {.tick = answer_anything, .halt = halt_subtree};
+static const tw_behavior any_control = {.enter = enter_anyhow, .child_done = go_on_anyhow};
+
+/* Pure nodes that read inputs. Each callback goes on to the node's own. */
+
+static const tw_behavior *prepare(tw_node *node, bool may_pause) {
+    tw_machine *machine = tw_machine_of(node);
+    if (may_pause)
+        tw_offer_pause(machine, node->record);
+    for (uint32_t port = 0; port < tw_port_count(node); port++)
+        decide_input(machine, node->record->links[port]);
+    return role_of(node)->real;
+}
+
+static tw_status start_prepared(tw_node *node) {
+    return prepare(node, true)->start(node);
+}
+
+static tw_status tick_prepared(tw_node *node) {
+    return prepare(node, true)->tick(node);
+}
+
+static tw_step enter_prepared(tw_node *node) {
+    return prepare(node, true)->enter(node);
+}
+
+static tw_step child_done_prepared(tw_node *node, uint32_t child, tw_status status) {
+    return prepare(node, false)->child_done(node, child, status);
+}
+
+static tw_step wind_down_prepared(tw_node *node) {
+    return prepare(node, false)->wind_down(node);
+}
+
+static void halt_prepared(tw_node *node) {
+    prepare(node, false)->halt(node);
+}
+
+static bool stopped_prepared(tw_node *node) {
+    return prepare(node, false)->stopped(node);
+}
+
+static const tw_behavior *wrap(tw_arena *arena, const tw_behavior *real) {
+    tw_behavior *wrapper = tw_arena_copy(arena, real, 1, sizeof *real);
+    wrapper->start = real->start ? start_prepared : NULL;
+    wrapper->tick = real->tick ? tick_prepared : NULL;
+    wrapper->enter = real->enter ? enter_prepared : NULL;
+    wrapper->child_done = real->child_done ? child_done_prepared : NULL;
+    wrapper->wind_down = real->wind_down ? wind_down_prepared : NULL;
+    wrapper->halt = real->halt ? halt_prepared : NULL;
+    wrapper->stopped = real->stopped ? stopped_prepared : NULL;
+    return wrapper;
+}
+
+/* Instructions. */
+
+static tw_value token_like(tw_value value) {
+    return value.type == TW_TEXT ? tw_text("1") : tw_real(1);
+}
+
+static bool run_site(tw_node *node, void *context, const tw_value *arguments, tw_value *result) {
+    (void)arguments;
+    tw_machine *machine = tw_machine_of(node);
+    const tw_site *site = context;
+    if (site->treatment == TW_PICK && machine->log)
+        machine->log->function = site->function;
+    if (site->treatment == TW_PICK)
+        *result = site->samples.list.items[tw_choose(machine, site->samples.list.count)];
+    if (site->treatment == TW_PICK || site->treatment == TW_OMIT)
+        return true;
+    decide_input(machine, site->real.a);
+    decide_input(machine, site->real.b);
+    /* Even where its result is replaced, it raises the errors that do not depend on the value. */
+    tw_value owned = tw_none();
+    if (!tw_operate(node, site->port, &site->real, &owned))
+        return false;
+    if (site->treatment == TW_RUN_AS_IS) {
+        *result = tw_keep_for_good(machine, owned);
+        return true;
+    }
+    *result = site->treatment == TW_BLUR ? token_like(owned) : tw_bool(!tw_choose(machine, 2));
+    if (site->treatment == TW_GUESS && machine->log)
+        machine->log->has_guessed = true;
+    tw_release(machine->instance, &owned);
+    return true;
+}
+
+static void install_sites(tw_model *model) {
+    for (uint32_t i = 0; i < model->sites.count; i++) {
+        tw_site *site = &model->sites.items[i];
+        tw_function *function = TW_NEW(model->arena, tw_function);
+        *function = (tw_function){.call = run_site, .context = site};
+        site->at->operation = TW_OP_CALL;
+        site->at->shortcut = TW_SHORTCUT_OTHER;
+        site->at->b = model->constants.count * (uint32_t)sizeof(tw_value) + TW_IN_CONSTANTS;
+        (void)TW_PUSH(model->arena, model->constants, tw_int(model->functions.count));
+        (void)TW_PUSH(model->arena, model->functions, function);
+    }
+    model->program.constants = model->constants.items;
+    model->program.functions = model->functions.items;
+}
+
+static bool reads_lazy_input(const tw_model *model, const tw_record *record) {
+    for (uint32_t port = 0; port < record->port_count; port++) {
+        tw_entry entry = tw_entry_in(model, record, port);
+        if (entry != TW_NO_ENTRY && model->variables[entry].input == TW_LAZY_INPUT)
+            return true;
+    }
+    return false;
+}
+
+static void open_control(tw_record *record) {
+    record->behavior = &any_control;
+    for (uint32_t i = 0; i < record->child_count; i++) {
+        tw_record *child = (tw_record *)tw_child_of(record, i);
+        child->flags &= (uint8_t)~TW_RECORD_FOLLOWED;
+        child->proceed = TW_NO_PROCEED;
+    }
+}
+
+uint32_t tw_install_choices(tw_machine *machine, uint32_t offset) {
+    tw_model *model = &machine->model;
+    uint32_t size = 0;
+    for (uint32_t i = 1; i < model->program.record_count; i++) {
+        const tw_role *role = &model->roles[i];
+        tw_record *record = &model->records[i];
+        if (role->real && (role->chooses || reads_lazy_input(model, record)))
+            record->behavior = wrap(model->arena, role->real);
+        if (role->real || role->is_hidden)
+            continue;
+        if (!role->answers) {
+            open_control(record);
+            continue;
+        }
+        /* Instant leaves share a cell, and a mock may make one run. */
+        if (record->shape == TW_SHAPE_INSTANT) {
+            record->cell = offset + size;
+            size += TW_SHORT_CELL_SIZE;
+        }
+        record->behavior = record->child_count ? &any_subtree : &any_leaf;
+        record->shape = TW_SHAPE_LEAF;
+        record->child_count = 0;
+    }
+    install_sites(model);
+    return size;
+}

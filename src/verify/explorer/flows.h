@@ -1,0 +1,47 @@
+/* Where values go. A place is an entry, a constant or an instruction's result, and places between
+ * which values are copied are one class. The order of things in a tick is not looked at. */
+#ifndef TW_VERIFY_EXPLORER_FLOWS_H
+#define TW_VERIFY_EXPLORER_FLOWS_H
+
+#include "verify/explorer/model.h"
+
+/* The first places are the entries. */
+typedef struct tw_flow_place {
+    uint32_t leader;
+    tw_value constant; /* or TW_NONE */
+    tw_value_class values;
+} tw_flow_place;
+
+/* An operation on two places: an instruction's, or one that a node does itself. */
+typedef struct tw_flow {
+    tw_operation operation;
+    uint32_t a;
+    uint32_t b;
+    uint32_t result;
+    tw_instruction *at; /* or NULL */
+    uint32_t record;    /* 0 for a probe */
+    uint32_t port;
+    const char *function; /* the name of the host's, where it calls one */
+} tw_flow;
+
+typedef struct tw_flows {
+    tw_model *model;
+    TW_VECTOR(tw_flow_place) places;
+    TW_VECTOR(tw_flow) list;
+    /* While a script is read: its port, and the place that each temporary holds. */
+    uint32_t port;
+    uint32_t *temporaries;
+} tw_flows;
+
+/* Valid until a place is added. */
+tw_value_class *tw_class_of(tw_flows *flows, uint32_t place);
+
+/* Reads the nodes that run and the probes, and gives the model its own copy of their scripts. */
+void tw_collect_flows(tw_flows *flows);
+
+static inline bool tw_is_test(tw_operation operation) {
+    return (operation >= TW_OP_EQUAL && operation <= TW_OP_GREATER_OR_EQUAL) ||
+           operation == TW_OP_NOT || operation == TW_OP_TRUTH || operation == TW_OP_ISNAN;
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* The engine, run from one vertex to the next.
+ *
+ *     machine.c     a step: from a saved state, with one outcome of each choice on the way
+ *     choices.c     the nodes and instructions that choose
+ *     canonical.c   a state as bytes, which are the same for states that act the same
+ *
+ * Choices are tried as an odometer turns: the step is taken again for each combination. Once a step
+ * has made a choice, it ends before the next node that can make another, so that states that have
+ * come together again are explored once. */
+#ifndef TW_VERIFY_EXPLORER_MACHINE_H
+#define TW_VERIFY_EXPLORER_MACHINE_H
+
+#include "verify/explorer/byte_set.h"
+#include "verify/explorer/model.h"
+
+/* What a state has beside the block. It is kept right after that, and is saved with it. */
+typedef struct tw_position {
+    uint32_t resume;   /* the record that is entered next; 0 between ticks */
+    uint32_t furthest; /* the last record at which this tick has forgotten inputs */
+    uint32_t stopping_count;
+    uint32_t detours;
+    uint16_t loops_spent;
+    uint8_t has_finished; /* and is not to start again */
+    uint8_t is_over;
+} tw_position;
+
+typedef struct tw_choice {
+    uint32_t taken;
+    uint32_t count;
+} tw_choice;
+
+/* What a step took from outside. */
+typedef struct tw_cue {
+    enum { TW_CUE_INPUT, TW_CUE_CALL, TW_CUE_WRITE } kind; /* a write is the last call's */
+    tw_node_id node;
+    tw_status status;
+    tw_write_of write;
+} tw_cue;
+
+typedef struct tw_log {
+    TW_VECTOR(tw_cue) cues;
+    const char *error;
+    const char *function; /* one of the host's, for which a result was picked */
+    bool has_guessed;
+} tw_log;
+
+typedef TW_VECTOR(uint32_t) tw_numbers;
+
+typedef struct tw_machine {
+    tw_model model;
+    tw_instance *instance;
+    tw_position *position;
+    uint32_t state_size; /* of the block and what follows it */
+    tw_observer observer;
+    jmp_buf pause;
+    bool is_polling;
+
+    TW_VECTOR(tw_choice) choices;
+    uint32_t choices_made;
+    TW_VECTOR(tw_fact) facts;
+    tw_log *log; /* NULL, except for a witness */
+
+    tw_numbers lazy_inputs;
+    tw_numbers eager_inputs;
+    /* These are of records. */
+    tw_numbers timers;
+    tw_numbers watchers;
+    tw_numbers vain_counters;
+    const char *reread_input; /* one that a tick came back to after it had been forgotten */
+    bool has_long_timer;
+
+    tw_byte_set contents; /* of the texts and lists in `kept` */
+    TW_VECTOR(tw_value) kept;
+    TW_VECTOR(tw_value) kept_objects;
+    unsigned char *key; /* room to make one of those */
+    size_t key_capacity;
+    unsigned char *encoded;
+} tw_machine;
+
+/* The model's first fields must be set, and the machine must not move. It starts before the first
+ * tick. */
+void tw_start_machine(tw_machine *machine);
+void tw_stop_machine(tw_machine *machine);
+
+/* From the state that the machine is in, and then leaves it canonical. */
+void tw_take_step(tw_machine *machine);
+/* Turns the odometer; false, when it is back at the start. */
+bool tw_next_choices(tw_machine *machine);
+
+static inline tw_machine *tw_machine_of(tw_node *node) {
+    return tw_instance_of(node)->observers->context;
+}
+
+uint32_t tw_choose(tw_machine *machine, uint32_t count);
+/* Ends the step before this record, if it has made a choice and can be resumed there. */
+void tw_offer_pause(tw_machine *machine, const tw_record *record);
+
+/* Points the records and the sites at the functions that choose. Returns the bytes that the state
+ * needs for cells beside the block's, which start at this offset. */
+uint32_t tw_install_choices(tw_machine *machine, uint32_t offset);
+void tw_write_eager_inputs(tw_machine *machine);
+
+/* A lazy input's slot says whether this tick has chosen or written its value. */
+static inline uint8_t *tw_is_decided(const tw_machine *machine, tw_entry entry) {
+    return &tw_slot_of(machine->instance, entry)->unused;
+}
+
+/* The clock stays at 0, and deadlines come closer instead. */
+void tw_let_period_pass(tw_machine *machine);
+void tw_make_canonical(tw_machine *machine);
+/* Valid until the next call. */
+tw_bytes tw_encode_machine(tw_machine *machine);
+void tw_decode_machine(tw_machine *machine, tw_bytes state);
+/* A value that lasts as long as the machine, and is the same for the same content. It takes over
+ * `owned`. */
+tw_value tw_keep_for_good(tw_machine *machine, tw_value owned);
+
+#endif

@@ -1,0 +1,178 @@
+/* A copy of a program, in which whatever is outside the tree has become a choice.
+ *
+ *     model.c         the copy: which nodes are chosen for, and who writes each entry
+ *     flows.c         where values go, and what is done with them
+ *     abstraction.c   how each unknown value is stood for, and where that is not exact
+ *     samples.c       the few values that stand for all that an unknown one can be
+ *     habits.c        what has to be known of particular built-in types */
+#ifndef TW_VERIFY_EXPLORER_MODEL_H
+#define TW_VERIFY_EXPLORER_MODEL_H
+
+#include "compile/outline.h"
+#include "core/engine.h"
+#include "core/script.h"
+#include "verify/space.h"
+
+typedef struct tw_samples {
+    TW_VECTOR(tw_value) list;
+} tw_samples;
+
+typedef struct tw_output {
+    tw_entry entry;
+    bool is_promised; /* whenever the node succeeds */
+} tw_output;
+
+/* What becomes of one record. */
+typedef struct tw_role {
+    const tw_behavior *real;          /* NULL where the node is chosen for, or is hidden */
+    const tw_allowed_answer *answers; /* of a node that is chosen for, unless it ticks children */
+    uint32_t answer_count;
+    TW_VECTOR(tw_output) outputs;
+    bool is_hidden; /* below a stand-in */
+    bool is_narrowed;
+    bool chooses; /* a pure node that reads an input, or whose script makes a choice */
+} tw_role;
+
+enum tw_writers {
+    TW_BY_TREE = 1 << 0,
+    TW_BY_EXTERNAL = 1 << 1,
+    TW_PERHAPS_BY_EXTERNAL = 1 << 2, /* through a port whose direction is not known */
+    TW_AT_START = 1 << 3,
+    TW_BY_THE_REST = 1 << 4 /* of the tree, while one node is explored alone */
+};
+
+typedef enum tw_input {
+    TW_NO_INPUT,
+    /* Chosen when a tick first reads it, and forgotten once nothing further on can. So sensors that
+     * have nothing to do with each other do not multiply. */
+    TW_LAZY_INPUT,
+    /* Written or not before each tick, where more than its value matters. */
+    TW_EAGER_INPUT
+} tw_input;
+
+/* What becomes of one entry. */
+typedef struct tw_variable {
+    const tw_domain *domain;
+    tw_samples samples; /* none unless it is chosen, and something that runs reads it */
+    tw_input input;
+    uint32_t last_reader; /* a record's index */
+    uint8_t writers;
+    bool is_read;
+    bool is_watched;
+} tw_variable;
+
+typedef enum tw_treatment {
+    TW_RUN_AS_IS,
+    TW_BLUR,  /* its result is replaced by a token, which no decision is taken on */
+    TW_GUESS, /* a comparison that goes either way */
+    TW_PICK,  /* a call of the host's function, which gives any of `samples` */
+    TW_OMIT   /* an assignment to a field of an unknown object */
+} tw_treatment;
+
+/* An instruction that has been turned into a call to the explorer. */
+typedef struct tw_site {
+    tw_instruction real;
+    tw_instruction *at;
+    uint32_t port;
+    tw_treatment treatment;
+    tw_samples samples;
+    const char *function; /* its name, for TW_PICK */
+} tw_site;
+
+typedef struct tw_model {
+    tw_arena *arena;
+    const tw_program *source;
+    const tw_surroundings *surroundings;
+    tw_side side;
+    const uint32_t *probes;
+    uint32_t probe_count;
+
+    tw_program program;
+    /* These are the program's tables, where they can be changed. */
+    tw_record *records;
+    tw_entry_rule *rules;
+    TW_VECTOR(tw_value) constants;
+    TW_VECTOR(const tw_function *) functions;
+
+    tw_role *roles;         /* by record */
+    tw_variable *variables; /* by entry */
+    TW_VECTOR(tw_site) sites;
+    const char *too_few;
+    const char *too_many;
+    bool runs_on_tokens; /* a node decides on a blurred value, so no run is sure to be real */
+} tw_model;
+
+/* Fills in all that follows `probe_count`. The records still have their own behaviors. */
+void tw_build_model(tw_model *model);
+void tw_trace_flows(tw_model *model);
+
+static inline tw_entry tw_entry_in(const tw_model *model, const tw_record *record, uint32_t port) {
+    return tw_operand_entry(model->source, record->links[port]);
+}
+
+/* The type, the model, or the open stand-in for one. */
+const tw_node_type *tw_descriptor_of(const tw_model *model, const tw_record *record);
+/* NULL for an open port. */
+const tw_port *tw_port_of(const tw_model *model, const tw_record *record, uint32_t port);
+/* NULL unless the port holds a script. */
+const tw_instruction *tw_script_in(const tw_model *model, const tw_record *record, uint32_t port);
+/* The field that this instruction assigns to, or TW_NO_ENTRY. */
+tw_entry tw_assigned_field(const tw_model *model, const tw_instruction *instruction);
+
+/* What is known of the values that one class of places holds. */
+enum tw_traits {
+    TW_UNKNOWN = 1 << 0,   /* too many to list */
+    TW_COUNTABLE = 1 << 1, /* from a short range of whole numbers */
+    TW_COMPUTED = 1 << 2,
+    TW_BLURRED = 1 << 3,
+    TW_STORED = 1 << 4, /* in an entry */
+    TW_DECIDES = 1 << 5,
+    TW_TANGLED = 1 << 6, /* what it decides is more than a comparison with a constant */
+    TW_OPAQUE = 1 << 7,  /* a node does with it what only that node knows */
+    TW_MAY_BE_ABSENT = 1 << 8,
+    TW_CHANGE_IS_SEEN = 1 << 9,
+    TW_HOLDS_WHOLE = 1 << 10,
+    TW_HOLDS_BOOL = 1 << 11,
+    TW_HOLDS_TEXT = 1 << 12,
+    TW_HOLDS_LIST = 1 << 13
+};
+
+typedef struct tw_threshold {
+    tw_operation operation; /* with the unknown value on its left */
+    tw_value constant;
+    tw_value number; /* that the constant is or spells, or TW_NONE */
+} tw_threshold;
+
+typedef struct tw_value_class {
+    unsigned traits;
+    uint32_t change_watchers;
+    tw_samples constants;
+    TW_VECTOR(tw_threshold) thresholds;
+} tw_value_class;
+
+bool tw_is_countable(const tw_domain *domain);
+/* `domain` may be NULL. */
+tw_samples tw_sample(tw_arena *arena, const tw_value_class *values, const tw_domain *domain,
+                     tw_side side);
+
+/* How a pure node uses what a port gives it. */
+typedef enum tw_habit {
+    TW_HABIT_OPAQUE,
+    TW_HABIT_RUNS_SCRIPT,
+    TW_HABIT_TESTS_SCRIPT,
+    TW_HABIT_COPIES,          /* to the port `stored_in` */
+    TW_HABIT_IS_COMPARED,     /* with others, which have the next habit */
+    TW_HABIT_EQUALS_FIRST,    /* tests whether it equals the first port */
+    TW_HABIT_WATCHES_WRITES,  /* but not the value */
+    TW_HABIT_WATCHES_CHANGES, /* of the value */
+    TW_HABIT_IGNORES
+} tw_habit;
+
+tw_habit tw_habit_of(const tw_model *model, const tw_record *record, uint32_t port);
+/* The traits that the node asks of what it compares. */
+unsigned tw_compared_traits(const tw_behavior *behavior);
+/* Whether the node's state is only a count that it never looks at. */
+bool tw_counts_in_vain(const tw_model *model, const tw_record *record, const tw_behavior *behavior);
+bool tw_empties_entries(const tw_behavior *behavior);
+
+#endif

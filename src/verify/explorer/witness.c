@@ -1,0 +1,100 @@
+/* A path's values, which are found by taking its steps again. */
+#include "verify/explorer/explorer.h"
+
+typedef struct teller {
+    tw_space *space;
+    tw_arena *arena;
+    tw_log log; /* of the tick so far */
+    TW_VECTOR(tw_fact) facts;
+    TW_VECTOR(tw_witness_tick) ticks;
+    bool is_real;
+} teller;
+
+typedef TW_VECTOR(tw_write_of) write_list;
+
+static tw_value copy_of(tw_arena *arena, tw_value value) {
+    value.storage = TW_BORROWED;
+    if (value.type == TW_TEXT)
+        value.as.text = tw_arena_text(arena, value.as.text, value.size);
+    if (value.type != TW_LIST)
+        return value;
+    tw_value *items = TW_NEW_ARRAY(arena, tw_value, value.size);
+    for (uint32_t i = 0; i < value.size; i++)
+        items[i] = copy_of(arena, value.as.items[i]);
+    return tw_list(items, value.size);
+}
+
+static void retake(teller *t, tw_vertex from, tw_edge wanted) {
+    tw_machine *machine = &t->space->machine;
+    machine->choices.count = 0;
+    for (bool has_more = true; has_more; has_more = tw_next_choices(machine)) {
+        tw_edge edge = tw_follow_choices(t->space, from);
+        if (edge.to == wanted.to && edge.label == wanted.label)
+            break;
+    }
+    machine->log = &t->log;
+    tw_follow_choices(t->space, from);
+    machine->log = NULL;
+    for (uint32_t i = 0; i < machine->facts.count; i++)
+        (void)TW_PUSH(t->arena, t->facts, machine->facts.items[i]);
+}
+
+static void add_input(teller *t, write_list *inputs, tw_write_of input) {
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        if (inputs->items[i].entry == input.entry) {
+            t->is_real &= tw_values_equal(&inputs->items[i].value, &input.value);
+            return;
+        }
+    }
+    (void)TW_PUSH(t->arena, *inputs, input);
+}
+
+static void close_tick(teller *t) {
+    write_list inputs = {0};
+    TW_VECTOR(tw_chosen_call) calls = {0};
+    /* Room for all, so that the calls can point into it. */
+    tw_write_of *writes = TW_NEW_ARRAY(t->arena, tw_write_of, t->log.cues.count);
+    for (uint32_t i = 0; i < t->log.cues.count; i++) {
+        tw_cue cue = t->log.cues.items[i];
+        cue.write.value = copy_of(t->arena, cue.write.value);
+        if (cue.kind == TW_CUE_INPUT) {
+            add_input(t, &inputs, cue.write);
+        } else if (cue.kind == TW_CUE_CALL) {
+            (void)TW_PUSH(t->arena, calls, (tw_chosen_call){cue.node, cue.status, {writes, 0}});
+        } else if (calls.count) {
+            *writes++ = cue.write;
+            calls.items[calls.count - 1].writes.count++;
+        }
+    }
+    tw_witness_tick tick = {{inputs.items, inputs.count},
+                            calls.items,
+                            calls.count,
+                            {t->facts.items, t->facts.count},
+                            t->log.error ? tw_arena_string(t->arena, t->log.error) : NULL};
+    (void)TW_PUSH(t->arena, t->ticks, tick);
+    t->log.cues.count = 0;
+    t->log.error = NULL;
+    memset(&t->facts, 0, sizeof t->facts);
+}
+
+tw_witness tw_witness_of(tw_space *space, tw_arena *arena, tw_lasso lasso) {
+    const tw_model *model = &space->machine.model;
+    teller t = {space, arena, .is_real = !model->runs_on_tokens && model->side != TW_LOOSE_TIMERS};
+    uint32_t loop = UINT32_MAX;
+    tw_vertex at = 0;
+    for (uint32_t i = 0; i < lasso.count; i++) {
+        tw_edge edge = space->edges.items[lasso.edges[i]];
+        loop = i == lasso.loop ? t.ticks.count : loop;
+        retake(&t, at, edge);
+        at = edge.to;
+        if (space->flags.items[at] & TW_BETWEEN_TICKS)
+            close_tick(&t);
+    }
+    return (tw_witness){
+        .ticks = t.ticks.items,
+        .tick_count = t.ticks.count,
+        .loop = loop < t.ticks.count ? loop : t.ticks.count,
+        .is_real = t.is_real && !t.log.has_guessed,
+        .function = t.log.function,
+    };
+}
