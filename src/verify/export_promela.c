@@ -1,0 +1,260 @@
+/* Promela. A step is an edge, so that Spin merges equal states within a tick too. The atoms change
+ * only where a tick ends, and a formula with no X cannot tell the steps between from none.
+ *
+ * So X has to go. It commutes with every other operator, down to the atoms. A claim that looks n
+ * ticks ahead is then read n ticks late, and its other atoms from variables that lag. */
+#include "verify/export_model.h"
+
+enum {
+    LONGEST_ARRAY = 8000, /* Spin's parser runs out of stack at 10,000 initial values */
+    LONGEST_STEP = 500,   /* and refuses a d_step of 2,048 statements */
+    LONGEST_CLAIM = 1800, /* and a formula of 2,048 characters, after it has added parentheses */
+    MOST_TICKS_AHEAD = 64
+};
+
+typedef struct promela {
+    tw_model *model;
+    FILE *stream;
+    /* By signal, and last for `ticked`: how many ticks back some claim reads it. */
+    uint32_t *lags;
+    uint32_t statement_count; /* of the open d_step */
+} promela;
+
+static const char *name_at(const promela *writer, uint32_t signal, uint32_t lag) {
+    const tw_model *model = writer->model;
+    const char *name =
+        signal < model->signals.count ? model->signals.items[signal]->name : "ticked";
+    return lag ? tw_arena_format(model->arena, "ago%u_%s", lag, name) : name;
+}
+
+/* Claims. */
+
+typedef struct claim_writer {
+    const promela *writer;
+    tw_phrase phrase;
+    bool is_kept; /* so the variables that it reads are needed */
+} claim_writer;
+
+/* Past MOST_TICKS_AHEAD it is no longer exact. */
+static uint32_t ticks_ahead(const tw_model *model, const tw_formula *formula) {
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < formula->operand_count; i++) {
+        uint32_t ahead = ticks_ahead(model, formula->operands[i]);
+        most = ahead > most ? ahead : most;
+    }
+    int64_t own = tw_is_bounded(formula) ? tw_ticks_within(model, formula) : formula->op == TW_NEXT;
+    return most + (own > MOST_TICKS_AHEAD ? MOST_TICKS_AHEAD + 1 : (uint32_t)own);
+}
+
+static void say_signal(claim_writer *claim, uint32_t signal, uint32_t lag) {
+    if (claim->is_kept && lag > claim->writer->lags[signal])
+        claim->writer->lags[signal] = lag;
+    tw_say(&claim->phrase, "%s", name_at(claim->writer, signal, lag));
+}
+
+static void say_facts(claim_writer *claim, tw_facts facts, uint32_t lag) {
+    say_signal(claim, tw_signal_of(claim->writer->model, facts)->index, lag);
+}
+
+static void say_formula(claim_writer *claim, const tw_formula *formula, uint32_t lag);
+
+static void say_window(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
+    uint32_t last = (uint32_t)tw_ticks_within(claim->writer->model, formula);
+    const char *joint = formula->op == TW_ALWAYS ? " && " : " || ";
+    for (uint32_t ahead = 0; ahead <= last; ahead++) {
+        tw_say(&claim->phrase, "%s", ahead ? joint : "(");
+        say_formula(claim, formula->operands[0], lag - ahead);
+    }
+    tw_say(&claim->phrase, ")");
+}
+
+static void say_formula(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
+    static const char *const signs[] = {
+        [TW_TRUE] = "true", [TW_FALSE] = "false",  [TW_NOT] = "! ",         [TW_AND] = " && ",
+        [TW_OR] = " || ",   [TW_IMPLIES] = " -> ", [TW_EVENTUALLY] = "<> ", [TW_ALWAYS] = "[] ",
+        [TW_UNTIL] = " U ", [TW_RELEASE] = " V "};
+    if (tw_is_too_long(&claim->phrase))
+        return;
+    if (formula->op == TW_ATOM)
+        say_facts(claim, formula->facts, lag);
+    else if (formula->op == TW_NEXT)
+        say_formula(claim, formula->operands[0], lag - 1);
+    else if (tw_is_bounded(formula))
+        say_window(claim, formula, lag);
+    else {
+        tw_say(&claim->phrase, "(%s", formula->operand_count < 2 ? signs[formula->op] : "");
+        for (uint32_t i = 0; i < formula->operand_count; i++) {
+            tw_say(&claim->phrase, "%s", i ? signs[formula->op] : "");
+            say_formula(claim, formula->operands[i], lag);
+        }
+        tw_say(&claim->phrase, ")");
+    }
+}
+
+static void say_claim(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
+    const tw_model *model = claim->writer->model;
+    const tw_premises *premises = &model->premises;
+    tw_phrase *phrase = &claim->phrase;
+    for (uint32_t i = 0; i < premises->fairness_count; i++) {
+        tw_say(phrase, "(([] <> ");
+        say_facts(claim, premises->fairness[i].trigger, 0);
+        tw_say(phrase, ") && (<> [] ! ");
+        say_facts(claim, premises->fairness[i].response, 0);
+        tw_say(phrase, ")) || ");
+    }
+    tw_say(phrase, "((! ");
+    say_signal(claim, model->signals.count, lag);
+    tw_say(phrase, ") U (");
+    say_signal(claim, model->signals.count, lag);
+    tw_say(phrase, " && (");
+    for (uint32_t i = 0; i < premises->assumed_count; i++) {
+        tw_say(phrase, "(! ");
+        say_formula(claim, premises->assumed[i], lag);
+        tw_say(phrase, ") || ");
+    }
+    say_formula(claim, formula, lag);
+    tw_say(phrase, ")))");
+}
+
+/* NULL after a warning. */
+static const char *claim_text(const promela *writer, const tw_claim *claim) {
+    tw_model *model = writer->model;
+    if (claim->logic == TW_LOGIC_CTL) {
+        tw_leave_out(model, claim, "Promela has no CTL; SMV has");
+        return NULL;
+    }
+    uint32_t lag = ticks_ahead(model, claim->formula);
+    for (uint32_t i = 0; i < model->premises.assumed_count; i++) {
+        uint32_t ahead = ticks_ahead(model, model->premises.assumed[i]);
+        lag = ahead > lag ? ahead : lag;
+    }
+    claim_writer trial = {writer, {.arena = model->arena, .limit = LONGEST_CLAIM}, false};
+    claim_writer kept = {writer, trial.phrase, true};
+    if (lag <= MOST_TICKS_AHEAD)
+        say_claim(&trial, claim->formula, lag);
+    if (lag > MOST_TICKS_AHEAD || tw_is_too_long(&trial.phrase)) {
+        tw_leave_out(model, claim,
+                     "with its premises and bounds spelt out, it is too long for Spin");
+        return NULL;
+    }
+    say_claim(&kept, claim->formula, lag);
+    return tw_phrase_text(&kept.phrase);
+}
+
+/* The model. */
+
+static void put_lookup(FILE *stream, const char *name, size_t first, size_t end) {
+    if (end - first == 1) {
+        fprintf(stream, "%s_%zu[(i) - %zu]", name, first, first * LONGEST_ARRAY);
+        return;
+    }
+    size_t middle = (first + end) / 2;
+    fprintf(stream, "((i) < %zu -> ", middle * LONGEST_ARRAY);
+    put_lookup(stream, name, first, middle);
+    fputs(" : ", stream);
+    put_lookup(stream, name, middle, end);
+    fputs(")", stream);
+}
+
+static void put_table(FILE *stream, const tw_model_table *table) {
+    fprintf(stream, "\n/* %s */\n", table->meaning);
+    size_t parts = 0;
+    for (size_t first = 0; first < table->count; first += LONGEST_ARRAY) {
+        size_t count = table->count - first < LONGEST_ARRAY ? table->count - first : LONGEST_ARRAY;
+        fprintf(stream, "hidden int %s_%zu[%zu] = ", table->name, parts++, count);
+        tw_put_numbers(stream, table->numbers + first, count);
+        fputs(";\n", stream);
+    }
+    fprintf(stream, "#define %s(i) ", table->name);
+    put_lookup(stream, table->name, 0, parts);
+    fputs("\n", stream);
+}
+
+static void put_variables(const promela *writer) {
+    const tw_model *model = writer->model;
+    fputs("\n/* The last whole tick, and with 'agoN_' the one N ticks before that. */\n",
+          writer->stream);
+    for (uint32_t i = 0; i <= model->signals.count; i++) {
+        fprintf(writer->stream, "bool %s; /* %s */\n", name_at(writer, i, 0),
+                i < model->signals.count ? model->signals.items[i]->meaning : "there was one");
+        for (uint32_t lag = 1; lag <= writer->lags[i]; lag++)
+            fprintf(writer->stream, "bool %s;\n", name_at(writer, i, lag));
+    }
+    fprintf(writer->stream,
+            "\nint vertex;\n"
+            "int choice; /* among its edges */\n"
+            "int so_far[%u]; /* the atoms of the tick that is under way */\n"
+            "bool is_ending;\n"
+            "hidden int taken;\n",
+            model->word_count);
+}
+
+/* Starts a line in a d_step. */
+static FILE *statement(promela *writer) {
+    if (++writer->statement_count % LONGEST_STEP == 0)
+        fputs("        }; d_step {\n", writer->stream);
+    fputs("            ", writer->stream);
+    return writer->stream;
+}
+
+static void put_end_of_tick(promela *writer) {
+    const tw_model *model = writer->model;
+    fputs("    :: atomic { is_ending -> d_step {\n", writer->stream);
+    for (uint32_t i = 0; i <= model->signals.count; i++)
+        for (uint32_t lag = writer->lags[i]; lag; lag--)
+            fprintf(statement(writer), "%s = %s;\n", name_at(writer, i, lag),
+                    name_at(writer, i, lag - 1));
+    for (uint32_t i = 0; i < model->signals.count; i++)
+        fprintf(statement(writer), "%s = (so_far[%u] >> %u) & 1;\n", name_at(writer, i, 0),
+                i / TW_SIGNALS_PER_WORD, i % TW_SIGNALS_PER_WORD);
+    for (uint32_t word = 0; word < model->word_count; word++)
+        fprintf(statement(writer), "so_far[%u] = 0;\n", word);
+    fputs("            ticked = true\n        }; is_ending = false }\n", writer->stream);
+}
+
+static void put_process(promela *writer) {
+    uint32_t words = writer->model->word_count;
+    fprintf(writer->stream,
+            "\nactive proctype tree() {\n"
+            "    do\n"
+            "    :: d_step {\n"
+            "            !is_ending && first_edge(vertex) + choice + 1 < first_edge(vertex + 1);\n"
+            "            choice++\n"
+            "        }\n"
+            "    :: d_step {\n"
+            "            !is_ending;\n"
+            "            taken = first_edge(vertex) + choice;\n"
+            "            vertex = target_of(taken);\n"
+            "            taken = label_of(taken);\n"
+            "            for (choice : 0 .. %u) {\n"
+            "                so_far[choice] = so_far[choice] | raised(taken * %u + choice)\n"
+            "            };\n"
+            "            choice = 0;\n"
+            "            is_ending = ends_tick(vertex)\n"
+            "        }\n",
+            words - 1, words);
+    put_end_of_tick(writer);
+    fputs("    od\n}\n", writer->stream);
+}
+
+void tw_write_promela(tw_model *model) {
+    promela writer = {.model = model,
+                      .stream = model->stream,
+                      .lags = TW_NEW_ARRAY(model->arena, uint32_t, model->signals.count + 1)};
+    const char **claims = TW_NEW_ARRAY(model->arena, const char *, model->claim_count);
+    for (uint32_t i = 0; i < model->claim_count; i++)
+        claims[i] = claim_text(&writer, &model->claims[i]);
+
+    fprintf(model->stream, "/* %s */\n", tw_model_title(model));
+    put_variables(&writer);
+    tw_model_table tables[TW_MODEL_TABLES];
+    tw_tabulate_model(model, tables);
+    for (size_t i = 0; i < TW_COUNT(tables); i++)
+        put_table(model->stream, &tables[i]);
+    put_process(&writer);
+    for (uint32_t i = 0; i < model->claim_count; i++)
+        if (claims[i])
+            fprintf(model->stream, "\n/* %s */\nltl %s { %s }\n",
+                    tw_claim_title(model, &model->claims[i]),
+                    tw_new_identifier(model, "claim", model->claims[i].name), claims[i]);
+}
