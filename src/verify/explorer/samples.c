@@ -79,7 +79,7 @@ static void add_numbers(sampler *s) {
             for (int sign = 1; sign >= -1; sign -= 2) {
                 double number = s->limits[i] + sign * steps[step % TW_COUNT(steps)];
                 if (step >= TW_COUNT(steps))
-                    number = nextafter(number, sign * INFINITY);
+                    number = nextafter(number, sign * DBL_MAX);
                 add_if_distinct(s, !s->is_whole ? number : sign > 0 ? ceil(number) : floor(number));
             }
         }
