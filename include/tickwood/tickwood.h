@@ -6,6 +6,7 @@
 #include <tickwood/coroutine.h>
 #include <tickwood/emit.h>
 #include <tickwood/executor.h>
+#include <tickwood/harness.h>
 #include <tickwood/host.h>
 #include <tickwood/inbox.h>
 #include <tickwood/instance.h>
