@@ -155,7 +155,7 @@ static finding judge(tw_prover *prover, search *s, question asked) {
     const char *too_many = tw_why_too_many(s->space);
     const char *doubt = too_few ? too_few : too_many;
     if (verdict == TW_VIOLATED)
-        found.witness = tw_witness_of(s->space, prover->arena, found.ruling.path);
+        found.witness = tw_witness_of(s->space, prover->arena, found.ruling.lasso);
     if (is_about_every_run(prover, asked)) {
         /* A CTL counterexample may be only the start of what goes wrong. */
         bool is_shown = asked.kind != TW_PROPERTY_CTL && found.witness.is_real;
