@@ -66,6 +66,14 @@ tw_entry tw_entry_of_effect(const tw_program *program, tw_node_id leaf, const ch
     return entry == TW_NO_ENTRY ? tw_find_entry(program, key) : entry;
 }
 
+void tw_refuse_entry(tw_findings *findings, const tw_program *program, const tw_yaml *name) {
+    tw_find(findings, true, name->place, "the tree has no root entry '%s'", name->text);
+    tw_nearest nearest = tw_nearest_to(name->text);
+    if (tw_wants_suggestion(findings))
+        tw_consider_entries(&nearest, program);
+    tw_suggest_nearest(findings, &nearest);
+}
+
 void tw_consider_entries(tw_nearest *nearest, const tw_program *program) {
     for (tw_entry entry = 0; entry < tw_entry_count(program); entry++) {
         const tw_entry_info *info = tw_entry_at(program, entry);

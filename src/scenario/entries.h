@@ -32,6 +32,9 @@ tw_entry tw_entry_of_effect(const tw_program *program, tw_node_id leaf, const ch
 /* NULL past the node's last port. */
 const char *tw_name_of_port(const tw_program *program, tw_node_id node, uint32_t port);
 
+/* An error, with a suggestion: the tree has no root entry of this name. */
+void tw_refuse_entry(tw_findings *findings, const tw_program *program, const tw_yaml *name);
+
 /* Considers the root entries that the tree names. */
 void tw_consider_entries(tw_nearest *nearest, const tw_program *program);
 

@@ -65,3 +65,10 @@ uint64_t tw_yaml_count(tw_findings *findings, const tw_yaml *node, const char *s
     tw_yaml_refuse_scalar(findings, node, subject, "a whole number, 1 or more");
     return 0;
 }
+
+bool tw_yaml_flag(tw_findings *findings, const tw_yaml *node, const char *subject) {
+    tw_value flag = node ? tw_yaml_spelled(node) : tw_bool(false);
+    if (flag.type != TW_BOOL)
+        tw_yaml_refuse_scalar(findings, node, subject, "true or false");
+    return flag.type == TW_BOOL && flag.as.integer;
+}

@@ -24,4 +24,7 @@ void tw_yaml_refuse_scalar(tw_findings *findings, const tw_yaml *node, const cha
 /* A whole number, 1 or more; 0 after a finding. */
 uint64_t tw_yaml_count(tw_findings *findings, const tw_yaml *node, const char *subject);
 
+/* False where the node is NULL, and after a finding. */
+bool tw_yaml_flag(tw_findings *findings, const tw_yaml *node, const char *subject);
+
 #endif

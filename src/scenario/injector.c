@@ -216,16 +216,10 @@ static void afflict_leaves(tw_injector *injector, tw_findings *findings, const t
 static void afflict_entry(tw_injector *injector, tw_findings *findings, const tw_program *program,
                           const tw_injection *fault) {
     tw_entry entry = tw_find_entry(program, fault->subject->text);
-    if (entry != TW_NO_ENTRY) {
+    if (entry == TW_NO_ENTRY)
+        tw_refuse_entry(findings, program, fault->subject);
+    else
         (void)TW_PUSH(findings->arena, injector->stale_entries, (stale_entry){fault, entry});
-        return;
-    }
-    tw_find(findings, true, fault->subject->place, "the tree has no root entry '%s'",
-            fault->subject->text);
-    tw_nearest nearest = tw_nearest_to(fault->subject->text);
-    if (tw_wants_suggestion(findings))
-        tw_consider_entries(&nearest, program);
-    tw_suggest_nearest(findings, &nearest);
 }
 
 tw_injector *tw_start_injector(tw_mock_set *mocks, tw_findings *findings, const tw_program *program,

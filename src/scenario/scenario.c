@@ -175,10 +175,7 @@ static void read_event(tw_scenario *scenario, tw_findings *findings, const tw_ya
         tw_find(findings, false, values[TICK]->place,
                 "tick %" PRIu64 " comes after the last one, which is %" PRIu64, tick, last);
     read_writes(scenario, findings, values[SET], "'set'", tick);
-    tw_value halts = values[HALT] ? tw_yaml_spelled(values[HALT]) : tw_bool(false);
-    if (halts.type != TW_BOOL)
-        tw_yaml_refuse_scalar(findings, values[HALT], "'halt'", "true or false");
-    else if (halts.as.integer)
+    if (tw_yaml_flag(findings, values[HALT], "'halt'"))
         add_change(scenario, findings, tick, NULL);
 }
 
@@ -188,6 +185,11 @@ static int compare_changes(const void *left, const void *right) {
     if (a->tick != b->tick)
         return a->tick < b->tick ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
+}
+
+void tw_sort_changes(tw_scenario *scenario) {
+    if (scenario->changes.count)
+        qsort(scenario->changes.items, scenario->changes.count, sizeof(tw_change), compare_changes);
 }
 
 static void read_keys(tw_scenario *scenario, tw_findings *findings) {
@@ -202,8 +204,7 @@ static void read_keys(tw_scenario *scenario, tw_findings *findings) {
              tw_yaml_first_in(findings, values[EVENTS], TW_YAML_LIST, "'events'");
          event; event = event->next)
         read_event(scenario, findings, event);
-    if (scenario->changes.count)
-        qsort(scenario->changes.items, scenario->changes.count, sizeof(tw_change), compare_changes);
+    tw_sort_changes(scenario);
     scenario->faults = tw_read_faults(findings, values[FAULTS], scenario->period, scenario->ticks);
     scenario->name = values[NAME];
     scenario->tree = values[TREE];

@@ -57,6 +57,9 @@ tw_scenario *tw_scenario_load(const tw_document *document, const tw_load_options
 /* Takes NULL. */
 void tw_scenario_destroy(tw_scenario *scenario);
 
+/* By tick, and then by `order`. */
+void tw_sort_changes(tw_scenario *scenario);
+
 /* For a run that has a robot, real or simulated. */
 void tw_drop_stand_ins(tw_scenario *scenario);
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "scenario/faults.h"
+#include "scenario/scenario.h"
 
 typedef struct tw_sketched_write {
     const char *key;
@@ -48,5 +48,12 @@ typedef struct tw_sketch {
 
 /* False if a text is not UTF-8, memory ran out or the stream failed. */
 bool tw_write_scenario(FILE *out, const tw_sketch *sketch);
+
+/* The same as a text in the arena, which must have an escape. NULL where that would be false. */
+const char *tw_scenario_text(tw_arena *arena, const tw_sketch *sketch);
+
+/* What plays the same as the scenario, and has its `expect`. It points into the scenario. The arena
+ * must have an escape. */
+tw_sketch tw_sketch_of(tw_arena *arena, const tw_scenario *scenario);
 
 #endif

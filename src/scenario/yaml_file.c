@@ -292,3 +292,8 @@ const tw_yaml *tw_read_yaml(tw_findings *findings, tw_document *document) {
 const tw_yaml *tw_read_loose_yaml(tw_findings *findings, tw_document *document) {
     return read_yaml(findings, document, true);
 }
+
+tw_yaml *tw_new_yaml_scalar(tw_arena *arena, const char *text, tw_place place) {
+    tw_yaml scalar = {.place = place, .text = text, .size = (uint32_t)strlen(text)};
+    return tw_arena_copy(arena, &scalar, 1, sizeof scalar);
+}

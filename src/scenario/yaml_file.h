@@ -30,6 +30,9 @@ const tw_yaml *tw_read_yaml(tw_findings *findings, tw_document *document);
  * write their lists as !!python/tuple. */
 const tw_yaml *tw_read_loose_yaml(tw_findings *findings, tw_document *document);
 
+/* A plain scalar that is in no file. The text is not copied. */
+tw_yaml *tw_new_yaml_scalar(tw_arena *arena, const char *text, tw_place place);
+
 static inline bool tw_yaml_is_scalar(const tw_yaml *node) {
     return node->kind <= TW_YAML_QUOTED;
 }
