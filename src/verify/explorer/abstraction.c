@@ -112,8 +112,13 @@ static bool is_kept_in_vain(unsigned traits) {
     return traits & TW_STORED && !(traits & TW_DECIDES);
 }
 
+/* On the side of fewer runs, what is blurred is worked out all the same, from the values tried. */
+static bool is_token(const tw_model *model, unsigned traits) {
+    return traits & TW_BLURRED && model->side != TW_FEWER_RUNS;
+}
+
 static void spread_blur(tw_flows *flows) {
-    for (bool has_changed = flows->model->side != TW_FEWER_RUNS; has_changed;) {
+    for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (uint32_t i = 0; i < flows->list.count; i++) {
             const tw_flow *flow = &flows->list.items[i];
@@ -181,7 +186,7 @@ static tw_treatment treat_test(tw_flows *flows, const tw_flow *flow) {
     if (is_exact)
         return TW_RUN_AS_IS;
     bool guesses = flow->at && model->side != TW_FEWER_RUNS;
-    bool is_blurred = (traits_of(flows, flow->a) | traits_of(flows, flow->b)) & TW_BLURRED;
+    bool is_blurred = is_token(model, traits_of(flows, flow->a) | traits_of(flows, flow->b));
     if (!guesses && !model->too_few)
         model->too_few = describe_test(model, flow);
     if ((guesses || is_blurred) && !model->too_many)
@@ -202,8 +207,8 @@ static tw_treatment treat(tw_flows *flows, const tw_flow *flow) {
     if (flow->function)
         return TW_PICK;
     unsigned result = traits_of(flows, flow->result);
-    return computes(flow) && (result & TW_BLURRED || is_kept_in_vain(result)) ? TW_BLUR
-                                                                              : TW_RUN_AS_IS;
+    return computes(flow) && (is_token(model, result) || is_kept_in_vain(result)) ? TW_BLUR
+                                                                                  : TW_RUN_AS_IS;
 }
 
 static bool is_lazy_input(const tw_model *model, tw_operand operand) {
@@ -238,8 +243,9 @@ static void check_node_use(tw_flows *flows, uint32_t place, const char *name) {
     unsigned traits = values->traits;
     bool is_opaque = traits & TW_OPAQUE && !(traits & TW_HOLDS_BOOL);
     bool is_mixed = traits & TW_CHANGE_IS_SEEN && (values->thresholds.count || traits & TW_TANGLED);
-    bool gets_token = traits & TW_BLURRED && traits & (TW_OPAQUE | TW_CHANGE_IS_SEEN);
-    if (!gets_token && !(traits & TW_UNKNOWN && (is_opaque || is_mixed)))
+    bool is_blurred = traits & TW_BLURRED && traits & (TW_OPAQUE | TW_CHANGE_IS_SEEN);
+    bool gets_token = is_blurred && is_token(model, traits);
+    if (!is_blurred && !(traits & TW_UNKNOWN && (is_opaque || is_mixed)))
         return;
     const char *why = tw_arena_format(
         model->arena, "a node depends on the exact value of %s%s%s, which is unknown; %s",

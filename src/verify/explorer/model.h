@@ -124,8 +124,8 @@ enum tw_traits {
     TW_UNKNOWN = 1 << 0,   /* too many to list */
     TW_COUNTABLE = 1 << 1, /* from a short range of whole numbers */
     TW_COMPUTED = 1 << 2,
-    TW_BLURRED = 1 << 3,
-    TW_STORED = 1 << 4, /* in an entry */
+    TW_BLURRED = 1 << 3, /* computed from what is unknown */
+    TW_STORED = 1 << 4,  /* in an entry */
     TW_DECIDES = 1 << 5,
     TW_TANGLED = 1 << 6, /* what it decides is more than a comparison with a constant */
     TW_OPAQUE = 1 << 7,  /* a node does with it what only that node knows */

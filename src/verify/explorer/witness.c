@@ -39,10 +39,19 @@ static void retake(teller *t, tw_vertex from, tw_edge wanted) {
         (void)TW_PUSH(t->arena, t->facts, machine->facts.items[i]);
 }
 
+/* Numbers within the tolerance of `==` may still be ordered differently. */
+static bool is_same(tw_value a, tw_value b) {
+    if (a.type != b.type)
+        return false;
+    if (a.type == TW_LIST && a.size == 1 && b.size == 1)
+        return is_same(a.as.items[0], b.as.items[0]);
+    return tw_is_number(&a) ? a.as.integer == b.as.integer : tw_values_equal(&a, &b);
+}
+
 static void add_input(teller *t, write_list *inputs, tw_write_of input) {
     for (uint32_t i = 0; i < inputs->count; i++) {
         if (inputs->items[i].entry == input.entry) {
-            t->is_real &= tw_values_equal(&inputs->items[i].value, &input.value);
+            t->is_real &= is_same(inputs->items[i].value, input.value);
             return;
         }
     }

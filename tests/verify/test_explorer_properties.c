@@ -1,0 +1,361 @@
+/* The explorer against the plain engine, on random trees: each real run is a path of the graph, and
+ * each path is a real run, wherever the explorer does not say otherwise. */
+#include <stdlib.h>
+
+#include <tickwood/host.h>
+
+#include "compile/probes.h"
+#include "support/random_tree.h"
+#include "verify/space.h"
+
+enum { TREES = 150, RUNS = 6, TICKS = 12, MOST_STATES = 2000, PERIOD = 10 * TW_MILLISECOND };
+
+static const char *const entry_names[] = {"n",   "flag", "word", "goal", "place", "halts",
+                                          "lag", "x",    "y",    "mode", "armed", "seen"};
+
+static jmp_buf out_of_memory;
+
+typedef struct trial {
+    dice dice;
+    text xml;
+    tw_arena arena;
+    tw_registry *registry;
+    tw_program *program;
+    tw_surroundings surroundings;
+    bool has_sensors;
+    TW_VECTOR(tw_fact) facts;
+    const tw_witness_tick *script; /* what the leaves follow, or NULL where they roll dice */
+    uint32_t calls;
+} trial;
+
+static tw_value random_number(dice *d) {
+    static const double numbers[] = {-7, -1, 0, 1e-8, 0.5, 1, 1 - 1e-8, 1.5, 2, 2.0001, 3, 250};
+    return tw_real(PICK(d, numbers));
+}
+
+static tw_status answer(tw_node *node) {
+    trial *t = tw_context(node);
+    const tw_node_type *type = tw_node_at(t->program, tw_id(node))->type;
+    if (t->script) {
+        assert_true(t->calls < t->script->call_count);
+        const tw_chosen_call *call = &t->script->calls[t->calls++];
+        assert_int_equal(call->node, tw_id(node));
+        for (uint32_t i = 0; i < call->writes.count; i++)
+            tw_set(node, 0, call->writes.items[i].value);
+        return call->status;
+    }
+    tw_status status = TW_FAILURE - roll(&t->dice, type->kind == TW_CONDITION ? 2 : 3);
+    if (type->ports[0].direction == TW_OUT && (status == TW_SUCCESS || one_in(&t->dice, 3)))
+        tw_set(node, 0, random_number(&t->dice));
+    return status;
+}
+
+static bool agree(tw_node *node, void *context, const tw_value *arguments, tw_value *result) {
+    (void)node, (void)context, (void)arguments;
+    *result = tw_bool(true);
+    return true;
+}
+
+static void add_types(trial *t) {
+    static const tw_port inputs[] = {
+        {.name = "do"}, {.name = "lag"}, {.name = "in"}, {.name = "out"}};
+    static const tw_port output[] = {{.name = "out", .direction = TW_OUT}};
+    static const char *const names[] = {"Check", "Sense", "A", "B", "Slow", "Text", "Ints"};
+    t->registry = tw_registry_create(NULL);
+    for (size_t i = 0; i < TW_COUNT(names); i++) {
+        tw_behavior behavior = {.tick = answer, .context = t, .flags = i ? 0 : TW_INSTANT};
+        tw_add_type(t->registry, &(tw_node_type){.name = names[i],
+                                                 .kind = i ? TW_ACTION : TW_CONDITION,
+                                                 .behavior = &behavior,
+                                                 .ports = i == 1 ? output : inputs,
+                                                 .port_count = i == 1 ? 1 : TW_COUNT(inputs)});
+    }
+    tw_add_function(t->registry, "refuse", &(tw_function){.call = agree});
+}
+
+static void write_test(trial *t) {
+    static const char *const operators[] = {"&lt;", "&lt;=", ">", ">=", "==", "!="};
+    static const char *const numbers[] = {"x", "x", "y", "seen", "n", "0", "1", "2", "0.5"};
+    static const char *const others[] = {"armed",          "!armed", "mode == 'dock'",
+                                         "mode != 'idle'", "x",      "(armed ? x : y) > 1",
+                                         "0 &lt; x &lt; 2"};
+    dice *d = &t->dice;
+    if (one_in(d, 3))
+        text_add(&t->xml, "%s", PICK(d, others));
+    else if (one_in(d, 12))
+        text_add(&t->xml, "x - %s > 1", PICK(d, numbers));
+    else
+        text_add(&t->xml, "%s %s %s", numbers[roll(d, 5)], PICK(d, operators),
+                 numbers[one_in(d, 10) ? 0 : 5 + roll(d, 4)]);
+    if (one_in(d, 3)) {
+        text_add(&t->xml, one_in(d, 2) ? " &amp;&amp; " : " || ");
+        write_test(t);
+    }
+}
+
+static void write_sensing_node(trial *t, int depth) {
+    static const char *const leaves[] = {"A",
+                                         "A",
+                                         "Sense out='{seen}'",
+                                         "Script code='n := x'",
+                                         "Script code='n := 2; halts += 1'",
+                                         "SetBlackboard output_key='n' value='{seen}'"};
+    static const char *const parents[] = {
+        "Sequence",         "Fallback",
+        "ReactiveSequence", "ReactiveFallback",
+        "Parallel",         "RecoveryNode",
+        "PipelineSequence", "Switch2 variable='{mode}' case_1='idle' case_2='go'"};
+    dice *d = &t->dice;
+    if (!depth && one_in(d, 2)) {
+        text_add(&t->xml, "<ScriptCondition code=\"");
+        write_test(t);
+        text_add(&t->xml, "\"/>\n");
+        return;
+    }
+    const char *tag = depth ? PICK(d, parents) : PICK(d, leaves);
+    text_add(&t->xml, "<%s", tag);
+    if (one_in(d, 4)) {
+        text_add(&t->xml, one_in(d, 2) ? " _while=\"" : " _skipIf=\"");
+        write_test(t);
+        text_add(&t->xml, "\"");
+    }
+    text_add(&t->xml, ">\n");
+    for (int i = 0; depth && i < (strchr(tag, ' ') ? 3 : 2); i++)
+        write_sensing_node(t, (int)roll(d, (uint32_t)depth));
+    text_add(&t->xml, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
+static void ignore(void *context, const tw_diagnostic *diagnostic) {
+    (void)context, (void)diagnostic;
+}
+
+static void assume(trial *t) {
+    static const tw_value counts[] = {
+        {{0}, 0, TW_INT, 0}, {{1}, 0, TW_INT, 0}, {{2}, 0, TW_INT, 0}};
+    enum { OWN_ENTRIES = 7 };
+    tw_write_of *writes = TW_NEW_ARRAY(&t->arena, tw_write_of, OWN_ENTRIES + 1);
+    for (uint32_t i = 0; i <= OWN_ENTRIES; i++)
+        writes[i] = (tw_write_of){
+            tw_find_entry(t->program, i < OWN_ENTRIES ? entry_names[i] : "seen"), tw_int(0)};
+    tw_domain *range = TW_NEW(&t->arena, tw_domain);
+    *range = (tw_domain){tw_find_entry(t->program, "n"), .values = counts, .value_count = 3};
+    t->surroundings = (tw_surroundings){.period = PERIOD,
+                                        .blackboard = {writes, OWN_ENTRIES + 1},
+                                        .ranges = range,
+                                        .range_count = !t->has_sensors && one_in(&t->dice, 2)};
+}
+
+static bool load_tree(trial *t) {
+    tw_load_options options = {.report = ignore};
+    add_types(t);
+    if (t->has_sensors) {
+        text_add(&t->xml, "<root BTCPP_format='4'><BehaviorTree ID='T'>\n");
+        write_sensing_node(t, 3);
+        text_add(&t->xml, "</BehaviorTree></root>");
+    } else {
+        write_random_tree(&t->dice, &t->xml, &options);
+    }
+    options.entries = entry_names;
+    options.entry_count = TW_COUNT(entry_names);
+    tw_source *source = tw_source_create(t->registry);
+    tw_source_add_text(source, "random", text_of(&t->xml), t->xml.size);
+    t->program = tw_compile_abstract(source, &options, NULL);
+    tw_source_destroy(source);
+    if (t->program)
+        assume(t);
+    return t->program != NULL;
+}
+
+static void hear(void *context, const tw_instance *instance, const tw_event *event) {
+    (void)instance;
+    trial *t = context;
+    tw_fact fact = 0;
+    if (tw_fact_of_event(event, &fact))
+        (void)TW_PUSH(&t->arena, t->facts, fact);
+}
+
+static void write_all(tw_instance *instance, tw_writes writes) {
+    for (uint32_t i = 0; i < writes.count; i++)
+        assert_true(tw_write(instance, writes.items[i].entry, writes.items[i].value, 0));
+}
+
+static tw_instance *start_run(trial *t, tw_observer *observer) {
+    tw_instance *instance = tw_instance_create(t->program);
+    write_all(instance, t->surroundings.blackboard);
+    *observer = (tw_observer){.notify = hear, .context = t};
+    tw_observe(instance, observer);
+    return instance;
+}
+
+/* Forgets what is running, since a clean-up would be waited for in real time. */
+static void end_run(trial *t, tw_instance *instance) {
+    t->script = NULL;
+    tw_instance *idle = tw_instance_create(t->program);
+    tw_instance_copy(instance, idle);
+    tw_instance_destroy(idle);
+    tw_instance_destroy(instance);
+}
+
+static bool tick(trial *t, tw_instance *instance, int64_t number) {
+    t->facts.count = t->calls = 0;
+    if (tw_tick(instance, tw_time_at(number * PERIOD)) != TW_ERROR)
+        return true;
+    (void)TW_PUSH(&t->arena, t->facts, tw_fact_of(TW_FACT_ERROR, tw_last_fault(instance)->node));
+    return false;
+}
+
+static void write_inputs(trial *t, tw_instance *instance) {
+    static const char *const modes[] = {"dock", "idle", "go", "lost"};
+    dice *d = &t->dice;
+    if (t->surroundings.range_count)
+        tw_write(instance, tw_find_entry(t->program, "n"), tw_int(roll(d, 3)), 0);
+    tw_write(instance, tw_find_entry(t->program, "x"), random_number(d), 0);
+    tw_write(instance, tw_find_entry(t->program, "y"), random_number(d), 0);
+    tw_write(instance, tw_find_entry(t->program, "armed"), tw_bool(one_in(d, 2)), 0);
+    tw_write(instance, tw_find_entry(t->program, "mode"), tw_text(PICK(d, modes)), 0);
+}
+
+typedef struct walk {
+    const tw_graph *graph;
+    tw_facts facts;
+    uint32_t *visited; /* by vertex: 1 more than the facts that were matched on the last visit */
+    bool *ends;
+    bool has_end;
+    bool is_cut_off;
+} walk;
+
+static void follow(walk *w, tw_vertex from, uint32_t matched) {
+    w->is_cut_off |= from >= w->graph->explored_count;
+    for (uint32_t i = tw_first_edge(w->graph, from); i < tw_edges_end(w->graph, from); i++) {
+        tw_edge edge = w->graph->edges[i];
+        tw_facts facts = tw_facts_of_label(w->graph, edge.label);
+        uint32_t after = matched + facts.count;
+        if (after > w->facts.count || (facts.count && memcmp(facts.items, w->facts.items + matched,
+                                                             facts.count * sizeof(tw_fact)) != 0))
+            continue;
+        if (!tw_ends_tick(w->graph, edge) && w->visited[edge.to] != after + 1) {
+            w->visited[edge.to] = after + 1;
+            follow(w, edge.to, after);
+        } else if (tw_ends_tick(w->graph, edge) && after == w->facts.count) {
+            w->ends[edge.to] = w->has_end = true;
+        }
+    }
+}
+
+/* Returns the ticks that were compared. */
+static uint32_t find_real_run(trial *t, const tw_graph *graph) {
+    tw_observer observer;
+    tw_instance *instance = start_run(t, &observer);
+    bool *starts = TW_NEW_ARRAY(&t->arena, bool, graph->vertex_count);
+    starts[0] = true;
+    uint32_t number = 0;
+    for (bool goes_on = true; goes_on && number < TICKS; number++) {
+        write_inputs(t, instance);
+        goes_on = tick(t, instance, number);
+        walk w = {graph,
+                  {t->facts.items, t->facts.count},
+                  TW_NEW_ARRAY(&t->arena, uint32_t, graph->vertex_count),
+                  .ends = TW_NEW_ARRAY(&t->arena, bool, graph->vertex_count)};
+        for (tw_vertex vertex = 0; vertex < graph->vertex_count; vertex++)
+            if (starts[vertex])
+                follow(&w, vertex, 0);
+        if (!w.has_end && !w.is_cut_off)
+            fail_msg("the graph lacks tick %u of a run of\n%s", number + 1, text_of(&t->xml));
+        goes_on &= !w.is_cut_off;
+        starts = w.ends;
+    }
+    end_run(t, instance);
+    return number;
+}
+
+static tw_lasso random_path(trial *t, const tw_graph *graph) {
+    TW_VECTOR(uint32_t) edges = {0};
+    uint32_t whole_ticks = 0;
+    tw_vertex at = 0;
+    for (uint32_t ticks = 0;
+         ticks < TICKS && at < graph->explored_count && !(graph->flags[at] & TW_OVER);) {
+        uint32_t first = tw_first_edge(graph, at);
+        uint32_t edge = first + roll(&t->dice, tw_edges_end(graph, at) - first);
+        (void)TW_PUSH(&t->arena, edges, edge);
+        at = graph->edges[edge].to;
+        if (graph->flags[at] & TW_BETWEEN_TICKS) {
+            whole_ticks = edges.count;
+            ticks++;
+        }
+    }
+    return (tw_lasso){edges.items, whole_ticks, whole_ticks};
+}
+
+static uint32_t replay_path(trial *t, tw_space *space, const tw_graph *graph) {
+    tw_witness witness = tw_witness_of(space, &t->arena, random_path(t, graph));
+    assert_true(witness.is_real || tw_why_too_many(space));
+    if (!witness.is_real || witness.function)
+        return 0;
+    tw_observer observer;
+    tw_instance *instance = start_run(t, &observer);
+    for (uint32_t i = 0; i < witness.tick_count; i++) {
+        t->script = &witness.ticks[i];
+        write_all(instance, t->script->inputs);
+        tick(t, instance, i);
+        if (t->facts.count != t->script->facts.count ||
+            memcmp(t->facts.items, t->script->facts.items, t->facts.count * sizeof(tw_fact)) != 0)
+            fail_msg("tick %u of a path is not real in\n%s", i + 1, text_of(&t->xml));
+    }
+    end_run(t, instance);
+    return witness.tick_count;
+}
+
+static void compare(bool has_sensors, tw_side side) {
+    const char *more = getenv("TICKWOOD_EXPLORER_TREES");
+    uint64_t trees = more ? strtoull(more, NULL, 10) : TREES;
+    uint64_t found = 0;
+    uint64_t replayed = 0;
+    for (uint64_t seed = 0; seed < trees; seed++) {
+
+        trial t = {.dice = {seed},
+                   .arena = {&tw_libc_allocator, &out_of_memory},
+                   .has_sensors = has_sensors};
+        if (load_tree(&t)) {
+            tw_space *space = tw_open_space(&t.arena, t.program, &t.surroundings, NULL, 0, side);
+            const tw_graph *graph = tw_explore(space, &(tw_budget){.most_states = MOST_STATES});
+            for (int run = 0; run < RUNS; run++) {
+                found += tw_why_too_few(space) ? 0 : find_real_run(&t, graph);
+                replayed += replay_path(&t, space, graph);
+            }
+            tw_close_space(space);
+        }
+        tw_program_destroy(t.program);
+        tw_registry_destroy(t.registry);
+        tw_arena_free(&t.arena);
+        text_free(&t.xml);
+    }
+    /* An explorer that always excused itself would pass otherwise. */
+    assert_true(found > trees * RUNS * 2);
+    assert_true(replayed > trees * RUNS * 2);
+}
+
+static void agrees_on_every_built_in_node(void **state) {
+    (void)state;
+    compare(false, TW_MORE_RUNS);
+}
+
+static void agrees_on_sensors(void **state) {
+    (void)state;
+    compare(true, TW_MORE_RUNS);
+}
+
+static void agrees_on_sensors_when_it_only_tries_values(void **state) {
+    (void)state;
+    compare(true, TW_FEWER_RUNS);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(agrees_on_every_built_in_node),
+        cmocka_unit_test(agrees_on_sensors),
+        cmocka_unit_test(agrees_on_sensors_when_it_only_tries_values),
+    };
+    if (setjmp(out_of_memory))
+        return 1;
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
