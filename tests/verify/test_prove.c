@@ -30,13 +30,13 @@ static const claim claims[] = {
     {"the tolerance of equality", GUARDED("x == 0.5 &amp;&amp; x &lt; 0.5"), NEVER_GOES,
      .verdict = TW_VIOLATED},
     {"an input holds still in a tick",
-     SEQUENCE(IF("x > 1") "<Condition ID='C'/>" IF("x &lt; 1") "<Go/>"), NEVER_GOES,
+     SEQUENCE(IF("x > 1") "<Condition ID='Is'/>" IF("x &lt; 1") "<Go/>"), NEVER_GOES,
      .verdict = TW_PROVED},
     {"an input changes between ticks", SEQUENCE(IF("x > 1") "<Wait/>" IF("x &lt; 1") "<Go/>"),
      NEVER_GOES, .verdict = TW_VIOLATED},
     {"an input holds still when the tick comes back to it",
      "<RecoveryNode number_of_retries='1'>" SEQUENCE(
-         IF("x > 1") "<Condition ID='C'/>") "<Condition ID='D'/></RecoveryNode>",
+         IF("x > 1") "<Condition ID='Is'/>") "<Condition ID='D'/></RecoveryNode>",
      "G !(succeeded(ScriptCondition) && failed(ScriptCondition))", .verdict = TW_PROVED},
     {"a copy keeps its thresholds", SEQUENCE(DO("y := x") IF("y > 5") IF("x &lt; 3") "<Go/>"),
      NEVER_GOES, .verdict = TW_PROVED},
@@ -55,13 +55,14 @@ static const claim claims[] = {
     {"arithmetic with a real counterexample", GUARDED("x - y > 3"), NEVER_GOES,
      .verdict = TW_VIOLATED},
     {"arithmetic that no tried value satisfies", GUARDED("x * 7 == 21"), NEVER_GOES, TW_UNDECIDED,
-     "compares unknown values"},
+     .reason = "compares unknown values"},
     {"arithmetic that nothing satisfies", GUARDED("x * 0 > 1"), NEVER_GOES, TW_UNDECIDED,
-     "compares unknown values"},
+     .reason = "compares unknown values"},
     {"two unknown values", GUARDED("x > y &amp;&amp; y > x"), NEVER_GOES, TW_UNDECIDED,
-     "'ScriptCondition' (line 1)"},
-    {"an unknown duration", "<Timeout msec='{limit}'><Go/></Timeout>",
-     "G(running(Go) -> F[<=2s] !running(Go))", .verdict = TW_UNDECIDED, "exact value of 'limit'"},
+     .reason = "'ScriptCondition' (line 2)"},
+    {"an unknown duration", "<Sleep msec='{limit}'/>",
+     "G(running(Sleep) -> F[<=2s] !running(Sleep))", .verdict = TW_UNDECIDED,
+     "exact value of 'limit'"},
     {"a count that decides nothing", SEQUENCE(DO("n := exists(n) ? n + 1 : 0") "<Go/>"), NULL,
      .verdict = TW_PROVED},
     {"a count with no bound", SEQUENCE(DO("n := exists(n) ? n + 1 : 0") IF("n >= 0")),
@@ -143,10 +144,10 @@ DEFINE_TEST(independent_sensors_do_not_multiply) {
     text_add(&rig.scratch, "<ReactiveSequence>");
     for (int i = 0; i < SENSORS; i++)
         text_add(&rig.scratch,
-                 "<Fallback>" IF("a%d > 1 &amp;&amp; b%d") "<Condition ID='C'/></Fallback>", i, i);
+                 "<Fallback>" IF("a%d > 1 &amp;&amp; b%d") "<Condition ID='Is'/></Fallback>", i, i);
     text_add(&rig.scratch, "<Go/></ReactiveSequence>");
     tw_arena arena = {&tw_libc_allocator, .escape = &out_of_memory};
-    tw_proof proof = prove_in(&arena, text_of(&rig.scratch), "G(failed(C) -> !running(Go))",
+    tw_proof proof = prove_in(&arena, text_of(&rig.scratch), "G(failed(Is) -> !running(Go))",
                               10 * (uint64_t)SENSORS);
     assert_int_equal(proof.verdict, TW_PROVED);
     tw_arena_free(&arena);
