@@ -1,0 +1,108 @@
+/* From `run`'s command line to an instance that is ready for its first tick. */
+#include <string.h>
+
+#include <tickwood/executor.h>
+#include <tickwood/host.h>
+
+#include "cli/loading.h"
+#include "cli/message.h"
+#include "cli/run.h"
+#include "compile/text.h"
+#include "scenario/load_entries.h"
+
+static bool read_timing(tree_run *run, const command_line *line) {
+    const char *period = option_value(line, OPTION_PERIOD);
+    bool scripted = option_value(line, OPTION_SCENARIO) != NULL;
+    run->paced = !(scripted || run->stage.in_process) || run->stage.on_network ||
+                 option_value(line, OPTION_REAL_TIME) || option_value(line, OPTION_SPEED) ||
+                 option_value(line, OPTION_CONSOLE);
+    run->period = TW_DEFAULT_PERIOD;
+    if (period && scripted)
+        return print_error("set 'period_ms' in the scenario",
+                           "--period does not go with --scenario");
+    if (period &&
+        !tw_period_from_milliseconds(tw_spell_number(period, strlen(period)), &run->period))
+        return print_error(NULL, "--period must be " TW_PERIOD_RANGE ", not '%s'", period);
+    return true;
+}
+
+/* Without a file, the simulator's virtual time is that of an empty scenario. */
+static bool open_scenario(tree_run *run, const command_line *line) {
+    const char *path = option_value(line, OPTION_SCENARIO);
+    if (!path && !run->stage.in_process)
+        return true;
+    run->scenario = path ? tw_scenario_read(path) : need_memory(tw_scenario_create(run->period));
+    if (!run->scenario)
+        return false;
+    if (stage_has_robot(&run->stage))
+        tw_drop_stand_ins(run->scenario);
+    run->period = run->real_period = run->scenario->period;
+    run->player = need_memory(tw_player_create(run->scenario, run->stage.robot.registry,
+                                               run->traced ? trace_call : NULL, &run->trace));
+    return read_speed(line, &run->real_period);
+}
+
+static bool load_tree(tree_run *run, const command_line *line, tw_load_options *options) {
+    tw_arena arena = {.allocator = &tw_libc_allocator};
+    if (run->scenario)
+        need_memory(
+            tw_add_entries(options, &arena, run->scenario->keys.items, run->scenario->keys.count));
+    need_memory(tw_add_entries(options, &arena, (const char *const *)run->settings.keys,
+                               run->settings.count));
+    tw_source *source = open_source(line, run->stage.robot.registry, line->operands.words[0]);
+    run->program = tw_compile(source, options);
+    tw_source_destroy(source);
+    tw_arena_free(&arena);
+    return run->program != NULL;
+}
+
+bool prepare_run(tree_run *run, const command_line *line) {
+    tw_load_options options = {0};
+    if (!read_load_options(line, &options) || !read_timing(run, line) || !check_sim_options(line) ||
+        !read_settings(&run->settings, &line->options[OPTION_SET]))
+        return false;
+    if (!stage_open(&run->stage, line, &options) || !open_scenario(run, line) ||
+        !load_tree(run, line, &options))
+        return false;
+    run->simulation.sim = run->stage.robot.sim;
+    sim_run_resolve_places(&run->simulation, &run->settings);
+    run->instance = need_memory(tw_instance_create(run->program));
+    bool fits = !run->player || tw_player_start(run->player, run->program, run->instance);
+    return checkpoint_open(&run->checkpoint, line, run->program) && fits;
+}
+
+static bool begin_watching(tree_run *run, const command_line *line) {
+    run_pace pace = run->stage.on_network || !run->player ? LIVE
+                    : run->paced                          ? PACED_VIRTUAL_TIME
+                                                          : UNPACED;
+    return watch_open(&run->watch, line, &run->stage.robot, pace, &run->memory) &&
+           watch_instance(&run->watch, run->instance);
+}
+
+/* A checkpoint's entries replace the scenario's, and --set replaces those. */
+exit_status begin_run(tree_run *run, const command_line *line) {
+    run_checkpoint *checkpoint = &run->checkpoint;
+    tw_time now = run->player ? tw_time_at(0) : tw_ros_now(run->stage.robot.ros);
+    /* A resume halts the old actions, which is to be seen. Otherwise bad input leaves no file. */
+    if (checkpoint->resumes && !begin_watching(run, line))
+        return STATUS_BAD_INPUT;
+    /* A scenario's first tick is then one period after the last that was saved. */
+    if (!checkpoint_resume(checkpoint, run->instance, run->player ? tw_time_at(-run->period) : now))
+        return STATUS_RUN_TIME_ERROR;
+    if (!write_settings(&run->settings, run->program, run->instance, now.tree) ||
+        !sim_run_brief(&run->simulation, run->program, run->instance, now.tree))
+        return STATUS_BAD_INPUT;
+    /* A supervisor that always resumes must not repeat a mission that is over. */
+    tw_status saved = checkpoint->resumes ? checkpoint->saved_status : TW_RUNNING;
+    if (saved >= TW_SUCCESS && saved <= TW_SKIPPED && ends_with_the_tree(run)) {
+        print_warning("leave out --resume to start a new run",
+                      "the saved run has already finished");
+        run->progress = (tw_progress){.status = saved, .over = true};
+        return STATUS_SUCCESS;
+    }
+    return sim_run_begin(&run->simulation, line) &&
+                   (checkpoint->resumes || begin_watching(run, line)) &&
+                   checkpoint_start(checkpoint, run->instance)
+               ? STATUS_SUCCESS
+               : STATUS_BAD_INPUT;
+}
