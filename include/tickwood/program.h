@@ -26,6 +26,7 @@ typedef struct tw_entry_info {
     bool used;         /* the tree names it, and not only tw_load_options.entries */
     bool is_field;     /* of another entry, which it follows; a node owns it, and it is not to be
                           written */
+    bool is_mocked;    /* a mock or another substitute has it at a port that it does not declare */
 } tw_entry_info;
 
 TW_API const char *tw_tree_name(const tw_program *program);

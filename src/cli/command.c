@@ -69,6 +69,11 @@ static const option_rule rules[OPTION_COUNT] = {
                               false},
     [OPTION_EDITED_TREE] = {"--tree", "FILE", "find where this edited tree decides otherwise",
                             false},
+    [OPTION_FILTER] = {"--filter", "TEXT", "run only tests with this in their name or path", false},
+    [OPTION_JUNIT] = {"--junit", "FILE", "write the results as JUnit XML", false},
+    [OPTION_COVERAGE] = {"--coverage", NULL, "list all that is not covered", false},
+    [OPTION_MIN_COVERAGE] = {"--min-coverage", "N",
+                             "fail below this percentage of nodes or outcomes", false},
     [OPTION_MODELS] = {"--models", "FILE", "read node types from a TreeNodesModel", true},
     [OPTION_STRICT] = {"--strict", NULL, "refuse node types and ports that have no model", false},
     [OPTION_XML] = {"--xml", NULL, "print a TreeNodesModel, for Groot", false},
@@ -86,6 +91,10 @@ static const option_rule rules[OPTION_COUNT] = {
 
 /* getopt_long answers with an option's id plus this, which no short option can be. */
 enum { FIRST_OPTION_CODE = 256, OPERAND_CODE = 1, HELP_COLUMN = 20 };
+
+const char *option_spelling(option_id id) {
+    return rules[id].spelling;
+}
 
 static bool takes(const cli_command *command, int id) {
     return id == OPTION_HELP || command->takes[id];

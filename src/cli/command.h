@@ -54,6 +54,10 @@ typedef enum option_id {
     OPTION_PAUSED,
     OPTION_ALLOW_CONTROL,
     OPTION_EDITED_TREE,
+    OPTION_FILTER,
+    OPTION_JUNIT,
+    OPTION_COVERAGE,
+    OPTION_MIN_COVERAGE,
     OPTION_MODELS,
     OPTION_STRICT,
     OPTION_XML,
@@ -96,6 +100,7 @@ extern const cli_command sim_command;
 extern const cli_command replay_command;
 extern const cli_command explain_command;
 extern const cli_command check_command;
+extern const cli_command test_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;
 extern const cli_command render_command;
@@ -104,6 +109,9 @@ extern const cli_command profile_command;
 
 /* Reads the command's own arguments, which start with its name, and executes it. */
 int execute_command(const cli_command *command, int argc, char **argv);
+
+/* Such as "--tree". */
+const char *option_spelling(option_id id);
 
 /* The option's value, or NULL where it was not given. */
 static inline const char *option_value(const command_line *line, option_id id) {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <wctype.h>
 
 #include "cli/console.h"
 #include "cli/message.h"
@@ -14,15 +13,6 @@
 #include "observe/replay_compare.h"
 
 enum { MOST_GAPS_SHOWN = 10 };
-
-/* Names come from the recording, and must not drive the terminal. */
-static void put_text(FILE *out, const char *text) {
-    for (const char *end = text + strlen(text); text < end;) {
-        wchar_t character = take_character(&text, end);
-        fprintf(out, "%lc",
-                iswprint((wint_t)character) ? (wint_t)character : REPLACEMENT_CHARACTER);
-    }
-}
 
 static void put_ticks(FILE *out, uint64_t first, uint64_t last) {
     if (first == last)
@@ -37,7 +27,7 @@ static void put_summary(FILE *out, const tw_recorded_run *run) {
     if (localtime_r(&(time_t){(time_t)(run->started_at / TW_SECOND)}, &local))
         strftime(date, sizeof date, "%F %T", &local);
     fprintf(out, "Run %" PRIu32 ", %s, ", run->number, date);
-    put_text(out, run->tree_name);
+    put_printable(out, run->tree_name);
     if (run->first_tick > run->last_tick) {
         fputs(": no ticks", out);
     } else {
@@ -100,9 +90,9 @@ static int print_trace(const recorded_run *run, uint64_t from) {
 
 static void put_decision(FILE *out, const char *side, const tw_decision *decision) {
     fprintf(out, "  %-10s", side);
-    put_text(out, decision->file);
+    put_printable(out, decision->file);
     fprintf(out, ":%" PRIu32 ":%" PRIu32 ": ", decision->line, decision->column);
-    put_text(out, decision->text);
+    put_printable(out, decision->text);
     fputc('\n', out);
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <wctype.h>
 
 #include <tickwood/host.h>
 #include <tickwood/program.h>
@@ -38,6 +39,42 @@ char *describe_fault(const tw_instance *instance) {
 tw_value root_value(const tw_program *program, const tw_instance *instance, tw_entry entry) {
     return tw_entry_at(program, entry)->subtree == TW_NO_NODE ? tw_read(instance, entry)
                                                               : tw_none();
+}
+
+void put_printable(FILE *out, const char *text) {
+    for (const char *end = text + strlen(text); text < end;) {
+        wint_t character = (wint_t)take_character(&text, end);
+        fprintf(out, "%lc", iswprint(character) ? character : REPLACEMENT_CHARACTER);
+    }
+}
+
+static bool is_printable(const char *text) {
+    for (const char *end = text + strlen(text); text < end;) {
+        wchar_t character = take_character(&text, end);
+        if (character == REPLACEMENT_CHARACTER || !iswprint((wint_t)character))
+            return false;
+    }
+    return true;
+}
+
+void put_shell_word(FILE *out, const char *text) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+    if (*text && !text[strspn(text, plain)]) {
+        fputs(text, out);
+        return;
+    }
+    bool in_escapes = !is_printable(text);
+    fputs(in_escapes ? "$'" : "'", out);
+    for (; *text; text++) {
+        if (in_escapes && !strchr(plain, *text))
+            fprintf(out, "\\x%02x", (unsigned char)*text);
+        else if (*text == '\'')
+            fputs("'\\''", out);
+        else
+            fputc(*text, out);
+    }
+    fputc('\'', out);
 }
 
 void put_xml_text(FILE *out, const char *text) {

@@ -13,6 +13,12 @@
  * REPLACEMENT_CHARACTER. */
 wchar_t take_character(const char **text, const char *end);
 
+/* For a terminal: what cannot be printed becomes REPLACEMENT_CHARACTER. */
+void put_printable(FILE *out, const char *text);
+
+/* As one word of a command for Bash, in quotes where it needs them. */
+void put_shell_word(FILE *out, const char *text);
+
 /* As the content of an element or an attribute, in ASCII. */
 void put_xml_text(FILE *out, const char *text);
 

@@ -38,8 +38,10 @@ static tw_operand use(const binding *b, tw_entry entry) {
     used->may_be_written |= !b->spot.attribute;
     if (used->field && access & TW_WRITES && !used->field->written_by_port.element)
         used->field->written_by_port = b->spot;
-    if (b->is_open && b->draft->compiler->registry->substitutes.count)
+    if (b->is_open && b->draft->compiler->registry->substitutes.count) {
+        used->info.is_mocked = true;
         (void)TW_PUSH(b->draft->scratch, b->draft->mocked_ports, (tw_mocked_port){entry, b->spot});
+    }
     tw_use_entry(b->draft, (tw_use){entry, access, rule_of(b->port), b->spot});
     return tw_entry_operand(entry);
 }

@@ -70,15 +70,15 @@ void tw_compile_probes(tw_draft *draft) {
     draft->outline->probe_count = count;
 }
 
-bool tw_probe_holds(tw_instance *instance, uint32_t probe) {
+tw_status tw_ask_probe(tw_instance *instance, uint32_t probe) {
     /* The host may yet ask for the fault of the tick before. */
     tw_fault fault = instance->fault;
     bool faulted = instance->faulted;
     instance->node.record = &instance->program->outline->probes[probe];
-    bool holds = tw_test_script(&instance->node, 0) == TW_SUCCESS;
+    tw_status answer = tw_test_script(&instance->node, 0);
     instance->node.record = NULL;
     instance->callback_failed = 0;
     instance->fault = fault;
     instance->faulted = faulted;
-    return holds;
+    return answer;
 }

@@ -28,7 +28,12 @@ tw_program *tw_compile_probed(const tw_source *source, const tw_load_options *op
 tw_program *tw_compile_abstract(const tw_source *source, const tw_load_options *options,
                                 const tw_probe_list *probes);
 
-/* Between ticks. A probe that raises an error, as on an entry with no value, does not hold. */
-bool tw_probe_holds(tw_instance *instance, uint32_t probe);
+/* Between ticks. TW_SUCCESS, TW_FAILURE, or TW_ERROR, as on an entry with no value. */
+tw_status tw_ask_probe(tw_instance *instance, uint32_t probe);
+
+/* A probe that raises an error does not hold. */
+static inline bool tw_probe_holds(tw_instance *instance, uint32_t probe) {
+    return tw_ask_probe(instance, probe) == TW_SUCCESS;
+}
 
 #endif

@@ -17,11 +17,18 @@ tw_value tw_value_for_entry(const tw_program *program, tw_entry entry, tw_value 
     return info->type >= TW_TEXT || loses ? tw_text(spelling) : scalar;
 }
 
+/* A mock hides the type that the real leaf would give the entry, and one file must serve both. */
+static bool is_literal(const tw_entry_info *entry, const tw_yaml *written) {
+    const tw_yaml *item = written->kind == TW_YAML_LIST ? written->first : written;
+    return entry->type == TW_OBJECT ||
+           (entry->type == TW_ANY && entry->is_mocked && item && item->kind == TW_YAML_MAPPING);
+}
+
 tw_value tw_yaml_value_for_entry(tw_findings *findings, const tw_program *program, tw_entry entry,
                                  const tw_yaml *written) {
     if (tw_yaml_is_scalar(written))
         return tw_value_for_entry(program, entry, tw_yaml_value(findings, written), written->text);
-    return tw_entry_at(program, entry)->type == TW_OBJECT
+    return is_literal(tw_entry_at(program, entry), written)
                ? tw_yaml_as_text(findings->arena, written)
                : tw_yaml_value(findings, written);
 }

@@ -34,6 +34,7 @@ struct tw_injector {
     tw_mock_set *mocks;
     uint64_t tick;
     faulty_leaf **leaves; /* by node */
+    bool *has_struck;     /* by fault */
     TW_VECTOR(stale_entry) stale_entries;
 };
 
@@ -61,12 +62,17 @@ static bool covers(const tw_injection *fault, uint64_t tick) {
     return tick >= fault->first_tick && (!fault->last_tick || tick <= fault->last_tick);
 }
 
-static affliction affliction_of(const faulty_leaf *leaf, uint64_t tick) {
+static void note_strike(const tw_injector *injector, const tw_injection *fault) {
+    injector->has_struck[fault - injector->mocks->scenario->faults.items] = true;
+}
+
+static affliction affliction_of(const tw_injector *injector, const faulty_leaf *leaf) {
     affliction now = {0};
     for (uint32_t i = 0; i < leaf->faults.count; i++) {
         const tw_injection *fault = leaf->faults.items[i];
-        if (!covers(fault, tick) || (fault->call && fault->call != leaf->calls))
+        if (!covers(fault, injector->tick) || (fault->call && fault->call != leaf->calls))
             continue;
+        note_strike(injector, fault);
         now.fails |= fault->kind == TW_INJECT_FAILURE;
         now.is_silent |= fault->kind == TW_INJECT_SILENCE;
         now.delay = tw_later(now.delay, fault->delay);
@@ -158,7 +164,7 @@ static tw_status tick(tw_node *node) {
     }
     leaf->calls++;
     injector->mocks->is_muted = true;
-    tw_status status = answer(node, leaf, affliction_of(leaf, injector->tick));
+    tw_status status = answer(node, leaf, affliction_of(injector, leaf));
     tell(injector, node, status);
     return status;
 }
@@ -229,6 +235,7 @@ tw_injector *tw_start_injector(tw_mock_set *mocks, tw_findings *findings, const 
         .observer = {.notify = ignore, .context = injector},
         .instance = instance,
         .mocks = mocks,
+        .has_struck = TW_NEW_ARRAY(findings->arena, bool, mocks->scenario->faults.count),
         .leaves = TW_NEW_ARRAY(findings->arena, faulty_leaf *, tw_node_count(program))};
     tw_observe(instance, &injector->observer);
     tw_leaf_index index = tw_index_leaves(findings->arena, program);
@@ -247,7 +254,14 @@ void tw_inject_for_tick(tw_injector *injector, uint64_t tick) {
     injector->tick = tick;
     for (uint32_t i = 0; i < injector->stale_entries.count; i++)
         tw_slot_of(injector->instance, stale[i].entry)->frozen = false;
-    for (uint32_t i = 0; i < injector->stale_entries.count; i++)
-        if (covers(stale[i].fault, tick))
+    for (uint32_t i = 0; i < injector->stale_entries.count; i++) {
+        if (covers(stale[i].fault, tick)) {
             tw_slot_of(injector->instance, stale[i].entry)->frozen = true;
+            note_strike(injector, stale[i].fault);
+        }
+    }
+}
+
+bool tw_has_struck(const tw_injector *injector, uint32_t fault) {
+    return injector->has_struck[fault];
 }

@@ -15,4 +15,7 @@ tw_injector *tw_start_injector(tw_mock_set *mocks, tw_findings *findings, const 
 /* Before that tick, and before its events. */
 void tw_inject_for_tick(tw_injector *injector, uint64_t tick);
 
+/* Whether the scenario's fault of this index has applied to a call, or to a tick's entry. */
+bool tw_has_struck(const tw_injector *injector, uint32_t fault);
+
 #endif

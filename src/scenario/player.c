@@ -144,6 +144,14 @@ static bool apply_changes(tw_player *player, uint64_t tick, tw_time now) {
     return sound;
 }
 
+const tw_injection *tw_player_idle_fault(const tw_player *player) {
+    const tw_injections *faults = &player->scenario->faults;
+    for (uint32_t i = 0; i < faults->count; i++)
+        if (!tw_has_struck(player->injector, i))
+            return &faults->items[i];
+    return NULL;
+}
+
 int64_t tw_player_time(const tw_player *player) {
     return player->time;
 }

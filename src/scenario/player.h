@@ -30,6 +30,9 @@ void tw_player_report_to(tw_player *player, const tw_load_options *options);
  * returns whether there was no error. With faults, the program then serves only this instance. */
 bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *instance);
 
+/* The first of the scenario's faults that has not struck so far, or NULL. */
+const tw_injection *tw_player_idle_fault(const tw_player *player);
+
 /* The virtual time of the next tick. */
 int64_t tw_player_time(const tw_player *player);
 /* Makes that tick, and all after it, this much later. */

@@ -20,7 +20,7 @@ typedef struct tw_venue {
     /* A robot has all of these. */
     void *context;
     /* Before the first tick. False with the instance's fault. */
-    bool (*begin)(void *context, const tw_program *program, tw_instance *instance);
+    bool (*begin)(void *context, const tw_program *program, tw_instance *instance, int64_t period);
     /* Plays one tick. Returns NULL, or why it could not. */
     const char *(*tick)(void *context, tw_player *player, tw_progress *progress);
     /* After the last tick, and before the halt. */
@@ -40,7 +40,8 @@ typedef struct tw_test_tree {
 typedef enum tw_test_result {
     TW_TEST_PASSED,
     /* Nothing was violated, but something was not put to the test: there is no expectation, a
-     * trigger never came, or the run ended before a deadline, an event or an expected tick. */
+     * trigger never came, or the run ended before a deadline, an event, a fault or an expected
+     * tick. */
     TW_TEST_INCONCLUSIVE,
     TW_TEST_FAILED,  /* also by a run-time error, or by not finishing */
     TW_TEST_INVALID, /* the scenario or the tree has a fault, so nothing ran */
