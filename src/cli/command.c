@@ -8,6 +8,8 @@
 
 #include "cli/message.h"
 #include "cli/output.h"
+#include "compile/text.h"
+#include "scenario/scenario.h"
 
 typedef struct option_rule {
     const char *spelling;
@@ -17,6 +19,10 @@ typedef struct option_rule {
 } option_rule;
 
 static const option_rule rules[OPTION_COUNT] = {
+    [OPTION_LTL] = {"--ltl", "FORMULA", "prove this of every run", true},
+    [OPTION_CTL] = {"--ctl", "FORMULA", "prove this formula of CTL", true},
+    [OPTION_PROPERTIES] = {"--properties", "FILE", "read properties and assumptions from a file",
+                           false},
     [OPTION_SCENARIO] = {"--scenario", "FILE", "run on virtual time, with the file's mocks", false},
     [OPTION_REAL_TIME] = {"--real-time", NULL, "pace virtual time on the clock, to watch it",
                           false},
@@ -35,6 +41,14 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_TRACE] = {"--trace", NULL, "print one line of JSON for each tick", false},
     [OPTION_LTTNG] = {"--lttng", NULL, "give ticks and nodes LTTng tracepoints", false},
     [OPTION_SET] = {"--set", "KEY=VALUE", "write an entry before the first tick", true},
+    [OPTION_ONCE] = {"--once", NULL, "do not start the tree again when it finishes", false},
+    [OPTION_MAX_STATES] = {"--max-states", "N", "give up a search at this size (20000000)", false},
+    [OPTION_MAX_SECONDS] = {"--max-seconds", "N", "give up after this time (60)", false},
+    [OPTION_MAX_MEMORY] = {"--max-memory", "MB", "give up a search at this much memory (1500)",
+                           false},
+    [OPTION_COUNTEREXAMPLE] = {"--counterexample", "FILE", "write a violation as a scenario",
+                               false},
+    [OPTION_EXPORT] = {"--export", "FILE", "write the states as promela, smv or uppaal", false},
     [OPTION_OUTPUT] = {"--output", "FILE", "write to this file; also -o", false},
     [OPTION_FORMAT] = {"--format", "NAME", "write this format, whatever FILE's suffix", false},
     [OPTION_TABLE] = {"--table", "NAME", "write only this table", false},
@@ -112,7 +126,7 @@ static void print_help(const cli_command *command) {
         if (!takes(command, id))
             continue;
         int width = fprintf(out, "  %s %s", rule->spelling, rule->value ? rule->value : "");
-        fprintf(out, "%*s%s%s\n", HELP_COLUMN - width, "", rule->help,
+        fprintf(out, "%*s%s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", rule->help,
                 rule->repeats ? " (repeatable)" : "");
     }
 }
@@ -224,6 +238,12 @@ int execute_command(const cli_command *command, int argc, char **argv) {
     }
     free(words);
     return status;
+}
+
+bool read_period(const command_line *line, int64_t *period) {
+    const char *given = option_value(line, OPTION_PERIOD);
+    return !given || tw_period_from_milliseconds(tw_spell_number(given, strlen(given)), period) ||
+           print_error(NULL, "--period must be " TW_PERIOD_RANGE ", not '%s'", given);
 }
 
 bool read_count(const command_line *line, option_id id, uint64_t least, uint64_t most,

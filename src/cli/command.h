@@ -14,6 +14,9 @@ typedef enum exit_status {
 
 /* In the order in which a command's help lists them. */
 typedef enum option_id {
+    OPTION_LTL,
+    OPTION_CTL,
+    OPTION_PROPERTIES,
     OPTION_SCENARIO,
     OPTION_REAL_TIME,
     OPTION_PERIOD,
@@ -27,6 +30,12 @@ typedef enum option_id {
     OPTION_AUTOSTART,
     OPTION_TRACE,
     OPTION_SET,
+    OPTION_ONCE,
+    OPTION_MAX_STATES,
+    OPTION_MAX_SECONDS,
+    OPTION_MAX_MEMORY,
+    OPTION_COUNTEREXAMPLE,
+    OPTION_EXPORT,
     OPTION_OUTPUT,
     OPTION_FORMAT,
     OPTION_TABLE,
@@ -101,6 +110,7 @@ extern const cli_command replay_command;
 extern const cli_command explain_command;
 extern const cli_command check_command;
 extern const cli_command test_command;
+extern const cli_command verify_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;
 extern const cli_command render_command;
@@ -117,6 +127,9 @@ const char *option_spelling(option_id id);
 static inline const char *option_value(const command_line *line, option_id id) {
     return line->options[id].count ? line->options[id].words[0] : NULL;
 }
+
+/* --period, in nanoseconds; `*period` stays where it was not given. False after a message. */
+bool read_period(const command_line *line, int64_t *period);
 
 /* A whole number in this range; `*number` stays where the option was not given. False after a
  * message. */

@@ -7,7 +7,6 @@
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/run.h"
-#include "compile/text.h"
 #include "scenario/load_entries.h"
 
 static bool read_timing(tree_run *run, const command_line *line) {
@@ -20,10 +19,7 @@ static bool read_timing(tree_run *run, const command_line *line) {
     if (period && scripted)
         return print_error("set 'period_ms' in the scenario",
                            "--period does not go with --scenario");
-    if (period &&
-        !tw_period_from_milliseconds(tw_spell_number(period, strlen(period)), &run->period))
-        return print_error(NULL, "--period must be " TW_PERIOD_RANGE ", not '%s'", period);
-    return true;
+    return read_period(line, &run->period);
 }
 
 /* Without a file, the simulator's virtual time is that of an empty scenario. */

@@ -23,11 +23,12 @@ bool read_settings(setting_list *settings, const word_list *given) {
 }
 
 /* Quotes, as in a script, keep "007" a text. */
-static tw_value value_of(const tw_program *program, tw_entry entry, const char *text) {
+tw_value setting_value(const char *key, const tw_program *program) {
+    const char *text = key + strlen(key) + 1;
     size_t size = strlen(text);
     if (size >= 2 && (*text == '\'' || *text == '"') && text[size - 1] == *text)
         return tw_text_of_size(text + 1, size - 2);
-    return tw_value_for_entry(program, entry, tw_spell(program, text), text);
+    return tw_value_for_entry(program, tw_find_entry(program, key), tw_spell(program, text), text);
 }
 
 static bool write_setting(const char *key, const tw_program *program, tw_instance *instance,
@@ -39,7 +40,7 @@ static bool write_setting(const char *key, const tw_program *program, tw_instanc
         tw_consider_entries(&nearest, program);
         print_warning(suggest(&nearest, "").text, "the tree never names '%s'", key);
     }
-    tw_value value = value_of(program, entry, text);
+    tw_value value = setting_value(key, program);
     if (tw_write(instance, entry, value, time))
         return true;
     char fault[1024];

@@ -20,6 +20,18 @@ wchar_t take_character(const char **text, const char *end) {
     return valid ? character : REPLACEMENT_CHARACTER;
 }
 
+char *repair_text(const char *text) {
+    char *repaired = need_memory(calloc(strlen(text) + 1, sizeof u8"\uFFFD"));
+    char *next = repaired;
+    for (const char *end = text + strlen(text); text < end;) {
+        const char *start = text;
+        next = take_character(&text, end) == REPLACEMENT_CHARACTER
+                   ? stpcpy(next, u8"\uFFFD")
+                   : mempcpy(next, start, (size_t)(text - start));
+    }
+    return repaired;
+}
+
 char *format_value(tw_value value) {
     char first[1];
     size_t capacity = tw_format_value(value, first, sizeof first) + 1;

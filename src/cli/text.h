@@ -19,6 +19,9 @@ void put_printable(FILE *out, const char *text);
 /* As one word of a command for Bash, in quotes where it needs them. */
 void put_shell_word(FILE *out, const char *text);
 
+/* A copy in which each byte that is not UTF-8 is REPLACEMENT_CHARACTER. The caller frees it. */
+char *repair_text(const char *text);
+
 /* As the content of an element or an attribute, in ASCII. */
 void put_xml_text(FILE *out, const char *text);
 

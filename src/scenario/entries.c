@@ -2,6 +2,7 @@
 
 #include <tickwood/host.h>
 
+#include "compile/outline.h"
 #include "compile/text.h"
 #include "core/scalar.h"
 #include "scenario/values.h"
@@ -56,8 +57,9 @@ const char *tw_name_of_port(const tw_program *program, tw_node_id node, uint32_t
     const tw_node_info *info = tw_node_at(program, node);
     if (port >= tw_record_of_node(program, node)->port_count)
         return NULL;
-    return port < info->type->port_count ? info->type->ports[port].name
-                                         : info->open_port_names[port - info->type->port_count];
+    const tw_node_type *type = info->type ? info->type : program->outline->descriptors[node];
+    return port < type->port_count ? type->ports[port].name
+                                   : info->open_port_names[port - type->port_count];
 }
 
 tw_entry tw_entry_of_port(const tw_program *program, tw_node_id node, const char *port) {

@@ -28,7 +28,7 @@ tw_leaf_index tw_index_leaves(tw_arena *arena, const tw_program *program) {
     tw_leaf_index index = {.program = program};
     for (tw_node_id node = tw_node_count(program); node--;) {
         const tw_node_info *info = tw_node_at(program, node);
-        if (!tw_is_leaf_kind(info->type->kind))
+        if (!tw_is_leaf_kind(info->kind))
             continue;
         add_match(&index, arena, info->name, node, TW_BY_NAME);
         if (strcmp(info->name, info->type_name) != 0)
@@ -44,7 +44,7 @@ const tw_leaf_match *tw_match_leaves(const tw_leaf_index *index, tw_findings *fi
         return named;
     tw_node_id number = tw_node_number(key->text);
     const tw_node_info *info = tw_node_at(index->program, number);
-    if (info && tw_is_leaf_kind(info->type->kind))
+    if (info && tw_is_leaf_kind(info->kind))
         return new_match(findings->arena, (tw_leaf_match){number, TW_BY_NUMBER, NULL});
 
     tw_find(findings, is_error, key->place, "%s '%s' matches no leaf", subject, key->text);

@@ -1,0 +1,55 @@
+/* One use of `tickwood verify`, as its files share it. */
+#ifndef TW_CLI_VERIFY_JOB_H
+#define TW_CLI_VERIFY_JOB_H
+
+#include "cli/reports/destination.h"
+#include "cli/robot.h"
+#include "cli/settings.h"
+#include "cli/verify_budget.h"
+#include "cli/verify_report.h"
+#include "verify/counterexample.h"
+#include "verify/export.h"
+
+enum { STATUS_VIOLATED = STATUS_TREE_FAILED, STATUS_UNDECIDED = STATUS_RUN_TIME_ERROR };
+
+typedef struct verify_job {
+    const command_line *line;
+    tw_arena arena;
+    tw_findings findings;
+    search_budget search;
+
+    tw_specification specification;
+    tw_scenario *scenario; /* or NULL */
+    setting_list settings;
+    robot_link robot;
+    tw_load_options options;
+    tw_program *program;
+    tw_program *draft; /* NULL, or the program before the contracts added their probes */
+    tw_instance *trial;
+    tw_assumptions assumptions;
+    tw_contracts contracts;
+
+    tw_verifier *verifier;
+    verify_report report;
+    report_destination counterexample;
+    report_destination model;
+    tw_model_format format;
+} verify_job;
+
+/* verify_input.c: reads and checks everything. False after a message. */
+bool read_job(verify_job *job);
+void close_job(verify_job *job);
+
+/* verify_files.c: these return an exit status, after a message. Files are opened before the search,
+ * so that a bad name does not waste it. */
+int open_job_files(verify_job *job);
+int write_counterexample(verify_job *job);
+int write_model(verify_job *job);
+void discard_job_files(verify_job *job);
+
+/* verify_replay.c: runs the scenario as `tickwood run` would. NULL, or how that differs from the
+ * witness. */
+const char *replay_counterexample(verify_job *job, const tw_document *scenario,
+                                  const tw_witness *witness);
+
+#endif

@@ -1,0 +1,202 @@
+/* A violation as a table of ticks. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "cli/text.h"
+#include "cli/verify_report.h"
+#include "compile/registry.h"
+
+enum { MOST_ROWS = 24, MOST_BYSTANDERS = 8, TICK_COLUMN = 10, RESULT_COLUMN = 9 };
+
+typedef struct tick_table {
+    const verify_report *report;
+    const verify_result *result;
+    uint8_t *is_asked;   /* by fact: the violated formula has it */
+    uint8_t *is_subject; /* by node: it has some fact of this node */
+    const char **inputs; /* by entry, as last shown */
+    FILE *cell;          /* what happens in the tick at hand */
+    const char *joint;
+} tick_table;
+
+typedef struct table_row {
+    uint32_t first;
+    uint32_t last;
+    const char *status;
+    const char *story;
+} table_row;
+
+const char *fact_word(tw_fact fact) {
+    static const char *const words[TW_FACT_KINDS] = {
+        [TW_FACT_STARTED] = "started",     [TW_FACT_RUNNING] = "running",
+        [TW_FACT_SUCCEEDED] = "succeeded", [TW_FACT_FAILED] = "failed",
+        [TW_FACT_SKIPPED] = "skipped",     [TW_FACT_ERROR] = "error",
+        [TW_FACT_HALTED] = "halted",       [TW_FACT_HOLDS] = "holds"};
+    return words[tw_kind_of_fact(fact)];
+}
+
+static void mark_atoms(tick_table *table, const tw_formula *formula) {
+    for (uint32_t i = 0; i < formula->facts.count; i++) {
+        tw_fact fact = formula->facts.items[i];
+        table->is_asked[fact] = true;
+        if (tw_kind_of_fact(fact) != TW_FACT_HOLDS)
+            table->is_subject[tw_subject_of(fact)] = true;
+    }
+    for (uint32_t i = 0; i < formula->operand_count; i++)
+        mark_atoms(table, formula->operands[i]);
+}
+
+static FILE *next_item(tick_table *table) {
+    fputs(table->joint, table->cell);
+    table->joint = ", ";
+    return table->cell;
+}
+
+static const char *describe_write(const tick_table *table, tw_write_of write) {
+    return tw_describe_write(table->report->arena, table->report->program, write);
+}
+
+static void tell_changed_inputs(tick_table *table, tw_writes inputs) {
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        const char **shown = &table->inputs[inputs.items[i].entry];
+        const char *text = describe_write(table, inputs.items[i]);
+        if (!*shown || strcmp(*shown, text) != 0)
+            fputs(text, next_item(table));
+        *shown = text;
+    }
+}
+
+static void tell_effects(tick_table *table, tw_writes writes) {
+    for (uint32_t i = 0; i < writes.count; i++)
+        fprintf(table->cell, "%s%s%s", i ? ", " : " (", describe_write(table, writes.items[i]),
+                i + 1 == writes.count ? ")" : "");
+}
+
+static bool is_answer(tw_fact fact) {
+    return tw_kind_of_fact(fact) >= TW_FACT_RUNNING && tw_kind_of_fact(fact) <= TW_FACT_SKIPPED;
+}
+
+static bool is_needed(const tick_table *table, tw_fact fact) {
+    tw_fact_kind kind = tw_kind_of_fact(fact);
+    return table->is_asked[fact] ||
+           ((is_answer(fact) || kind == TW_FACT_HALTED) && table->is_subject[tw_subject_of(fact)]);
+}
+
+/* What a leaf did that the formula does not name. */
+static bool is_bystander(const tick_table *table, tw_fact fact) {
+    return (is_answer(fact) || tw_kind_of_fact(fact) == TW_FACT_HALTED) &&
+           !is_needed(table, fact) &&
+           tw_is_leaf_kind(tw_node_at(table->report->program, tw_subject_of(fact))->kind);
+}
+
+static void tell_fact(tick_table *table, tw_fact fact) {
+    const verify_report *report = table->report;
+    if (tw_kind_of_fact(fact) == TW_FACT_HOLDS)
+        fprintf(next_item(table), "{%s} holds",
+                report->probes->list.items[tw_subject_of(fact)].script);
+    else
+        fprintf(next_item(table), "%s %s", tw_node_at(report->program, tw_subject_of(fact))->name,
+                fact_word(fact));
+}
+
+/* Of many bystanders, the last are the likeliest to matter. */
+static void tell_facts(tick_table *table, const tw_witness_tick *tick) {
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < tick->facts.count; i++)
+        left += is_bystander(table, tick->facts.items[i]);
+    bool skips = false;
+    for (uint32_t i = 0, next_call = 0; i < tick->facts.count; i++) {
+        tw_fact fact = tick->facts.items[i];
+        bool is_call = next_call < tick->call_count && is_answer(fact) &&
+                       tick->calls[next_call].node == tw_subject_of(fact);
+        tw_writes effects = is_call ? tick->calls[next_call++].writes : (tw_writes){0};
+        if (!is_bystander(table, fact) && !is_needed(table, fact))
+            continue;
+        bool skipped_last = skips;
+        skips = is_bystander(table, fact) && left-- > MOST_BYSTANDERS;
+        if (skips && !skipped_last)
+            fputs("...", next_item(table));
+        if (skips)
+            continue;
+        tell_fact(table, fact);
+        tell_effects(table, effects);
+    }
+}
+
+static const char *status_of(const tick_table *table, const tw_witness_tick *tick) {
+    const char *status = "-";
+    for (uint32_t i = 0; i < tick->facts.count; i++) {
+        tw_fact fact = tick->facts.items[i];
+        if (is_answer(fact) && tw_subject_of(fact) == table->result->top)
+            status = tw_status_name((tw_status)tw_kind_of_fact(fact));
+    }
+    return tick->error ? tw_status_name(TW_ERROR) : status;
+}
+
+static table_row row_of(tick_table *table, uint32_t index) {
+    const tw_witness_tick *tick = &table->result->proof.witness.ticks[index];
+    char *story = NULL;
+    size_t size = 0;
+    table->cell = need_memory(open_memstream(&story, &size));
+    table->joint = "";
+    tell_changed_inputs(table, tick->inputs);
+    tell_facts(table, tick);
+    if (tick->error)
+        fprintf(next_item(table), "error: %s", tick->error);
+    fclose(table->cell);
+    table_row row = {index + 1, index + 1, status_of(table, tick),
+                     tw_arena_string(table->report->arena, need_memory(story))};
+    free(story);
+    return row;
+}
+
+static void print_row(FILE *out, tw_arena *arena, const table_row *row) {
+    const char *ticks = row->first == row->last
+                            ? tw_arena_format(arena, "%u", row->first)
+                            : tw_arena_format(arena, "%u-%u", row->first, row->last);
+    fprintf(out, "    %-*s %-*s", TICK_COLUMN, ticks, RESULT_COLUMN, row->status);
+    put_printable(out, *row->story ? row->story : "-");
+    fputc('\n', out);
+}
+
+static void print_loop(FILE *out, const tw_witness *witness) {
+    if (witness->loop + 1 == witness->tick_count)
+        fprintf(out, "    Tick %u repeats for ever.\n", witness->tick_count);
+    else if (witness->loop < witness->tick_count)
+        fprintf(out, "    Ticks %u to %u repeat for ever.\n", witness->loop + 1,
+                witness->tick_count);
+}
+
+void print_witness(FILE *out, const verify_report *report, const verify_result *result) {
+    tw_arena *arena = report->arena;
+    const tw_witness *witness = &result->proof.witness;
+    size_t subjects = (size_t)tw_node_count(report->program) + report->probes->list.count;
+    tick_table table = {
+        .report = report,
+        .result = result,
+        .is_asked = TW_NEW_ARRAY(arena, uint8_t, subjects * TW_FACT_KINDS),
+        .is_subject = TW_NEW_ARRAY(arena, uint8_t, subjects),
+        .inputs = TW_NEW_ARRAY(arena, const char *, tw_entry_count(report->program)),
+    };
+    if (result->formula)
+        mark_atoms(&table, result->proof.culprit ? result->proof.culprit : result->formula);
+
+    table_row *rows = TW_NEW_ARRAY(arena, table_row, witness->tick_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < witness->tick_count; i++) {
+        table_row row = row_of(&table, i);
+        table_row *last = count && i != witness->loop ? &rows[count - 1] : NULL;
+        if (last && strcmp(last->status, row.status) == 0 && strcmp(last->story, row.story) == 0)
+            last->last = row.last;
+        else
+            rows[count++] = row;
+    }
+    fprintf(out, "    %-*s %-*s%s\n", TICK_COLUMN, "tick", RESULT_COLUMN, "result", "what happens");
+    for (uint32_t i = 0; i < count; i++) {
+        if (i < MOST_ROWS / 2 || count - i <= MOST_ROWS / 2)
+            print_row(out, arena, &rows[i]);
+        else if (i == MOST_ROWS / 2)
+            fputs("    ...\n", out);
+    }
+    print_loop(out, witness);
+}

@@ -1,0 +1,138 @@
+#include "verify/properties.h"
+
+#include <string.h>
+
+#include "scenario/forms.h"
+#include "scenario/values.h"
+
+enum { PROPERTIES, MOCKS, BLACKBOARD, PERIOD, ONCE, RANGES, FAIRNESS, ASSUME, CONTRACTS, KEYS };
+static const tw_yaml_form file_form = {
+    "a properties file",
+    (const char *const[]){"properties", "mocks", "blackboard", "period_ms", "once", "ranges",
+                          "fairness", "assume", "contracts", NULL}};
+
+enum { LTL, CTL, CHECK, PROPERTY_KEYS };
+static const tw_yaml_form property_form = {"a property",
+                                           (const char *const[]){"ltl", "ctl", "check", NULL}};
+
+static const struct {
+    const char *check;
+    tw_property property;
+} basics[] = {{"errors", {"no run-time error", TW_PROPERTY_NO_ERROR, NULL}},
+              {"progress", {"no deadlock or livelock", TW_PROPERTY_PROGRESS, NULL}}};
+
+bool tw_expect_text(tw_findings *findings, const tw_yaml *node, const char *subject) {
+    bool is_text =
+        tw_yaml_is_scalar(node) && !tw_yaml_is_null(node) && strlen(node->text) == node->size;
+    if (!is_text)
+        tw_yaml_refuse(findings, node, subject, "a text");
+    if (node->kind == TW_YAML_MAPPING)
+        tw_suggest(findings, "if it starts with a brace, put it in quotes");
+    return is_text;
+}
+
+bool tw_read_flag(tw_findings *findings, const tw_yaml *node, const char *subject) {
+    tw_value flag = node ? tw_yaml_spelled(node) : tw_bool(false);
+    if (flag.type != TW_BOOL)
+        tw_yaml_refuse_scalar(findings, node, subject, "true or false");
+    return flag.type == TW_BOOL && flag.as.integer;
+}
+
+static void add_property(tw_specification *specification, tw_property property) {
+    (void)TW_PUSH(specification->findings->arena, specification->properties, property);
+}
+
+static tw_formula *parse(tw_specification *specification, tw_property_kind kind, const char *text,
+                         tw_place place) {
+    return tw_parse_formula(specification->findings, text, place,
+                            kind == TW_PROPERTY_CTL ? TW_LOGIC_CTL : TW_LOGIC_LTL,
+                            &specification->probes);
+}
+
+static tw_document *new_document(tw_specification *specification, const char *name) {
+    tw_document *document = TW_NEW(specification->findings->arena, tw_document);
+    *document = (tw_document){.name = name, .order = ++specification->document_count};
+    return document;
+}
+
+void tw_add_formula(tw_specification *specification, tw_property_kind kind, const char *origin,
+                    const char *text) {
+    tw_document *document = new_document(specification, origin);
+    document->text = text;
+    document->size = strlen(text);
+    add_property(
+        specification,
+        (tw_property){text, kind, parse(specification, kind, text, tw_start_of(document))});
+}
+
+void tw_add_basic_properties(tw_specification *specification) {
+    for (size_t i = 0; i < TW_COUNT(basics); i++)
+        add_property(specification, basics[i].property);
+}
+
+/* NULL after a finding. */
+static tw_formula *read_formula(tw_specification *specification, tw_property_kind kind,
+                                const tw_yaml *node) {
+    if (!tw_expect_text(specification->findings, node, "a formula"))
+        return NULL;
+    tw_place place = node->place;
+    if (strchr("'\"", place.document->text[place.offset]))
+        place = tw_advance(place, place.offset + 1);
+    return parse(specification, kind, node->text, place);
+}
+
+static void read_check(tw_specification *specification, const char *name, const tw_yaml *check) {
+    for (size_t i = 0; tw_yaml_is_scalar(check) && i < TW_COUNT(basics); i++) {
+        if (strcmp(check->text, basics[i].check) == 0) {
+            add_property(specification, (tw_property){name, basics[i].property.kind, NULL});
+            return;
+        }
+    }
+    tw_yaml_refuse(specification->findings, check, "'check'", "errors or progress");
+}
+
+static void read_property(tw_specification *specification, const tw_yaml *name) {
+    tw_findings *findings = specification->findings;
+    const tw_yaml *given = name->next;
+    const tw_yaml *values[PROPERTY_KEYS] = {0};
+    if (given->kind != TW_YAML_MAPPING) {
+        values[LTL] = given;
+    } else if (!tw_yaml_read_form(findings, given, &property_form, values)) {
+        if (given->first && tw_yaml_is_null(given->first->next))
+            tw_suggest(findings, "if this is a formula, put it in quotes");
+        return;
+    }
+    tw_property_kind kind = values[CTL] ? TW_PROPERTY_CTL : TW_PROPERTY_LTL;
+    if (!!values[LTL] + !!values[CTL] + !!values[CHECK] != 1)
+        tw_find(findings, true, given->place, "a property needs one of 'ltl', 'ctl' and 'check'");
+    else if (values[CHECK])
+        read_check(specification, name->text, values[CHECK]);
+    else
+        add_property(specification,
+                     (tw_property){name->text, kind,
+                                   read_formula(specification, kind,
+                                                values[CTL] ? values[CTL] : values[LTL])});
+}
+
+void tw_read_properties(tw_specification *specification, const char *path) {
+    tw_findings *findings = specification->findings;
+    const tw_yaml *root = tw_read_yaml(findings, new_document(specification, path));
+    const tw_yaml *values[KEYS] = {0};
+    if (root)
+        tw_yaml_read_form(findings, root, &file_form, values);
+    tw_read_period(&specification->world, findings, values[PERIOD]);
+    tw_read_blackboard(&specification->world, findings, values[BLACKBOARD]);
+    tw_read_mocks(&specification->world, findings, values[MOCKS]);
+    specification->once |= tw_read_flag(findings, values[ONCE], "'once'");
+    specification->ranges = values[RANGES];
+    specification->fairness = values[FAIRNESS];
+    specification->contracts = values[CONTRACTS];
+    for (const tw_yaml *name =
+             tw_yaml_first_in(findings, values[PROPERTIES], TW_YAML_MAPPING, "'properties'");
+         name; name = tw_yaml_next_key(name))
+        read_property(specification, name);
+    for (const tw_yaml *item = tw_first_listed(values[ASSUME]); item;
+         item = tw_next_listed(values[ASSUME], item))
+        (void)TW_PUSH(findings->arena, specification->assumed,
+                      read_formula(specification, TW_PROPERTY_LTL, item));
+}

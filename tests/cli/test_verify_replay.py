@@ -1,0 +1,133 @@
+"""A counterexample is a scenario in which `tickwood run` does what the report says."""
+
+import json
+import os
+import random
+
+from harness import BAD_INPUT, PATIENCE, PLUGIN, RUN_TIME_ERROR, column
+from verifying import PROVED, VIOLATED, VerifyTest, with_subtree
+
+WRITE = ("--counterexample", "bad.yaml")
+CASES = int(os.environ.get("TICKWOOD_REPLAY_CASES", "25"))
+CONTROLS = ["Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "SequenceWithMemory"]
+CONTROLS += ["ParallelAll", "RoundRobin", "PipelineSequence"]
+DECORATORS = ["Inverter", "ForceSuccess", "KeepRunningUntilFailure", 'Timeout msec="20"']
+DECORATORS += ['Delay delay_msec="20"', 'RetryUntilSuccessful num_attempts="2"', "RunOnce"]
+LEAVES = ["<A/>", "<A/>", '<A name="B"/>', "<B/>", '<Condition ID="C"/>', '<Look at="{seen}"/>']
+LEAVES += ['<ScriptCondition code="speed > 0.5"/>', "<ScriptCondition code=\"mode == 'on'\"/>"]
+LEAVES += ['<ScriptCondition code="seen &lt; 3"/>', '<Sleep msec="10"/>', '<A _skipIf="idle"/>']
+SHAPES = ["G !{}", "G({} -> X {})", "F {}", "G({} -> F {})", "F G {}", "{} U {}", "G !({} && X {})"]
+
+
+def random_node(dice, depth):
+    if depth == 0 or dice.random() < 0.2:
+        return dice.choice(LEAVES)
+    tag, count = dice.choice([(dice.choice(DECORATORS), 1), (dice.choice(CONTROLS), 3)])
+    children = "".join(random_node(dice, depth - 1) for _ in range(count))
+    return f"<{tag}>{children}</{tag.split()[0]}>"
+
+
+def random_formula(dice):
+    kinds = ["succeeded", "failed", "running", "halted"]
+    atoms = [f"{kind}({name})" for kind in kinds for name in ("A", "B", "#0")] + ["{speed > 2}"]
+    return dice.choice(SHAPES).format(dice.choice(atoms), dice.choice(atoms))
+
+
+def calls_in(tick):
+    """As a trace lists them. The leaves that are not built in have short names."""
+    words = {"running": "RUNNING", "succeeded": "SUCCESS", "failed": "FAILURE", "halted": "halt"}
+    return [
+        f"{fact['name']}:{words[fact['fact']]}"
+        for fact in tick["facts"]
+        if len(fact["name"]) < 5 and fact["fact"] in words
+    ]
+
+
+class Replay(VerifyTest):
+    def assert_replays(self, report):
+        self.assertEqual([text for text in report["warnings"] if "counterexample" in text], [])
+        found = report["properties"][0]
+        ticks = found["ticks"] + (found["ticks"][found["loop"] - 1 :] if found["loop"] else [])
+        errors = [i for i, tick in enumerate(ticks) if tick["error"]]
+        ticks = ticks[: errors[0] + 1] if errors else ticks
+        trace = self.replay(RUN_TIME_ERROR if errors else 0)
+        self.assertEqual(column(trace, "calls"), [calls_in(tick) for tick in ticks])
+        return trace
+
+    def violate(self, body, formula, *arguments, **options):
+        return self.report(body, "--ltl", formula, *WRITE, *arguments, status=VIOLATED, **options)
+
+    def test_random_trees_and_formulas(self):
+        violations = 0
+        for seed in range(CASES):
+            dice = random.Random(seed)
+            rest = '<B/><A/><ScriptCondition code="speed > 0"/>'
+            body = f"<Fallback>{random_node(dice, 3)}{rest}</Fallback>"
+            arguments = [*self.verify_arguments(body), "--ltl", random_formula(dice), "--json"]
+            with self.subTest(seed=seed, body=body, arguments=arguments):
+                process = self.start(*arguments, *WRITE)
+                output, errors = process.communicate(timeout=PATIENCE)
+                self.assertIn(process.returncode, (PROVED, VIOLATED), output + errors)
+                if process.returncode == VIOLATED:
+                    violations += 1
+                    self.assert_replays(json.loads(output))
+        self.assertGreater(violations, CASES / 2)
+
+    def test_namesakes_differ_and_idle_leaves_are_mocked(self):
+        body = "<Sequence><Go/><Go/><Idle/></Sequence>"
+        trace = self.assert_replays(self.violate(body, "G !(succeeded(Go) && failed(Go))"))
+        self.assertEqual(trace[0]["calls"], ["Go:SUCCESS", "Go:FAILURE"])
+
+    def test_a_leaf_that_shares_its_name_with_a_built_in_one(self):
+        body = '<Sequence><AlwaysSuccess name="Check"/><Go name="Check"/></Sequence>'
+        self.assertEqual(self.violate(body, "G !failed(Check)")["warnings"], [])
+        self.assertEqual(self.replay()[0]["calls"], ["Check:FAILURE"])
+
+    def test_outputs_in_a_subtree(self):
+        part = '<Sequence><Look at="{x}"/><ScriptCondition name="Seven" code="x == 7"/></Sequence>'
+        report = self.violate(
+            with_subtree('<SubTree name="Outer" ID="Part"/>', part), "G !succeeded(Seven)"
+        )
+        self.assertEqual(self.assert_replays(report)[-1]["status"], "SUCCESS")
+
+    def test_text_stays_text(self):
+        body = '<ScriptCondition name="Strange" code="mode == \'no: #1\'"/>'
+        trace = self.assert_replays(self.violate(body, "G !succeeded(Strange)"))
+        self.assertEqual(trace[-1]["blackboard"], {"mode": "no: #1"})
+
+    def test_a_loop_is_played_twice(self):
+        report = self.violate("<Go/>", "F(running(Go) && X running(Go)) || F G !running(Go)")
+        self.assert_replays(report)
+        self.assertIn("They are played twice", (self.folder / "bad.yaml").read_text())
+
+    def test_the_period_first_values_and_once_are_kept(self):
+        body = '<Sequence><Sleep msec="100"/><ScriptCondition code="x == 4"/><Go/></Sequence>'
+        self.violate(
+            body, "G F running(Sleep) || G !succeeded(Go)", "--once", "--period=50", "--set=x=4"
+        )
+        self.assertEqual(column(self.replay(), "status"), ["RUNNING", "RUNNING", "SUCCESS"])
+
+    def test_a_plugins_leaf_is_mocked(self):
+        self.assertEqual(
+            self.violate("<Work/>", "G !failed(Work)", "--plugin", PLUGIN)["warnings"], []
+        )
+        self.assertEqual(self.replay()[0]["calls"], ["Work:FAILURE"])
+
+    def test_an_unknown_control_is_named(self):
+        report = self.violate("<Odd><Go/></Odd>", "G !failed(Go)")
+        self.assertRegex(report["warnings"][0], "does not replay: .*'Odd'")
+        self.assertIn("does not replay", (self.folder / "bad.yaml").read_text())
+
+    def test_no_file_without_a_run_that_shows_it(self):
+        self.verify("<Go/>", "--ltl", "G !halted(Go)", *WRITE)
+        report = self.report("<Go/>", "--ctl", "EF halted(Go)", *WRITE, status=VIOLATED)
+        self.assertIn("no counterexample was written", report["warnings"][0])
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["tree.xml"])
+
+    def test_it_replaces_only_an_earlier_counterexample(self):
+        self.write("bad.yaml", "ticks: 3\n")
+        self.verify("<Go/>", "--ltl", "G !failed(Go)", *WRITE, status=BAD_INPUT)
+        self.assertEqual((self.folder / "bad.yaml").read_text(), "ticks: 3\n")
+        self.violate("<Go/>", "G !failed(Go)", "--overwrite")
+        self.violate("<Go/>", "G !running(Go)")
+        self.assertEqual(self.replay()[0]["calls"], ["Go:RUNNING"])
