@@ -11,7 +11,7 @@ static const char *const kind_words[TW_FACT_KINDS] = {
 static const char *key_of(const tw_model *model, tw_facts facts) {
     tw_phrase key = {.arena = model->arena, .limit = SIZE_MAX};
     for (uint32_t i = 0; i < facts.count; i++)
-        tw_say(&key, "%x ", facts.items[i]);
+        tw_phrase_add(&key, "%x ", facts.items[i]);
     return tw_phrase_text(&key);
 }
 
@@ -26,8 +26,8 @@ static void add_signal(tw_model *model, tw_facts facts, const char *prefix, cons
         return;
     tw_signal *signal = TW_NEW(model->arena, tw_signal);
     *place = signal;
-    *signal = (tw_signal){.name = tw_new_identifier(model, prefix, name),
-                          .meaning = tw_comment_text(model->arena, meaning, strlen(meaning)),
+    *signal = (tw_signal){.name = tw_model_identifier(model, prefix, name),
+                          .meaning = tw_model_comment(model->arena, meaning, strlen(meaning)),
                           .facts = facts,
                           .index = model->signals.count};
     (void)TW_PUSH(model->arena, model->signals, signal);

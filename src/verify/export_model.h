@@ -35,10 +35,10 @@ typedef struct tw_model {
 const tw_signal *tw_signal_of(const tw_model *model, tw_facts facts);
 
 /* `prefix`, and the ASCII letters and digits of `text`; never the same twice. */
-const char *tw_new_identifier(tw_model *model, const char *prefix, const char *text);
+const char *tw_model_identifier(tw_model *model, const char *prefix, const char *text);
 
 /* One line of valid UTF-8 that neither opens nor closes a comment. */
-const char *tw_comment_text(tw_arena *arena, const char *text, size_t size);
+const char *tw_model_comment(tw_arena *arena, const char *text, size_t size);
 const char *tw_model_title(const tw_model *model);
 /* The claim's name and formula, fit for a comment. */
 const char *tw_claim_title(const tw_model *model, const tw_claim *claim);
@@ -62,7 +62,7 @@ typedef struct tw_phrase {
     TW_VECTOR(char) bytes;
 } tw_phrase;
 
-void tw_say(tw_phrase *phrase, const char *format, ...) TW_PRINTF(2, 3);
+void tw_phrase_add(tw_phrase *phrase, const char *format, ...) TW_PRINTF(2, 3);
 const char *tw_phrase_text(const tw_phrase *phrase);
 
 static inline bool tw_is_too_long(const tw_phrase *phrase) {

@@ -49,7 +49,7 @@ static uint32_t ticks_ahead(const tw_model *model, const tw_formula *formula) {
 static void say_signal(claim_writer *claim, uint32_t signal, uint32_t lag) {
     if (claim->is_kept && lag > claim->writer->lags[signal])
         claim->writer->lags[signal] = lag;
-    tw_say(&claim->phrase, "%s", name_at(claim->writer, signal, lag));
+    tw_phrase_add(&claim->phrase, "%s", name_at(claim->writer, signal, lag));
 }
 
 static void say_facts(claim_writer *claim, tw_facts facts, uint32_t lag) {
@@ -62,10 +62,10 @@ static void say_window(claim_writer *claim, const tw_formula *formula, uint32_t 
     uint32_t last = (uint32_t)tw_ticks_within(claim->writer->model, formula);
     const char *joint = formula->op == TW_ALWAYS ? " && " : " || ";
     for (uint32_t ahead = 0; ahead <= last; ahead++) {
-        tw_say(&claim->phrase, "%s", ahead ? joint : "(");
+        tw_phrase_add(&claim->phrase, "%s", ahead ? joint : "(");
         say_formula(claim, formula->operands[0], lag - ahead);
     }
-    tw_say(&claim->phrase, ")");
+    tw_phrase_add(&claim->phrase, ")");
 }
 
 static void say_formula(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
@@ -82,12 +82,12 @@ static void say_formula(claim_writer *claim, const tw_formula *formula, uint32_t
     else if (tw_is_bounded(formula))
         say_window(claim, formula, lag);
     else {
-        tw_say(&claim->phrase, "(%s", formula->operand_count < 2 ? signs[formula->op] : "");
+        tw_phrase_add(&claim->phrase, "(%s", formula->operand_count < 2 ? signs[formula->op] : "");
         for (uint32_t i = 0; i < formula->operand_count; i++) {
-            tw_say(&claim->phrase, "%s", i ? signs[formula->op] : "");
+            tw_phrase_add(&claim->phrase, "%s", i ? signs[formula->op] : "");
             say_formula(claim, formula->operands[i], lag);
         }
-        tw_say(&claim->phrase, ")");
+        tw_phrase_add(&claim->phrase, ")");
     }
 }
 
@@ -96,24 +96,24 @@ static void say_claim(claim_writer *claim, const tw_formula *formula, uint32_t l
     const tw_premises *premises = &model->premises;
     tw_phrase *phrase = &claim->phrase;
     for (uint32_t i = 0; i < premises->fairness_count; i++) {
-        tw_say(phrase, "(([] <> ");
+        tw_phrase_add(phrase, "(([] <> ");
         say_facts(claim, premises->fairness[i].trigger, 0);
-        tw_say(phrase, ") && (<> [] ! ");
+        tw_phrase_add(phrase, ") && (<> [] ! ");
         say_facts(claim, premises->fairness[i].response, 0);
-        tw_say(phrase, ")) || ");
+        tw_phrase_add(phrase, ")) || ");
     }
-    tw_say(phrase, "((! ");
+    tw_phrase_add(phrase, "((! ");
     say_signal(claim, model->signals.count, lag);
-    tw_say(phrase, ") U (");
+    tw_phrase_add(phrase, ") U (");
     say_signal(claim, model->signals.count, lag);
-    tw_say(phrase, " && (");
+    tw_phrase_add(phrase, " && (");
     for (uint32_t i = 0; i < premises->assumed_count; i++) {
-        tw_say(phrase, "(! ");
+        tw_phrase_add(phrase, "(! ");
         say_formula(claim, premises->assumed[i], lag);
-        tw_say(phrase, ") || ");
+        tw_phrase_add(phrase, ") || ");
     }
     say_formula(claim, formula, lag);
-    tw_say(phrase, ")))");
+    tw_phrase_add(phrase, ")))");
 }
 
 /* NULL after a warning. */
@@ -256,5 +256,5 @@ void tw_write_promela(tw_model *model) {
         if (claims[i])
             fprintf(model->stream, "\n/* %s */\nltl %s { %s }\n",
                     tw_claim_title(model, &model->claims[i]),
-                    tw_new_identifier(model, "claim", model->claims[i].name), claims[i]);
+                    tw_model_identifier(model, "claim", model->claims[i].name), claims[i]);
 }

@@ -30,7 +30,7 @@ static void say_formula(const tw_model *model, tw_phrase *phrase, const tw_formu
 /* Returns what follows the next operand's place, or NULL at the end. */
 static const char *say_up_to_operand(tw_phrase *phrase, const char *pattern) {
     size_t size = strcspn(pattern, "%");
-    tw_say(phrase, "%.*s", (int)size, pattern);
+    tw_phrase_add(phrase, "%.*s", (int)size, pattern);
     return pattern[size] ? pattern + size + 1 : NULL;
 }
 
@@ -39,30 +39,30 @@ static void say_window(const tw_model *model, tw_phrase *phrase, const tw_formul
     const char *next = spellings[TW_NEXT].by_quantifier[formula->quantifier];
     int64_t open = 0;
     for (; open < tw_ticks_within(model, formula) && !tw_is_too_long(phrase); open++) {
-        tw_say(phrase, "(");
+        tw_phrase_add(phrase, "(");
         say_formula(model, phrase, formula->operands[0]);
-        tw_say(phrase, formula->op == TW_ALWAYS ? " & " : " | ");
+        tw_phrase_add(phrase, formula->op == TW_ALWAYS ? " & " : " | ");
         say_up_to_operand(phrase, next);
     }
     say_formula(model, phrase, formula->operands[0]);
     for (; open; open--)
-        tw_say(phrase, "%s)", strchr(next, '%') + 1);
+        tw_phrase_add(phrase, "%s)", strchr(next, '%') + 1);
 }
 
 static void say_list(const tw_model *model, tw_phrase *phrase, const tw_formula *formula) {
     const char *joint = formula->op == TW_AND ? " & " : " | ";
     for (uint32_t i = 0; i < formula->operand_count; i++) {
-        tw_say(phrase, "%s", i ? joint : "(");
+        tw_phrase_add(phrase, "%s", i ? joint : "(");
         say_formula(model, phrase, formula->operands[i]);
     }
-    tw_say(phrase, ")");
+    tw_phrase_add(phrase, ")");
 }
 
 static void say_formula(const tw_model *model, tw_phrase *phrase, const tw_formula *formula) {
     if (tw_is_too_long(phrase))
         return;
     if (formula->op == TW_ATOM)
-        tw_say(phrase, "%s", tw_signal_of(model, formula->facts)->name);
+        tw_phrase_add(phrase, "%s", tw_signal_of(model, formula->facts)->name);
     else if (formula->op == TW_AND || formula->op == TW_OR)
         say_list(model, phrase, formula);
     else if (tw_is_bounded(formula))
@@ -81,19 +81,19 @@ static void put_claim(tw_model *model, const tw_claim *claim) {
         return;
     }
     tw_phrase phrase = {.arena = model->arena, .limit = LONGEST_CLAIM};
-    tw_say(&phrase, is_ctl ? "A [ !tick U (tick & " : "(!tick) U (tick & (");
+    tw_phrase_add(&phrase, is_ctl ? "A [ !tick U (tick & " : "(!tick) U (tick & (");
     for (uint32_t i = 0; !is_ctl && i < model->premises.assumed_count; i++) {
-        tw_say(&phrase, "!");
+        tw_phrase_add(&phrase, "!");
         say_formula(model, &phrase, model->premises.assumed[i]);
-        tw_say(&phrase, " | ");
+        tw_phrase_add(&phrase, " | ");
     }
     say_formula(model, &phrase, claim->formula);
-    tw_say(&phrase, is_ctl ? ") ]" : "))");
+    tw_phrase_add(&phrase, is_ctl ? ") ]" : "))");
     if (tw_is_too_long(&phrase))
         tw_leave_out(model, claim, "with its premises and bounds spelt out, it is too long");
     else
         fprintf(model->stream, "\n-- %s\n%s NAME %s := %s\n", tw_claim_title(model, claim),
-                is_ctl ? "CTLSPEC" : "LTLSPEC", tw_new_identifier(model, "claim", claim->name),
+                is_ctl ? "CTLSPEC" : "LTLSPEC", tw_model_identifier(model, "claim", claim->name),
                 tw_phrase_text(&phrase));
 }
 

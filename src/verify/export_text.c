@@ -12,7 +12,7 @@ static void append(tw_phrase *phrase, const char *text, size_t size) {
         (void)TW_PUSH(phrase->arena, phrase->bytes, text[i]);
 }
 
-void tw_say(tw_phrase *phrase, const char *format, ...) {
+void tw_phrase_add(tw_phrase *phrase, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *text = tw_arena_vformat(phrase->arena, format, arguments);
@@ -28,19 +28,19 @@ const char *tw_phrase_text(const tw_phrase *phrase) {
 
 static const char *stem_of(tw_arena *arena, const char *prefix, const char *text) {
     tw_phrase stem = {.arena = arena, .limit = LONGEST_STEM};
-    tw_say(&stem, "%s", prefix);
+    tw_phrase_add(&stem, "%s", prefix);
     bool after_gap = true;
     for (; *text && !tw_is_too_long(&stem); text++) {
         bool is_kept =
             tw_is_digit(*text) || (tw_is_letter(*text) && *text != '_' && !(*text & 0x80));
         if (is_kept)
-            tw_say(&stem, "%s%c", after_gap ? "_" : "", *text);
+            tw_phrase_add(&stem, "%s%c", after_gap ? "_" : "", *text);
         after_gap = !is_kept;
     }
     return tw_phrase_text(&stem);
 }
 
-const char *tw_new_identifier(tw_model *model, const char *prefix, const char *text) {
+const char *tw_model_identifier(tw_model *model, const char *prefix, const char *text) {
     const char *stem = stem_of(model->arena, prefix, text);
     void **place = tw_map_place(&model->identifiers, model->arena, 0, stem);
     if (!*place)
@@ -56,7 +56,7 @@ static bool is_printable(uint32_t code) {
     return code >= ' ' && (code < 0x7F || code >= 0xA0) && code != 0xFFFE && code != 0xFFFF;
 }
 
-const char *tw_comment_text(tw_arena *arena, const char *text, size_t size) {
+const char *tw_model_comment(tw_arena *arena, const char *text, size_t size) {
     tw_phrase line = {.arena = arena, .limit = SIZE_MAX};
     size_t at = 0;
     for (uint32_t previous = 0; at < size && at < LONGEST_COMMENT;) {
@@ -71,14 +71,14 @@ const char *tw_comment_text(tw_arena *arena, const char *text, size_t size) {
         previous = code;
         at += length ? length : 1;
     }
-    tw_say(&line, "%s", at < size ? "..." : "");
+    tw_phrase_add(&line, "%s", at < size ? "..." : "");
     return tw_phrase_text(&line);
 }
 
 const char *tw_model_title(const tw_model *model) {
     const char *name = tw_tree_name(model->graph->program);
     return tw_arena_format(model->arena, "Every run of the tree '%s', as Tickwood explored it.",
-                           tw_comment_text(model->arena, name, strlen(name)));
+                           tw_model_comment(model->arena, name, strlen(name)));
 }
 
 const char *tw_claim_title(const tw_model *model, const tw_claim *claim) {
@@ -86,7 +86,7 @@ const char *tw_claim_title(const tw_model *model, const tw_claim *claim) {
     const char *title = tw_arena_text(model->arena, formula->text, formula->text_size);
     if (strcmp(title, claim->name) != 0)
         title = tw_arena_format(model->arena, "%s: %s", claim->name, title);
-    return tw_comment_text(model->arena, title, strlen(title));
+    return tw_model_comment(model->arena, title, strlen(title));
 }
 
 void tw_leave_out(tw_model *model, const tw_claim *claim, const char *why) {
