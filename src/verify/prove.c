@@ -180,7 +180,7 @@ static finding search_through(tw_prover *prover, tw_side side, question asked) {
     bool may_loosen = side == TW_MORE_RUNS && is_about_every_run(prover, asked);
     while (wants_more_states(&found)) {
         /* Most properties do not depend on how long a long timer takes. */
-        if (may_loosen && tw_has_long_timers(s->space) && s->stage > FIRST_STAGE) {
+        if (may_loosen && tw_has_long_timers(s->space)) {
             may_loosen = false;
             finding loose = search_through(prover, TW_LOOSE_TIMERS, asked);
             if (loose.ruling.verdict == TW_PROVED)

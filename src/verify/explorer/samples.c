@@ -138,6 +138,23 @@ static void add_free_values(sampler *s, bool may_be_text) {
         add(s, tw_real(NAN));
 }
 
+static void add_scalars(sampler *s, const tw_domain *domain, tw_side side) {
+    const tw_value_class *values = s->values;
+    if (domain && tw_is_countable(domain) && values->traits & (TW_TANGLED | TW_CHANGE_IS_SEEN)) {
+        for (int64_t i = 0; i <= (int64_t)(domain->high - domain->low); i++)
+            add_number(s, ceil(domain->low) + (double)i);
+    } else if (domain ? values->traits & TW_HOLDS_BOOL : is_flag(values)) {
+        for (int truth = 1; truth >= 0; truth--)
+            if (is_allowed(s, truth))
+                add(s, tw_bool(truth));
+    } else {
+        add_free_values(s, !domain);
+        if (side == TW_FEWER_RUNS && values->traits & TW_TANGLED &&
+            !(values->traits & TW_HOLDS_TEXT))
+            add_trials(s);
+    }
+}
+
 tw_samples tw_sample(tw_arena *arena, const tw_value_class *values, const tw_domain *domain,
                      tw_side side) {
     sampler s = {arena, values, domain ? domain->low : -INFINITY, domain ? domain->high : INFINITY,
@@ -148,19 +165,7 @@ tw_samples tw_sample(tw_arena *arena, const tw_value_class *values, const tw_dom
         return s.samples;
     s.outcome = TW_NEW_ARRAY(arena, char, values->thresholds.count + 1);
     s.limits = TW_NEW_ARRAY(arena, double, values->thresholds.count);
-    if (domain && tw_is_countable(domain) && values->traits & (TW_TANGLED | TW_CHANGE_IS_SEEN)) {
-        for (int64_t i = 0; i <= (int64_t)(domain->high - domain->low); i++)
-            add_number(&s, ceil(domain->low) + (double)i);
-    } else if (domain ? values->traits & TW_HOLDS_BOOL : is_flag(values)) {
-        for (int truth = 1; truth >= 0; truth--)
-            if (is_allowed(&s, truth))
-                add(&s, tw_bool(truth));
-    } else {
-        add_free_values(&s, !domain);
-        bool is_tried = side == TW_FEWER_RUNS ? values->traits & TW_TANGLED : 0;
-        if (is_tried && !(values->traits & TW_HOLDS_TEXT))
-            add_trials(&s);
-    }
+    add_scalars(&s, domain, side);
     for (uint32_t i = 0; values->traits & TW_HOLDS_LIST && i < s.samples.list.count; i++) {
         tw_value *sample = &s.samples.list.items[i];
         *sample = tw_list(tw_arena_copy(arena, sample, 1, sizeof *sample), 1);
