@@ -22,6 +22,7 @@ typedef struct verify_report {
     TW_VECTOR(verify_result) results;
     tw_sentences warnings;      /* about no one property */
     const char *counterexample; /* the file that was written, or NULL */
+    tw_map told;                /* the assumptions that were printed, each with its number */
 } verify_report;
 
 const char *verdict_name(tw_judgement verdict);
@@ -29,7 +30,7 @@ const char *verdict_name(tw_judgement verdict);
 tw_judgement overall_verdict(const verify_report *report);
 
 /* verify_text.c: prints the latest result, so that a long search shows each as it comes. */
-void print_latest_result(FILE *out, const verify_report *report);
+void print_latest_result(FILE *out, verify_report *report);
 void print_summary(FILE *out, const verify_report *report);
 
 /* verify_ticks.c */

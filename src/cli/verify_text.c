@@ -48,24 +48,49 @@ static void print_sentences(FILE *out, const char *label, const tw_sentences *se
         print_line(out, label, sentences->list.items[i]);
 }
 
-static bool are_the_same(const tw_sentences *a, const tw_sentences *b) {
-    bool same = a->list.count == b->list.count;
-    for (uint32_t i = 0; same && i < a->list.count; i++)
-        same = strcmp(a->list.items[i], b->list.items[i]) == 0;
-    return same;
-}
-
-static void print_assumptions(FILE *out, const verify_report *report, const verify_result *result) {
-    const tw_sentences *assumptions = &result->proof.assumptions;
-    if (report->results.count > 1 && are_the_same(assumptions, &result[-1].proof.assumptions)) {
-        fputs("  assuming the same\n", out);
-        return;
+/* "1-3, 5", of the numbers that are marked. */
+static void print_numbers(FILE *out, const bool *marked, uint32_t count) {
+    const char *joint = " ";
+    for (uint32_t first = 1; first <= count; first++) {
+        if (!marked[first] || marked[first - 1])
+            continue;
+        uint32_t last = first;
+        while (last < count && marked[last + 1])
+            last++;
+        fprintf(out, "%s%u", joint, first);
+        if (last > first)
+            fprintf(out, "-%u", last);
+        joint = ", ";
     }
-    fputs("  assuming:\n", out);
-    print_sentences(out, "    - ", assumptions);
 }
 
-void print_latest_result(FILE *out, const verify_report *report) {
+/* Properties share most assumptions, so each is spelled out once, and then goes by its number. */
+static void print_assumptions(FILE *out, verify_report *report, const tw_sentences *assumptions) {
+    uint32_t earlier = (uint32_t)report->told.count;
+    bool *is_repeated = TW_NEW_ARRAY(report->arena, bool, earlier + 1);
+    uint32_t repeats = 0;
+    for (uint32_t i = 0; i < assumptions->list.count; i++) {
+        const uint32_t *number = tw_map_get(&report->told, 0, assumptions->list.items[i]);
+        is_repeated[number ? *number : 0] = number != NULL;
+        repeats += number != NULL;
+    }
+    fputs("  assuming", out);
+    print_numbers(out, is_repeated, earlier);
+    if (repeats < assumptions->list.count)
+        fputs(repeats ? ", and:" : ":", out);
+    fputc('\n', out);
+    for (uint32_t i = 0; i < assumptions->list.count; i++) {
+        void **told = tw_map_place(&report->told, report->arena, 0, assumptions->list.items[i]);
+        uint32_t number = (uint32_t)report->told.count;
+        if (*told)
+            continue;
+        *told = tw_arena_copy(report->arena, &number, 1, sizeof number);
+        fprintf(out, "%5u. ", number);
+        print_line(out, "", assumptions->list.items[i]);
+    }
+}
+
+void print_latest_result(FILE *out, verify_report *report) {
     tw_arena *arena = report->arena;
     const verify_result *result = &report->results.items[report->results.count - 1];
     const tw_proof *proof = &result->proof;
@@ -82,7 +107,7 @@ void print_latest_result(FILE *out, const verify_report *report) {
     print_sentences(out, "  warning: ", &proof->warnings);
     if (proof->verdict == TW_VIOLATED && proof->witness.tick_count)
         print_witness(out, report, result);
-    print_assumptions(out, report, result);
+    print_assumptions(out, report, &proof->assumptions);
     fputc('\n', out);
 }
 

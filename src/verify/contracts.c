@@ -116,9 +116,9 @@ static void add_contract(contract_reader *reader, const tw_yaml *key, const cont
         if (terms->allows[status])
             answers[contract.rule.answer_count++] =
                 (tw_allowed_answer){status, terms->effects[status]};
-    contract.terms = tw_arena_format(arena, "it gives only %s, and %sraises no error",
-                                     tw_describe_answers(arena, reader->program, &contract.rule),
-                                     terms->finishes ? "finishes, and " : "");
+    contract.terms = tw_arena_format(arena, "it raises no error, %sand gives only %s",
+                                     terms->finishes ? "finishes, " : "",
+                                     tw_describe_answers(arena, reader->program, &contract.rule));
     contract.formula = make_formula(reader, contract.name, formula_of(reader, terms, node));
     (void)TW_PUSH(arena, reader->contracts.list, contract);
 }

@@ -18,9 +18,17 @@ class Verdicts(VerifyTest):
     def test_a_proof_lists_its_assumptions(self):
         done = self.verify(GUARDED, "--ltl", "G(failed(Clear) -> !running(Drive))")
         self.assertRegex(done.stdout, r"^proved: G\(failed\(Clear\) -> !running\(Drive\)\) \(\d+ ")
-        self.assertIn("    - the tree starts again when it finishes\n", done.stdout)
+        self.assertIn("    1. the tree starts again when it finishes\n", done.stdout)
         self.assertTrue(done.stdout.endswith("1 proved, 0 violated, 0 undecided\n"))
         self.assertEqual(done.stderr, "")
+
+    def test_an_assumption_is_spelled_out_once(self):
+        formulas = ["--ltl", "G true", "--ltl", "G({x > 1} || true)", "--ltl", "F true"]
+        done = self.verify('<Drive to="{x}"/>', *formulas, properties={"blackboard": {"x": 1}})
+        self.assertEqual(done.stdout.count("the tree starts again"), 1)
+        self.assertRegex(
+            done.stdout, r"(?s)assuming:\n.*assuming 1-4, and:\n    5\. .*assuming 1-4\n"
+        )
 
     def test_a_violation_is_a_table_with_equal_ticks_folded(self):
         body = '<Timeout msec="50"><Drive/></Timeout>'
