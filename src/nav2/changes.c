@@ -70,8 +70,9 @@ static tw_status has_initial_pose(tw_node *node) {
     return tw_verdict(tw_nav2_flag(node, 0));
 }
 
-#define REMEMBERS(function, memory) \
-    CUSTOM(TW_CONDITION, .tick = (function), .memory_size = sizeof(memory)), .works_offline = true
+#define REMEMBERS(function, memory)                                                               \
+    CUSTOM(TW_CONDITION, .tick = (function), .memory_size = sizeof(memory), .flags = TW_INSTANT), \
+        .works_offline = true
 
 static const tw_row rows[] = {
     {.name = "GoalUpdated",

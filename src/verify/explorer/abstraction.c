@@ -283,6 +283,17 @@ static void count_change_watchers(tw_flows *flows) {
     }
 }
 
+static void drop_unread_outputs(tw_model *model) {
+    for (uint32_t i = 1; i < model->program.record_count; i++) {
+        tw_role *role = &model->roles[i];
+        uint32_t kept = 0;
+        for (uint32_t k = 0; k < role->outputs.count; k++)
+            if (model->variables[role->outputs.items[k].entry].is_read)
+                role->outputs.items[kept++] = role->outputs.items[k];
+        role->outputs.count = kept;
+    }
+}
+
 void tw_trace_flows(tw_model *model) {
     tw_flows flows = {.model = model};
     uint32_t entry_count = model->source->entry_count;
@@ -293,6 +304,7 @@ void tw_trace_flows(tw_model *model) {
     count_change_watchers(&flows);
     for (tw_entry entry = 0; entry < entry_count; entry++)
         settle_entry(&flows, entry);
+    drop_unread_outputs(model);
     place_sites(&flows);
     for (uint32_t place = 0; place < flows.places.count; place++)
         if (place >= entry_count ? !(traits_of(&flows, place) & TW_STORED)

@@ -24,10 +24,9 @@ static void store(tw_machine *machine, tw_cue cue) {
 /* Writes one of the entry's samples or, if it `may_not`, perhaps none. */
 static void write_any(tw_machine *machine, tw_cue cue, bool may_not) {
     const tw_samples *samples = &machine->model.variables[cue.write.entry].samples;
-    uint32_t count = samples->list.count;
-    uint32_t choice = count ? tw_choose(machine, count + may_not) : 0;
+    uint32_t choice = tw_choose(machine, samples->list.count + may_not);
     /* Not writing comes first, so that a counterexample has no write that it does not need. */
-    if (!count || (may_not && !choice--))
+    if (may_not && !choice--)
         return;
     cue.write.value = samples->list.items[choice];
     store(machine, cue);

@@ -27,8 +27,8 @@ typedef struct tw_role {
     const tw_behavior *real;          /* NULL where the node is chosen for, or is hidden */
     const tw_allowed_answer *answers; /* of a node that is chosen for, unless it ticks children */
     uint32_t answer_count;
-    TW_VECTOR(tw_output) outputs;
-    bool is_hidden; /* below a stand-in */
+    TW_VECTOR(tw_output) outputs; /* in the end, only those that something reads */
+    bool is_hidden;               /* below a stand-in */
     bool is_narrowed;
     bool chooses; /* a pure node that reads an input, or whose script makes a choice */
 } tw_role;

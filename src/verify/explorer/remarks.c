@@ -117,9 +117,8 @@ static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *ass
         if (role->real || role->is_hidden || role->is_narrowed)
             continue;
         enrol(arena, &rolls[!role->answers ? CONTROLS : role->answer_count == 2], name);
-        for (uint32_t k = 0; k < role->outputs.count; k++)
-            if (model->variables[role->outputs.items[k].entry].is_read)
-                enrol(arena, &rolls[WRITERS], name);
+        if (role->outputs.count)
+            enrol(arena, &rolls[WRITERS], name);
     }
     for (uint32_t kind = 0; kind < KINDS; kind++)
         say_of(arena, assumptions, starts[kind], &rolls[kind]);
