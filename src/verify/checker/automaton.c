@@ -7,6 +7,8 @@
 #include "compile/text.h"
 #include "verify/checker/pairs.h"
 
+enum { MOST_MATCHED_STATES = 64 };
+
 typedef struct listed_state {
     uint32_t first; /* of its transitions */
     uint32_t count;
@@ -142,6 +144,41 @@ static tw_automaton build(reader *r) {
     return automaton;
 }
 
+static bool can_match(const tw_automaton *automaton, tw_transitions own, tw_transitions others) {
+    for (uint32_t i = 0; i < others.count; i++) {
+        tw_transition other = others.items[i];
+        bool is_matched = false;
+        for (uint32_t k = 0; !is_matched && k < own.count; k++)
+            is_matched = !(own.items[k].needs & ~other.needs) &&
+                         !(own.items[k].forbids & ~other.forbids) &&
+                         tw_leads_as_far(automaton, own.items[k], other);
+        if (!is_matched)
+            return false;
+    }
+    return true;
+}
+
+/* The largest direct simulation. lbt's automata guess where they need not, and a product of
+ * several would multiply the guesses. */
+static void find_matches(tw_workspace *work, tw_automaton *automaton) {
+    uint32_t count = automaton->state_count;
+    uint64_t *matches = automaton->matches = TW_NEW_ARRAY(work->lasting, uint64_t, count);
+    memset(matches, 0xff, count * sizeof *matches);
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (uint32_t pair = 0; pair < count * count; pair++) {
+            uint32_t one = pair / count;
+            uint32_t other = pair % count;
+            tw_count_effort(work);
+            if (matches[one] >> other & 1 &&
+                !can_match(automaton, automaton->states[one], automaton->states[other])) {
+                matches[one] &= ~(UINT64_C(1) << other);
+                has_changed = true;
+            }
+        }
+    }
+}
+
 /* With no states if lbt fails. */
 static tw_automaton translate(tw_workspace *work, const char *shape) {
     uint32_t lent_count = work->lent_count;
@@ -149,6 +186,8 @@ static tw_automaton translate(tw_workspace *work, const char *shape) {
     r.state_names = tw_new_pair_table(work, 0);
     r.mark_names = tw_new_pair_table(work, 0);
     tw_automaton automaton = r.at && read_states(&r) ? build(&r) : (tw_automaton){0};
+    if (automaton.state_count <= MOST_MATCHED_STATES)
+        find_matches(work, &automaton);
     work->lent_count = lent_count;
     return automaton;
 }

@@ -1,17 +1,24 @@
 /* Running lbt. Its input and output are files in memory, so neither side can block the other. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "verify/checker/automaton.h"
+#include "verify/checker/pairs.h"
 
 enum { POLL_MS = 5, LONGEST_OUTPUT = 64 << 20 };
+
+/* lbt 1.2.2 numbers the different subformulas, and walks sets of them with a shift of an int. With
+ * more than these it skips some and makes others up: it crashes, or prints a wrong automaton. */
+enum { MOST_SUBFORMULAS = 31 };
 
 typedef enum outcome { TRANSLATED, NOT_STARTED, CRASHED, TOO_SLOW } outcome;
 
@@ -73,7 +80,24 @@ static const char *read_all(tw_workspace *work, int file) {
     return pread(file, text, (size_t)size, 0) == size ? text : NULL;
 }
 
+static uint32_t number_subformula(tw_pair_table *known, const char **at) {
+    uint32_t sign = (unsigned char)**at;
+    uint32_t left = sign == 'p' ? (uint32_t)strtoul(*at + 1, NULL, 10) : 0;
+    *at = strchr(*at, ' ') + 1;
+    if (sign != 'p')
+        left = number_subformula(known, at);
+    uint32_t right = strchr("&|UV", (int)sign) ? number_subformula(known, at) : 0;
+    return tw_number_pair(known, left << CHAR_BIT | sign, right);
+}
+
+static uint32_t count_subformulas(tw_workspace *work, const char *shape) {
+    tw_pair_table known = tw_new_pair_table(work, 0);
+    return number_subformula(&known, &shape);
+}
+
 const char *tw_run_lbt(tw_workspace *work, const char *shape) {
+    if (count_subformulas(work, shape) > MOST_SUBFORMULAS)
+        tw_abandon_check(work, TW_TOO_LARGE_TO_TRANSLATE);
     int output = memfd_create("automaton", MFD_CLOEXEC);
     int error = 0;
     outcome result = translate(work, shape, output, &error);

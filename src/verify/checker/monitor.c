@@ -1,14 +1,28 @@
 #include "verify/checker/monitor.h"
 
-static void add_formula(tw_ltl_monitor *monitor, const tw_formula *formula, bool negated) {
+static void add_automaton(tw_ltl_monitor *monitor, tw_shaped_formula shaped) {
     tw_workspace *work = monitor->propositions->work;
-    tw_shaped_formula shaped = tw_shape_formula(monitor->propositions, formula, negated);
     TW_APPEND(work, monitor->formulas, shaped);
     monitor->mode_size += 1 + shaped.countdowns.count;
     monitor->mark_count += shaped.automaton->mark_count;
     if (monitor->mark_count > TW_MOST_MARKS)
         tw_abandon_check(work, "the formula and the assumptions have more than 32 F and U "
                                "operators; assume less, or assume fairness instead");
+}
+
+/* Each conjunct gets an automaton of its own, since lbt can take only small formulas. */
+static void add_formula(tw_ltl_monitor *monitor, const tw_formula *formula, bool negated) {
+    tw_propositions *all = monitor->propositions;
+    bool is_conjunction = tw_is_junction(formula) && (formula->op == TW_AND) != negated;
+    if (tw_is_plain(formula) || !(is_conjunction || formula->op == TW_NOT)) {
+        add_automaton(monitor, tw_shape_formula(all, formula, negated));
+        return;
+    }
+    if (is_conjunction)
+        add_automaton(monitor, tw_shape_plain_part(all, formula, negated));
+    for (uint32_t i = 0; i < formula->operand_count; i++)
+        if (!tw_is_plain(formula->operands[i]))
+            add_formula(monitor, formula->operands[i], negated != tw_negates(formula, i));
 }
 
 static bool is_invariant(const tw_formula *formula) {
@@ -20,6 +34,7 @@ tw_ltl_monitor tw_new_ltl_monitor(tw_propositions *all, const tw_formula *formul
     tw_workspace *work = all->work;
     tw_ltl_monitor monitor = {.propositions = all, .modes = tw_new_pair_table(work, 0)};
     add_formula(&monitor, formula, true);
+    monitor.negation_count = monitor.formulas.count;
     tw_parts assumed = {0};
     for (uint32_t i = 0; i < premises->assumed_count; i++)
         tw_split_formula(&work->scratch, premises->assumed[i], &assumed);
@@ -57,9 +72,8 @@ static bool is_enabled(const tw_shaped_formula *formula, tw_transition transitio
            !(transition.forbids & letters);
 }
 
-/* Whether `one` leads to acceptance wherever `other` does. */
 static bool is_as_good(const tw_shaped_formula *formula, tw_transition one, tw_transition other) {
-    return one.to == other.to && !(other.marks & ~one.marks) &&
+    return tw_leads_as_far(formula->automaton, one, other) &&
            !(one.needs & ~other.needs & chosen_letters(formula));
 }
 
@@ -102,7 +116,10 @@ typedef struct progress {
 static void step_from(tw_ltl_monitor *monitor, progress at, tw_monitor_moves *moves) {
     tw_workspace *work = monitor->propositions->work;
     if (at.formula == monitor->formulas.count) {
-        uint32_t mode = tw_number_list(&monitor->modes, monitor->after, monitor->mode_size);
+        uint32_t size = monitor->mode_size;
+        while (size && !monitor->after[size - 1])
+            size--;
+        uint32_t mode = tw_number_list(&monitor->modes, monitor->after, size);
         TW_APPEND(work, *moves, (tw_monitor_move){mode, at.marks});
         return;
     }
@@ -135,18 +152,29 @@ void tw_step_ltl_monitor(tw_ltl_monitor *monitor, uint32_t mode, tw_term residua
         step_from(monitor, (progress){0}, moves);
 }
 
-bool tw_is_past_saving(tw_ltl_monitor *monitor, uint32_t mode) {
-    const tw_shaped_formula *formula = &monitor->formulas.items[0];
-    tw_unpack_list(&monitor->modes, mode, monitor->before, 1 + formula->countdowns.count);
+/* `part` is the formula's part of a mode. */
+static bool accepts_anything(const tw_shaped_formula *formula, const uint32_t *part) {
     for (uint32_t i = 0; i < formula->countdowns.count; i++)
-        if (monitor->before[1 + i])
+        if (part[1 + i])
             return false;
-    tw_transitions transitions = formula->automaton->states[monitor->before[0]];
-    for (uint32_t i = 0; i < transitions.count; i++) {
-        tw_transition loop = transitions.items[i];
-        if (loop.to == monitor->before[0] && !loop.forbids && !(loop.needs & ~formula->waivers) &&
-            loop.marks == tw_all_marks(formula->automaton->mark_count))
+    const tw_automaton *automaton = formula->automaton;
+    tw_transition loop = {.to = part[0], .marks = tw_all_marks(automaton->mark_count)};
+    for (uint32_t i = 0; i < automaton->states[loop.to].count; i++) {
+        tw_transition transition = automaton->states[loop.to].items[i];
+        if (!transition.forbids && !(transition.needs & ~formula->waivers) &&
+            tw_leads_as_far(automaton, transition, loop))
             return true;
     }
     return false;
+}
+
+bool tw_is_past_saving(tw_ltl_monitor *monitor, uint32_t mode) {
+    tw_unpack_list(&monitor->modes, mode, monitor->before, monitor->mode_size);
+    const uint32_t *part = monitor->before;
+    for (uint32_t i = 0; i < monitor->negation_count; i++) {
+        if (!accepts_anything(&monitor->formulas.items[i], part))
+            return false;
+        part += 1 + monitor->formulas.items[i].countdowns.count;
+    }
+    return true;
 }

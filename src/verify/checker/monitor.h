@@ -12,10 +12,12 @@ typedef struct tw_monitor_move {
 
 typedef TW_VECTOR(tw_monitor_move) tw_monitor_moves;
 
-/* A mode is a list of each automaton's state and then its countdowns. The first mode is 0. */
+/* A mode is a list of each automaton's state and then its countdowns, without the zeros at its end.
+ * So the first mode is 0. */
 typedef struct tw_ltl_monitor {
     tw_propositions *propositions;
-    TW_VECTOR(tw_shaped_formula) formulas; /* the negated one is first */
+    TW_VECTOR(tw_shaped_formula) formulas;
+    uint32_t negation_count; /* the first so many make up the negated formula */
     /* The place among a tick's values of all that is assumed of every tick. */
     uint32_t invariant;
     uint32_t mark_count;

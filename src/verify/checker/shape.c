@@ -112,17 +112,32 @@ static void put_formula(writer *w, const tw_formula *formula, bool negated) {
     }
 }
 
+/* Makes all that is written so far the left side of a conjunction. */
+static void put_and_in_front(writer *w) {
+    put(w, "&");
+    memmove(w->text + 2, w->text, w->size - 2);
+    w->text[0] = '&';
+    w->text[1] = ' ';
+}
+
 tw_shaped_formula tw_shape_formula(tw_propositions *all, const tw_formula *formula, bool negated) {
     writer w = {.all = all};
-    put(&w, "&");
     put_formula(&w, formula, negated);
     for (uint32_t i = 0; i < w.operands.count; i++) {
         waivable operand = w.operands.items[i];
-        put(&w, "& G |");
+        put_and_in_front(&w);
+        put(&w, "G |");
         put_letter(&w, operand.waiver);
         put_formula(&w, operand.formula, operand.negated);
     }
-    put(&w, "t");
+    w.shaped.automaton = tw_automaton_of(all->work, w.text);
+    return w.shaped;
+}
+
+tw_shaped_formula tw_shape_plain_part(tw_propositions *all, const tw_formula *junction,
+                                      bool negated) {
+    writer w = {.all = all};
+    put_plain_part(&w, junction, negated);
     w.shaped.automaton = tw_automaton_of(all->work, w.text);
     return w.shaped;
 }

@@ -30,6 +30,10 @@ typedef struct tw_shaped_formula {
 /* Follows the formula's largest plain parts. */
 tw_shaped_formula tw_shape_formula(tw_propositions *all, const tw_formula *formula, bool negated);
 
+/* The same for just those operands of a junction that are plain. */
+tw_shaped_formula tw_shape_plain_part(tw_propositions *all, const tw_formula *junction,
+                                      bool negated);
+
 /* How many ticks after the present one a bounded F or G looks at. No search gets as far as the
  * largest. */
 static inline uint32_t tw_later_ticks(const tw_formula *formula, const tw_graph *graph) {
