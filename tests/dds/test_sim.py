@@ -1,14 +1,10 @@
 """The simulator over DDS, in the tree's process and in one of its own."""
 
 import signal
-from pathlib import Path
 
-from harness import BAD_INPUT, PATIENCE, SIGNALLED, SUCCESS, CommandTest, tree_file
+from harness import BAD_INPUT, SIGNALLED, tree_file
+from sim_harness import INTERFACES, PATIENT, SimulatorTest
 
-INTERFACES = ["--interfaces", str(Path(__file__).resolve().parents[2] / "src/sim/interfaces")]
-# On a loaded machine, discovery and replies take their time.
-PATIENT = ["--ros-args", "-p", "wait_for_service_timeout:=60000"]
-PATIENT += ["-p", "default_server_timeout:=60000", "-p", "stop_timeout:=60000"]
 WORLD = """
 robot: {speed: 1.5, turn_rate: 4}
 obstacles: [{name: box, at: [2.9, 3.2], when_near: 1.5}]
@@ -24,7 +20,7 @@ NAVIGATION = """
 LOBBY = "goal=0;map;3.8;4.6;0;0;0;0;1"
 
 
-class SimTest(CommandTest):
+class SimTest(SimulatorTest):
     def setUp(self):
         super().setUp()
         self.write("world.yaml", WORLD)
@@ -32,11 +28,6 @@ class SimTest(CommandTest):
     def client(self, body, *arguments):
         tree = self.write("client.xml", tree_file(body))
         return self.start("run", tree, "--ros", *INTERFACES, *arguments, *PATIENT)
-
-    def finish(self, process, status=SUCCESS):
-        output, errors = process.communicate(timeout=PATIENCE)
-        self.assertEqual(process.returncode, status, output + errors)
-        return output
 
     def test_in_the_trees_process(self):
         run = self.client(NAVIGATION, "--sim", "--world", "world.yaml", "--set", "goal=lobby")
@@ -68,15 +59,6 @@ class SimTest(CommandTest):
         self.wait_for_speed("== 0")
         simulator.send_signal(signal.SIGTERM)
         self.assertRegex(self.finish(simulator), r"Robot at .*: [01]\.\d m")
-
-    def wait_for_speed(self, comparison):
-        body = (
-            '<RetryUntilSuccessful num_attempts="-1"><Delay delay_msec="20">'
-            '<RosSubscribe type="nav_msgs/msg/Odometry" topic_name="odom"'
-            f' condition="message.twist.twist.linear.x {comparison}"/>'
-            "</Delay></RetryUntilSuccessful>"
-        )
-        self.tickwood("run", self.write("watch.xml", tree_file(body)), "--ros")
 
     def test_the_built_in_definitions_never_go_on_the_wire(self):
         for command in (["sim"], [*self.run_arguments("<AlwaysSuccess/>"), "--sim", "--ros"]):
