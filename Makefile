@@ -11,7 +11,7 @@ cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  lint format clean
+  bench-test lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -57,6 +57,11 @@ bench-ros:
 	$(call build,test,test,--target tickwood_cli tickwood-ros-server)
 	tests/dds/isolated python3 -B bench/ros/compare.py --tickwood build/tickwood \
 	  --server build/bench/tickwood-ros-server $(BENCH_FLAGS)
+
+bench-test:
+	$(call build,test,test,--target tickwood_cli tickwood-bench)
+	python3 -B bench/scenarios.py --tickwood build/tickwood \
+	  $(or $(BENCH_FLAGS),--bench build/bench/tickwood-bench)
 
 bench-console:
 	$(call build,test,web,--target tickwood_cli)

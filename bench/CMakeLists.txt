@@ -24,3 +24,7 @@ set_property(TEST bench PROPERTY ENVIRONMENT
   BENCH=$<TARGET_FILE:tickwood-bench>
   ADD_PLUGIN=$<TARGET_FILE:bench_add>
   TICKWOOD=$<TARGET_FILE:tickwood_cli>)
+
+add_test(NAME bench_scenarios
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/scenarios.py --count 20
+    --tickwood $<TARGET_FILE:tickwood_cli> --bench $<TARGET_FILE:tickwood-bench>)

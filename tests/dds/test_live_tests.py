@@ -19,7 +19,7 @@ class LiveTest(SimulatorTest):
         return self.start("test", "tree.xml", *names, *options)
 
     def test_the_examples_pass_unchanged(self):
-        self.write("world.yaml", "robot: {speed: 0.6, turn_rate: 6}")
+        self.write("world.yaml", "robot: {turn_rate: 6}")
         simulator = self.start("sim", "--world", "world.yaml", *INTERFACES)
         output = self.finish(self.start("test", EXAMPLES, "--ros", *INTERFACES, *PATIENT))
         self.assertIn("3 passed", output)

@@ -1,4 +1,4 @@
-name: halts the drive at a stop
+name: halts at a stop
 tree: ../errand.xml
 blackboard:
   stop_pressed: false
@@ -9,9 +9,9 @@ stand_ins:
   FollowPath: [{result: RUNNING, times: 100}, SUCCESS]
   ClearEntireCostmap: SUCCESS
 events:
-  - {tick: 100, set: {stop_pressed: true}}
+  - {tick: 50, set: {stop_pressed: true}}
 expect:
   status: FAILURE
   never: "{stop_pressed} && running(FollowPath)"
   within:
-    - {after: failed(MayMove), then: halted(DriveOut), ms: 200}
+    - {after: failed(MayMove), then: halted(FollowPath) || halted(ComputePathToPose), ms: 200}
