@@ -19,6 +19,13 @@ typedef struct option_rule {
 } option_rule;
 
 static const option_rule rules[OPTION_COUNT] = {
+    [OPTION_BUDGETS] = {"--budgets", "FILE", "read how long the leaves take", false},
+    [OPTION_RECORDING] = {"--recording", "FILE", "take the longest calls of a recording", false},
+    [OPTION_GUARD] = {"--guard", "NAME", "the leaf that sees a hazard", false},
+    [OPTION_ALARM] = {"--alarm", "RESULT", "what the guard then answers (FAILURE)", false},
+    [OPTION_ACTION] = {"--action", "NAME", "the leaf that must then stop", false},
+    [OPTION_DEADLINE] = {"--deadline", "TIME",
+                         "the most that the response, or else a tick, may take", false},
     [OPTION_LTL] = {"--ltl", "FORMULA", "prove this of every run", true},
     [OPTION_CTL] = {"--ctl", "FORMULA", "prove this formula of CTL", true},
     [OPTION_PROPERTIES] = {"--properties", "FILE", "read properties and assumptions from a file",

@@ -14,6 +14,12 @@ typedef enum exit_status {
 
 /* In the order in which a command's help lists them. */
 typedef enum option_id {
+    OPTION_BUDGETS,
+    OPTION_RECORDING,
+    OPTION_GUARD,
+    OPTION_ALARM,
+    OPTION_ACTION,
+    OPTION_DEADLINE,
     OPTION_LTL,
     OPTION_CTL,
     OPTION_PROPERTIES,
@@ -111,6 +117,7 @@ extern const cli_command explain_command;
 extern const cli_command check_command;
 extern const cli_command test_command;
 extern const cli_command verify_command;
+extern const cli_command timing_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;
 extern const cli_command render_command;

@@ -92,27 +92,8 @@ static int do_job(verify_job *job) {
     return status == STATUS_SUCCESS && !has_files ? STATUS_UNDECIDED : status;
 }
 
-static int do_job_within_memory(verify_job *job) {
-    jmp_buf escape;
-    job->arena.escape = &escape;
-    int status = STATUS_UNDECIDED;
-    if (setjmp(escape))
-        print_error("a lower --max-memory ends a search in time", "out of memory");
-    else
-        status = do_job(job);
-    job->arena.escape = NULL;
-    return status;
-}
-
 static int verify(const command_line *line) {
-    verify_job job = {.line = line, .arena.allocator = &tw_libc_allocator};
-    job.findings.arena = &job.arena;
-    if (option_value(line, OPTION_JSON))
-        output_reserve();
-    int status = do_job_within_memory(&job);
-    discard_job_files(&job);
-    close_job(&job);
-    return status;
+    return with_job(line, do_job);
 }
 
 const cli_command verify_command = {
@@ -122,16 +103,13 @@ const cli_command verify_command = {
                "looks for run-time errors, deadlock and livelock. The exit status is 0 if all is\n"
                "proved, 1 if something is violated, and 3 if something is undecided.",
     .operand = "TREE",
-    .takes = {[OPTION_LTL] = true,        [OPTION_CTL] = true,
-              [OPTION_PROPERTIES] = true, [OPTION_SCENARIO] = true,
-              [OPTION_PERIOD] = true,     [OPTION_ONCE] = true,
-              [OPTION_SET] = true,        [OPTION_COUNTEREXAMPLE] = true,
-              [OPTION_EXPORT] = true,     [OPTION_FORMAT] = true,
-              [OPTION_OVERWRITE] = true,  [OPTION_JSON] = true,
-              [OPTION_MAX_STATES] = true, [OPTION_MAX_SECONDS] = true,
-              [OPTION_MAX_MEMORY] = true, [OPTION_MODELS] = true,
-              [OPTION_STRICT] = true,     [OPTION_TREE] = true,
-              [OPTION_INCLUDE] = true,    TYPE_OPTIONS,
-              [OPTION_DIALECT] = true,    [OPTION_NAV2] = true},
+    .takes = {[OPTION_LTL] = true,
+              [OPTION_CTL] = true,
+              [OPTION_PROPERTIES] = true,
+              [OPTION_COUNTEREXAMPLE] = true,
+              [OPTION_EXPORT] = true,
+              [OPTION_FORMAT] = true,
+              [OPTION_OVERWRITE] = true,
+              JOB_OPTIONS},
     .execute = verify,
 };

@@ -3,6 +3,7 @@
 
 #include "cli/loading.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/verify_job.h"
 #include "compile/text.h"
 
@@ -102,7 +103,7 @@ bool read_job(verify_job *job) {
     return compile(job) && bind_to_tree(job);
 }
 
-void close_job(verify_job *job) {
+static void close_job(verify_job *job) {
     if (job->verifier)
         tw_close_verifier(job->verifier);
     tw_instance_destroy(job->trial);
@@ -112,4 +113,27 @@ void close_job(verify_job *job) {
     tw_scenario_destroy(job->scenario);
     free_settings(&job->settings);
     tw_arena_free(&job->arena);
+}
+
+static int work_within_memory(verify_job *job, int (*work)(verify_job *)) {
+    jmp_buf escape;
+    job->arena.escape = &escape;
+    int status = STATUS_UNDECIDED;
+    if (setjmp(escape))
+        print_error("a lower --max-memory ends a search in time", "out of memory");
+    else
+        status = work(job);
+    job->arena.escape = NULL;
+    return status;
+}
+
+int with_job(const command_line *line, int (*work)(verify_job *)) {
+    verify_job job = {.line = line, .arena.allocator = &tw_libc_allocator};
+    job.findings.arena = &job.arena;
+    if (option_value(line, OPTION_JSON))
+        output_reserve();
+    int status = work_within_memory(&job, work);
+    discard_job_files(&job);
+    close_job(&job);
+    return status;
 }

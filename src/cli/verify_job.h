@@ -1,4 +1,4 @@
-/* One use of `tickwood verify`, as its files share it. */
+/* One use of `tickwood verify` or `timing`, as its files share it. */
 #ifndef TW_CLI_VERIFY_JOB_H
 #define TW_CLI_VERIFY_JOB_H
 
@@ -11,6 +11,14 @@
 #include "verify/export.h"
 
 enum { STATUS_VIOLATED = STATUS_TREE_FAILED, STATUS_UNDECIDED = STATUS_RUN_TIME_ERROR };
+
+/* For the `takes` of a command that reads a job. */
+#define JOB_OPTIONS                                                                              \
+    [OPTION_SCENARIO] = true, [OPTION_PERIOD] = true, [OPTION_ONCE] = true, [OPTION_SET] = true, \
+    [OPTION_JSON] = true, [OPTION_MAX_STATES] = true, [OPTION_MAX_SECONDS] = true,               \
+    [OPTION_MAX_MEMORY] = true, [OPTION_MODELS] = true, [OPTION_STRICT] = true,                  \
+    [OPTION_TREE] = true, [OPTION_INCLUDE] = true,                                               \
+    TYPE_OPTIONS, [OPTION_DIALECT] = true, [OPTION_NAV2] = true
 
 typedef struct verify_job {
     const command_line *line;
@@ -38,7 +46,8 @@ typedef struct verify_job {
 
 /* verify_input.c: reads and checks everything. False after a message. */
 bool read_job(verify_job *job);
-void close_job(verify_job *job);
+/* Makes a job for `work`, and returns its exit status. */
+int with_job(const command_line *line, int (*work)(verify_job *));
 
 /* verify_files.c: these return an exit status, after a message. Files are opened before the search,
  * so that a bad name does not waste it. */

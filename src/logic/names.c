@@ -57,18 +57,13 @@ static void add(tw_node_names *names, tw_arena *arena, enum space space, const c
         (void)TW_PUSH(arena, *list, node);
 }
 
-static bool is_leaf(const tw_program *program, tw_node_id node) {
-    tw_kind kind = tw_node_at(program, node)->kind;
-    return kind == TW_ACTION || kind == TW_CONDITION;
-}
-
 tw_node_names *tw_index_names(tw_arena *arena, const tw_program *program) {
     tw_node_names *names = TW_NEW(arena, tw_node_names);
     names->program = program;
     for (tw_node_id node = 0; node < tw_node_count(program); node++) {
         const tw_node_info *info = tw_node_at(program, node);
-        add(names, arena, is_leaf(program, node) ? LEAF_NAMES : NAMES, info->name, node);
-        add(names, arena, is_leaf(program, node) ? LEAF_TYPES : TYPES, info->type_name, node);
+        add(names, arena, tw_is_leaf(program, node) ? LEAF_NAMES : NAMES, info->name, node);
+        add(names, arena, tw_is_leaf(program, node) ? LEAF_TYPES : TYPES, info->type_name, node);
         add(names, arena, NAMES_AND_TYPES, info->name, node);
         add(names, arena, NAMES_AND_TYPES, info->type_name, node);
     }
@@ -105,7 +100,7 @@ static tw_node_set ends_of_path(const tw_program *program, tw_arena *arena, cons
         node = step->items[i];
         uint32_t depth = tw_node_at(program, node)->depth;
         do {
-            node_list *list = is_leaf(program, node) ? &leaves : &others;
+            node_list *list = tw_is_leaf(program, node) ? &leaves : &others;
             if (tw_fits_path(program, node, path))
                 (void)TW_PUSH(arena, *list, node);
         } while (++node < tw_node_count(program) && tw_node_at(program, node)->depth > depth);

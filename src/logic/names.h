@@ -5,6 +5,11 @@
 #include <tickwood/program.h>
 
 #include "compile/nearest.h"
+#include "compile/registry.h"
+
+static inline bool tw_is_leaf(const tw_program *program, tw_node_id node) {
+    return tw_is_leaf_kind(tw_node_at(program, node)->kind);
+}
 
 /* The node that a text such as "#12" means, or TW_NO_NODE. */
 tw_node_id tw_node_numbered(const tw_program *program, const char *given);
