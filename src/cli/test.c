@@ -10,12 +10,15 @@
 #include "cli/test_case.h"
 #include "cli/test_coverage.h"
 #include "cli/test_files.h"
+#include "cli/test_generate.h"
 #include "cli/test_junit.h"
+#include "cli/test_random.h"
 #include "cli/test_venue.h"
 
 typedef struct test_suite {
     const command_line *line;
     coverage_options coverage;
+    tw_random_options random;
     test_files files;
     test_venue venue;
     tw_runner *runner;
@@ -29,17 +32,20 @@ static bool is_selected(const test_suite *suite, const test_case *test) {
     return !filter || !test->scenario || strstr(test->name, filter) || strstr(test->path, filter);
 }
 
-static void run_test(test_suite *suite, const test_case *test) {
+static void run_test(test_suite *suite, test_case *test) {
     int64_t start = tw_now().steady;
     tw_test_tree *tree = need_memory(tw_runner_tree(suite->runner, test->tree_path, test->tree_id));
     if (stage_has_robot(&suite->venue.stage))
         tw_drop_stand_ins(test->scenario);
+    bool is_random = test->scenario->random != NULL;
     tw_verdict verdict =
-        tw_run_trial(suite->runner, &(tw_trial){.tree = tree, .scenario = test->scenario});
+        is_random
+            ? run_random_test(suite->line, &suite->random, suite->runner, tree, test)
+            : tw_run_trial(suite->runner, &(tw_trial){.tree = tree, .scenario = test->scenario});
     fputs(verdict.warnings, stderr);
     suite->is_unsafe = verdict.is_unsafe;
     bool can_replay = verdict.result == TW_TEST_INCONCLUSIVE || verdict.result == TW_TEST_FAILED;
-    char *replay = can_replay ? replay_line(suite->line, tree, test->path) : NULL;
+    char *replay = can_replay && !is_random ? replay_line(suite->line, tree, test->path) : NULL;
     char *report = format_text("%s%s", verdict.report, replay ? replay : "");
     add_result(&suite->results, (test_result){test->name, test->path, verdict.result,
                                               verdict.summary, report, tw_now().steady - start});
@@ -86,17 +92,45 @@ static int conclude(test_suite *suite, uint32_t unrun) {
                                                                                 : STATUS_SUCCESS;
 }
 
+/* Where a test is invalid, the gaps in the coverage are not known. */
+static int generate(test_suite *suite, int status) {
+    const char *folder = option_value(suite->line, OPTION_GENERATE);
+    tw_test_tree *tree = NULL;
+    for (uint32_t i = 0; folder && status < STATUS_BAD_INPUT && !stop_signal &&
+                         (tree = tw_runner_tree_at(suite->runner, i));
+         i++) {
+        int own = (int)generate_tests(suite->runner, &suite->venue.venue, tree, folder);
+        status = own ? own : status;
+    }
+    return stop_signal && status < STATUS_BAD_INPUT ? STATUS_SIGNALLED + stop_signal : status;
+}
+
 static int run_suite(test_suite *suite) {
     suite->runner = need_memory(tw_runner_create(&suite->venue.venue));
     catch_stop_signals();
+    if (!suite->files.paths.count) {
+        need_memory(tw_runner_tree(suite->runner, suite->files.tree,
+                                   option_value(suite->line, OPTION_TREE)));
+        return generate(suite, STATUS_SUCCESS);
+    }
     uint32_t done = 0;
     while (done < suite->files.paths.count && !stop_signal && !suite->is_unsafe)
         run_file(suite, suite->files.paths.items[done++]);
     if (suite->results.list.count || stop_signal)
-        return conclude(suite, suite->files.paths.count - done);
+        return generate(suite, conclude(suite, suite->files.paths.count - done));
     print_error(NULL, "no test has '%s' in its name or its path",
                 option_value(suite->line, OPTION_FILTER));
     return STATUS_BAD_INPUT;
+}
+
+static bool has_work(const test_suite *suite) {
+    const command_line *line = suite->line;
+    if (!option_value(line, OPTION_GENERATE))
+        return suite->files.paths.count ||
+               print_error("give a test's file or a folder too", "there is only a tree");
+    return !(option_value(line, OPTION_SIM) || option_value(line, OPTION_ROS)) ||
+           print_error("generated tests mock the robot",
+                       "--generate does not go with --sim or --ros");
 }
 
 static int run_tests(const command_line *line) {
@@ -110,7 +144,9 @@ static int run_tests(const command_line *line) {
                         .results.arena = &arena};
     int status = STATUS_BAD_INPUT;
     if (read_count(line, OPTION_MIN_COVERAGE, 0, 100, &suite.coverage.minimum) &&
-        find_test_files(&suite.files, &arena, &line->operands) && venue_open(&suite.venue, line))
+        read_random_options(line, &suite.random) &&
+        find_test_files(&suite.files, &arena, &line->operands) && has_work(&suite) &&
+        venue_open(&suite.venue, line))
         status = run_suite(&suite);
     if (!suite.results.list.count)
         keep_result(&suite.results,
@@ -136,6 +172,10 @@ const cli_command test_command = {
               [OPTION_JUNIT] = true,
               [OPTION_COVERAGE] = true,
               [OPTION_MIN_COVERAGE] = true,
+              [OPTION_GENERATE] = true,
+              [OPTION_RUNS] = true,
+              [OPTION_SEED] = true,
+              [OPTION_FAILURES] = true,
               STAGE_OPTIONS},
     .execute = run_tests,
 };

@@ -28,6 +28,15 @@ static const char *gap_of(const tw_coverage *coverage, const tw_covered_node *no
     return seen[TW_FACT_FAILED] ? "never succeeded" : "never succeeded or failed";
 }
 
+void put_covered_node(FILE *out, const tw_coverage *coverage, tw_node_id id) {
+    const tw_covered_node *node = &coverage->nodes[id];
+    fputs("  ", out);
+    put_printable(out, node->file);
+    fprintf(out, ":%u:%u: ", node->line, node->column);
+    put_printable(out, node->name);
+    fprintf(out, " (#%u)", id);
+}
+
 static void put_gaps(FILE *out, const tw_coverage *coverage, uint32_t most) {
     uint32_t count = 0;
     for (tw_node_id id = 0; id < coverage->node_count; id++) {
@@ -35,11 +44,8 @@ static void put_gaps(FILE *out, const tw_coverage *coverage, uint32_t most) {
         const char *gap = gap_of(coverage, node);
         if (!gap || ++count > most)
             continue;
-        fputs("  ", out);
-        put_printable(out, node->file);
-        fprintf(out, ":%u:%u: ", node->line, node->column);
-        put_printable(out, node->name);
-        fprintf(out, " (#%u) %s\n", id, gap);
+        put_covered_node(out, coverage, id);
+        fprintf(out, " %s\n", gap);
     }
     if (count > most)
         fprintf(out, "  and %u more, which --coverage lists\n", count - most);

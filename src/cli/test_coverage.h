@@ -13,4 +13,7 @@ typedef struct coverage_options {
  * whether that was reached. */
 bool report_coverage(test_results *results, const tw_test_tree *tree, coverage_options options);
 
+/* The start of a line about the node: its place, name and number. */
+void put_covered_node(FILE *out, const tw_coverage *coverage, tw_node_id id);
+
 #endif

@@ -109,6 +109,5 @@ bool find_test_files(test_files *files, tw_arena *arena, const word_list *operan
         else
             files->tree = operand;
     }
-    return sound && (files->paths.count ||
-                     print_error("give a test's file or a folder too", "there is only a tree"));
+    return sound;
 }

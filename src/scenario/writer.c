@@ -84,8 +84,13 @@ static void put_node(yaml_writer *out, const tw_yaml *node, int block_levels) {
         put_scalar(out, node->text, node->size, node->kind == TW_YAML_QUOTED);
     } else {
         (node->kind == TW_YAML_LIST ? begin_list : begin_mapping)(out, block_levels <= 0);
-        for (const tw_yaml *item = node->first; item; item = item->next)
+        for (const tw_yaml *item = node->first; item; item = item->next) {
+            if (node->kind == TW_YAML_MAPPING) {
+                put_text(out, item->text);
+                item = item->next;
+            }
             put_node(out, item, block_levels - 1);
+        }
         (node->kind == TW_YAML_LIST ? end_list : end_mapping)(out);
     }
 }
@@ -268,12 +273,23 @@ static void put_faults(yaml_writer *out, const tw_injections *faults) {
     end_list(out);
 }
 
+static void put_tree(yaml_writer *out, const tw_sketch *sketch) {
+    if (sketch->tree_id) {
+        put_word(out, "tree");
+        begin_mapping(out, true);
+        put_pair(out, "file", tw_text(sketch->tree));
+        put_pair(out, "id", tw_text(sketch->tree_id));
+        end_mapping(out);
+    } else if (sketch->tree) {
+        put_pair(out, "tree", tw_text(sketch->tree));
+    }
+}
+
 static void put_sketch(yaml_writer *out, const tw_sketch *sketch) {
     begin_mapping(out, false);
     if (sketch->name)
         put_pair(out, "name", tw_text(sketch->name));
-    if (sketch->tree)
-        put_pair(out, "tree", tw_text(sketch->tree));
+    put_tree(out, sketch);
     put_count(out, "ticks", sketch->ticks);
     if (sketch->period)
         put_duration(out, "period_ms", sketch->period);

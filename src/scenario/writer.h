@@ -37,6 +37,7 @@ typedef struct tw_sketch {
     const char *comment; /* heads the file; it may have several lines */
     const char *name;
     const char *tree;
+    const char *tree_id; /* only with `tree` */
     uint64_t ticks;
     int64_t period;
     tw_sketched_writes blackboard;

@@ -4,8 +4,8 @@
 
 /* Most built-in actions, such as AlwaysSuccess and Script, have only one way to end. */
 static bool has_outcomes(const tw_node_info *info) {
-    return tw_is_leaf_kind(info->type->kind) &&
-           (info->type->kind == TW_CONDITION || !(info->type->behavior->flags & TW_PURE));
+    bool is_pure = info->type && info->type->behavior->flags & TW_PURE;
+    return tw_is_leaf_kind(info->kind) && (info->kind == TW_CONDITION || !is_pure);
 }
 
 static void list_nodes(tw_coverage *coverage, tw_arena *arena, const tw_program *program) {

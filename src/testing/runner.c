@@ -320,20 +320,34 @@ static void take_apart(tw_runner *runner, const tw_trial *trial) {
                                 .seen = verdict->seen,   .is_unsafe = true};
 }
 
-tw_verdict tw_run_trial(tw_runner *runner, const tw_trial *trial) {
+static void forget_run(tw_runner *runner) {
     tw_arena_free(&runner->run_arena);
     runner->run_arena = (tw_arena){.allocator = &tw_libc_allocator};
     free(runner->first_error);
     runner->first_error = NULL;
     runner->run = (trial_run){.findings.arena = &runner->run_arena,
                               .strict = {.report = take_as_error, .report_context = runner}};
-    run_within_memory(runner, trial);
-    take_apart(runner, trial);
-    tw_report_findings(&runner->run.findings, &runner->run.strict);
+}
+
+static tw_verdict verdict_with(tw_runner *runner, tw_findings *findings) {
+    tw_report_findings(findings, &runner->run.strict);
     tw_verdict verdict = runner->run.judge.verdict;
     if (!verdict.summary)
         verdict.summary = runner->first_error ? runner->first_error : "";
     verdict.report = end_transcript(&runner->report);
     verdict.warnings = end_transcript(&runner->warnings);
     return verdict;
+}
+
+tw_verdict tw_run_trial(tw_runner *runner, const tw_trial *trial) {
+    forget_run(runner);
+    run_within_memory(runner, trial);
+    take_apart(runner, trial);
+    return verdict_with(runner, &runner->run.findings);
+}
+
+tw_verdict tw_verdict_of_findings(tw_runner *runner, tw_findings *findings) {
+    forget_run(runner);
+    runner->run.judge.verdict.result = TW_TEST_INVALID;
+    return verdict_with(runner, findings);
 }

@@ -90,4 +90,7 @@ tw_test_tree *tw_runner_tree_at(const tw_runner *runner, uint32_t index);
 /* A run ends with the tick in which an expectation fails, and always with its actions stopped. */
 tw_verdict tw_run_trial(tw_runner *runner, const tw_trial *trial);
 
+/* That of a test which these findings make invalid. It counts as a run. */
+tw_verdict tw_verdict_of_findings(tw_runner *runner, tw_findings *findings);
+
 #endif

@@ -1,0 +1,93 @@
+#include "cli/test_saving.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/message.h"
+
+/* With those above it. Whatever goes wrong shows when the folder is used. */
+static void make_folder(tw_arena *arena, const char *folder) {
+    for (const char *end = folder; *end;) {
+        end = strchrnul(end + 1, '/');
+        mkdir(tw_arena_text(arena, folder, (size_t)(end - folder)), ACCESSPERMS);
+    }
+}
+
+static const char *real_path(tw_arena *arena, const char *path) {
+    char *real = realpath(path, NULL);
+    const char *kept = real ? tw_arena_string(arena, real) : NULL;
+    free(real);
+    return kept;
+}
+
+/* Both are real paths. A relative one still holds in another copy of the repository. */
+static const char *way_to(tw_arena *arena, const char *folder, const char *file) {
+    const char *from = tw_arena_format(arena, "%s/", strcmp(folder, "/") != 0 ? folder : "");
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == file[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    const char *way = file + shared;
+    for (const char *at = from + shared; *at; at++)
+        way = *at == '/' ? tw_arena_format(arena, "../%s", way) : way;
+    return way;
+}
+
+static bool has_text(tw_arena *arena, const char *path, const char *text) {
+    struct stat facts;
+    tw_document file = {.name = path};
+    return !stat(path, &facts) && S_ISREG(facts.st_mode) && (size_t)facts.st_size == strlen(text) &&
+           !tw_read_document(arena, &file) && !strcmp(file.text, text);
+}
+
+/* 0 or an errno value. */
+static int write_new_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "wx");
+    if (!file)
+        return errno;
+    bool is_whole = fputs(text, file) != EOF;
+    if (fclose(file) == 0 && is_whole)
+        return 0;
+    int error = errno;
+    remove(path);
+    return error;
+}
+
+static const char *write_numbered(tw_arena *arena, const char *folder, const char *namesake,
+                                  const char *text) {
+    const char *name = basename(namesake);
+    const char *dot = strrchr(name, '.');
+    int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
+    const char *joint = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    for (uint32_t number = 1;; number++) {
+        const char *path =
+            tw_arena_format(arena, "%s%s%.*s-%u.yaml", folder, joint, stem, name, number);
+        int error = write_new_file(path, text);
+        if (!error || (error == EEXIST && has_text(arena, path, text)))
+            return path;
+        if (error != EEXIST) {
+            print_error(NULL, "cannot write '%s': %s", path, strerror(error));
+            return NULL;
+        }
+    }
+}
+
+saved_test save_test(tw_arena *arena, tw_sketch sketch, const tw_test_tree *tree,
+                     const char *folder, const char *namesake) {
+    const char *file = real_path(arena, tree->path);
+    make_folder(arena, folder);
+    int error = errno;
+    const char *real_folder = real_path(arena, folder);
+    sketch.tree = real_folder && file ? way_to(arena, real_folder, file) : tree->path;
+    sketch.tree_id = tree->id;
+    saved_test saved = {.text = tw_scenario_text(arena, &sketch)};
+    if (!real_folder)
+        print_error(NULL, "cannot make the folder '%s': %s", folder,
+                    strerror(*folder ? error : ENOENT));
+    else if (!saved.text)
+        print_error(NULL, "cannot write a test in '%s': a name or a value is not UTF-8", folder);
+    else
+        saved.path = write_numbered(arena, folder, namesake, saved.text);
+    return saved;
+}
