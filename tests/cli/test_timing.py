@@ -127,6 +127,8 @@ class Response(TimingTest):
         late_monitor = self.report(beside, *ASK, "--scenario", monitor)
         self.assertEqual(parts(late_monitor), [10 * MS, 2010 * US, 5 * MS, 50 * MS])
         body = f"<ReactiveFallback><Sequence>{CLEAR}<Brake/></Sequence><Drive/></ReactiveFallback>"
+        self.timing(body, *ASK, "--alarm", "SUCCESS", status=MISSED)  # Brake may fail
+        body = body.replace("<Brake/>", "<ForceSuccess><Brake/></ForceSuccess>")
         braking = self.report(body, *ASK, "--alarm", "SUCCESS")["response"]
         self.assertEqual(steps(braking)[0], "Clear:succeeded")
         self.assertEqual(braking["propagation_ns"], 20 * US)
