@@ -92,6 +92,11 @@ class Budget(VerifyTest):
                 report = self.report(ENDLESS, *FOR_EVER, option, value, status=UNDECIDED)
                 self.assertIn(option, report["properties"][0]["reason"])
 
+    def test_a_long_sequence_has_states_in_proportion(self):
+        steps = '<Fallback><Condition ID="Safe"/><Backup/></Fallback>' * 100
+        formula = "G(failed(Safe) -> started(Backup))"
+        self.verify(f"<Sequence>{steps}</Sequence>", "--ltl", formula, "--max-states", "1000")
+
     def test_it_shows_progress_and_can_be_interrupted(self):
         limits = ["--max-states", "1000000000", "--max-seconds", "1000"]
         process = self.start(*self.verify_arguments(ENDLESS), *FOR_EVER, *limits)

@@ -50,6 +50,19 @@ static void forget_inputs(tw_machine *machine, uint32_t before) {
     }
 }
 
+/* Until its tick ends, a chain still points to the child that was running, even if that has
+ * finished. This changes nothing, but would give each later choice a vertex for each such child. */
+static void forget_finished_children(tw_instance *instance, const tw_record *child) {
+    for (const tw_record *at = child; at->shape != TW_SHAPE_TOP; child = at) {
+        at = tw_parent_of(child);
+        tw_cell *cell = tw_cell_of(instance, at);
+        if (at->shape == TW_SHAPE_CHAIN && cell->phase == TW_PHASE_RUNNING && cell->cursor &&
+            cell->cursor < child->up &&
+            tw_cell_of(instance, tw_after(at, cell->cursor))->phase == TW_PHASE_IDLE)
+            cell->cursor = 0;
+    }
+}
+
 void tw_offer_pause(tw_machine *machine, const tw_record *record) {
     const tw_instance *instance = machine->instance;
     tw_position *position = machine->position;
@@ -59,6 +72,7 @@ void tw_offer_pause(tw_machine *machine, const tw_record *record) {
     position->resume = (uint32_t)(record - machine->model.records);
     position->loops_spent = (uint16_t)(TW_LOOPS_PER_TICK - instance->loops_left);
     position->detours = instance->detours;
+    forget_finished_children(machine->instance, record);
     if (machine->lazy_inputs.count && machine->model.side != TW_FEWER_RUNS) {
         if (position->resume > position->furthest)
             position->furthest = position->resume;
