@@ -28,6 +28,7 @@ typedef struct tw_diagnostic {
     /* The line, or a part of a long one, in UTF-8; or NULL. `caret` is the fault's byte in it. */
     const char *excerpt;
     size_t caret;
+    const char *rule; /* the name of its kind, as docs/checking.md lists them; or NULL */
 } tw_diagnostic;
 
 /* Writes `file:line:column: error: cause`, the source line and the suggestion. Control characters

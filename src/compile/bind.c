@@ -25,6 +25,14 @@ static tw_entry_rule rule_of(const tw_port *port) {
                            .item_type = (uint8_t)port->item_type};
 }
 
+/* An editor copies a model's defaults into each node. */
+static bool is_default(const binding *b) {
+    if (!b->spot.attribute || !b->meaning->only_modelled)
+        return !b->spot.attribute;
+    const char *modelled = tw_model_says(b->draft->compiler, b->meaning, b->port, "default");
+    return modelled && b->text && !strcmp(modelled, b->text);
+}
+
 static tw_operand use(const binding *b, tw_entry entry) {
     tw_direction direction = b->port->direction;
     unsigned access = b->is_open            ? TW_MAY_WRITE
@@ -35,13 +43,14 @@ static tw_operand use(const binding *b, tw_entry entry) {
     used->rule.declared = true;
     used->may_hold_text |= !(b->port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY));
     /* A default such as {goal} is an offer to the host, and no fault if nothing takes it up. */
-    used->may_be_written |= !b->spot.attribute;
+    used->may_be_written |= is_default(b);
     if (used->field && access & TW_WRITES && !used->field->written_by_port.element)
         used->field->written_by_port = b->spot;
     if (b->is_open && b->draft->compiler->registry->substitutes.count) {
         used->info.is_mocked = true;
         (void)TW_PUSH(b->draft->scratch, b->draft->mocked_ports, (tw_mocked_port){entry, b->spot});
     }
+    tw_note_touch(b->draft, entry, access, b->is_open ? NULL : b->port, b->spot);
     tw_use_entry(b->draft, (tw_use){entry, access, rule_of(b->port), b->spot});
     return tw_entry_operand(entry);
 }
@@ -96,12 +105,14 @@ static const char *spelled_key(const binding *b, const char *key) {
     if (b->draft->is_trial)
         return key;
     if (compiler->dialect == TW_DIALECT_3)
-        TW_WARN_AT(compiler, b->spot, "'%s' is taken as the entry '%s' itself, not as a name in it",
-                   b->port->name, key);
+        TW_WARN_OF(compiler, TW_RULE_ENTRY_NAME, b->spot,
+                   "'%s' is taken as the entry '%s' itself, not as a name in it", b->port->name,
+                   key);
     else
-        TW_ERROR_AT(compiler, b->spot,
-                    "keys are resolved at load, so '%s' cannot take its name from the entry '%s'",
-                    b->port->name, key);
+        tw_complain_of(
+            compiler, TW_RULE_ENTRY_NAME, true, b->spot,
+            "keys are resolved at load, so '%s' cannot take its name from the entry '%s'",
+            b->port->name, key);
     tw_suggest(&compiler->findings, "to mean that entry, write %s=\"%s\"", b->port->name, key);
     return key;
 }
@@ -112,11 +123,11 @@ static void report_bad_literal(const binding *b) {
     const char *wanted = port->choices ? "one of " : tw_describe_type(port->type, port->object);
     /* The code behind a model may know enums that we do not. */
     bool may_be_enum = b->meaning->only_modelled && tw_is_letter(*b->text);
-    tw_complain(compiler, !may_be_enum || compiler->options.strict, b->spot,
-                "the port '%s' of '%s' takes %s%s%s, not '%.200s'%s", port->name,
-                b->meaning->type_name, wanted, port->choices ? port->choices : "",
-                port->flags & TW_NOT_NEGATIVE ? " that is not negative" : "", b->text,
-                tw_explain_refusal(port->object, b->text).text);
+    tw_complain_of(compiler, TW_RULE_BAD_LITERAL, !may_be_enum || compiler->options.strict, b->spot,
+                   "the port '%s' of '%s' takes %s%s%s, not '%.200s'%s", port->name,
+                   b->meaning->type_name, wanted, port->choices ? port->choices : "",
+                   port->flags & TW_NOT_NEGATIVE ? " that is not negative" : "", b->text,
+                   tw_explain_refusal(port->object, b->text).text);
     if (port->type == TW_LIST && port->item_type)
         tw_suggest(&compiler->findings, "each item, between semicolons, must be %s",
                    tw_describe_type(port->item_type, NULL));
@@ -161,8 +172,8 @@ static tw_operand bind_port(const binding *b) {
     if (key && port->flags & TW_SPELLS_ENTRY)
         key = spelled_key(b, key);
     if (!*b->text && port->flags & TW_SPELLS_ENTRY)
-        TW_WARN_AT(draft->compiler, b->spot, "'%s' is empty, so it names an entry that no port can",
-                   port->name);
+        TW_WARN_OF(draft->compiler, TW_RULE_ENTRY_NAME, b->spot,
+                   "'%s' is empty, so it names an entry that no port can", port->name);
     if (!key && (port->direction == TW_OUT || port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY)))
         key = b->text;
     if (key)
@@ -206,8 +217,12 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
     bool may_be_right = meaning->only_modelled || (meaning->is_provided && compiler->checking) ||
                         (parent && !parent->behavior);
     bool is_error = !may_be_right || compiler->options.strict || slip.best;
-    tw_complain(compiler, is_error, tw_at_name(element, given), "%s'%s' has no port '%s'",
-                meaning->only_modelled ? "the model of " : "", meaning->type_name, given->name);
+    /* On a node that has no ports, it can only be meant for that parent. */
+    if (!is_error && parent && !parent->behavior && meaning->type->behavior && !declared)
+        return;
+    tw_complain_of(compiler, TW_RULE_UNKNOWN_PORT, is_error, tw_at_name(element, given),
+                   "%s'%s' has no port '%s'", meaning->only_modelled ? "the model of " : "",
+                   meaning->type_name, given->name);
     tw_suggest_nearest(&compiler->findings, &nearest);
 }
 

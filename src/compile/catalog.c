@@ -33,7 +33,7 @@ static void check_tree_element(tw_compiler *compiler, const tw_element *element,
     size_t port = 0;
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
         if (tw_is_condition(given, &port)) {
-            TW_WARN_AT(compiler, tw_at_name(element, given),
+            TW_WARN_OF(compiler, TW_RULE_IGNORED_XML, tw_at_name(element, given),
                        "'%s' does nothing on a <BehaviorTree>", given->name);
             tw_suggest(&compiler->findings, "put it on the tree's top node, or on the <SubTree>");
         }
@@ -68,8 +68,8 @@ static void report_stray(tw_compiler *compiler, const tw_element *element) {
     tw_consider(&nearest, "BehaviorTree");
     tw_consider(&nearest, "TreeNodesModel");
     tw_consider(&nearest, "include");
-    TW_WARN_AT(compiler, tw_at(element), "<%s> is ignored here, outside any <BehaviorTree>",
-               element->tag);
+    TW_WARN_OF(compiler, TW_RULE_IGNORED_XML, tw_at(element),
+               "<%s> is ignored here, outside any <BehaviorTree>", element->tag);
     tw_suggest_nearest(&compiler->findings, &nearest);
 }
 

@@ -19,17 +19,26 @@ static tw_place place_of(tw_compiler *compiler, tw_spot spot) {
     return tw_place_in_value(&compiler->cursor, spot.element, spot.attribute, (size_t)spot.offset);
 }
 
-void tw_complain(tw_compiler *compiler, bool is_error, tw_spot spot, const char *format, ...) {
+static bool is_silenced(const tw_compiler *compiler, tw_check_rule rule,
+                        const tw_element *element) {
+    return element && compiler->silenced && compiler->silenced[element->index] >> rule & 1;
+}
+
+void tw_complain_of(tw_compiler *compiler, tw_check_rule rule, bool is_error, tw_spot spot,
+                    const char *format, ...) {
     compiler->findings.last_was_kept = false;
     if (is_error && tw_is_full(&compiler->findings, true))
         tw_abandon(compiler);
-    if (tw_is_full(&compiler->findings, is_error))
+    if (tw_is_full(&compiler->findings, is_error) ||
+        (!is_error && is_silenced(compiler, rule, spot.element)))
         return;
     tw_place place = place_of(compiler, spot);
     va_list arguments;
     va_start(arguments, format);
     tw_vfind(&compiler->findings, is_error, place, format, arguments);
     va_end(arguments);
+    if (compiler->findings.last_was_kept)
+        compiler->findings.list.items[compiler->findings.list.count - 1].rule = rule;
 }
 
 static void start_draft(tw_compiler *compiler, tw_draft *draft, uint32_t nodes, uint32_t records) {
@@ -62,6 +71,12 @@ static void discard_program(tw_compiler *compiler) {
     compiler->program = NULL;
 }
 
+static void inspect(tw_draft *draft) {
+    const tw_inspector *inspector = &draft->compiler->inspector;
+    if (inspector->inspect)
+        inspector->inspect(inspector->context, draft);
+}
+
 static void try_unused_trees(tw_compiler *compiler) {
     tw_draft draft = {0};
     uint32_t elements = compiler->source->element_count;
@@ -79,6 +94,7 @@ static void try_unused_trees(tw_compiler *compiler) {
         return;
     tw_settle_types(&draft);
     tw_link(&draft);
+    inspect(&draft);
     discard_program(compiler);
 }
 
@@ -86,7 +102,7 @@ static void add_host_entries(tw_draft *draft, const tw_load_options *options) {
     for (size_t i = 0; i < options->entry_count; i++) {
         tw_entry number = tw_entry_of(draft, &draft->root, options->entries[i], (tw_spot){0});
         tw_entry_draft *entry = &draft->entries.items[number];
-        entry->may_be_written = true;
+        entry->may_be_written = entry->is_hosts = true;
         entry->rule.declared = true;
         if (options->entry_types && options->entry_types[i]) {
             entry->rule.type = TW_OBJECT;
@@ -107,6 +123,7 @@ static void build_main_tree(tw_compiler *compiler) {
     tw_compile_probes(&draft);
     tw_settle_types(&draft);
     tw_link(&draft);
+    inspect(&draft);
     tw_keep_origin(&draft);
     if (compiler->is_abstract)
         tw_keep_descriptors(&draft);
@@ -142,6 +159,8 @@ static void run_steps(tw_compiler *compiler) {
     }
     if (!take_source_findings(compiler))
         return;
+    if (tw_checks_all(compiler))
+        tw_read_silences(compiler);
     tw_read_catalog(compiler);
     tw_choose_dialect(compiler);
     tw_resolve_trees(compiler);
@@ -197,8 +216,14 @@ tw_program *tw_compile_abstract(const tw_source *source, const tw_load_options *
     return program;
 }
 
+bool tw_check_with(const tw_source *source, const tw_load_options *options,
+                   tw_inspector inspector) {
+    return compile((tw_compiler){.source = source, .checking = true, .inspector = inspector},
+                   options, NULL);
+}
+
 bool tw_check(const tw_source *source, const tw_load_options *options) {
-    return compile((tw_compiler){.source = source, .checking = true}, options, NULL);
+    return tw_check_with(source, options, (tw_inspector){0});
 }
 
 tw_program *tw_compile_outline(const tw_source *source, const tw_load_options *options) {

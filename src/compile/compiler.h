@@ -3,6 +3,7 @@
  *     catalog.c, models.c   which trees and node models the files hold
  *     dialect.c             which BehaviorTree.CPP version they are for
  *     resolve.c             each element's node type, and each tree's size
+ *     silences.c            which warnings the files ask a check to leave out
  *     provider.c            the node types that are made for each element
  *
  * All memory is in arenas that jump out of the compiler when they fail, so nothing here tests for
@@ -49,6 +50,14 @@ static inline uint64_t tw_key_of(const tw_meaning *meaning, const tw_element *el
     return meaning->fingerprint + (element->children != NULL);
 }
 
+/* Looks at each program of a check once it is linked, and may add findings. */
+typedef struct tw_draft tw_draft;
+typedef struct tw_inspector {
+    void (*inspect)(const void *context, tw_draft *draft);
+    const void *context;
+    bool knows_host; /* the load's `entries` are all that the host writes */
+} tw_inspector;
+
 typedef struct tw_compiler {
     const tw_source *source;
     const tw_registry *registry;
@@ -59,7 +68,9 @@ typedef struct tw_compiler {
     const tw_probe_list *probes; /* or NULL */
     const tw_c_output *c_output; /* NULL unless the program is for firmware */
     tw_footprint *footprint;
-    bool lacks_files; /* some could not be read, so a missing tree proves nothing */
+    tw_inspector inspector;
+    uint32_t *silenced; /* by element index, a bit for each rule; NULL unless it is checking */
+    bool lacks_files;   /* some could not be read, so a missing tree proves nothing */
     tw_arena arena;
     jmp_buf escape;
     bool abandoned; /* the jump was for an error, not for lack of memory */
@@ -69,6 +80,7 @@ typedef struct tw_compiler {
     tw_map trees_by_id;
     TW_VECTOR(tw_tree *) trees;
     tw_map models;         /* name to tw_node_type */
+    tw_map model_elements; /* name to the tw_element that it was read from */
     tw_map subtree_models; /* ID to tw_node_type */
     tw_map reported_types;
     tw_map sound_types; /* name to the last descriptor that a provider gave for it */
@@ -116,10 +128,11 @@ static inline tw_spot tw_at_value(const tw_element *element, const tw_attribute 
     return (tw_spot){element, attribute, 0};
 }
 
-void tw_complain(tw_compiler *compiler, bool is_error, tw_spot spot, const char *format, ...)
-    TW_PRINTF(4, 5);
+void tw_complain_of(tw_compiler *compiler, tw_check_rule rule, bool is_error, tw_spot spot,
+                    const char *format, ...) TW_PRINTF(5, 6);
+#define tw_complain(compiler, ...) tw_complain_of(compiler, TW_RULE_INVALID, __VA_ARGS__)
+#define TW_WARN_OF(compiler, rule, ...) tw_complain_of(compiler, rule, false, __VA_ARGS__)
 #define TW_ERROR_AT(compiler, ...) tw_complain(compiler, true, __VA_ARGS__)
-#define TW_WARN_AT(compiler, ...) tw_complain(compiler, false, __VA_ARGS__)
 
 /* Stops compiling, after an error that makes going on pointless or slow. */
 _Noreturn void tw_abandon(tw_compiler *compiler);
@@ -127,8 +140,14 @@ _Noreturn void tw_abandon(tw_compiler *compiler);
 /* As tw_check, but it gives the program, for its names and its shape. It must never be run. */
 tw_program *tw_compile_outline(const tw_source *source, const tw_load_options *options);
 
+bool tw_check_with(const tw_source *source, const tw_load_options *options, tw_inspector inspector);
+
+void tw_read_silences(tw_compiler *compiler);
 void tw_read_catalog(tw_compiler *compiler);
 void tw_read_models(tw_compiler *compiler, const tw_element *models);
+/* In a check, this attribute of the port in the node's model; NULL if there is no such thing. */
+const char *tw_model_says(const tw_compiler *compiler, const tw_meaning *meaning,
+                          const tw_port *port, const char *attribute);
 void tw_choose_dialect(tw_compiler *compiler);
 void tw_resolve_trees(tw_compiler *compiler);
 
@@ -145,6 +164,9 @@ void tw_consider_provided(tw_nearest *nearest, const tw_registry *registry);
 const tw_behavior *tw_assume_behavior(tw_compiler *compiler, const tw_element *model, tw_kind kind);
 const tw_function *tw_assume_function(tw_compiler *compiler, const char *name,
                                       uint32_t argument_count, tw_spot spot);
+
+/* Whether the tree is only an AlwaysSuccess or an AlwaysFailure, and so is yet to be written. */
+bool tw_is_placeholder(const tw_compiler *compiler, const tw_tree *tree);
 
 bool tw_is_subtree_tag(const char *tag);
 /* The kind that <Action>, <Condition>, <Control> or <Decorator> states; false for other tags. */

@@ -18,7 +18,7 @@ void tw_vfind(tw_findings *findings, bool is_error, tw_place place, const char *
         return;
     char *message = tw_arena_string(findings->arena, words);
     void **seen = message ? tw_map_place(&findings->seen, findings->arena, space, message) : NULL;
-    tw_finding finding = {place, is_error, findings->list.count, message, NULL};
+    tw_finding finding = {place, is_error, findings->list.count, message, NULL, TW_RULE_INVALID};
     if (!seen || !TW_PUSH(findings->arena, findings->list, finding)) {
         findings->out_of_memory = true;
         return;
@@ -104,6 +104,7 @@ static void report(const tw_finding *finding, const tw_load_options *options) {
         .column = finding->place.column,
         .message = finding->message,
         .suggestion = finding->suggestion,
+        .rule = document ? tw_rules[finding->rule].name : NULL,
     };
     if (document && document->text && finding->place.line) {
         diagnostic.caret = take_excerpt(finding->place, excerpt);

@@ -6,6 +6,7 @@
 
 #include "compile/document.h"
 #include "compile/nearest.h"
+#include "compile/rules.h"
 
 typedef struct tw_finding {
     tw_place place;
@@ -13,6 +14,7 @@ typedef struct tw_finding {
     uint32_t order;
     const char *message;
     const char *suggestion;
+    tw_check_rule rule;
 } tw_finding;
 
 /* Start one as {.arena = ...}. */

@@ -7,6 +7,7 @@
  *     script_*.c          scripts to instructions
  *     probes.c            the scripts that ask about the tree from outside it
  *     typing.c            each entry's type, once all its uses are known
+ *     unwritten.c         for a check, the entries that nothing writes
  *     fields.c            which keys are fields of other entries; field_values.c runs them
  *     measures.c          the script functions for arrays
  *     link.c              the block's layout, and the final tables
@@ -59,6 +60,7 @@ typedef struct tw_entry_draft {
     tw_operand initial;     /* its first value, or 0 */
     bool may_have_fields;
     bool may_be_written;
+    bool is_hosts; /* among the load's `entries`, or in a check the main tree's own ports */
     bool typed_by_writer;
     bool may_hold_text;                 /* unless a port gives it a type */
     uint16_t kinds_of_use[TW_TEXT + 1]; /* for each plain type, a bit for each access so far */
@@ -77,6 +79,15 @@ typedef struct tw_use {
     tw_entry_rule rule;
     tw_spot spot;
 } tw_use;
+
+/* One read or write, for an inspector. Those of a script are in the order in which they happen. */
+typedef struct tw_touch {
+    tw_spot spot;
+    const tw_port *port; /* NULL in a script, and for an open port */
+    tw_entry entry;
+    uint32_t record;
+    unsigned access;
+} tw_touch;
 
 /* A constant that is copied to an entry, by a port or by an instruction. */
 typedef struct tw_constant_store {
@@ -109,7 +120,7 @@ typedef struct tw_mocked_port {
 /* Until the block is laid out, a temporary's operand is its number with this tag. */
 enum { TW_IN_TEMPORARIES = 2, TW_OPERAND_TAG = 3 };
 
-typedef struct tw_draft {
+struct tw_draft {
     tw_compiler *compiler;
     tw_arena *scratch;
     tw_program *program;
@@ -129,6 +140,7 @@ typedef struct tw_draft {
     TW_VECTOR(const char *) function_names;
     TW_VECTOR(tw_entry_draft) entries;
     TW_VECTOR(tw_use) uses;
+    TW_VECTOR(tw_touch) touches; /* by record; empty unless there is an inspector */
     TW_VECTOR(tw_constant_store) constant_stores;
     TW_VECTOR(tw_initial_value) initial_values;
     TW_VECTOR(tw_field_draft *) fields;
@@ -146,12 +158,14 @@ typedef struct tw_draft {
     uint32_t temporary_count;
     uint32_t text_writers;
     size_t passed_text;
+    bool has_unknown_types;
+    bool lacks_subtrees;
 
     /* An instance with no block, whose pool is the program's arena. Literals are converted in it
      * by the code that converts values at run time. */
     tw_instance converter;
     tw_allocator converter_allocator;
-} tw_draft;
+};
 
 static inline void tw_add_to_fingerprint(tw_draft *draft, uint64_t part) {
     uint64_t mixed = (draft->outline->fingerprint ^ part) * UINT64_C(0x9e3779b97f4a7c15);
@@ -180,9 +194,19 @@ static inline tw_entry tw_entry_at_operand(tw_operand operand) {
     return operand / (uint32_t)sizeof(tw_slot);
 }
 
+static inline void tw_note_touch(tw_draft *draft, tw_entry entry, unsigned access,
+                                 const tw_port *port, tw_spot spot) {
+    if (draft->compiler->inspector.inspect)
+        (void)TW_PUSH(draft->scratch, draft->touches,
+                      (tw_touch){spot, port, entry, draft->program->record_count - 1, access});
+}
+
 void tw_use_entry(tw_draft *draft, tw_use use);
 void tw_start_entry_with(tw_draft *draft, tw_entry entry, tw_operand constant);
 void tw_settle_types(tw_draft *draft);
+void tw_report_unwritten(tw_draft *draft);
+/* Whether code that the check cannot see may read or write the entry without a port. */
+bool tw_is_open_to_strangers(const tw_draft *draft, const tw_entry_draft *entry);
 /* Entries with fields get their types from the ports that mocks stand in for, if nothing else. */
 void tw_type_mocked_wholes(tw_draft *draft);
 

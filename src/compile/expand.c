@@ -82,6 +82,8 @@ static tw_node_id add_node(tw_draft *draft, const tw_element *element, position 
     const tw_attribute *tag = tw_attribute_named(element, "_category");
     const char *inherited = at.depth ? outline->nodes[at.parent_node].category : NULL;
     draft->elements[node] = element;
+    draft->has_unknown_types |= !meaning->type->behavior && !meaning->only_modelled;
+    draft->lacks_subtrees |= meaning->type->kind == TW_SUBTREE && !meaning->subtree;
     tw_add_to_fingerprint(draft, meaning->fingerprint + element->child_count);
     outline->origin.node_keys[node] = tw_key_of(meaning, element);
     outline->nodes[node] = (tw_node_info){
@@ -113,7 +115,8 @@ static void expand_subtree(tw_draft *draft, const tw_element *element, position 
     if (!tree || draft->is_trial)
         return;
     expand_all(draft, tree->element->children, below);
-    if (tw_checks_all(draft->compiler) && below.scope == &inner)
+    if (tw_checks_all(draft->compiler) && below.scope == &inner &&
+        !tw_is_placeholder(draft->compiler, tree))
         tw_report_unused_ports(draft, element, &inner);
 }
 

@@ -35,10 +35,10 @@ static void report_no_fields(tw_draft *draft, const tw_field_draft *field,
                     tw_describe_type((tw_type)whole->rule.type, whole->rule.object));
     } else if (in_probe || !(draft->is_trial || tw_trusts_the_host(compiler))) {
         /* The host that runs the tree may give the type, or have the node that does. */
-        tw_complain(compiler, in_probe || !compiler->checking || compiler->options.strict,
-                    field->required_at,
-                    "the type of '%s' is not known, so '%s' cannot be looked up", field->root,
-                    name);
+        tw_complain_of(
+            compiler, TW_RULE_UNKNOWN_FIELD,
+            in_probe || !compiler->checking || compiler->options.strict, field->required_at,
+            "the type of '%s' is not known, so '%s' cannot be looked up", field->root, name);
         tw_suggest(&compiler->findings, "%s",
                    compiler->c_output ? "firmware has no fields"
                                       : "an entry gets its type from a port that writes or reads "

@@ -49,8 +49,8 @@ const tw_function *tw_assume_function(tw_compiler *compiler, const char *name,
     if (!*assumed) {
         tw_function function = {.argument_count = argument_count};
         *assumed = tw_arena_copy(&compiler->arena, &function, 1, sizeof function);
-        TW_WARN_AT(compiler, spot, "no plugin has the function '%s'; the firmware must define it",
-                   name);
+        TW_WARN_OF(compiler, TW_RULE_UNKNOWN_FUNCTION, spot,
+                   "no plugin has the function '%s'; the firmware must define it", name);
     }
     return *assumed;
 }

@@ -144,8 +144,9 @@ void tw_check_measured(tw_draft *draft) {
         tw_entry_rule rule = rule_of(draft, measured->operand);
         bool needs_numbers = measured->function->call != length_of;
         if (!can_be_measured(&rule, needs_numbers))
-            tw_complain(compiler, tw_needs_known_functions(draft), measured->spot, "%s, not %s",
-                        needs_numbers ? extremes_take : length_takes,
-                        tw_describe_type((tw_type)rule.type, rule.object));
+            tw_complain_of(compiler, TW_RULE_UNKNOWN_FUNCTION, tw_needs_known_functions(draft),
+                           measured->spot, "%s, not %s",
+                           needs_numbers ? extremes_take : length_takes,
+                           tw_describe_type((tw_type)rule.type, rule.object));
     }
 }

@@ -69,5 +69,20 @@ void tw_read_models(tw_compiler *compiler, const tw_element *models) {
             type->behavior = tw_assume_behavior(compiler, model, kind);
         tw_map *map = kind == TW_SUBTREE ? &compiler->subtree_models : &compiler->models;
         *tw_map_place(map, &compiler->arena, 0, name) = type;
+        if (compiler->checking && kind != TW_SUBTREE)
+            *tw_map_place(&compiler->model_elements, &compiler->arena, 0, name) = (void *)model;
     }
+}
+
+const char *tw_model_says(const tw_compiler *compiler, const tw_meaning *meaning,
+                          const tw_port *port, const char *attribute) {
+    const tw_element *model = meaning->only_modelled
+                                  ? tw_map_get(&compiler->model_elements, 0, meaning->type_name)
+                                  : NULL;
+    /* A port has the very text of its element's name. */
+    const tw_element *element = model ? model->children : NULL;
+    for (size_t i = 0; element && i < TW_MAX_PORTS; element = element->next, i++)
+        if (tw_attribute_value(element, "name") == port->name)
+            return tw_attribute_value(element, attribute);
+    return NULL;
 }

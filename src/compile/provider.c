@@ -86,11 +86,12 @@ static void report_refusal(tw_compiler *compiler, const tw_element *element,
     const tw_attribute *port =
         request->faulty_port ? tw_attribute_named(element, request->faulty_port) : NULL;
     bool is_error = !request->unavailable || (compiler->checking ? compiler->options.strict : used);
+    tw_check_rule rule = request->unavailable ? TW_RULE_UNAVAILABLE_TYPE : TW_RULE_INVALID;
     if (*request->fault)
-        tw_complain(compiler, is_error, tw_at_value(element, port), "%s", request->fault);
+        tw_complain_of(compiler, rule, is_error, tw_at_value(element, port), "%s", request->fault);
     else
-        tw_complain(compiler, is_error, tw_at_value(element, port),
-                    "the node type '%s' could not be made", request->name);
+        tw_complain_of(compiler, rule, is_error, tw_at_value(element, port),
+                       "the node type '%s' could not be made", request->name);
 }
 
 /* Most elements of one name get one descriptor, which is then looked at only once. */

@@ -54,8 +54,9 @@ static const tw_node_type *builtin_of(tw_compiler *compiler, const tw_element *e
         return best;
     if (!best->first_nav2)
         return tw_fits_builtin(compiler, element, best) ? best : NULL;
-    TW_WARN_AT(compiler, tw_at(element), "Nav2 %s has no '%s', so this is %s's",
-               tw_nav2_name(compiler->nav2), name, tw_nav2_name(best->first_nav2));
+    TW_WARN_OF(compiler, TW_RULE_UNAVAILABLE_TYPE, tw_at(element),
+               "Nav2 %s has no '%s', so this is %s's", tw_nav2_name(compiler->nav2), name,
+               tw_nav2_name(best->first_nav2));
     tw_suggest(&compiler->findings, "if the tree is for that release, use --nav2 %s",
                tw_nav2_name(best->first_nav2));
     return best;
@@ -95,10 +96,11 @@ static void report_missing_type(tw_compiler *compiler, const tw_element *element
         (has_model && (compiler->checking || compiler->c_output || !used)))
         return;
     *reported = compiler;
-    tw_complain(compiler, compiler->checking ? compiler->options.strict : used, tw_at(element),
-                has_model ? "the node type '%s' has a model, but nothing implements it"
-                          : "unknown node type '%s'",
-                name);
+    tw_complain_of(compiler, TW_RULE_UNKNOWN_TYPE,
+                   compiler->checking ? compiler->options.strict : used, tw_at(element),
+                   has_model ? "the node type '%s' has a model, but nothing implements it"
+                             : "unknown node type '%s'",
+                   name);
     if (tw_wants_suggestion(&compiler->findings))
         suggest_type(compiler, element, name);
 }
@@ -180,8 +182,8 @@ static size_t read_attributes(tw_compiler *compiler, const tw_element *element,
         else if (!strcmp(given->name, "name") && *given->value)
             meaning->name = given->value;
         else if (!strcmp(given->name, "ID") && strcmp(given->value, meaning->type_name) != 0)
-            TW_WARN_AT(compiler, tw_at_name(element, given), "'ID' is ignored on <%s>",
-                       element->tag);
+            TW_WARN_OF(compiler, TW_RULE_IGNORED_XML, tw_at_name(element, given),
+                       "'ID' is ignored on <%s>", element->tag);
     }
     return size;
 }
@@ -191,9 +193,9 @@ static tw_tree *find_subtree(tw_compiler *compiler, const tw_element *element, c
     tw_tree *tree = tw_map_get(&compiler->trees_by_id, 0, id);
     if (tree || compiler->lacks_files)
         return tree;
-    tw_complain(compiler, used || tw_checks_all(compiler),
-                tw_at_value(element, tw_attribute_named(element, "ID")),
-                "there is no tree with the ID '%s'", id);
+    tw_complain_of(compiler, TW_RULE_UNKNOWN_TREE, used || tw_checks_all(compiler),
+                   tw_at_value(element, tw_attribute_named(element, "ID")),
+                   "there is no tree with the ID '%s'", id);
     tw_nearest nearest = tw_nearest_to(id);
     if (tw_wants_suggestion(&compiler->findings))
         tw_consider_keys(&nearest, &compiler->trees_by_id, 0);
@@ -348,4 +350,12 @@ void tw_resolve_trees(tw_compiler *compiler) {
         resolve_tree(compiler, compiler->main, true, 0);
     for (uint32_t i = 0; i < compiler->trees.count && !compiler->source->stand_ins; i++)
         resolve_tree(compiler, compiler->trees.items[i], false, 0);
+}
+
+bool tw_is_placeholder(const tw_compiler *compiler, const tw_tree *tree) {
+    const tw_element *element = tree->element;
+    while (element->child_count == 1)
+        element = element->children;
+    const char *name = compiler->meanings[element->index].type_name;
+    return name && (!strcmp(name, "AlwaysSuccess") || !strcmp(name, "AlwaysFailure"));
 }

@@ -154,7 +154,7 @@ void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
         const binding *port = tw_map_get(&draft->keys, inner->space, given->name);
         if (port && !port->used)
-            TW_WARN_AT(draft->compiler, tw_at_name(element, given),
+            TW_WARN_OF(draft->compiler, TW_RULE_UNUSED_PORT, tw_at_name(element, given),
                        "nothing in the tree '%s' reads or writes its port '%s'",
                        draft->compiler->meanings[element->index].type_name, given->name);
     }

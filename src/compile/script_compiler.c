@@ -186,8 +186,8 @@ static void report_unknown_function(parser *p, const tw_token *name, const char 
     bool is_error = tw_needs_known_functions(p->draft) || tw_is_in_probe(p->spot);
     if (!is_error && tw_trusts_the_host(compiler))
         return;
-    tw_complain(compiler, is_error, tw_spot_in_script(p->spot, name->offset),
-                "unknown function '%s'", text);
+    tw_complain_of(compiler, TW_RULE_UNKNOWN_FUNCTION, is_error,
+                   tw_spot_in_script(p->spot, name->offset), "unknown function '%s'", text);
     static const char *const own[] = {"exists", "isnan", "length", "min", "max"};
     tw_nearest nearest = tw_nearest_to(text);
     for (size_t i = 0; i < TW_COUNT(own); i++)
@@ -414,8 +414,11 @@ static term parse_assignment(parser *p, uint32_t spare) {
                                    tw_spot_in_script(p->spot, value.offset)};
         (void)TW_PUSH(draft->scratch, draft->constant_stores, store);
     }
-    if (!p->failed)
+    if (!p->failed) {
         plan_for_field(p, spare, entry);
+        tw_note_touch(draft, tw_entry_at_operand(entry.operand), TW_WRITES, NULL,
+                      tw_spot_in_script(p->spot, name->offset));
+    }
     /* The instruction that makes the value writes it straight to the entry. */
     last_instruction(p)->to = entry.operand;
     last_instruction(p)->flags = TW_TO_ENTRY | (sign->kind == TW_TOKEN_ASSIGN ? TW_TO_EXISTING : 0);

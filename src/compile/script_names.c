@@ -61,6 +61,9 @@ tw_operand tw_operand_named(tw_draft *draft, const tw_names *names, const char *
     tw_field_draft *field = draft->entries.items[entry].field;
     if (field && name[tw_root_size(name)] && !field->required_at.element)
         field->required_at = spot;
+    /* An assignment notes its write once it has the value. */
+    if (access != TW_WRITES)
+        tw_note_touch(draft, entry, access & TW_READS, NULL, spot);
     tw_use_entry(draft, (tw_use){.entry = entry, .access = access, .spot = spot});
     return tw_entry_operand(entry);
 }

@@ -63,9 +63,10 @@ static void say_where_typed(tw_draft *draft, const tw_entry_draft *entry) {
 }
 
 static void report_clash(tw_draft *draft, const tw_use *use, const tw_entry_draft *entry) {
-    TW_ERROR_AT(draft->compiler, use->spot, "the entry '%s' is used as %s here, but it is %s",
-                entry->info.name, tw_describe_type((tw_type)use->rule.type, use->rule.object),
-                tw_describe_type((tw_type)entry->rule.type, entry->rule.object));
+    tw_complain_of(draft->compiler, TW_RULE_TYPE_CLASH, true, use->spot,
+                   "the entry '%s' is used as %s here, but it is %s", entry->info.name,
+                   tw_describe_type((tw_type)use->rule.type, use->rule.object),
+                   tw_describe_type((tw_type)entry->rule.type, entry->rule.object));
     say_where_typed(draft, entry);
 }
 
@@ -136,8 +137,9 @@ static tw_operand convert_for(tw_draft *draft, tw_entry number, tw_operand const
     char text[80];
     const tw_value *value = tw_constant_at(draft, constant);
     tw_format_value(*value, text, sizeof text);
-    TW_ERROR_AT(
-        draft->compiler, spot, "the entry '%s' is %s, so it cannot hold '%s'%s", entry->info.name,
+    tw_complain_of(
+        draft->compiler, TW_RULE_TYPE_CLASH, true, spot,
+        "the entry '%s' is %s, so it cannot hold '%s'%s", entry->info.name,
         tw_describe_type((tw_type)entry->rule.type, entry->rule.object), text,
         tw_explain_refusal(entry->rule.object, value->type == TW_TEXT ? value->as.text : text)
             .text);
@@ -183,30 +185,6 @@ static void check_entry(tw_draft *draft, const tw_entry_draft *entry) {
         TW_ERROR_AT(compiler, entry->first_write,
                     "the entry '%s' cannot be written, since line %u took its text at load",
                     entry->info.name, (unsigned)entry->relied_on.element->place.line);
-    bool is_key = !entry->field || entry->field->state == TW_IS_PLAIN_KEY;
-    if (!tw_checks_all(compiler) || draft->is_trial || entry->literal || !is_key)
-        return;
-    tw_spot port = entry->only_open_port;
-    if (port.element)
-        TW_WARN_AT(
-            compiler, port,
-            "only this port uses the entry '%s': if it reads it, nothing in the tree writes it",
-            entry->info.name);
-    if (!entry->first_read.element || entry->may_be_written)
-        return;
-    bool is_root = entry->info.subtree == TW_NO_NODE;
-    TW_WARN_AT(compiler, entry->first_read,
-               "the entry '%s' is read, but nothing in the tree writes it", entry->info.name);
-    tw_nearest nearest = tw_near_miss_of(entry->info.name);
-    for (uint32_t i = 0; i < draft->entries.count && tw_wants_suggestion(&compiler->findings);
-         i++) {
-        const tw_entry_draft *other = &draft->entries.items[i];
-        if (other->may_be_written && other->info.subtree == entry->info.subtree)
-            tw_consider(&nearest, other->info.name);
-    }
-    if (!tw_suggest_nearest(&compiler->findings, &nearest))
-        tw_suggest(&compiler->findings, is_root ? "the host must write it first"
-                                                : "pass it in through a port of the SubTree");
 }
 
 void tw_settle_types(tw_draft *draft) {
@@ -230,5 +208,7 @@ void tw_settle_types(tw_draft *draft) {
             add_initial_value(draft, entry);
         check_entry(draft, &draft->entries.items[entry]);
     }
+    if (tw_checks_all(draft->compiler) && !draft->is_trial)
+        tw_report_unwritten(draft);
     tw_add_initial_fields(draft);
 }

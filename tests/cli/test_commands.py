@@ -20,7 +20,7 @@ MISUSES = [
     ("nodes a", "unexpected argument 'a'", ""),
     ("run a --senario=b", "'run' has no option '--senario'", "did you mean '--scenario'?"),
     ("run a -trace", "'run' has no option '-trace'", "did you mean '--trace'?"),
-    ("check a --scenario b", "'check' has no option '--scenario'", "tickwood check --help"),
+    ("check a --record b", "'check' has no option '--record'", "tickwood check --help"),
     ("run a --scenario", "--scenario needs a value: FILE", ""),
     ("run a --tree=", "--tree needs a value: ID", ""),
     ("run a --trace=yes", "--trace takes no value", ""),

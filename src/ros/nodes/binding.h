@@ -76,6 +76,9 @@ extern const tw_kind_rule tw_kind_rules[TW_ROW_MAKE + 1];
 extern const tw_behavior tw_action_behavior, tw_service_behavior, tw_poll_behavior,
     tw_publish_behavior, tw_subscribe_behavior, tw_make_behavior;
 
+/* Of whichever release; NULL if there is none. It needs no interface files. */
+const tw_row *tw_row_named(tw_ros *ros, const char *name);
+
 /* The public setting of this kind that has the name, or NULL. */
 const tw_setting_rule *tw_setting_named(tw_row_kind kind, const char *name);
 /* The part that a field such as "goal.pose" is in, and the path within it; or TW_NO_PART. */

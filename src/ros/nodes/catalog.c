@@ -76,6 +76,11 @@ static const tw_row *row_for(const catalog *rows, tw_type_request *request) {
     return NULL;
 }
 
+const tw_row *tw_row_named(tw_ros *ros, const char *name) {
+    const listing *latest = tw_map_get(&catalog_of(ros)->listings, 0, name);
+    return latest ? latest->row : NULL;
+}
+
 /* Elements that differ only in their other ports' values share a type. */
 static bool decides_ports(const tw_row *row, const char *name) {
     for (size_t i = 0; i < row->port_count; i++)
