@@ -11,7 +11,7 @@ cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  bench-test lint format clean
+  bench-test compare lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -47,6 +47,12 @@ test-threads:
 firmware-test:
 	$(call build,test,firmware,--target tickwood_cli firmware_trials)
 	BUILD_DIR=build JOBS=$(JOBS) python3 -B tests/firmware/test_firmware.py --verbose
+
+# `verify` against Spin and against plain runs, on 1,000 random trees.
+compare:
+	$(call build,test,test,--target tickwood_cli cli_test_plugin)
+	TICKWOOD=build/tickwood TICKWOOD_TEST_PLUGIN=build/tests/cli/libcli_test_plugin.so \
+	  python3 -B tests/cli/compare.py $(COMPARE_FLAGS)
 
 bench:
 	$(call build,test,test,--target tickwood-bench tickwood-latency bench_add)

@@ -54,6 +54,13 @@ static inline bool tw_is_bounded(const tw_formula *formula) {
            formula->within != TW_NEVER;
 }
 
+static inline bool tw_is_about_one_tick(const tw_formula *formula) {
+    for (uint32_t i = 0; i < formula->operand_count; i++)
+        if (!tw_is_about_one_tick(formula->operands[i]))
+            return false;
+    return formula->op < TW_NEXT;
+}
+
 /* A formula in a format's syntax. It takes nothing past `limit`, so that a writer can stop early.
  */
 typedef struct tw_phrase {

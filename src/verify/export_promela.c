@@ -52,10 +52,6 @@ static void say_signal(claim_writer *claim, uint32_t signal, uint32_t lag) {
     tw_phrase_add(&claim->phrase, "%s", name_at(claim->writer, signal, lag));
 }
 
-static void say_facts(claim_writer *claim, tw_facts facts, uint32_t lag) {
-    say_signal(claim, tw_signal_of(claim->writer->model, facts)->index, lag);
-}
-
 static void say_formula(claim_writer *claim, const tw_formula *formula, uint32_t lag);
 
 static void say_window(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
@@ -68,52 +64,92 @@ static void say_window(claim_writer *claim, const tw_formula *formula, uint32_t 
     tw_phrase_add(&claim->phrase, ")");
 }
 
+static const char *const signs[] = {
+    [TW_TRUE] = "true", [TW_FALSE] = "false",  [TW_NOT] = "! ",         [TW_AND] = " && ",
+    [TW_OR] = " || ",   [TW_IMPLIES] = " -> ", [TW_EVENTUALLY] = "<> ", [TW_ALWAYS] = "[] ",
+    [TW_UNTIL] = " U ", [TW_RELEASE] = " V "};
+
+static void say_operation(claim_writer *claim, const tw_formula *formula, uint32_t lag,
+                          void (*say_operand)(claim_writer *, const tw_formula *, uint32_t)) {
+    tw_phrase_add(&claim->phrase, "%s", formula->operand_count < 2 ? signs[formula->op] : "");
+    for (uint32_t i = 0; i < formula->operand_count; i++) {
+        tw_phrase_add(&claim->phrase, "%s", i ? signs[formula->op] : "");
+        say_operand(claim, formula->operands[i], lag);
+    }
+}
+
 static void say_formula(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
-    static const char *const signs[] = {
-        [TW_TRUE] = "true", [TW_FALSE] = "false",  [TW_NOT] = "! ",         [TW_AND] = " && ",
-        [TW_OR] = " || ",   [TW_IMPLIES] = " -> ", [TW_EVENTUALLY] = "<> ", [TW_ALWAYS] = "[] ",
-        [TW_UNTIL] = " U ", [TW_RELEASE] = " V "};
     if (tw_is_too_long(&claim->phrase))
         return;
     if (formula->op == TW_ATOM)
-        say_facts(claim, formula->facts, lag);
+        say_signal(claim, tw_signal_of(claim->writer->model, formula->facts)->index, lag);
     else if (formula->op == TW_NEXT)
         say_formula(claim, formula->operands[0], lag - 1);
     else if (tw_is_bounded(formula))
         say_window(claim, formula, lag);
     else {
-        tw_phrase_add(&claim->phrase, "(%s", formula->operand_count < 2 ? signs[formula->op] : "");
-        for (uint32_t i = 0; i < formula->operand_count; i++) {
-            tw_phrase_add(&claim->phrase, "%s", i ? signs[formula->op] : "");
-            say_formula(claim, formula->operands[i], lag);
-        }
+        tw_phrase_add(&claim->phrase, "(");
+        say_operation(claim, formula, lag, say_formula);
         tw_phrase_add(&claim->phrase, ")");
     }
 }
 
-static void say_claim(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
-    const tw_model *model = claim->writer->model;
-    const tw_premises *premises = &model->premises;
-    tw_phrase *phrase = &claim->phrase;
-    for (uint32_t i = 0; i < premises->fairness_count; i++) {
-        tw_phrase_add(phrase, "(([] <> ");
-        say_facts(claim, premises->fairness[i].trigger, 0);
-        tw_phrase_add(phrase, ") && (<> [] ! ");
-        say_facts(claim, premises->fairness[i].response, 0);
-        tw_phrase_add(phrase, ")) || ");
-    }
-    tw_phrase_add(phrase, "((! ");
-    say_signal(claim, model->signals.count, lag);
-    tw_phrase_add(phrase, ") U (");
-    say_signal(claim, model->signals.count, lag);
-    tw_phrase_add(phrase, " && (");
-    for (uint32_t i = 0; i < premises->assumed_count; i++) {
-        tw_phrase_add(phrase, "(! ");
-        say_formula(claim, premises->assumed[i], lag);
-        tw_phrase_add(phrase, ") || ");
-    }
+/* Which of two ways a part of a claim passes over the states before its first tick. */
+typedef enum guard { AFTER_START, EXCUSED_BEFORE_START } guard;
+
+static void say_guarded(claim_writer *claim, guard way, const tw_formula *formula, uint32_t lag) {
+    tw_phrase_add(&claim->phrase, way == AFTER_START ? "(" : "(! ");
+    say_signal(claim, claim->writer->model->signals.count, lag);
+    tw_phrase_add(&claim->phrase, way == AFTER_START ? " && " : " || ");
     say_formula(claim, formula, lag);
-    tw_phrase_add(phrase, ")))");
+    tw_phrase_add(&claim->phrase, ")");
+}
+
+/* G F a and F G a. */
+static bool ignores_the_start(const tw_formula *formula) {
+    const tw_formula *inner = formula->operands[0];
+    return inner->op == (formula->op == TW_ALWAYS ? TW_EVENTUALLY : TW_ALWAYS) &&
+           !tw_is_bounded(inner);
+}
+
+/* The formula as of the first tick. Each temporal operator slows Spin's translator many times over,
+ * so where there is one already, it does the waiting for that tick. */
+static void say_from_start(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
+    tw_operator op = formula->op;
+    tw_phrase *phrase = &claim->phrase;
+    guard last = op == TW_ALWAYS || op == TW_RELEASE ? EXCUSED_BEFORE_START : AFTER_START;
+    tw_phrase_add(phrase, "(");
+    if (op == TW_NEXT || tw_is_bounded(formula) || tw_is_about_one_tick(formula)) {
+        tw_phrase_add(phrase, "(! ");
+        say_signal(claim, claim->writer->model->signals.count, lag);
+        tw_phrase_add(phrase, ") U ");
+        say_guarded(claim, AFTER_START, formula, lag);
+    } else if (op == TW_UNTIL || op == TW_RELEASE) {
+        say_guarded(claim, op == TW_UNTIL ? EXCUSED_BEFORE_START : AFTER_START,
+                    formula->operands[0], lag);
+        tw_phrase_add(phrase, "%s", signs[op]);
+        say_guarded(claim, last, formula->operands[1], lag);
+    } else if (op != TW_ALWAYS && op != TW_EVENTUALLY) {
+        say_operation(claim, formula, lag, say_from_start);
+    } else if (ignores_the_start(formula)) {
+        say_operation(claim, formula, lag, say_formula);
+    } else {
+        tw_phrase_add(phrase, "%s", signs[op]);
+        say_guarded(claim, last, formula->operands[0], lag);
+    }
+    tw_phrase_add(phrase, ")");
+}
+
+static void say_claim(claim_writer *claim, const tw_formula *formula, uint32_t lag) {
+    const tw_premises *premises = &claim->writer->model->premises;
+    if (premises->fairness_count)
+        tw_phrase_add(&claim->phrase, "(<> [] ! was_fair) || ");
+    for (uint32_t i = 0; i < premises->assumed_count; i++) {
+        tw_phrase_add(&claim->phrase, "(! ");
+        say_from_start(claim, premises->assumed[i], lag);
+        tw_phrase_add(&claim->phrase, ") || ");
+    }
+    say_from_start(claim, formula, lag);
 }
 
 /* NULL after a warning. */
@@ -189,6 +225,18 @@ static void put_variables(const promela *writer) {
             model->word_count);
 }
 
+/* In a claim, each condition would cost Spin's translator two more pairs of operators. */
+static void put_fairness_variables(const promela *writer) {
+    fprintf(writer->stream,
+            "\n/* Fairness. Each condition in turn awaits its response, or is waived by a guess\n"
+            " * that its trigger never comes again. A wrong guess ends the run. */\n"
+            "int awaited;\n"
+            "bool waived[%u];\n"
+            "bool guessed_wrong;\n"
+            "bool was_fair; /* a round has just ended */\n",
+            writer->model->premises.fairness_count);
+}
+
 /* Starts a line in a d_step. */
 static FILE *statement(promela *writer) {
     if (++writer->statement_count % LONGEST_STEP == 0)
@@ -197,9 +245,28 @@ static FILE *statement(promela *writer) {
     return writer->stream;
 }
 
+static void put_fairness_round(promela *writer) {
+    const tw_model *model = writer->model;
+    uint32_t count = model->premises.fairness_count;
+    for (uint32_t i = 0; i < count; i++) {
+        const tw_fairness *fairness = &model->premises.fairness[i];
+        fprintf(statement(writer), "guessed_wrong = guessed_wrong || (waived[%u] && %s);\n", i,
+                tw_signal_of(model, fairness->trigger)->name);
+        fprintf(statement(writer), "awaited = awaited + (awaited == %u && (waived[%u] || %s));\n",
+                i, i, tw_signal_of(model, fairness->response)->name);
+    }
+    fprintf(statement(writer), "was_fair = awaited == %u && !guessed_wrong;\n", count);
+    fprintf(statement(writer), "awaited = awaited %% %u;\n", count);
+}
+
 static void put_end_of_tick(promela *writer) {
     const tw_model *model = writer->model;
-    fputs("    :: atomic { is_ending -> d_step {\n", writer->stream);
+    bool has_fairness = model->premises.fairness_count != 0;
+    if (has_fairness)
+        fputs("    :: d_step { is_ending && !waived[awaited]; waived[awaited] = true }\n",
+              writer->stream);
+    fprintf(writer->stream, "    :: atomic { is_ending%s -> d_step {\n",
+            has_fairness ? " && !guessed_wrong" : "");
     for (uint32_t i = 0; i <= model->signals.count; i++)
         for (uint32_t lag = writer->lags[i]; lag; lag--)
             fprintf(statement(writer), "%s = %s;\n", name_at(writer, i, lag),
@@ -209,6 +276,8 @@ static void put_end_of_tick(promela *writer) {
                 i / TW_SIGNALS_PER_WORD, i % TW_SIGNALS_PER_WORD);
     for (uint32_t word = 0; word < model->word_count; word++)
         fprintf(statement(writer), "so_far[%u] = 0;\n", word);
+    if (has_fairness)
+        put_fairness_round(writer);
     fputs("            ticked = true\n        }; is_ending = false }\n", writer->stream);
 }
 
@@ -216,7 +285,7 @@ static void put_process(promela *writer) {
     uint32_t words = writer->model->word_count;
     fprintf(writer->stream,
             "\nactive proctype tree() {\n"
-            "    do\n"
+            "end: do\n"
             "    :: d_step {\n"
             "            !is_ending && first_edge(vertex) + choice + 1 < first_edge(vertex + 1);\n"
             "            choice++\n"
@@ -247,6 +316,8 @@ void tw_write_promela(tw_model *model) {
 
     fprintf(model->stream, "/* %s */\n", tw_model_title(model));
     put_variables(&writer);
+    if (model->premises.fairness_count)
+        put_fairness_variables(&writer);
     tw_model_table tables[TW_MODEL_TABLES];
     tw_tabulate_model(model, tables);
     for (size_t i = 0; i < TW_COUNT(tables); i++)

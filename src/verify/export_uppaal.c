@@ -23,19 +23,12 @@ typedef struct query {
     int64_t ticks; /* of a deadline */
 } query;
 
-static bool is_about_one_tick(const tw_formula *formula) {
-    for (uint32_t i = 0; i < formula->operand_count; i++)
-        if (!is_about_one_tick(formula->operands[i]))
-            return false;
-    return formula->op < TW_NEXT;
-}
-
 static bool is_on_every_run(const tw_formula *formula, tw_operator op) {
     return formula->op == op && formula->quantifier != TW_ON_SOME_RUN;
 }
 
 static bool is_promise(const tw_formula *formula) {
-    return is_on_every_run(formula, TW_EVENTUALLY) && is_about_one_tick(formula->operands[0]);
+    return is_on_every_run(formula, TW_EVENTUALLY) && tw_is_about_one_tick(formula->operands[0]);
 }
 
 static query shape_of(const tw_model *model, const tw_formula *formula) {
@@ -44,10 +37,10 @@ static query shape_of(const tw_model *model, const tw_formula *formula) {
     if (!is_on_every_run(formula, TW_ALWAYS) || tw_is_bounded(formula))
         return (query){.kind = NO_QUERY};
     const tw_formula *body = formula->operands[0];
-    if (is_about_one_tick(body))
+    if (tw_is_about_one_tick(body))
         return (query){.kind = INVARIANT, .goal = body};
     const tw_formula *trigger = NULL;
-    if (body->op == TW_IMPLIES && is_about_one_tick(body->operands[0])) {
+    if (body->op == TW_IMPLIES && tw_is_about_one_tick(body->operands[0])) {
         trigger = body->operands[0];
         body = body->operands[1];
     }
