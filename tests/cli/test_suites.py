@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -181,3 +183,22 @@ class SuiteTest(CommandTest):
         run = ["run", "tree.xml", "--scenario", "t/a.yaml", "--sim", "--trace"]
         trace = parse_trace(self.tickwood(*run, status=TREE_FAILED).stdout)
         self.assertEqual([call for tick in trace for call in tick["calls"]], ["Spin:FAILURE"])
+
+    def test_the_workflows_commands_work(self):
+        shutil.copytree(EXAMPLES, self.folder / "trees")
+        workflow = (EXAMPLES / "workflow.yml").read_text()
+        commands = re.findall(r"run: (?:>-\s+)?tickwood (.*(?:\n +--.*)*)", workflow)
+        self.assertEqual([line.split()[0] for line in commands], ["check", "test", "test", "verify"])
+        for line in commands:
+            self.tickwood(*line.replace("*.xml", "errand.xml").split())
+
+    def test_the_manuals_example_fails_as_it_shows(self):
+        manual = (EXAMPLES.parents[1] / "docs/testing.md").read_text()
+        test, failure = re.search(r"```yaml\n(.*?)```.*?```text\n(.*?)```", manual, re.S).groups()
+        (self.folder / "tests").mkdir()
+        self.write("tests/low.yaml", test)
+        guarded = "<Fallback><{0}><ScriptCondition code='battery > 20'/><Patrol/></{0}><Dock/></Fallback>"
+        self.write("mission.xml", tree_file(guarded.format("ReactiveSequence")))
+        self.tickwood("test", "tests")
+        self.write("mission.xml", tree_file(guarded.format("Sequence")))
+        self.assertIn(failure, self.tickwood("test", "tests", status=TREE_FAILED).stdout)
