@@ -26,14 +26,33 @@ expect:
   within: {{after: failed(FollowPath), then: started({clear}), ms: 200}}
 """
 # The leaves that plan, back up and clear a costmap, and then the rest.
-WORKLOAD_LEAVES = """PlanRoute Reverse WipeMap PickController PickPlanner Turn Pause HasNewGoal
-PlanFaultIsCurable DriveFaultIsCurable""".split()
-NAV2_LEAVES = """ComputePathToPose BackUp ClearEntireCostmap ControllerSelector PlannerSelector Spin
-Wait WouldAPlannerRecoveryHelp WouldAControllerRecoveryHelp""".split()
+WORKLOAD_LEAVES = [
+    "PlanRoute",
+    "Reverse",
+    "WipeMap",
+    "PickController",
+    "PickPlanner",
+    "Turn",
+    "Pause",
+    "HasNewGoal",
+    "PlanFaultIsCurable",
+    "DriveFaultIsCurable",
+]
+NAV2_LEAVES = [
+    "ComputePathToPose",
+    "BackUp",
+    "ClearEntireCostmap",
+    "ControllerSelector",
+    "PlannerSelector",
+    "Spin",
+    "Wait",
+    "WouldAPlannerRecoveryHelp",
+    "WouldAControllerRecoveryHelp",
+]
 
 
 def write_tests(folder, count, leaves):
-    names = dict(zip(("plan", "back_up", "clear"), leaves))
+    names = dict(zip(("plan", "back_up", "clear"), leaves[:3], strict=True))
     names["others"] = "\n".join(f"  {leaf}: SUCCESS" for leaf in leaves[1:])
     folder.mkdir()
     for number in range(count):
@@ -72,7 +91,7 @@ def main():
         tree = options.tree or folder / "nav2.xml"
         command = [options.tickwood, "test", tree, folder / "tests", "--nav2", "jazzy"]
         rounds = [time_once(command, options.count) for _ in range(ROUNDS)]
-    cpu, clock = (options.count / statistics.median(times) for times in zip(*rounds))
+    cpu, clock = (options.count / statistics.median(times) for times in zip(*rounds, strict=True))
     print(f"{clock:,.0f} scenarios a second; {cpu:,.0f} a second of CPU time")
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import launch_testing.actions
 import launch_testing.asserts
-from launch import LaunchDescription
 from launch.actions import ExecuteProcess
+
+from launch import LaunchDescription
 
 TESTS = Path(__file__).resolve().parent / "tests"
 # Milliseconds for the robot's servers to come up, and then for each answer.

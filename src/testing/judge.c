@@ -171,7 +171,10 @@ static void check_finish(tw_judge *judge, const tw_expectation *expected, tw_sta
 }
 
 static void check_response(tw_judge *judge, const tw_expectation *expected, tw_standing *standing) {
-    if (!standing->since_tick && holds(judge, expected->trigger)) {
+    /* A battery stays low, and a guard goes on failing, long after the one response to that. */
+    bool was_triggered = standing->is_triggered;
+    standing->is_triggered = holds(judge, expected->trigger);
+    if (standing->is_triggered && !was_triggered && !standing->since_tick) {
         standing->is_met = true;
         standing->since_tick = judge->progress.ticks;
         standing->since = judge->time;

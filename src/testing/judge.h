@@ -10,6 +10,7 @@
 /* How far one expectation has come. */
 typedef struct tw_standing {
     bool is_met;         /* for one with a trigger or a premise: that has occurred */
+    bool is_triggered;   /* its trigger held in the last tick */
     uint32_t steps;      /* of `order` or `calls` that have been seen */
     tw_node_id intruder; /* the leaf that broke `calls`, or TW_NO_NODE */
     uint64_t since_tick; /* of the last step, or of the oldest trigger that awaits its response */

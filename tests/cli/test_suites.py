@@ -188,7 +188,9 @@ class SuiteTest(CommandTest):
         shutil.copytree(EXAMPLES, self.folder / "trees")
         workflow = (EXAMPLES / "workflow.yml").read_text()
         commands = re.findall(r"run: (?:>-\s+)?tickwood (.*(?:\n +--.*)*)", workflow)
-        self.assertEqual([line.split()[0] for line in commands], ["check", "test", "test", "verify"])
+        self.assertEqual(
+            [line.split()[0] for line in commands], ["check", "test", "test", "verify"]
+        )
         for line in commands:
             self.tickwood(*line.replace("*.xml", "errand.xml").split())
 
@@ -197,7 +199,9 @@ class SuiteTest(CommandTest):
         test, failure = re.search(r"```yaml\n(.*?)```.*?```text\n(.*?)```", manual, re.S).groups()
         (self.folder / "tests").mkdir()
         self.write("tests/low.yaml", test)
-        guarded = "<Fallback><{0}><ScriptCondition code='battery > 20'/><Patrol/></{0}><Dock/></Fallback>"
+        guarded = (
+            "<Fallback><{0}><ScriptCondition code='battery > 20'/><Patrol/></{0}><Dock/></Fallback>"
+        )
         self.write("mission.xml", tree_file(guarded.format("ReactiveSequence")))
         self.tickwood("test", "tests")
         self.write("mission.xml", tree_file(guarded.format("Sequence")))

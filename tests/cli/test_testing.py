@@ -119,7 +119,8 @@ class ExpectationTest(CommandTest):
     def test_what_is_not_met_says_how_and_when(self):
         for cases, label in ((FAILED, "FAIL"), (INCONCLUSIVE, "INCONCLUSIVE")):
             self.setUp()
-            for report, words in zip(self.judge_each(cases, label, TREE_FAILED), cases.values()):
+            reports = self.judge_each(cases, label, TREE_FAILED)
+            for report, words in zip(reports, cases.values(), strict=True):
                 self.assertIn(words, report)
                 self.assertIn("Replay: tickwood run ./tree.xml --scenario ./", report)
 
@@ -171,6 +172,7 @@ class ExpectationTest(CommandTest):
             ms = rng.randrange(0, 50, 5)
             span = ms // 10 + 1
             triggers = [i for i, tick in enumerate(ticks) if tick["a"]]
+            triggers = [i for i in triggers if i - 1 not in triggers]
             unmet = [i for i in triggers if not any(tick["b"] for tick in ticks[i : i + span])]
             if any(i + span <= len(ticks) for i in unmet):
                 wanted.append("FAIL")
