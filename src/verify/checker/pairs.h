@@ -24,8 +24,12 @@ uint32_t tw_add_pair(tw_pair_table *table, uint32_t *slot, uint32_t first, uint3
 
 static inline uint32_t *tw_slot_of_pair(const tw_pair_table *table, uint32_t first,
                                         uint32_t second) {
-    uint64_t hash = first * UINT64_C(0x9e3779b97f4a7c15) + second * UINT64_C(0xc2b2ae3d27d4eb4f);
-    for (uint32_t i = (uint32_t)(hash >> 32);; i++) {
+    /* Neighbouring vertices get neighbouring slots, which spares the cache; a stride steps over
+     * them. */
+    enum { NEIGHBOURS = 16, STRIDE = NEIGHBOURS + 1 };
+    uint64_t hash =
+        first / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) + second * UINT64_C(0xc2b2ae3d27d4eb4f);
+    for (uint32_t i = (uint32_t)(hash >> 32) + first % NEIGHBOURS;; i += STRIDE) {
         uint32_t *slot = &table->slots[i & table->mask];
         const tw_numbered_pair *pair = &table->list.items[*slot];
         if (!*slot || (pair->first == first && pair->second == second))

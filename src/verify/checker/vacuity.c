@@ -6,7 +6,8 @@ typedef struct inquiry {
     tw_workspace *work;
     tw_question question;
     tw_logic logic;
-    bool is_narrowed; /* not every run counts */
+    bool is_narrowed;  /* not every run counts */
+    bool has_seen_run; /* that counts */
 } inquiry;
 
 typedef struct position {
@@ -16,13 +17,14 @@ typedef struct position {
     bool is_conjunct; /* of something that is ruled out */
 } position;
 
-static bool can_prove(const inquiry *in, const tw_formula *formula) {
+static bool can_prove(inquiry *in, const tw_formula *formula) {
     tw_question question = in->question;
     question.formula = formula;
     uint32_t lent_count = in->work->lent_count;
     tw_decider *decide = in->logic == TW_LOGIC_CTL ? tw_decide_ctl : tw_decide_ltl;
     tw_judgement verdict = decide(in->work, question).verdict;
     in->work->lent_count = lent_count;
+    in->has_seen_run |= verdict == TW_VIOLATED;
     return verdict == TW_PROVED;
 }
 
@@ -45,7 +47,7 @@ static bool is_on_an_edge(const tw_graph *graph, const tw_formula *atom) {
     return false;
 }
 
-static bool never_holds(const inquiry *in, tw_formula *premise, bool in_any_tick) {
+static bool never_holds(inquiry *in, tw_formula *premise, bool in_any_tick) {
     if (premise->op == TW_ATOM && in_any_tick && !in->is_narrowed)
         return !is_on_an_edge(in->question.graph, premise);
     tw_formula denial = {.op = TW_NOT, .operands = &premise, .operand_count = 1, .text = ""};
@@ -64,7 +66,7 @@ static const char *say(const inquiry *in, const char *start, const tw_formula *f
                            formula->text, end);
 }
 
-static const char *find_idle_part(const inquiry *in, const tw_formula *formula, position at) {
+static const char *find_idle_part(inquiry *in, const tw_formula *formula, position at) {
     if (formula->op == TW_IMPLIES && !at.negated &&
         never_holds(in, formula->operands[0], at.is_later)) {
         const char *never = in->is_narrowed ? "never occurs under the assumptions" : "never occurs";
@@ -92,18 +94,19 @@ static const char *find_idle_part(const inquiry *in, const tw_formula *formula, 
     return why;
 }
 
-static tw_ruling inquire(const inquiry *in) {
-    const char *why = in->is_narrowed && can_prove(in, &(tw_formula){.op = TW_FALSE})
-                          ? "no run meets the assumptions, so every formula holds"
-                          : find_idle_part(in, in->question.formula, (position){0});
+static tw_ruling inquire(inquiry *in) {
+    const char *why = find_idle_part(in, in->question.formula, (position){0});
+    if (in->is_narrowed && !in->has_seen_run && can_prove(in, &(tw_formula){.op = TW_FALSE}))
+        why = "no run meets the assumptions, so every formula holds";
     return (tw_ruling){.verdict = why ? TW_VIOLATED : TW_PROVED, .reason = why};
 }
 
 tw_ruling tw_decide_ltl_vacuity(tw_workspace *work, tw_question question) {
     bool is_narrowed = question.premises->fairness_count || question.premises->assumed_count;
-    return inquire(&(inquiry){work, question, TW_LOGIC_LTL, is_narrowed});
+    return inquire(&(inquiry){work, question, TW_LOGIC_LTL, is_narrowed, false});
 }
 
 tw_ruling tw_decide_ctl_vacuity(tw_workspace *work, tw_question question) {
-    return inquire(&(inquiry){work, question, TW_LOGIC_CTL, question.premises->fairness_count});
+    return inquire(
+        &(inquiry){work, question, TW_LOGIC_CTL, question.premises->fairness_count, false});
 }

@@ -34,6 +34,7 @@ static void draw_graph(dice *d) {
             uint32_t to = one_in(d, 2) ? (from + 1) % count : roll(d, count);
             text_add(&source, "%u", within >> from & within >> to & 1 && to <= from ? 0 : to);
             add_facts(d, &source, 4);
+            text_add(&source, "%s", one_in(d, 5) ? &"$\0!"[2 * (size_t)one_in(d, 3)] : "");
             text_add(&source, "%s", edges > 1 ? " " : "");
         }
     }
@@ -169,6 +170,15 @@ static bool all_parts_hold(const tw_formula *formula, tw_logic logic) {
     return all_hold;
 }
 
+static void expect_warning_if_no_run_counts(const tw_formula *formula, tw_logic logic) {
+    const char *why = tw_why_vacuous(bench.checker, &bench.graph, formula, logic, &bench.premises);
+    const tw_formula *never = formula_of("false", logic);
+    if (why && strstr(why, "no run"))
+        EXPECT(!some_run_gives(never, false, (tick_run){0}, TICKS_TRIED, true));
+    else
+        EXPECT(can_go_on(never, (tick_run){0}));
+}
+
 /* Returns whether a violation was found in the part of the graph. */
 static bool expect_caution(dice *d, const tw_formula *formula, tw_logic logic) {
     bench.graph.explored_count = roll(d, bench.graph.vertex_count);
@@ -195,6 +205,8 @@ static void agree_on(tw_logic logic, uint32_t cases) {
         EXPECT(ruling.verdict != TW_UNDECIDED);
         expect_true_ruling(formula, logic, ruling);
         EXPECT(all_parts_hold(formula, logic) == (ruling.verdict == TW_PROVED));
+        if (ruling.verdict == TW_PROVED)
+            expect_warning_if_no_run_counts(formula, logic);
         proved += ruling.verdict == TW_PROVED;
         found_early += expect_caution(&d, formula, logic);
     }
@@ -210,10 +222,29 @@ DEFINE_TEST(ctl_agrees_with_sets_of_ticks) {
     agree_on(TW_LOGIC_CTL, CASES * 4);
 }
 
+static void expect_ruling_on(const char *ctl, tw_ruling ruling) {
+    const tw_formula *formula = formula_of(ctl, TW_LOGIC_CTL);
+    EXPECT(ruling.verdict != TW_UNDECIDED);
+    expect_true_ruling(formula, TW_LOGIC_CTL, ruling);
+}
+
+DEFINE_TEST(errors_and_progress_agree_with_their_formulas) {
+    dice d = {3};
+    open_bench();
+    for (uint32_t i = 0; i < CASES; i++) {
+        draw_case(&d, TW_LOGIC_CTL);
+        bench.premises.fairness_count = 0;
+        list_ticks();
+        expect_ruling_on("AG !failed('!')", tw_check_errors(bench.checker, &bench.graph));
+        expect_ruling_on("AG EF failed('$!')", tw_check_progress(bench.checker, &bench.graph));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ltl_agrees_with_every_short_run),
         cmocka_unit_test(ctl_agrees_with_sets_of_ticks),
+        cmocka_unit_test(errors_and_progress_agree_with_their_formulas),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     close_bench();

@@ -219,7 +219,7 @@ DEFINE_TEST(a_shape_is_translated_once) {
                         "proved");
 }
 
-/* lbt prints a wrong automaton for some of these, and exits with 0. */
+/* Past 31 subformulas lbt may print a wrong automaton, and still exit with 0. */
 DEFINE_TEST(a_formula_too_large_for_lbt_is_refused) {
     set_up(&(example){.graph = "1a, 0b"});
     for (size_t steps = 24; steps < 40; steps += 2) {
