@@ -9,10 +9,7 @@ static const char *const kind_words[TW_FACT_KINDS] = {
     [TW_FACT_HALTED] = "halted",   [TW_FACT_HOLDS] = "holds"};
 
 static const char *key_of(const tw_model *model, tw_facts facts) {
-    tw_phrase key = {.arena = model->arena, .limit = SIZE_MAX};
-    for (uint32_t i = 0; i < facts.count; i++)
-        tw_phrase_add(&key, "%x ", facts.items[i]);
-    return tw_phrase_text(&key);
+    return tw_key_of_numbers(model->arena, facts.items, facts.count);
 }
 
 const tw_signal *tw_signal_of(const tw_model *model, tw_facts facts) {
@@ -151,5 +148,6 @@ void tw_export_model(FILE *stream, tw_model_format format, const tw_graph *graph
     for (uint32_t i = 0; i < premises->fairness_count; i++)
         add_fairness(&model, i);
     pack_labels(&model);
+    tw_merge_vertices(&model);
     writers[format](&model);
 }

@@ -34,6 +34,12 @@ typedef struct tw_model {
 /* Of an atom or a side of a fairness that the model was made with. */
 const tw_signal *tw_signal_of(const tw_model *model, tw_facts facts);
 
+/* Gives the model a smaller graph with the same runs, whose labels have words but no facts. */
+void tw_merge_vertices(tw_model *model);
+
+/* For a tw_map. */
+const char *tw_key_of_numbers(tw_arena *arena, const uint32_t *numbers, size_t count);
+
 /* `prefix`, and the ASCII letters and digits of `text`; never the same twice. */
 const char *tw_model_identifier(tw_model *model, const char *prefix, const char *text);
 

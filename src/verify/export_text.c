@@ -26,6 +26,13 @@ const char *tw_phrase_text(const tw_phrase *phrase) {
                : "";
 }
 
+const char *tw_key_of_numbers(tw_arena *arena, const uint32_t *numbers, size_t count) {
+    tw_phrase key = {.arena = arena, .limit = SIZE_MAX};
+    for (size_t i = 0; i < count; i++)
+        tw_phrase_add(&key, "%x ", numbers[i]);
+    return tw_phrase_text(&key);
+}
+
 static const char *stem_of(tw_arena *arena, const char *prefix, const char *text) {
     tw_phrase stem = {.arena = arena, .limit = LONGEST_STEM};
     tw_phrase_add(&stem, "%s", prefix);

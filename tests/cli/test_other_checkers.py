@@ -46,7 +46,7 @@ class Exports(CommandTest):
         expected = {name: verdict for name, (_, verdict) in claims.items()}
         self.assertEqual(self.spin_proves("m.pml", claims), expected)
 
-    def test_spin_takes_long_tables_many_atoms_and_ticks_with_many_paths(self):
+    def test_spin_takes_long_tables_and_ticks_with_many_paths(self):
         checks = "".join(f'<ForceSuccess><Condition ID="C{n}"/></ForceSuccess>' for n in range(50))
         body = f'<Sequence>{checks}<Sleep msec="90000"/></Sequence>'
         claims = {
@@ -63,6 +63,21 @@ class Exports(CommandTest):
         stopped = {"failed(Clear), node #1", "halted(Drive), node #2"}
         self.assertTrue(graph.after(graph.after({0}, driving), stopped))
         self.assertFalse(graph.after({0}, stopped))
+
+    def test_spin_takes_hundreds_of_atoms(self):
+        body = "<Sequence>" + "".join(f'<Condition ID="C{n}"/>' for n in range(110)) + "</Sequence>"
+        model = self.export("m.pml", body, {"e": {"check": "errors"}}, SUCCESS)
+        model += "ltl claim_after { [] (failed_C109 -> succeeded_C0) }\n"
+        self.write("m.pml", model + "ltl claim_never { [] !failed_C109 }\n")
+        self.assertEqual(
+            self.spin_proves("m.pml", ["after", "never"]), {"after": True, "never": False}
+        )
+
+    def test_states_that_no_atom_tells_apart_are_merged(self):
+        body = '<Sequence><AlwaysSuccess/><Sleep msec="1000"/></Sequence>'
+        for formula, vertices in (("F failed(Sleep)", 1), ("G running(Sleep)", 101)):
+            graph = Graph(self.export("m.pml", body, {"it": formula}))
+            self.assertEqual(len(graph.tables["ends_tick"]), vertices)
 
     def test_names_stay_text(self):
         names = ["a */ b /* c", "a b c", "a-b-c", "]]><x>&amp; --", "전진", "후진", "U", "until \\"]
