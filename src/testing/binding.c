@@ -75,11 +75,7 @@ static void bind_value(const binder *b, tw_expectation *expectation) {
     const tw_yaml *key = expectation->written;
     expectation->entry = tw_find_entry(b->program, key->text);
     if (expectation->entry == TW_NO_ENTRY) {
-        tw_find(b->findings, true, key->place, "the tree has no root entry '%s'", key->text);
-        tw_nearest nearest = tw_nearest_to(key->text);
-        if (tw_wants_suggestion(b->findings))
-            tw_consider_entries(&nearest, b->program);
-        tw_suggest_nearest(b->findings, &nearest);
+        tw_refuse_entry(b->findings, b->program, key);
         return;
     }
     expectation->value =

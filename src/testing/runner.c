@@ -188,13 +188,8 @@ static bool load_tree(tw_runner *runner, const tw_trial *trial) {
 static void refuse_unused_keys(trial_run *run, const tw_scenario *scenario) {
     for (uint32_t i = 0; i < scenario->changes.count; i++) {
         const tw_yaml *key = scenario->changes.items[i].key;
-        if (!key || tw_entry_at(run->program, tw_find_entry(run->program, key->text))->used)
-            continue;
-        tw_find(&run->findings, true, key->place, "the tree never names '%s'", key->text);
-        tw_nearest nearest = tw_nearest_to(key->text);
-        if (tw_wants_suggestion(&run->findings))
-            tw_consider_entries(&nearest, run->program);
-        tw_suggest_nearest(&run->findings, &nearest);
+        if (key && !tw_entry_at(run->program, tw_find_entry(run->program, key->text))->used)
+            tw_refuse_entry(&run->findings, run->program, key);
     }
 }
 

@@ -93,7 +93,7 @@ INVALID = {
     "status: SUCCESS\nstand_ins: {Plna: SUCCESS}": "did you mean 'Plan'?",
     "status: SUCCESS\nstand_ins: {Plan: SUCCESS}": "'Plan' is among the mocks too",
     "status: SUCCESS\nevents: [{tick: 2, set: {batery: 1}}]": "did you mean 'battery'?",
-    "status: SUCCESS\nevents: [{tick: 2, set: {zzz: 1}}]": "the tree never names 'zzz'",
+    "status: SUCCESS\nevents: [{tick: 2, set: {zzz: 1}}]": "the tree has no root entry 'zzz'",
     "status: SUCCESS\nticks: 2\nevents: [{tick: 3, halt: true}]": "comes after the last one",
 }
 
