@@ -69,13 +69,10 @@ static void put_response(const timing_report *report) {
 }
 
 void print_timing_json(const timing_report *report) {
-    static const char *const verdicts[] = {[TW_TIMING_HOLDS] = "met",
-                                           [TW_TIMING_MISSED] = "missed",
-                                           [TW_TIMING_UNDECIDED] = "undecided"};
     FILE *out = report->out;
     const tw_timing *timing = report->timing;
     int64_t deadline = report->question->deadline;
-    fprintf(out, "{\"verdict\": \"%s\"", verdicts[timing->verdict]);
+    fprintf(out, "{\"verdict\": \"%s\"", timing_verdict_name(timing->verdict));
     put_time(out, "period_ns", true, timing->period);
     put_time(out, "deadline_ns", deadline != TW_NO_TIME, deadline);
     put_time(out, "slowest_period_ns", timing->rate == TW_RATE_FOUND, timing->slowest_period);

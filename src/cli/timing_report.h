@@ -14,6 +14,13 @@ typedef struct timing_report {
     const char *limit; /* NULL, or which limit ended a search */
 } timing_report;
 
+static inline const char *timing_verdict_name(tw_timing_verdict verdict) {
+    static const char *const verdicts[] = {[TW_TIMING_HOLDS] = "met",
+                                           [TW_TIMING_MISSED] = "missed",
+                                           [TW_TIMING_UNDECIDED] = "undecided"};
+    return verdicts[verdict];
+}
+
 void print_timing_text(const timing_report *report);
 void print_timing_json(const timing_report *report);
 

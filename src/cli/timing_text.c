@@ -88,7 +88,6 @@ static void print_parts(const timing_report *report) {
 
 static void print_no_response(const timing_report *report) {
     static const char *const causes[] = {
-        [TW_NEVER_LEFT_RUNNING] = "no tick so far leaves the action running",
         [TW_NEVER_ALARMED] = "the guard cannot keep up its alarm while the action runs",
         [TW_ALARM_IGNORED] = "the action can go on after the guard's alarm; --alarm says which "
                              "answer that is",
@@ -96,12 +95,14 @@ static void print_no_response(const timing_report *report) {
                              "the action in a ReactiveSequence, or keep it running in a Parallel"};
     const tw_timing *timing = report->timing;
     tw_doubts doubts = timing->response_doubts;
-    fputs(tw_is_unbounded(timing) ? "unbounded\n" : "not known\n", report->out);
-    print_note(report, "  ", causes[timing->response.kind]);
-    print_note(report, "  ", tw_is_unbounded(timing) ? NULL : doubts.why_no_bound);
-    print_note(report, "  ", tw_is_unbounded(timing) ? NULL : report->limit);
-    print_note(report, "  a real run may not do so: ",
-               tw_is_unbounded(timing) ? doubts.why_not_exact : NULL);
+    if (tw_is_unbounded(timing)) {
+        print_note(report, "unbounded\n  ", causes[timing->response.kind]);
+        print_note(report, "  a real run may not do so: ", doubts.why_not_exact);
+        return;
+    }
+    print_note(report, "not known\n  ",
+               doubts.why_no_bound ? doubts.why_no_bound : causes[timing->response.kind]);
+    print_note(report, "  ", report->limit);
 }
 
 static void print_response(const timing_report *report) {
@@ -127,17 +128,15 @@ static void print_response(const timing_report *report) {
 }
 
 static void print_deadline(const timing_report *report) {
-    static const char *const verdicts[] = {[TW_TIMING_HOLDS] = "met",
-                                           [TW_TIMING_MISSED] = "missed",
-                                           [TW_TIMING_UNDECIDED] = "undecided"};
     FILE *out = report->out;
     const tw_timing *timing = report->timing;
-    fprintf(out, "\ndeadline of %s for %s: %s\n", in_ms(report->question->deadline).text,
-            report->guard ? "the response" : "a tick", verdicts[timing->verdict]);
+    fprintf(out, "\ndeadline of %s for %s: %s%s\n", in_ms(report->question->deadline).text,
+            report->guard ? "the response" : "a tick", timing_verdict_name(timing->verdict),
+            tw_overruns(timing) ? ", since a tick overruns the period" : "");
     if (timing->rate == TW_RATE_NONE)
         fputs("no tick rate meets it\n", out);
     if (timing->rate == TW_RATE_UNKNOWN)
-        fputs("no tick rate that meets it was found, though there may be one\n", out);
+        fputs("the search for the slowest tick rate gave up\n", out);
     if (timing->rate != TW_RATE_FOUND)
         return;
     fprintf(out, "slowest tick rate that meets it: a period of %s (%.2f Hz)\n",

@@ -142,9 +142,9 @@ static tw_formula *make(parser *p, tw_operator op, mark start, tw_formula *const
     return formula;
 }
 
-static tw_formula *join(parser *p, tw_operator op, mark start, tw_formula *left,
-                        tw_formula *right) {
-    return make(p, op, start, (tw_formula *[]){left, right}, 2);
+static tw_formula *join(parser *p, tw_operator op, mark start, tw_formula *first,
+                        tw_formula *second) {
+    return make(p, op, start, (tw_formula *[]){first, second}, 2);
 }
 
 static tw_formula *nested(parser *p, tw_formula *(*parse)(parser *)) {

@@ -128,6 +128,9 @@ static void retrace(tw_arena *arena, const response_search *s, const tw_ways *wa
         for (uint32_t i = 0; !length.ticks && i < (ends ? e->event_index + 1 : facts.count); i++)
             (void)TW_PUSH(arena, response->path.facts, facts.items[i]);
         if (ends) {
+            tw_fact end = facts.items[e->event_index];
+            response->halt =
+                tw_kind_of_fact(end) == TW_FACT_HALTED ? tw_cost_of_fact(s->costs, end) : 0;
             response->is_alarmed = e->event_phase & ALARMED;
             return;
         }
@@ -160,8 +163,6 @@ static tw_response longest_response(tw_arena *arena, const response_search *s, t
         return response;
     response.kind = TW_RESPONDS;
     retrace(arena, s, ways, start, &response);
-    tw_fact last = response.path.facts.items[response.path.facts.count - 1];
-    response.halt = tw_kind_of_fact(last) == TW_FACT_HALTED ? tw_cost_of_fact(s->costs, last) : 0;
     response.before_halt = longest.rest - response.halt;
     return response;
 }

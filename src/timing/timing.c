@@ -207,6 +207,8 @@ static void add_assumptions(const analyst *a, tw_timing *timing) {
     tw_arena *arena = a->findings->arena;
     assume(arena, timing, true,
            "no call outlasts its budget, ticks start on time, and nothing else delays them");
+    assume(arena, timing, timing->has_timers && asks_response(question),
+           "there is no jitter and no extra tick, which could each make a timer a period longer");
     assume(arena, timing, question->costs->measured_count,
            "no call outlasts the longest that was recorded, which a recording cannot show");
     assume(arena, timing, !question->costs->counts_controls,

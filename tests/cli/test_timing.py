@@ -174,6 +174,60 @@ class Response(TimingTest):
         )
         self.assertEqual(parts(self.report(body, *ASK))[:2], [10 * MS, 30 * MS + 10 * US])
 
+    def test_no_real_run_outlasts_the_bound(self):
+        dice = random.Random(2)
+        guard = '<ScriptCondition name="Clear" code="ok"/>'
+        wraps = (
+            "<Inverter><Inverter>{}</Inverter></Inverter>",
+            '<Timeout msec="40">{}</Timeout>',
+            '<Delay delay_msec="20">{}</Delay>',
+            '<RateController hz="25">{}</RateController>',
+            '<RetryUntilSuccessful num_attempts="2">{}</RetryUntilSuccessful>',
+            "<KeepRunningUntilFailure>{}</KeepRunningUntilFailure>",
+            "<Sequence><Work/>{}</Sequence>",
+            "{}",
+        )
+        bounded = 0
+        for _ in range(15):
+            children = [dice.choice(wraps).format(leaf) for leaf in (guard, "<Drive/>")]
+            tag = dice.choice(["ReactiveSequence", "PipelineSequence", "Parallel"])
+            body = f"<{tag}>{''.join(children[:: dice.choice((1, 1, -1))])}</{tag}>"
+            tree, budgets = self.write("tree.xml", tree_file(body)), self.write("b.yaml", BUDGETS)
+            printed = self.start("timing", tree, "--budgets", budgets, *ASK, "--json").stdout.read()
+            report = json.loads(printed) if printed else None
+            if report and report["response"]["bound_ns"]:
+                bounded += 1
+                allowed = sum(parts(report)[:2]) // report["period_ns"]
+                self.assertLessEqual(self.longest_wait(body, dice), allowed, body)
+        self.assertGreater(bounded, 4)
+
+    def longest_wait(self, body, dice):
+        """The most ticks that Drive takes to end, in a run in which a hazard comes and goes."""
+        results = ["RUNNING"] * 20 + ["SUCCESS"] * 2 + ["FAILURE"]
+        events, tick, hazards = [], 2, set()
+        for _ in range(60):
+            tick += dice.randrange(1, 12)
+            events += [
+                {"tick": tick, "set": {"ok": False}},
+                {"tick": tick + 20, "set": {"ok": True}},
+            ]
+            hazards.add(tick)
+            tick += 20
+        mocks = {
+            "Drive": dice.choices(results, k=97),
+            "Work": dice.choices(["RUNNING", "SUCCESS"], k=31),
+        }
+        mocks = {name: answers for name, answers in mocks.items() if name in body}
+        scenario = {"ticks": tick, "blackboard": {"ok": True}, "mocks": mocks, "events": events}
+        runs, since, longest = False, None, 0
+        for line in self.trace(body, scenario):
+            since = line["tick"] if runs and line["tick"] in hazards else since
+            longest = max(longest, line["tick"] - since + 1) if since else longest
+            for call in line["calls"]:
+                runs = call == "Drive:RUNNING" if call.startswith("Drive:") else runs
+                since = since if runs else None
+        return longest
+
     def test_the_worst_of_several_actions_counts(self):
         both = '<Sequence><Drive name="Slow"/><Drive name="Fast"/></Sequence>'
         budgets = BUDGETS + "  '#4': {stop: 1s}"
