@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from harness import BAD_INPUT, TREE_FAILED, CommandTest, headlines, tree_file
+from harness import BAD_INPUT, PLUGIN, TREE_FAILED, CommandTest, headlines, tree_file
 
 MODELS = """<root><TreeNodesModel>
 <Action ID="Plan">
@@ -198,6 +198,18 @@ class LintTest(CommandTest):
         self.assertEqual(
             self.rules(sequence(under("ForceFailure", "<Work/>"), "<Work/>"), *scenario), []
         )
+
+    def test_plugins_and_node_files_say_what_takes_time_or_senses(self):
+        nodes = "IsNear: {subscribe: std_msgs/Bool, topic_name: near, condition: message.data}"
+        types = "--plugin", PLUGIN, "--nodes", self.write("n.yaml", nodes)
+        body = sequence(under("Inverter", "<IsNear/>"), "<Move/>")
+        self.assertEqual(self.rules(body, *types), ["inverted-sensor", "stale-guard"])
+
+    def test_a_world_replaces_the_places_of_the_office(self):
+        office = (Path(__file__).parents[2] / "src/sim/office.yaml").read_text(encoding="utf-8")
+        world = "--world", self.write("w.yaml", office.replace("kitchen", "galley"))
+        self.assertEqual(self.rules("<Face in='{galley}'/>", *world), [])
+        self.assertEqual(self.rules("<Face in='{kitchen}'/>", *world), ["never-written"])
 
     def test_a_missing_subtree_may_write_anything(self):
         body = sequence("<SubTree ID='Gone' _autoremap='true'/>", "<Sleep msec='{pause}'/>")
