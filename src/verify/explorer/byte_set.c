@@ -4,7 +4,7 @@
 
 enum { FIRST_CAPACITY = 256 };
 
-void *tw_make_room(tw_arena *arena, void *items, size_t *capacity, size_t count, size_t item_size) {
+void *tw_enlarge(tw_arena *arena, void *items, size_t *capacity, size_t count, size_t item_size) {
     if (items && count <= *capacity)
         return items;
     size_t larger = count + count / 2 + FIRST_CAPACITY;
@@ -54,9 +54,9 @@ static void grow_table(tw_byte_set *set) {
 }
 
 static void append(tw_byte_set *set, const void *bytes, size_t size) {
-    set->bytes = tw_make_room(set->arena, set->bytes, &set->capacity, set->size + size, 1);
+    set->bytes = tw_enlarge(set->arena, set->bytes, &set->capacity, set->size + size, 1);
     set->ends =
-        tw_make_room(set->arena, set->ends, &set->ends_capacity, set->count + 1, sizeof *set->ends);
+        tw_enlarge(set->arena, set->ends, &set->ends_capacity, set->count + 1, sizeof *set->ends);
     if (size)
         memcpy(set->bytes + set->size, bytes, size);
     set->size += size;

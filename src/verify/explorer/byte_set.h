@@ -30,6 +30,6 @@ static inline tw_bytes tw_bytes_at(const tw_byte_set *set, uint32_t number) {
 }
 
 /* Returns `items`, or a larger array in its place, with room for `count`. Free it with `free`. */
-void *tw_make_room(tw_arena *arena, void *items, size_t *capacity, size_t count, size_t item_size);
+void *tw_enlarge(tw_arena *arena, void *items, size_t *capacity, size_t count, size_t item_size);
 
 #endif

@@ -51,7 +51,7 @@ static tw_value keep_content(tw_machine *machine, tw_value value, const void *co
                              size_t size) {
 
     unsigned char *key = machine->key =
-        tw_make_room(machine->model.arena, machine->key, &machine->key_capacity, size + 1, 1);
+        tw_enlarge(machine->model.arena, machine->key, &machine->key_capacity, size + 1, 1);
     memcpy(key, content, size);
     key[size] = value.type;
     uint32_t number = tw_number_of(&machine->contents, key, size + 1);

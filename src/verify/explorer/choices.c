@@ -10,32 +10,32 @@ static const tw_role *role_of(tw_node *node) {
     return &machine->model.roles[index_of(machine, node)];
 }
 
-static void log_cue(tw_machine *machine, tw_cue cue) {
+static void log_intake(tw_machine *machine, tw_intake intake) {
     if (machine->log)
-        (void)TW_PUSH(machine->model.arena, machine->log->cues, cue);
+        (void)TW_PUSH(machine->model.arena, machine->log->intakes, intake);
 }
 
-static void store(tw_machine *machine, tw_cue cue) {
-    log_cue(machine, cue);
-    tw_value value = tw_borrowed(cue.write.value);
-    tw_store(machine->instance, cue.write.entry, &value, 0);
+static void store(tw_machine *machine, tw_intake intake) {
+    log_intake(machine, intake);
+    tw_value value = tw_borrowed(intake.write.value);
+    tw_store(machine->instance, intake.write.entry, &value, 0);
 }
 
 /* Writes one of the entry's samples or, if it `may_not`, perhaps none. */
-static void write_any(tw_machine *machine, tw_cue cue, bool may_not) {
-    const tw_samples *samples = &machine->model.variables[cue.write.entry].samples;
+static void write_any(tw_machine *machine, tw_intake intake, bool may_not) {
+    const tw_samples *samples = &machine->model.variables[intake.write.entry].samples;
     uint32_t choice = tw_choose(machine, samples->list.count + may_not);
     /* Not writing comes first, so that a counterexample has no write that it does not need. */
     if (may_not && !choice--)
         return;
-    cue.write.value = samples->list.items[choice];
-    store(machine, cue);
+    intake.write.value = samples->list.items[choice];
+    store(machine, intake);
 }
 
 void tw_write_eager_inputs(tw_machine *machine) {
     for (uint32_t i = 0; i < machine->eager_inputs.count; i++) {
         tw_entry entry = machine->eager_inputs.items[i];
-        write_any(machine, (tw_cue){TW_CUE_INPUT, .write.entry = entry},
+        write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry},
                   machine->model.variables[entry].is_watched);
     }
 }
@@ -47,7 +47,7 @@ static void decide_input(tw_machine *machine, tw_operand operand) {
         return;
     if (variable->last_reader < machine->position->furthest)
         machine->reread_input = tw_entry_at(machine->model.source, entry)->name;
-    write_any(machine, (tw_cue){TW_CUE_INPUT, .write.entry = entry}, false);
+    write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry}, false);
 }
 
 /* Nodes that are chosen for. */
@@ -62,17 +62,17 @@ static bool is_set_by(tw_writes effects, tw_entry entry) {
 static void write_outputs(tw_node *node, tw_allowed_answer answer) {
     tw_machine *machine = tw_machine_of(node);
     const tw_role *role = role_of(node);
-    log_cue(machine, (tw_cue){TW_CUE_CALL, tw_id(node), answer.status, .write = {0}});
+    log_intake(machine, (tw_intake){TW_INTAKE_CALL, tw_id(node), answer.status, .write = {0}});
     for (uint32_t i = 0; i < role->outputs.count; i++) {
         tw_output output = role->outputs.items[i];
         bool is_missing = tw_read(machine->instance, output.entry).type == TW_NONE &&
                           !machine->model.variables[output.entry].input && !role->is_narrowed;
         bool must = answer.status == TW_SUCCESS && (output.is_promised || is_missing);
         if (!is_set_by(answer.effects, output.entry))
-            write_any(machine, (tw_cue){TW_CUE_WRITE, .write.entry = output.entry}, !must);
+            write_any(machine, (tw_intake){TW_INTAKE_WRITE, .write.entry = output.entry}, !must);
     }
     for (uint32_t i = 0; i < answer.effects.count; i++)
-        store(machine, (tw_cue){TW_CUE_WRITE, .write = answer.effects.items[i]});
+        store(machine, (tw_intake){TW_INTAKE_WRITE, .write = answer.effects.items[i]});
 }
 
 static tw_status answer_anything(tw_node *node) {

@@ -30,15 +30,15 @@ typedef struct tw_choice {
 } tw_choice;
 
 /* What a step took from outside. */
-typedef struct tw_cue {
-    enum { TW_CUE_INPUT, TW_CUE_CALL, TW_CUE_WRITE } kind; /* a write is the last call's */
+typedef struct tw_intake {
+    enum { TW_INTAKE_INPUT, TW_INTAKE_CALL, TW_INTAKE_WRITE } kind; /* a write is the last call's */
     tw_node_id node;
     tw_status status;
     tw_write_of write;
-} tw_cue;
+} tw_intake;
 
 typedef struct tw_log {
-    TW_VECTOR(tw_cue) cues;
+    TW_VECTOR(tw_intake) intakes;
     const char *error;
     const char *function; /* one of the host's, for which a result was picked */
     bool has_guessed;

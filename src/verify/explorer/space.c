@@ -6,10 +6,10 @@
 /* So that a tree with large states meets its budget before the machine's memory does. */
 enum { BYTES_PER_STATE = 128, BYTES_BETWEEN_REPORTS = 1 << 20, RECENT_EDGES = 16 };
 
-#define PUT(space, array, index, value)                                                      \
-    ((space)->array.items =                                                                  \
-         tw_make_room((space)->states.arena, (space)->array.items, &(space)->array.capacity, \
-                      (size_t)(index) + 1, sizeof *(space)->array.items),                    \
+#define PUT(space, array, index, value)                                                    \
+    ((space)->array.items =                                                                \
+         tw_enlarge((space)->states.arena, (space)->array.items, &(space)->array.capacity, \
+                    (size_t)(index) + 1, sizeof *(space)->array.items),                    \
      (space)->array.items[index] = (value))
 
 static tw_vertex vertex_here(tw_space *space) {

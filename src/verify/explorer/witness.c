@@ -62,16 +62,17 @@ static void close_tick(teller *t) {
     write_list inputs = {0};
     TW_VECTOR(tw_chosen_call) calls = {0};
     /* Room for all, so that the calls can point into it. */
-    tw_write_of *writes = TW_NEW_ARRAY(t->arena, tw_write_of, t->log.cues.count);
-    for (uint32_t i = 0; i < t->log.cues.count; i++) {
-        tw_cue cue = t->log.cues.items[i];
-        cue.write.value = copy_of(t->arena, cue.write.value);
-        if (cue.kind == TW_CUE_INPUT) {
-            add_input(t, &inputs, cue.write);
-        } else if (cue.kind == TW_CUE_CALL) {
-            (void)TW_PUSH(t->arena, calls, (tw_chosen_call){cue.node, cue.status, {writes, 0}});
+    tw_write_of *writes = TW_NEW_ARRAY(t->arena, tw_write_of, t->log.intakes.count);
+    for (uint32_t i = 0; i < t->log.intakes.count; i++) {
+        tw_intake intake = t->log.intakes.items[i];
+        intake.write.value = copy_of(t->arena, intake.write.value);
+        if (intake.kind == TW_INTAKE_INPUT) {
+            add_input(t, &inputs, intake.write);
+        } else if (intake.kind == TW_INTAKE_CALL) {
+            (void)TW_PUSH(t->arena, calls,
+                          (tw_chosen_call){intake.node, intake.status, {writes, 0}});
         } else if (calls.count) {
-            *writes++ = cue.write;
+            *writes++ = intake.write;
             calls.items[calls.count - 1].writes.count++;
         }
     }
@@ -81,7 +82,7 @@ static void close_tick(teller *t) {
                             {t->facts.items, t->facts.count},
                             t->log.error ? tw_arena_string(t->arena, t->log.error) : NULL};
     (void)TW_PUSH(t->arena, t->ticks, tick);
-    t->log.cues.count = 0;
+    t->log.intakes.count = 0;
     t->log.error = NULL;
     memset(&t->facts, 0, sizeof t->facts);
 }
