@@ -5,7 +5,7 @@
 #include "lint/survey.h"
 #include "support/random_tree.h"
 
-enum { DEFAULT_SEEDS = 600, STEPS = 40, MOST_NODES = 1 << 14 };
+enum { DEFAULT_SEEDS = 1200, STEPS = 40, MOST_NODES = 1 << 14 };
 
 typedef struct claim {
     bool is_dead;
