@@ -34,6 +34,12 @@ static void put_gaps(FILE *out, tw_arena *arena, const tw_generated *made) {
         fputs("Proved unreachable:\n", out);
         put_facts(out, arena, &made->coverage,
                   (tw_facts){made->unreachable.items, made->unreachable.count});
+        fputs("That assumes:\n", out);
+        for (uint32_t i = 0; i < made->assumptions.list.count; i++) {
+            fputs("  ", out);
+            put_printable(out, made->assumptions.list.items[i]);
+            fputc('\n', out);
+        }
     }
     if (made->not_found.count) {
         fputs("No test was found for these, since ", out);

@@ -23,7 +23,8 @@ struct tw_player {
     tw_instance *instance;
     const bound_change *next_change; /* the last is for a tick that never comes */
     uint64_t ticks;
-    int64_t time; /* of the next tick */
+    uint64_t next_busy_tick; /* those before it need no preparation */
+    int64_t time;            /* of the next tick */
     tw_mock_set mocks;
     tw_injector *injector; /* NULL without faults */
     const tw_load_options *reporting;
@@ -133,7 +134,9 @@ bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *
 }
 
 /* False after an error. */
-static bool apply_changes(tw_player *player, uint64_t tick, tw_time now) {
+static bool prepare_tick(tw_player *player, uint64_t tick, tw_time now) {
+    if (player->injector)
+        tw_inject_for_tick(player->injector, tick);
     bool sound = true;
     for (; sound && player->next_change->tick == tick; player->next_change++) {
         const bound_change *change = player->next_change;
@@ -141,6 +144,7 @@ static bool apply_changes(tw_player *player, uint64_t tick, tw_time now) {
                     ? tw_halt(player->instance, now, TW_STOP_KEEP_POWER)
                     : tw_write(player->instance, change->entry, change->value, now.tree);
     }
+    player->next_busy_tick = player->injector ? 0 : player->next_change->tick;
     return sound;
 }
 
@@ -172,9 +176,7 @@ tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *st
         tw_time now = {player->time, player->time};
         tick++;
         player->time = tw_later(now.tree, scenario->period);
-        if (TW_UNLIKELY(player->injector))
-            tw_inject_for_tick(player->injector, tick);
-        bool ready = player->next_change->tick != tick || apply_changes(player, tick, now);
+        bool ready = tick < player->next_busy_tick || prepare_tick(player, tick, now);
         status = ready ? tw_tick(player->instance, now) : TW_ERROR;
     } while (status < first_to_end && tick < pause &&
              !atomic_load_explicit(stop, memory_order_relaxed));

@@ -23,7 +23,10 @@ typedef struct generator {
     bool *missing; /* by fact */
     uint32_t missing_count;
     uint32_t fact_count;
+    bool is_hopeless; /* mocks are not enough to load the tree, so a larger search is no use */
     tw_generated made;
+    jmp_buf escape;
+    bool is_out_of_memory;
 } generator;
 
 static void ignore(void *context, const tw_diagnostic *diagnostic) {
@@ -41,6 +44,8 @@ static void list_missing(generator *g) {
     if (!coverage->nodes && g->program)
         tw_cover(coverage, g->arena, g->program,
                  tw_arena_take(g->arena, tw_node_count(g->program), TW_FACT_KINDS));
+    if (!coverage->nodes)
+        return;
     g->fact_count = coverage->node_count * TW_FACT_KINDS;
     g->missing = TW_NEW_ARRAY(g->arena, bool, g->fact_count);
     for (tw_fact fact = 0; fact < g->fact_count; fact++) {
@@ -157,6 +162,7 @@ static void keep_if_it_passes(generator *g, const tw_sketch *sketch) {
     }
     tw_verdict verdict = tw_run_trial(g->runner, &(tw_trial){g->tree, scenario, .uncounted = true});
     tw_scenario_destroy(scenario);
+    g->is_hopeless |= verdict.result == TW_TEST_INVALID && !g->made.scenarios.count;
     if (verdict.result != TW_TEST_PASSED) {
         give_reason(
             g, tw_arena_format(g->arena, "a scenario for them did not pass (%s)", verdict.summary));
@@ -203,8 +209,14 @@ static void prove_unreachable(generator *g, tw_side side) {
     if (doubt)
         return;
     bool *occurs = TW_NEW_ARRAY(&g->search, bool, g->fact_count);
-    for (uint32_t i = 0; i < graph->first_facts[graph->label_count]; i++)
+    tw_list_assumptions(g->space, g->arena, &g->made.assumptions);
+    for (uint32_t i = 0; i < graph->first_facts[graph->label_count]; i++) {
         occurs[graph->facts[i]] = true;
+        if (tw_kind_of_fact(graph->facts[i]) == TW_FACT_ERROR)
+            tw_say_once(
+                g->arena, &g->made.assumptions,
+                "a run ends at a run-time error; `tickwood verify` shows whether one occurs");
+    }
     for (tw_fact fact = 0; fact < g->fact_count; fact++) {
         if (g->missing[fact] && !occurs[fact]) {
             (void)TW_PUSH(g->arena, g->made.unreachable, fact);
@@ -227,7 +239,7 @@ static void search(generator *g) {
     cover_at_period(g, TW_DEFAULT_PERIOD, FEW_STATES);
     if (g->missing_count)
         prove_unreachable(g, tw_has_long_timers(g->space) ? TW_LOOSE_TIMERS : TW_MORE_RUNS);
-    if (g->missing_count)
+    if (g->missing_count && !g->is_hopeless)
         cover(g, MOST_STATES);
     give_reason(g, "each run that was found for them has a run-time error, or is too long");
 }
@@ -243,13 +255,12 @@ static void close_gaps(generator *g) {
             (void)TW_PUSH(g->arena, g->made.not_found, fact);
 }
 
-static bool close_gaps_within_memory(generator *g) {
-    jmp_buf escape;
-    g->arena->escape = g->search.escape = &escape;
-    if (setjmp(escape))
-        return false;
-    close_gaps(g);
-    return true;
+static void close_gaps_within_memory(generator *g) {
+    g->arena->escape = g->search.escape = &g->escape;
+    if (setjmp(g->escape))
+        g->is_out_of_memory = true;
+    else
+        close_gaps(g);
 }
 
 tw_generated tw_generate(tw_arena *arena, tw_runner *runner, const tw_venue *venue,
@@ -265,10 +276,10 @@ tw_generated tw_generate(tw_arena *arena, tw_runner *runner, const tw_venue *ven
                    .search.allocator = &tw_libc_allocator,
                    .made.coverage = tree->coverage};
     jmp_buf *outer = arena->escape;
-    bool had_memory = close_gaps_within_memory(&g);
+    close_gaps_within_memory(&g);
     arena->escape = outer;
     close_space(&g);
-    if (!had_memory) {
+    if (g.is_out_of_memory) {
         tw_program_destroy(g.program);
         longjmp(*outer, 1);
     }

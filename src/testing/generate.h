@@ -4,6 +4,7 @@
 
 #include "scenario/writer.h"
 #include "testing/runner.h"
+#include "verify/space.h"
 
 /* The facts are those that coverage counts, in the order of the tree's nodes. */
 typedef struct tw_generated {
@@ -12,6 +13,7 @@ typedef struct tw_generated {
     TW_VECTOR(tw_sketch) scenarios; /* each has been run, and has passed */
     uint32_t covered;               /* by those */
     TW_VECTOR(tw_fact) unreachable; /* proved so */
+    tw_sentences assumptions;       /* of that proof */
     TW_VECTOR(tw_fact) not_found;
     const char *why_not_found; /* a sentence, where there are any */
 } tw_generated;

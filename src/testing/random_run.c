@@ -86,9 +86,8 @@ static double draw_value(dice *d, const tw_random_range *range) {
         return edge ? range->high : range->low;
     if (range->is_whole)
         return range->low + (double)below(d, (uint64_t)span + 1);
-    int digits = MOST_FINE_DIGITS;
-    for (double size = fmax(fabs(range->low), fabs(range->high)); size > span; size /= 10)
-        digits++;
+    double size = fmax(fabs(range->low), fabs(range->high));
+    int digits = MOST_FINE_DIGITS + (size > span ? (int)log10(size / span) + 1 : 0);
     double value = tw_round_to_digits(range->low + fraction(d) * span, digits);
     return fmin(fmax(value, range->low), range->high);
 }

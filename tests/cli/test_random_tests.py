@@ -135,6 +135,17 @@ class RandomTest(SuiteTest):
         self.assertGreater(len(said), 60)
         self.assertEqual(said, ["started", "halted", "stopped"] * (len(said) // 3))
 
+    def test_the_simulator_starts_afresh_for_each_run(self):
+        test = {
+            "random": {"runs": 5, "faults": [{"delay": "Spin", "ms": 9000}]},
+            "expect": {"status": "SUCCESS"},
+        }
+        body = '<Timeout msec="2000"><Spin spin_dist="0.2"/></Timeout>'
+        self.suite(body, test, "--sim", status=TREE_FAILED)
+        self.tickwood("test", SAVED, "--sim", status=TREE_FAILED)
+        self.write("tree.xml", tree_file(body.replace("2000", "2020")))
+        self.tickwood("test", SAVED, "--sim")
+
     def test_bad_input(self):
         for random, message in (
             ({}, "nothing varies"),
@@ -181,13 +192,13 @@ class GenerateTest(SuiteTest):
             <AlwaysSuccess/><Inverter><Dead/></Inverter></Fallback>"""
         self.assertRegex(
             self.generate(body).stdout,
-            r"Proved unreachable:\n.* odd \(#1\) succeeds\n.* Inverter \(#3\) starts\n\Z",
+            r"Proved unreachable:\n.* odd \(#1\) succeeds\n.* Inverter \(#3\) starts\nThat assumes:\n",
         )
 
     def test_a_run_time_error_is_no_test_and_no_proof(self):
         body = '<Sequence><Script code="x := \'a\'"/><Script code="y := x / 2"/></Sequence>'
         said = self.generate(body).stdout
-        self.assertIn("No test was found", said)
+        self.assertRegex(said, r"No test was found.*run-time error.*\n.*Sequence \(#0\) starts")
         self.assertEqual(list(self.folder.glob("a/b/*")), [])
 
     def test_what_lies_behind_a_long_timer_is_reached(self):

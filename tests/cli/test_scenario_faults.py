@@ -86,6 +86,21 @@ class RealLeavesTest(FaultTest):
             with self.subTest(faults):
                 self.assertIn(way, self.run_tree(body, f"faults: [{faults}]", "--sim").stdout)
 
+    def test_the_simulators_actions_go_on_after_a_silence_or_a_delay(self):
+        def ticks(faults):
+            body = '<BackUp backup_dist="0.3" backup_speed="0.1"/>'
+            return int(self.run_tree(body, f"faults: [{faults}]", "--sim").stdout.split()[2])
+
+        usual = ticks("")
+        self.assertEqual(ticks("{delay: BackUp, ms: 500}"), usual + 50)
+        self.assertEqual(ticks("{silence: BackUp, from_tick: 20, to_tick: 70}"), usual + 70)
+
+    def test_a_real_condition_can_only_fail(self):
+        body = "<Inverter><GoalUpdated/></Inverter>"
+        self.run_tree(body, "faults: [{fail: GoalUpdated}]", "--sim")
+        done = self.run_tree(body, "faults: [{silence: GoalUpdated}]", "--sim", status=BAD_INPUT)
+        self.assertIn("always answers at once", done.stderr)
+
 
 class BadFaultsTest(CommandTest):
     def test_each_is_refused(self):
