@@ -50,7 +50,7 @@ void tw_split_formula(tw_arena *arena, const tw_formula *formula, tw_parts *part
 tw_ruling tw_check_ltl(tw_checker *checker, const tw_graph *graph, const tw_formula *formula,
                        const tw_premises *premises);
 /* A CTL state is a tick, with its facts and the vertex that it ends in. The formula must hold in
- * every first tick. */
+ * every first tick of a fair run. */
 tw_ruling tw_check_ctl(tw_checker *checker, const tw_graph *graph, const tw_formula *formula,
                        const tw_premises *premises);
 
