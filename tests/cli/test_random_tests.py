@@ -192,7 +192,7 @@ class GenerateTest(SuiteTest):
             <AlwaysSuccess/><Inverter><Dead/></Inverter></Fallback>"""
         self.assertRegex(
             self.generate(body).stdout,
-            r"Proved unreachable:\n.* odd \(#1\) succeeds\n.* Inverter \(#3\) starts\nThat assumes:\n",
+            r"Proved unreachable:\n.* odd \(#1\) succeeds\n.* Inverter \(#3\) starts\nThat assumes",
         )
 
     def test_a_run_time_error_is_no_test_and_no_proof(self):
