@@ -3,7 +3,7 @@
 #include "compile/text.h"
 #include "verify/explorer/machine.h"
 
-/* TW_LOOSE_TIMERS counts only this many last ticks of a timer. */
+/* TW_LOOSE_TIMERS counts only timers of up to this many ticks. */
 enum { COUNTED_TICKS = 16 };
 
 static void bring_closer(tw_machine *machine, int64_t *deadline) {
@@ -13,7 +13,7 @@ static void bring_closer(tw_machine *machine, int64_t *deadline) {
         return;
     machine->has_long_timer |= *deadline > 2 * counted;
     if (machine->model.side == TW_LOOSE_TIMERS && *deadline > counted)
-        *deadline = counted + (tw_choose(machine, 2) ? period : 0);
+        *deadline = tw_choose(machine, 2) ? counted + period : 0;
     else
         *deadline = *deadline > period ? *deadline - period : 0;
 }
