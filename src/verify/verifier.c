@@ -94,7 +94,7 @@ static void put_contracts_in_place(tw_verifier *verifier) {
         if (contract->finishes)
             fairness[made.premises.fairness_count++] = tw_finishing(arena, contract->rule.node);
         (void)TW_PUSH(arena, made.words.list,
-                      tw_arena_format(arena, "the %s, which was proved", contract->name));
+                      tw_arena_format(arena, "the %s, as it was proved", contract->name));
     }
     made.surroundings.stand_ins = rules;
     made.premises.fairness = fairness;

@@ -1,7 +1,17 @@
 """Contracts are proved before they are used, and never make a verdict wrong."""
 
+import random
+
 from harness import BAD_INPUT
-from verifying import UNDECIDED, VIOLATED, VerifyTest, with_subtree
+from verifying import (
+    CASES,
+    UNDECIDED,
+    VIOLATED,
+    VerifyTest,
+    random_formula,
+    random_node,
+    with_subtree,
+)
 
 PART = '<SubTree ID="Part" _autoremap="true"/>'
 MAIN = f'<Sequence>{PART}<ScriptCondition name="Held" code="held"/></Sequence>'
@@ -19,8 +29,70 @@ class Contracts(VerifyTest):
         file = given(TERMS, "G !failed(Held) && G F !running(Part)")
         contract, proof = self.report(TREE, properties=file)["properties"]
         self.assertEqual((contract["kind"], contract["verdict"]), ("contract", "proved"))
-        self.assertIn("the contract of Part (#1), which was proved", proof["assumptions"])
+        self.assertIn("the contract of Part (#1), as it was proved", proof["assumptions"])
         self.assertEqual(proof["warnings"], [])
+
+    def test_on_random_trees_no_contract_changes_a_verdict(self):
+        used = 0
+        for seed in range(CASES):
+            dice = random.Random(seed)
+            rest = '<Outer/><ScriptCondition code="speed > 0 || flag"/>'
+            main = random_node(dice, 2, [PART, PART, "<Outer/>", '<Outer _skipIf="flag"/>'])
+            tree = with_subtree(f"<Fallback>{main}{PART}{rest}</Fallback>", random_node(dice, 2))
+            terms = dice.choice([{}, {"finishes": True}, {"on_success": {"flag": False}}])
+            terms["results"] = ["RUNNING", "SUCCESS", "FAILURE", "SKIPPED"]
+            formula = random_formula(dice, "Outer", "Part", "#0")
+            file = given(terms, formula, blackboard={"flag": False})
+            with self.subTest(seed=seed, tree=tree, file=file):
+                found = self.any_report(tree, properties=file)["properties"][-1]
+                plain = self.any_report(tree, properties={**file, "contracts": {}})
+                self.assertEqual(found["verdict"], plain["verdict"])
+                used += "contract" in "".join(found["assumptions"])
+        self.assertGreater(used, 0)
+
+    def test_a_subtree_may_write_more_than_its_contract_says(self):
+        part = '<Sequence><Script code="held := true"/><Grasp/></Sequence>'
+        file = given(
+            {"on_success": {"held": True}},
+            "!{held} U succeeded(Part) || G !{held}",
+            blackboard={"held": False},
+        )
+        verdicts = self.verdicts(with_subtree(MAIN, part), properties=file, status=VIOLATED)
+        self.assertEqual(verdicts[-1], "violated")
+
+    def test_each_side_reckons_with_what_the_other_writes(self):
+        check = '<ScriptCondition code="20 > x"/>'
+        effect = {"mocks": {"Look": {"result": "SUCCESS", "set": {"x": 50}}}}
+        for writer, more in ('<Script code="x := 50"/>', {}), ("<Look/>", effect):
+            tree = with_subtree(f"<Sequence>{writer}{PART}</Sequence>", check)
+            for narrow in {"ranges": {"x": {"max": 10}}}, {"blackboard": {"x": 1}}:
+                with self.subTest(writer=writer, narrow=narrow):
+                    turned = with_subtree(f"<Sequence>{PART}{check}</Sequence>", writer)
+                    file = given({}, "G !failed(ScriptCondition)", **narrow, **more)
+                    verdicts = self.verdicts(turned, properties=file, status=VIOLATED)
+                    self.assertEqual(verdicts, ["proved", "violated"])
+                    file = given({"results": "SUCCESS"}, "G !failed(Part)", **narrow, **more)
+                    verdicts = self.verdicts(tree, properties=file, status=VIOLATED)
+                    self.assertEqual(verdicts, ["violated"] * 2)
+
+    def test_an_input_stays_one_where_the_subtree_writes_it_too(self):
+        main = f'<Sequence><ScriptCondition name="Low" code="5 > x"/>{PART}</Sequence>'
+        file = given({}, "succeeded(Low)", blackboard={"x": 1}, ranges={"x": [1, 9]})
+        self.verify(with_subtree(main, '<Script code="x := 1"/>'), properties=file, status=VIOLATED)
+
+    def test_no_contract_hides_an_entry_with_no_value(self):
+        read, unset = '<ScriptCondition code="20 > x"/>', '<UnsetBlackboard key="x"/>'
+        write = '<Script code="x := 1"/>'
+        for main, part in (
+            (f"{PART}{write}", read),
+            (f"{write}{unset}{PART}", read),
+            (f"{write}{PART}{read}", unset),
+            (f"{PART}{read}", f"<ForceSuccess><Sequence><Go/>{write}</Sequence></ForceSuccess>"),
+        ):
+            with self.subTest(main=main, part=part):
+                tree = with_subtree(f"<Sequence>{main}</Sequence>", part)
+                report = self.any_report(tree, properties=given({}, {"check": "errors"}))
+                self.assertEqual(report["properties"][-1]["verdict"], "violated")
 
     def test_it_decides_what_is_too_large_without(self):
         part = '<Repeat num_cycles="40"><Sequence><Step/><Sleep msec="10"/></Sequence></Repeat>'

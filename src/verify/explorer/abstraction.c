@@ -22,7 +22,8 @@ static const char *name_of(const tw_model *model, tw_entry entry) {
 }
 
 static bool is_chosen(const tw_variable *variable) {
-    return variable->input || variable->writers & (TW_BY_EXTERNAL | TW_PERHAPS_BY_EXTERNAL);
+    return variable->input ||
+           variable->writers & (TW_BY_EXTERNAL | TW_PERHAPS_BY_EXTERNAL | TW_BY_ABSENT_TREE);
 }
 
 static void mark_source(tw_flows *flows, tw_entry entry) {
@@ -315,5 +316,7 @@ void tw_trace_flows(tw_model *model) {
         if (variable->is_read && is_chosen(variable))
             variable->samples =
                 tw_sample(model->arena, tw_class_of(&flows, entry), variable->domain, model->side);
+        if (variable->is_read && variable->may_be_empty)
+            (void)TW_PUSH(model->arena, variable->samples.list, tw_none());
     }
 }

@@ -55,10 +55,25 @@ static void note_script(tw_model *model, const tw_instruction *at, write_noter *
     }
 }
 
+static const tw_stand_in_rule *rule_for(const tw_model *model, const tw_record *record) {
+    return record->flags & TW_RECORD_CONDITIONS ? NULL : model->stand_ins[record->id];
+}
+
+static void note_effects(tw_model *model, const tw_stand_in_rule *rule, write_noter *note,
+                         void *context) {
+    for (uint32_t i = 0; i < rule->answer_count; i++)
+        for (uint32_t k = 0; k < rule->answers[i].effects.count; k++)
+            note(model, context, rule->answers[i].effects.items[k].entry, TW_BY_TREE);
+}
+
 /* Tells of each entry that these records can write. */
 static void note_writes(tw_model *model, const tw_record *record, uint32_t count, write_noter *note,
                         void *context) {
     for (; count--; record++) {
+        if (!record->child_count && rule_for(model, record)) {
+            note_effects(model, rule_for(model, record), note, context);
+            continue;
+        }
         for (uint32_t port = 0; port < record->port_count; port++) {
             const tw_port *declared = tw_port_of(model, record, port);
             tw_entry entry = tw_entry_in(model, record, port);
@@ -77,19 +92,20 @@ static void note_writer(tw_model *model, void *context, tw_entry entry, unsigned
 }
 
 static void note_the_rest(tw_model *model, void *context, tw_entry entry, unsigned writer) {
-    (void)writer;
-    note_writer(model, context, entry, TW_BY_THE_REST);
+    model->variables[entry].rest_writers |= (uint8_t)writer;
+    if (writer == TW_BY_TREE)
+        note_writer(model, context, entry, TW_BY_ABSENT_TREE);
 }
 
 static void note_output(tw_model *model, void *context, tw_entry entry, unsigned writer) {
     tw_role *role = context;
+    note_writer(model, NULL, entry, writer == TW_BY_TREE ? TW_BY_ABSENT_TREE : writer);
     for (uint32_t i = 0; i < role->outputs.count; i++)
         if (role->outputs.items[i].entry == entry)
             return;
     /* A subtree may succeed without reaching the node that writes. */
     bool is_promised = writer == TW_BY_EXTERNAL && !role->is_narrowed;
     (void)TW_PUSH(model->arena, role->outputs, (tw_output){entry, is_promised});
-    note_writer(model, NULL, entry, writer == TW_BY_TREE ? TW_BY_EXTERNAL : writer);
 }
 
 /* Records are linked by distances, so a subtree's can be moved to the top as they are. */
@@ -126,9 +142,7 @@ static void narrow(tw_model *model, uint32_t index, const tw_stand_in_rule *rule
         note_writes(model, record, records_in(record), note_output, role);
     for (uint32_t below = 1; below < records_in(record); below++)
         role[below].is_hidden = true;
-    for (uint32_t i = 0; i < rule->answer_count; i++)
-        for (uint32_t k = 0; k < rule->answers[i].effects.count; k++)
-            note_writer(model, NULL, rule->answers[i].effects.items[k].entry, TW_BY_TREE);
+    note_effects(model, rule, note_writer, NULL);
 }
 
 static void leave_open(tw_model *model, uint32_t index) {
@@ -145,17 +159,13 @@ static void leave_open(tw_model *model, uint32_t index) {
 }
 
 static void cast_roles(tw_model *model) {
-    const tw_surroundings *surroundings = model->surroundings;
-    uint32_t *rules = TW_NEW_ARRAY(model->arena, uint32_t, tw_node_count(model->source));
-    for (uint32_t i = 0; i < surroundings->stand_in_count; i++)
-        rules[surroundings->stand_ins[i].node] = i + 1;
     model->roles = TW_NEW_ARRAY(model->arena, tw_role, model->program.record_count);
     for (uint32_t i = 1; i < model->program.record_count; i++) {
         const tw_record *record = &model->records[i];
         if (model->roles[i].is_hidden)
             continue;
-        if (rules[record->id] && !(record->flags & TW_RECORD_CONDITIONS)) {
-            narrow(model, i, &surroundings->stand_ins[rules[record->id] - 1]);
+        if (rule_for(model, record)) {
+            narrow(model, i, rule_for(model, record));
         } else if (is_pure(record)) {
             model->roles[i].real = record->behavior;
             note_writes(model, record, 1, note_writer, NULL);
@@ -165,15 +175,35 @@ static void cast_roles(tw_model *model) {
     }
 }
 
-static bool is_input(const tw_model *model, tw_entry entry) {
+static bool is_from_host(const tw_model *model, tw_entry entry) {
     const tw_variable *variable = &model->variables[entry];
     const tw_entry_info *info = tw_entry_at(model->source, entry);
-    if (variable->writers & TW_BY_THE_REST)
-        return true;
-    if (info->subtree != TW_NO_NODE || info->is_field)
-        return false;
-    return !(variable->writers &
-             (variable->domain ? TW_BY_EXTERNAL : TW_BY_TREE | TW_BY_EXTERNAL | TW_AT_START));
+    unsigned owners = TW_BY_EXTERNAL;
+    if (!variable->domain)
+        owners |= TW_BY_TREE | TW_BY_ABSENT_TREE | TW_AT_START;
+    return info->subtree == TW_NO_NODE && !info->is_field &&
+           !((variable->writers | variable->rest_writers) & owners);
+}
+
+static void note_emptied(tw_model *model, tw_entry entry) {
+    if (entry != TW_NO_ENTRY && model->variables[entry].rest_writers)
+        model->variables[entry].may_be_empty = true;
+}
+
+static void find_emptied_entries(tw_model *model) {
+    const tw_program *source = model->source;
+    const tw_surroundings *surroundings = model->surroundings;
+    for (uint32_t i = 1; i < source->record_count; i++)
+        if (!rule_for(model, &source->records[i]) &&
+            tw_empties_entries(source->records[i].behavior))
+            note_emptied(model, tw_entry_in(model, &source->records[i], 0));
+    for (uint32_t i = 0; i < surroundings->stand_in_count; i++) {
+        const tw_stand_in_rule *rule = &surroundings->stand_ins[i];
+        for (uint32_t j = 0; j < rule->answer_count; j++)
+            for (uint32_t k = 0; k < rule->answers[j].effects.count; k++)
+                if (rule->answers[j].effects.items[k].value.type == TW_NONE)
+                    note_emptied(model, rule->answers[j].effects.items[k].entry);
+    }
 }
 
 static void find_inputs(tw_model *model) {
@@ -187,8 +217,15 @@ static void find_inputs(tw_model *model) {
     }
     for (uint32_t i = 0; i < surroundings->range_count; i++)
         model->variables[surroundings->ranges[i].entry].domain = &surroundings->ranges[i];
-    for (tw_entry entry = 0; entry < source->entry_count; entry++)
-        model->variables[entry].input = is_input(model, entry) ? TW_LAZY_INPUT : TW_NO_INPUT;
+    for (tw_entry entry = 0; entry < source->entry_count; entry++) {
+        tw_variable *variable = &model->variables[entry];
+        bool is_hosted = is_from_host(model, entry);
+        variable->input = is_hosted || variable->rest_writers ? TW_LAZY_INPUT : TW_NO_INPUT;
+        if (!is_hosted && !(variable->writers & TW_AT_START))
+            note_emptied(model, entry);
+        if (variable->writers & TW_BY_ABSENT_TREE)
+            variable->domain = NULL;
+    }
 }
 
 void tw_build_model(tw_model *model) {
@@ -203,8 +240,13 @@ void tw_build_model(tw_model *model) {
         (void)TW_PUSH(arena, model->constants, source->constants[i]);
     for (uint32_t i = 0; i < outline->origin.function_names.count; i++)
         (void)TW_PUSH(arena, model->functions, source->functions[i]);
+    const tw_surroundings *surroundings = model->surroundings;
+    model->stand_ins = TW_NEW_ARRAY(arena, const tw_stand_in_rule *, tw_node_count(source));
+    for (uint32_t i = 0; i < surroundings->stand_in_count; i++)
+        model->stand_ins[surroundings->stand_ins[i].node] = &surroundings->stand_ins[i];
     copy_records(model);
     cast_roles(model);
     find_inputs(model);
+    find_emptied_entries(model);
     tw_trace_flows(model);
 }

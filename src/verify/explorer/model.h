@@ -38,7 +38,8 @@ enum tw_writers {
     TW_BY_EXTERNAL = 1 << 1,
     TW_PERHAPS_BY_EXTERNAL = 1 << 2, /* through a port whose direction is not known */
     TW_AT_START = 1 << 3,
-    TW_BY_THE_REST = 1 << 4 /* of the tree, while one node is explored alone */
+    /* As TW_BY_TREE, by nodes that do not run here. No range binds what they write. */
+    TW_BY_ABSENT_TREE = 1 << 4
 };
 
 typedef enum tw_input {
@@ -57,6 +58,8 @@ typedef struct tw_variable {
     tw_input input;
     uint32_t last_reader; /* a record's index */
     uint8_t writers;
+    uint8_t rest_writers; /* those in the rest of the tree, while one node is explored alone */
+    bool may_be_empty;    /* when the rest of the tree comes to the node that is alone */
     bool is_read;
     bool is_watched;
 } tw_variable;
@@ -94,8 +97,9 @@ typedef struct tw_model {
     TW_VECTOR(tw_value) constants;
     TW_VECTOR(const tw_function *) functions;
 
-    tw_role *roles;         /* by record */
-    tw_variable *variables; /* by entry */
+    const tw_stand_in_rule **stand_ins; /* by node */
+    tw_role *roles;                     /* by record */
+    tw_variable *variables;             /* by entry */
     TW_VECTOR(tw_site) sites;
     const char *too_few;
     const char *too_many;
