@@ -11,7 +11,7 @@ cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  bench-test compare lint format clean
+  bench-test bench-verify compare lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -53,6 +53,10 @@ compare:
 	$(call build,test,test,--target tickwood_cli cli_test_plugin)
 	TICKWOOD=build/tickwood TICKWOOD_TEST_PLUGIN=build/tests/cli/libcli_test_plugin.so \
 	  python3 -B tests/cli/compare.py $(COMPARE_FLAGS)
+
+bench-verify:
+	$(call build,test,test,--target tickwood_cli)
+	python3 -B bench/verify.py build/tickwood
 
 bench:
 	$(call build,test,test,--target tickwood-bench tickwood-latency bench_add)

@@ -4,6 +4,7 @@ Each figure is the best of three runs of the whole command, in processor time.""
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,11 @@ def counters(count, limit):
     return f"<Sequence>{steps}</Sequence>", "G !failed(Sequence/ForceSuccess)"
 
 
+def time_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(folder, label, body, formula, *options):
     tree = f'<root BTCPP_format="4"><BehaviorTree ID="Main">{body}</BehaviorTree></root>'
     Path(folder, "tree.xml").write_text(tree)
@@ -39,12 +45,11 @@ def measure(folder, label, body, formula, *options):
     command = [TICKWOOD, "verify", "tree.xml", "--properties", "properties.json", "--json"]
     times = []
     for _ in range(3):
-        before = os.times()
+        before = time_of_children()
         done = subprocess.run([*command, *options], cwd=folder, capture_output=True, check=True)
-        after = os.times()
-        times.append(sum(after[2:4]) - sum(before[2:4]))
+        times.append(time_of_children() - before)
     states = json.loads(done.stdout)["properties"][0]["states"]
-    return f"{label:28}{min(times):6.2f} s{states:12,} states", states / max(min(times), 0.01)
+    return f"{label:28}{min(times):7.3f} s{states:12,} states", states / min(times)
 
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -73,6 +73,13 @@ void renew_budget(search_budget *search) {
     search->cause = NULL;
 }
 
+void extend_budget(search_budget *search) {
+    int64_t least = tw_now().steady + (int64_t)search->most_seconds * (TW_SECOND / 20);
+    if (least > search->deadline)
+        search->deadline = least;
+    search->cause = NULL;
+}
+
 void trim_budget(search_budget *search) {
     int64_t now = tw_now().steady;
     int64_t soon = now + (now - search->began) + TW_SECOND;

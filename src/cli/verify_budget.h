@@ -24,6 +24,9 @@ bool read_budget(search_budget *search, const command_line *line);
 /* Gives what follows the whole time again. */
 void renew_budget(search_budget *search);
 
+/* Leaves the next property a twentieth of the time, however much the others have taken. */
+void extend_budget(search_budget *search);
+
 /* For a question that nobody asked: as long again as has been spent, and a second, at the most. */
 void trim_budget(search_budget *search);
 

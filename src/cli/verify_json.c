@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "cli/text.h"
 #include "cli/verify_report.h"
+#include "compile/registry.h"
 
 static json_t *text_json(const char *text) {
     if (!text)
@@ -52,16 +53,21 @@ static json_t *writes_json(const tw_program *program, tw_writes writes) {
     return list;
 }
 
+static json_t *call_json(const tw_program *program, const tw_chosen_call *call) {
+    const tw_node_info *node = tw_node_at(program, call->node);
+    return json_pack("{sI so ss? so}", "node", (json_int_t)call->node, "name",
+                     text_json(node->name), "result",
+                     tw_is_leaf_kind(node->kind) ? tw_status_name(call->status) : NULL, "set",
+                     writes_json(program, call->writes));
+}
+
 static json_t *tick_json(const verify_report *report, const tw_witness_tick *tick) {
     const tw_program *program = report->program;
     json_t *calls = json_array();
     json_t *facts = json_array();
     json_t *holding = json_array();
-    for (const tw_chosen_call *call = tick->calls; call != tick->calls + tick->call_count; call++)
-        append(calls,
-               json_pack("{sI so ss so}", "node", (json_int_t)call->node, "name",
-                         text_json(tw_node_at(program, call->node)->name), "result",
-                         tw_status_name(call->status), "set", writes_json(program, call->writes)));
+    for (uint32_t i = 0; i < tick->call_count; i++)
+        append(calls, call_json(program, &tick->calls[i]));
     for (uint32_t i = 0; i < tick->facts.count; i++) {
         tw_fact fact = tick->facts.items[i];
         uint32_t subject = tw_subject_of(fact);

@@ -76,6 +76,10 @@ static bool is_answer(tw_fact fact) {
     return tw_kind_of_fact(fact) >= TW_FACT_RUNNING && tw_kind_of_fact(fact) <= TW_FACT_SKIPPED;
 }
 
+static bool is_leaf(const tick_table *table, tw_node_id node) {
+    return tw_is_leaf_kind(tw_node_at(table->report->program, node)->kind);
+}
+
 static bool is_needed(const tick_table *table, tw_fact fact) {
     tw_fact_kind kind = tw_kind_of_fact(fact);
     return table->is_asked[fact] ||
@@ -85,8 +89,7 @@ static bool is_needed(const tick_table *table, tw_fact fact) {
 /* What a leaf did that the formula does not name. */
 static bool is_bystander(const tick_table *table, tw_fact fact) {
     return (is_answer(fact) || tw_kind_of_fact(fact) == TW_FACT_HALTED) &&
-           !is_needed(table, fact) &&
-           tw_is_leaf_kind(tw_node_at(table->report->program, tw_subject_of(fact))->kind);
+           !is_needed(table, fact) && is_leaf(table, tw_subject_of(fact));
 }
 
 static void tell_fact(tick_table *table, tw_fact fact) {
@@ -99,6 +102,16 @@ static void tell_fact(tick_table *table, tw_fact fact) {
                 fact_word(fact));
 }
 
+/* What a leaf wrote as it gave this answer. `*next` is the first call that is still to come. */
+static tw_writes effects_of(const tick_table *table, const tw_witness_tick *tick, tw_fact fact,
+                            uint32_t *next) {
+    while (*next < tick->call_count && !is_leaf(table, tick->calls[*next].node))
+        ++*next;
+    bool is_call = *next < tick->call_count && is_answer(fact) &&
+                   tick->calls[*next].node == tw_subject_of(fact);
+    return is_call ? tick->calls[(*next)++].writes : (tw_writes){0};
+}
+
 /* Of many bystanders, the last are the likeliest to matter. */
 static void tell_facts(tick_table *table, const tw_witness_tick *tick) {
     uint32_t left = 0;
@@ -107,9 +120,7 @@ static void tell_facts(tick_table *table, const tw_witness_tick *tick) {
     bool skips = false;
     for (uint32_t i = 0, next_call = 0; i < tick->facts.count; i++) {
         tw_fact fact = tick->facts.items[i];
-        bool is_call = next_call < tick->call_count && is_answer(fact) &&
-                       tick->calls[next_call].node == tw_subject_of(fact);
-        tw_writes effects = is_call ? tick->calls[next_call++].writes : (tw_writes){0};
+        tw_writes effects = effects_of(table, tick, fact, &next_call);
         if (!is_bystander(table, fact) && !is_needed(table, fact))
             continue;
         bool skipped_last = skips;

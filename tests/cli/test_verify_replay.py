@@ -1,36 +1,11 @@
 """A counterexample is a scenario in which `tickwood run` does what the report says."""
 
-import json
-import os
 import random
 
-from harness import BAD_INPUT, PATIENCE, PLUGIN, RUN_TIME_ERROR, column
-from verifying import PROVED, VIOLATED, VerifyTest, with_subtree
+from harness import BAD_INPUT, PLUGIN, RUN_TIME_ERROR, column
+from verifying import CASES, VIOLATED, VerifyTest, random_formula, random_node, with_subtree
 
 WRITE = ("--counterexample", "bad.yaml")
-CASES = int(os.environ.get("TICKWOOD_REPLAY_CASES", "25"))
-CONTROLS = ["Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "SequenceWithMemory"]
-CONTROLS += ["ParallelAll", "RoundRobin", "PipelineSequence"]
-DECORATORS = ["Inverter", "ForceSuccess", "KeepRunningUntilFailure", 'Timeout msec="20"']
-DECORATORS += ['Delay delay_msec="20"', 'RetryUntilSuccessful num_attempts="2"', "RunOnce"]
-LEAVES = ["<A/>", "<A/>", '<A name="B"/>', "<B/>", '<Condition ID="C"/>', '<Look at="{seen}"/>']
-LEAVES += ['<ScriptCondition code="speed > 0.5"/>', "<ScriptCondition code=\"mode == 'on'\"/>"]
-LEAVES += ['<ScriptCondition code="seen &lt; 3"/>', '<Sleep msec="10"/>', '<A _skipIf="idle"/>']
-SHAPES = ["G !{}", "G({} -> X {})", "F {}", "G({} -> F {})", "F G {}", "{} U {}", "G !({} && X {})"]
-
-
-def random_node(dice, depth):
-    if depth == 0 or dice.random() < 0.2:
-        return dice.choice(LEAVES)
-    tag, count = dice.choice([(dice.choice(DECORATORS), 1), (dice.choice(CONTROLS), 3)])
-    children = "".join(random_node(dice, depth - 1) for _ in range(count))
-    return f"<{tag}>{children}</{tag.split()[0]}>"
-
-
-def random_formula(dice):
-    kinds = ["succeeded", "failed", "running", "halted"]
-    atoms = [f"{kind}({name})" for kind in kinds for name in ("A", "B", "#0")] + ["{speed > 2}"]
-    return dice.choice(SHAPES).format(dice.choice(atoms), dice.choice(atoms))
 
 
 def calls_in(tick):
@@ -61,16 +36,15 @@ class Replay(VerifyTest):
         violations = 0
         for seed in range(CASES):
             dice = random.Random(seed)
-            rest = '<B/><A/><ScriptCondition code="speed > 0"/>'
+            rest = '<B/><A/><ScriptCondition code="speed > 0 || flag"/>'
             body = f"<Fallback>{random_node(dice, 3)}{rest}</Fallback>"
-            arguments = [*self.verify_arguments(body), "--ltl", random_formula(dice), "--json"]
-            with self.subTest(seed=seed, body=body, arguments=arguments):
-                process = self.start(*arguments, *WRITE)
-                output, errors = process.communicate(timeout=PATIENCE)
-                self.assertIn(process.returncode, (PROVED, VIOLATED), output + errors)
-                if process.returncode == VIOLATED:
+            formula = random_formula(dice, "A", "B", "#0")
+            with self.subTest(seed=seed, body=body, formula=formula):
+                report = self.any_report(body, "--ltl", formula, *WRITE)
+                self.assertNotEqual(report["verdict"], "undecided")
+                if report["verdict"] == "violated":
                     violations += 1
-                    self.assert_replays(json.loads(output))
+                    self.assert_replays(report)
         self.assertGreater(violations, CASES / 2)
 
     def test_namesakes_differ_and_idle_leaves_are_mocked(self):
