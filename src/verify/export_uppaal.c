@@ -121,8 +121,8 @@ static void put_variables(const tw_model *model, const query *queries) {
     }
     for (uint32_t i = 0; i < model->claim_count; i++)
         if (queries[i].kind == DEADLINE)
-            fprintf(stream, "bool is_due_%u; /* a response is, since: */\nclock waited_%u;\n", i,
-                    i);
+            fprintf(stream, "bool is_due_%u;\nclock waited_%u; /* for a response that is due */\n",
+                    i, i);
     fprintf(stream,
             "\ntypedef int[0, 2147483647] natural;\n"
             "natural vertex;\n"

@@ -8,10 +8,11 @@ from xml.sax.saxutils import quoteattr
 from formulas import holds, random_formula, random_property, spell
 
 ANSWERS = {"RUNNING": "running", "SUCCESS": "succeeded", "FAILURE": "failed", "SKIPPED": "skipped"}
-RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, "==": operator.eq}
+RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt}
+RELATIONS["=="] = lambda a, b: abs(a - b) <= 2**-23  # as in scripts
 # `range` is a sensor, `seen` is what a leaf finds, and scripts and mocks write `count` and `mode`.
 THRESHOLDS = {"range": (1, 2.5), "seen": (1, 2), "count": (0, 1, 2), "mode": (0, 1)}
-READINGS = (-7, 0, 0.99, 1, 1.5, 2, 2.5, 2.51, 1e6)
+READINGS = (-7, 0, 0.99, 1 - 1e-7, 1, 1 + 1e-7, 1.5, 2, 2.5, 2.51, 1e6)
 SCRIPTS = ("count := count < 2 ? count + 1 : 0", "count := 0", "mode := 1 - mode", "mode := 1")
 # What must recur for ever, if the first does. A leaf that is called gives one of the answers.
 FAIRNESS = {
