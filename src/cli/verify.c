@@ -8,7 +8,7 @@ static void add_result(verify_job *job, verify_result result) {
     tw_proof *proof = &result.proof;
     const char *limit = budget_advice(&job->search, proof->states);
     if (proof->verdict == TW_UNDECIDED && limit)
-        proof->reason = tw_arena_format(&job->arena, "%s; %s", proof->reason, limit);
+        proof->reason = tw_arena_format(&job->arena, "%s (%s)", proof->reason, limit);
     extend_budget(&job->search);
     (void)TW_PUSH(&job->arena, job->report.results, result);
     if (option_value(job->line, OPTION_JSON))

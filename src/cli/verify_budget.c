@@ -45,9 +45,9 @@ static bool may_go_on(void *context, uint64_t states) {
     if (stop_signal)
         search->cause = "it was interrupted";
     else if (now >= search->deadline)
-        search->cause = "the time ran out, which --max-seconds sets";
+        search->cause = "--max-seconds allows more time";
     else if (search->is_too_heavy)
-        search->cause = "the memory ran out, which --max-memory sets";
+        search->cause = "--max-memory allows more memory";
     else
         return true;
     return false;
@@ -90,5 +90,5 @@ void trim_budget(search_budget *search) {
 const char *budget_advice(const search_budget *search, uint64_t states) {
     if (search->cause || states < search->budget.most_states)
         return search->cause;
-    return "it reached the number of states that --max-states sets";
+    return "--max-states allows more states";
 }

@@ -56,9 +56,9 @@ int write_counterexample(verify_job *job);
 int write_model(verify_job *job);
 void discard_job_files(verify_job *job);
 
-/* verify_replay.c: runs the scenario as `tickwood run` would. NULL, or how that differs from the
+/* verify_replay.c: runs a scenario as `tickwood run` would. NULL, or how that differs from the
  * witness. */
-const char *replay_counterexample(verify_job *job, const tw_document *scenario,
+const char *replay_counterexample(verify_job *job, const tw_document *document,
                                   const tw_witness *witness);
 
 #endif

@@ -6,6 +6,7 @@
 #include "cli/text.h"
 #include "cli/verify_report.h"
 #include "compile/registry.h"
+#include "verify/wording.h"
 
 enum { MOST_ROWS = 24, MOST_BYSTANDERS = 8, TICK_COLUMN = 10, RESULT_COLUMN = 9 };
 

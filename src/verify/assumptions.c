@@ -5,13 +5,11 @@
 
 #include <tickwood/executor.h>
 
-#include "core/scalar.h"
 #include "scenario/effects.h"
 #include "scenario/entries.h"
 #include "scenario/forms.h"
 #include "scenario/mocks.h"
-
-enum { MOST_JOINED = 12 };
+#include "verify/wording.h"
 
 typedef struct binder {
     tw_findings *findings;
@@ -30,32 +28,6 @@ typedef struct binder {
 
 #define SAY(b, ...) \
     (void)TW_PUSH((b)->arena, (b)->words.list, tw_arena_format((b)->arena, __VA_ARGS__))
-
-const char *tw_value_words(tw_arena *arena, tw_value value) {
-    size_t capacity = tw_format_value(value, NULL, 0) + 1;
-    char *text = tw_arena_take(arena, capacity, 1);
-    tw_format_value(value, text, capacity);
-    if (value.type != TW_TEXT)
-        return value.type == TW_NONE ? "nothing" : text;
-    return tw_arena_format(arena, strchr(text, '\'') ? "\"%s\"" : "'%s'", text);
-}
-
-const char *tw_describe_write(tw_arena *arena, const tw_program *program, tw_write_of write) {
-    return tw_arena_format(arena, "%s = %s", tw_entry_at(program, write.entry)->name,
-                           tw_value_words(arena, write.value));
-}
-
-const char *tw_join_words(tw_arena *arena, const tw_sentences *words, const char *conjunction) {
-    uint32_t count = words->list.count;
-    const char *text = count ? words->list.items[0] : "";
-    for (uint32_t i = 1; i + 1 < count && i < MOST_JOINED; i++)
-        text = tw_arena_format(arena, "%s, %s", text, words->list.items[i]);
-    if (count > MOST_JOINED + 1)
-        return tw_arena_format(arena, "%s %s %u more", text, conjunction, count - MOST_JOINED);
-    return count > 1
-               ? tw_arena_format(arena, "%s %s %s", text, conjunction, words->list.items[count - 1])
-               : text;
-}
 
 tw_entry tw_entry_named(tw_findings *findings, const tw_program *program, const tw_yaml *key) {
     tw_entry entry = tw_find_entry(program, key->text);
@@ -102,24 +74,6 @@ static tw_stand_in_rule rule_of(binder *b, tw_effect_binder *effects, const tw_m
         answers[count++] = (tw_allowed_answer){(tw_status)mock->results[i], {writes, size}};
     }
     return (tw_stand_in_rule){leaf, answers, count};
-}
-
-const char *tw_describe_answers(tw_arena *arena, const tw_program *program,
-                                const tw_stand_in_rule *rule) {
-    tw_sentences answers = {0};
-    for (uint32_t i = 0; i < rule->answer_count; i++) {
-        const tw_allowed_answer *answer = &rule->answers[i];
-        tw_sentences writes = {0};
-        for (uint32_t j = 0; j < answer->effects.count; j++)
-            (void)TW_PUSH(arena, writes.list,
-                          tw_describe_write(arena, program, answer->effects.items[j]));
-        const char *status = tw_status_name(answer->status);
-        (void)TW_PUSH(arena, answers.list,
-                      writes.list.count ? tw_arena_format(arena, "%s (with %s)", status,
-                                                          tw_join_words(arena, &writes, "and"))
-                                        : status);
-    }
-    return tw_join_words(arena, &answers, "or");
 }
 
 /* The first mock that is bound to a leaf keeps it. */
@@ -287,20 +241,6 @@ static void read_range(binder *b, const tw_yaml *key) {
     }
 }
 
-static const char *describe_domain(tw_arena *arena, const tw_domain *domain) {
-    tw_sentences values = {0};
-    for (uint32_t i = 0; i < domain->value_count; i++)
-        (void)TW_PUSH(arena, values.list, tw_value_words(arena, domain->values[i]));
-    if (values.list.count)
-        return tw_join_words(arena, &values, "or");
-    bool has_low = isfinite(domain->low);
-    bool has_high = isfinite(domain->high);
-    return tw_arena_format(
-        arena, "any %snumber%s%s%s%s", domain->is_whole ? "whole " : "", has_low ? " from " : "",
-        has_low ? tw_value_words(arena, tw_real(domain->low)) : "", has_high ? " up to " : "",
-        has_high ? tw_value_words(arena, tw_real(domain->high)) : "");
-}
-
 static void list_entries(binder *b, tw_surroundings *surroundings) {
     uint32_t count = tw_entry_count(b->program);
     tw_write_of *writes = TW_NEW_ARRAY(b->arena, tw_write_of, count);
@@ -314,7 +254,7 @@ static void list_entries(binder *b, tw_surroundings *surroundings) {
             writes[surroundings->blackboard.count++] = (tw_write_of){entry, *first};
         if (b->domains[entry]) {
             ranges[surroundings->range_count++] = *b->domains[entry];
-            SAY(b, "%s is %s", name, describe_domain(b->arena, b->domains[entry]));
+            SAY(b, "%s is %s", name, tw_describe_domain(b->arena, b->domains[entry]));
         } else if (first) {
             SAY(b, "%s starts as %s, and only nodes change it", name,
                 tw_value_words(b->arena, *first));

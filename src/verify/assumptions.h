@@ -20,17 +20,6 @@ tw_assumptions tw_bind_assumptions(const tw_specification *specification,
 /* A root entry that the tree names; TW_NO_ENTRY after an error with a suggestion. */
 tw_entry tw_entry_named(tw_findings *findings, const tw_program *program, const tw_yaml *key);
 
-/* A value as a script would spell it. */
-const char *tw_value_words(tw_arena *arena, tw_value value);
-/* "docked = true". */
-const char *tw_describe_write(tw_arena *arena, const tw_program *program, tw_write_of write);
-/* "a", "a or b", "a, b or c"; of a long list, the first few and a count. */
-const char *tw_join_words(tw_arena *arena, const tw_sentences *words, const char *conjunction);
-
-/* "SUCCESS (with docked = true) or FAILURE". */
-const char *tw_describe_answers(tw_arena *arena, const tw_program *program,
-                                const tw_stand_in_rule *rule);
-
 /* The node does not run for ever. */
 tw_fairness tw_finishing(tw_arena *arena, tw_node_id node);
 

@@ -6,6 +6,7 @@
 #include "compile/registry.h"
 #include "scenario/entries.h"
 #include "scenario/forms.h"
+#include "verify/wording.h"
 
 enum { RESULTS, FINISHES, ON_SUCCESS, ON_FAILURE, KEYS };
 static const tw_yaml_form contract_form = {

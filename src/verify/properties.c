@@ -116,7 +116,11 @@ static void read_property(tw_specification *specification, const tw_yaml *name) 
 
 void tw_read_properties(tw_specification *specification, const char *path) {
     tw_findings *findings = specification->findings;
-    const tw_yaml *root = tw_read_yaml(findings, new_document(specification, path));
+    tw_document *document = new_document(specification, path);
+    const tw_yaml *root = tw_read_yaml(findings, document);
+    /* With no property, the basic ones are checked, and a file that lost its text would pass. */
+    if (root ? tw_yaml_is_null(root) : !tw_has_errors(findings))
+        tw_find(findings, true, (tw_place){.document = document}, "the file is empty");
     const tw_yaml *values[KEYS] = {0};
     if (root)
         tw_yaml_read_form(findings, root, &file_form, values);
@@ -127,6 +131,8 @@ void tw_read_properties(tw_specification *specification, const char *path) {
     specification->ranges = values[RANGES];
     specification->fairness = values[FAIRNESS];
     specification->contracts = values[CONTRACTS];
+    if (values[PROPERTIES] && tw_yaml_is_null(values[PROPERTIES]))
+        tw_find(findings, true, values[PROPERTIES]->place, "'properties' has none");
     for (const tw_yaml *name =
              tw_yaml_first_in(findings, values[PROPERTIES], TW_YAML_MAPPING, "'properties'");
          name; name = tw_yaml_next_key(name))

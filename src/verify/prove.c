@@ -218,7 +218,11 @@ static void add_remarks(tw_prover *prover, tw_proof *proof, question asked, cons
 
 static void conclude(tw_prover *prover, tw_proof *proof, question asked, const finding *found) {
     const char *reason = found->ruling.reason;
-    if (!reason && found->ruling.verdict == TW_UNDECIDED)
+    const tw_budget *budget = prover->budget;
+    /* Time and memory mostly run out while a stage is checked, but the graph is to blame. */
+    bool was_cut_short = !tw_is_complete(found->search->graph) && budget->may_go_on &&
+                         !budget->may_go_on(budget->context, prover->states);
+    if (found->ruling.verdict == TW_UNDECIDED && (!reason || was_cut_short))
         reason = tw_arena_format(prover->arena, "the budget ran out: %s",
                                  tw_why_so_large(found->search->space));
     proof->verdict = found->ruling.verdict;

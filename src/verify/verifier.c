@@ -103,10 +103,11 @@ static void put_contracts_in_place(tw_verifier *verifier) {
 }
 
 /* A contract allows more runs than its subtree has, so it can show only what holds on all runs.
- * That the tree can always finish is not of that kind. */
-static bool suits_contracts(const tw_property *property) {
-    return property->kind == TW_PROPERTY_CTL ? tw_is_universal(property->formula)
-                                             : property->kind != TW_PROPERTY_PROGRESS;
+ * That the tree can always finish is not of that kind, nor that a state has a fair run. */
+static bool suits_contracts(const tw_property *property, const tw_premises *premises) {
+    if (property->kind == TW_PROPERTY_CTL)
+        return tw_is_universal(property->formula) && !premises->fairness_count;
+    return property->kind != TW_PROPERTY_PROGRESS;
 }
 
 static tw_proof prove_whole(tw_verifier *verifier, const tw_property *property) {
@@ -118,10 +119,10 @@ static tw_proof prove_whole(tw_verifier *verifier, const tw_property *property) 
 
 tw_proof tw_verify(tw_verifier *verifier, const tw_property *property) {
     tw_arena *arena = verifier->arena;
-    if (!verifier->proved.count || !suits_contracts(property))
-        return prove_whole(verifier, property);
-    if (!verifier->in_parts)
+    if (verifier->proved.count && !verifier->in_parts)
         put_contracts_in_place(verifier);
+    if (!verifier->in_parts || !suits_contracts(property, &verifier->with_contracts.premises))
+        return prove_whole(verifier, property);
     tw_proof partial = tw_prove(verifier->in_parts, property->kind, property->formula);
     if (partial.verdict == TW_PROVED)
         return with_assumptions(arena, partial, &verifier->with_contracts, property->kind);

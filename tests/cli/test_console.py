@@ -14,6 +14,7 @@ from harness import (
     TREE_FAILED,
     CommandTest,
     needs_module,
+    tree_file,
 )
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -87,6 +88,14 @@ class ViewTest(ConsoleTest):
         while "until Ctrl-C" not in (line := self.process.stderr.readline()):
             self.assertTrue(line)
         self.assertEqual(self.interrupt(TREE_FAILED), "FAILURE after 6 ticks\n")
+
+    def test_a_counterexample_can_be_watched(self):
+        tree = self.write("tree.xml", tree_file('<Timeout msec="20"><Drive/></Timeout>'))
+        options = ["--ltl", "G !halted(Drive)", "--counterexample", "bad.yaml"]
+        self.tickwood("verify", tree, *options, status=TREE_FAILED)
+        self.launch("run", tree, "--scenario", "bad.yaml")
+        frame = self.wait_for_the_end(self.open_page())
+        self.assertEqual((frame["tick"], frame["statuses"]), (3, "FH"))
 
     def test_any_seek_in_a_recording_shows_what_the_run_did(self):
         """Ask's result must be known at each later tick, though no checkpoint holds it."""

@@ -99,6 +99,8 @@ class Budget(VerifyTest):
             with self.subTest(option):
                 report = self.report(ENDLESS, *FOR_EVER, option, value, status=UNDECIDED)
                 self.assertIn(option, report["properties"][0]["reason"])
+                if option != "--max-memory":
+                    self.assertIn("'n' takes many values", report["properties"][0]["reason"])
 
     def test_a_long_sequence_has_states_in_proportion(self):
         steps = '<Fallback><Condition ID="Safe"/><Backup/></Fallback>' * 100
@@ -219,6 +221,8 @@ class BadInput(VerifyTest):
     def test_values_of_the_wrong_shape(self):
         for text, cause in (
             ("[a]", "must be a mapping"),
+            ("# nothing", "the file is empty"),
+            ("properties:", "'properties' has none"),
             ("once: 1", "true or false"),
             ("properties: {a: }", "a formula must be a text"),
             ("properties: {a: {ltl: 'true', ctl: 'true'}}", "needs one of"),
