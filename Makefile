@@ -77,9 +77,10 @@ bench-console:
 	$(call build,test,web,--target tickwood_cli)
 	TICKWOOD=build/tickwood tests/web/run bench
 
+# With TICKWOOD_WERROR set, as in CI, the tests' build is strict already.
 lint:
-	$(call build,strict,lint)
-	JOBS=$(JOBS) scripts/lint build/strict
+	$(call build,$(if $(TICKWOOD_WERROR),test,strict),lint)
+	JOBS=$(JOBS) scripts/lint build$(if $(TICKWOOD_WERROR),,/strict)
 
 format:
 	@scripts/install-packages lint
