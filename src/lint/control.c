@@ -1,4 +1,5 @@
 /* The rules about a tree's shape: what is never reached, restarted, left unguarded or retried. */
+#include <ctype.h>
 #include <string.h>
 
 #include "lint/survey.h"
@@ -9,6 +10,7 @@ enum { ENDLESS = -1 };
 typedef struct content {
     uint32_t runner;       /* one that is known to take time */
     uint32_t worker;       /* the same, and it does more than wait */
+    uint32_t stranger;     /* an action of which nothing says whether it takes time */
     uint32_t guard;        /* a condition whose answer can change while an action runs */
     uint32_t fails_blind;  /* a sensor whose silence makes this node fail */
     uint32_t passes_blind; /* an Inverter that lets this node pass when its sensor is silent */
@@ -48,13 +50,40 @@ static bool looks_outside(const tw_survey *survey, uint32_t node) {
     return !tw_touch_count(survey, node) && !tw_meaning_of(survey, node)->type->behavior_symbol;
 }
 
+/* As IsClear, HasGoal, CheckDoor and ClearCondition are. */
+static bool is_named_as_question(const char *name) {
+    static const char *const openings[] = {"Is", "Has", "Are", "Check"};
+    for (size_t i = 0; i < TW_COUNT(openings); i++) {
+        size_t size = strlen(openings[i]);
+        if (!strncmp(name, openings[i], size) && isupper((unsigned char)name[size]))
+            return true;
+    }
+    const char *word = strstr(name, "Condition");
+    return word && !strcmp(word, "Condition");
+}
+
+/* Where only a bare tag is known, its name decides. */
+static bool is_condition(const tw_survey *survey, uint32_t node) {
+    const tw_node_type *type = tw_meaning_of(survey, node)->type;
+    return type->kind == TW_CONDITION ||
+           (!*type->name && !(survey->nodes[node].traits & TW_TAKES_TIME) &&
+            is_named_as_question(tw_element_of(survey, node)->tag));
+}
+
+static bool is_stranger(const tw_survey *survey, uint32_t node) {
+    const tw_meaning *meaning = tw_meaning_of(survey, node);
+    return survey->nodes[node].role == TW_ROLE_LEAF && !meaning->type->behavior &&
+           !(survey->nodes[node].traits & TW_IS_TIMED) && !is_named_as_question(meaning->type_name);
+}
+
 static content content_of_leaf(const tw_survey *survey, uint32_t node) {
     const tw_surveyed *own = &survey->nodes[node];
-    if (own->traits & TW_SENSES || tw_meaning_of(survey, node)->type->kind == TW_CONDITION)
+    if (own->traits & TW_SENSES || is_condition(survey, node))
         return (content){.guard = looks_outside(survey, node) ? node : 0,
                          .fails_blind = own->traits & TW_SENSES ? node : 0};
     uint32_t runner = own->traits & TW_TAKES_TIME ? node : 0;
     return (content){.runner = runner,
+                     .stranger = is_stranger(survey, node) ? node : 0,
                      .worker = own->role == TW_ROLE_LEAF ? runner : 0,
                      .acts = true,
                      .may_run = survey->draft->records[node].shape != TW_SHAPE_INSTANT};
@@ -84,6 +113,7 @@ static content content_of(const review *r, uint32_t node) {
             continue;
         all.runner = either(all.runner, part->runner);
         all.worker = either(all.worker, part->worker);
+        all.stranger = either(all.stranger, part->stranger);
         all.guard = either(all.guard, part->guard);
         all.fails_blind = either(all.fails_blind, part->fails_blind);
         all.passes_blind = either(all.passes_blind, part->passes_blind);
@@ -135,6 +165,25 @@ static void report_cut_off(const review *r, uint32_t parent) {
                    lack_of(survey->nodes[before].answers));
 }
 
+/* An action that writes an entry may well be there to refresh it at every tick, and a tag with no
+ * model is as often a condition. */
+static bool is_likely_slow(const review *r, uint32_t node) {
+    for (size_t i = 0; i < tw_touch_count(r->survey, node); i++)
+        if (tw_touch_at(r->survey, node, i)->access & TW_WRITES)
+            return false;
+    return r->contents[node].stranger == node && tw_meaning_of(r->survey, node)->only_modelled;
+}
+
+static void warn_of_restart(const review *r, uint32_t parent, uint32_t slow, uint32_t halted) {
+    const tw_survey *survey = r->survey;
+    bool is_sure = r->contents[slow].runner && r->contents[halted].runner;
+    TW_WARN_OF(r->compiler, TW_RULE_REACTIVE_RESTART, tw_at(tw_element_of(survey, parent)),
+               "'%s' starts '%s' on line %u again at the next tick, which halts '%s' on line %u%s",
+               tw_name_of(survey, parent), tw_name_of(survey, slow), line_of(r, slow),
+               tw_name_of(survey, halted), line_of(r, halted),
+               is_sure ? "" : ", if both take time");
+}
+
 /* A child that can let its parent go on at once, as Fallback(IsCharged, Charge) can, is sound. */
 static void report_restart(const review *r, uint32_t parent) {
     const tw_survey *survey = r->survey;
@@ -142,17 +191,15 @@ static void report_restart(const review *r, uint32_t parent) {
     uint32_t slow = 0;
     TW_EACH_CHILD(survey, parent, child) {
         const tw_surveyed *own = &survey->nodes[child];
-        uint32_t runner = r->contents[child].runner;
-        if (slow && runner && !own->is_cut_off) {
-            TW_WARN_OF(r->compiler, TW_RULE_REACTIVE_RESTART, tw_at(tw_element_of(survey, parent)),
-                       "'%s' starts '%s' on line %u again at the next tick, which halts '%s' on "
-                       "line %u",
-                       tw_name_of(survey, parent), tw_name_of(survey, slow), line_of(r, slow),
-                       tw_name_of(survey, runner), line_of(r, runner));
+        const content *part = &r->contents[child];
+        if (slow && (part->runner || part->stranger) && !own->is_cut_off) {
+            warn_of_restart(r, parent, slow, either(part->runner, part->stranger));
             return;
         }
         if (!slow && own->answers & onward && !(own->prompt & (onward | TW_CAN_SKIP)))
-            slow = runner;
+            slow = part->runner;
+        if (!slow && is_likely_slow(r, child))
+            slow = child;
     }
 }
 
@@ -168,19 +215,33 @@ static bool is_alternative(const tw_survey *survey, uint32_t node) {
     return above->role == TW_ROLE_CHAIN && above->onward == TW_CAN_FAIL;
 }
 
+/* The action of a Sequence that may itself be a guard, or whose guard says "not done yet", is not
+ * taken to be long unless that is known. */
+static bool invites_guess(const tw_survey *survey, uint32_t sequence, uint32_t guard) {
+    uint32_t parent = tw_above(survey, sequence);
+    tw_role role = survey->nodes[parent].role;
+    bool is_asked = (role == TW_ROLE_REACTIVE || role == TW_ROLE_IF || role == TW_ROLE_WHILE) &&
+                    sequence == parent + 1 &&
+                    tw_end_of(survey, sequence) < tw_end_of(survey, parent);
+    return !is_asked &&
+           strcmp(tw_meaning_of(survey, tw_above(survey, guard))->type_name, "Inverter") != 0;
+}
+
 /* A test that follows an action checks that action's result, and guards nothing. */
 static void report_stale_in_sequence(const review *r, uint32_t parent) {
     const tw_survey *survey = r->survey;
     uint32_t guard = 0;
     uint32_t child = parent + 1;
-    for (; child < tw_end_of(survey, parent) &&
+    for (; tw_end_of(survey, child) < tw_end_of(survey, parent) &&
            (!r->contents[child].may_run || survey->nodes[child].role == TW_ROLE_SLEEP);
          child = tw_end_of(survey, child))
         guard = either(guard, is_test(r, child) ? r->contents[child].guard : 0);
-    if (!guard || child == tw_end_of(survey, parent) || survey->nodes[child].is_cut_off ||
-        is_alternative(survey, parent))
+    if (!guard || survey->nodes[child].is_cut_off || is_alternative(survey, parent))
         return;
-    uint32_t worker = r->contents[child].worker;
+    const content *work = &r->contents[child];
+    uint32_t guess =
+        invites_guess(survey, parent, guard) ? either(work->stranger, work->runner) : 0;
+    uint32_t worker = either(work->worker, guess);
     if (worker && !same_type(r, guard, r->contents[child].rechecked))
         TW_WARN_OF(r->compiler, TW_RULE_STALE_GUARD, tw_at(tw_element_of(survey, guard)),
                    "'%s' is checked once, and not while '%s' on line %u runs",

@@ -5,8 +5,7 @@
  *     entries.c       the rules about reads and writes
  *     model_types.c   ports whose models give one entry two types
  *
- * Each makes a fixed number of passes over the records, and says nothing where it would have to
- * guess. */
+ * Each makes a fixed number of passes over the records. */
 #ifndef TW_LINT_LINT_H
 #define TW_LINT_LINT_H
 
@@ -14,10 +13,11 @@
 
 /* What is known of a leaf beside its descriptor. */
 enum tw_trait {
-    TW_TAKES_TIME = 1 << 0,    /* it runs for several ticks, as a ROS action does */
-    TW_SENSES = 1 << 1,        /* it asks the world, and fails when no data comes */
-    TW_IS_NO_GUARD = 1 << 2,   /* a condition that is meant to be asked once */
-    TW_MAY_BE_SKIPPED = 1 << 3 /* other leaves are taken never to answer SKIPPED */
+    TW_TAKES_TIME = 1 << 0,     /* it runs for several ticks, as a ROS action does */
+    TW_SENSES = 1 << 1,         /* it asks the world, and fails when no data comes */
+    TW_IS_NO_GUARD = 1 << 2,    /* a condition that is meant to be asked once */
+    TW_MAY_BE_SKIPPED = 1 << 3, /* other leaves are taken never to answer SKIPPED */
+    TW_IS_TIMED = 1 << 4        /* it is known whether it takes time */
 };
 
 typedef struct tw_lint_options {

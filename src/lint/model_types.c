@@ -1,15 +1,31 @@
 /* Ports whose models give one entry two types. The compiler knows only the plain types of a model;
- * here ROS messages count too. Other C++ names may be aliases of anything, and are let be. */
+ * here messages and other classes count too. */
+#include <ctype.h>
 #include <string.h>
 
 #include "lint/survey.h"
 
 typedef struct declared {
-    const char *name; /* NULL unless the model gives a message, a number or a boolean */
+    const char *name; /* NULL unless the model gives a class, a number or a boolean */
     int size;
-    bool is_message;
+    bool is_class;
     const tw_element *node;
 } declared;
+
+static const char *unqualified(const char *name, size_t size) {
+    const char *colon = memrchr(name, ':', size);
+    return colon ? colon + 1 : name;
+}
+
+/* A name in lower case, or a member such as Path::SharedPtr, may be an alias of anything. BT::Any
+ * and BT::AnyTypeAllowed take every type. */
+static bool names_class(const char *name, size_t size) {
+    const char *own = unqualified(name, size);
+    for (const char *part = name; part < own; part++)
+        if (isupper((unsigned char)*part) && (part == name || part[-1] == ':'))
+            return false;
+    return isupper((unsigned char)*own) && strncmp(own, "Any", strlen("Any")) != 0;
+}
 
 static declared declared_by(const tw_survey *survey, const tw_touch *touch) {
     const char *name =
@@ -20,18 +36,20 @@ static declared declared_by(const tw_survey *survey, const tw_touch *touch) {
         return (declared){0};
     /* A model that was generated spells Path as Path_<std::allocator<void> >. */
     size_t size = strcspn(name, "<");
-    const char *middle = memmem(name, size, "::msg::", strlen("::msg::"));
-    const char *last = middle ? middle + strlen("::msg::") : NULL;
-    bool is_message = last && !memchr(last, ':', size - (size_t)(last - name));
+    bool is_class = names_class(name, size);
     bool is_plain = touch->port->type >= TW_BOOL && touch->port->type <= TW_REAL;
-    size -= is_message && name[size - 1] == '_';
-    return (declared){is_message || is_plain ? name : NULL, (int)size, is_message,
-                      touch->spot.element};
+    size -= is_class && name[size - 1] == '_';
+    return (declared){is_class || is_plain ? name : NULL, (int)size, is_class, touch->spot.element};
 }
 
+/* One model may leave out the namespaces that another spells. */
 static bool clash(declared a, declared b) {
-    return (a.is_message || b.is_message) &&
-           (a.size != b.size || memcmp(a.name, b.name, (size_t)a.size) != 0);
+    declared whole = a.size > b.size ? a : b;
+    declared tail = a.size > b.size ? b : a;
+    const char *end = whole.name + whole.size - tail.size;
+    bool are_alike =
+        !memcmp(end, tail.name, (size_t)tail.size) && (end == whole.name || end[-1] == ':');
+    return (a.is_class || b.is_class) && !are_alike;
 }
 
 void tw_lint_model_types(const tw_survey *survey) {

@@ -12,6 +12,8 @@ MODELS = """<root><TreeNodesModel>
 <Action ID="Follow"><input_port name="in" type="nav_msgs::msg::Path"/></Action>
 <Action ID="Face"><input_port name="in" type="geometry_msgs::msg::Pose"/></Action>
 <Action ID="Count"><output_port name="out" type="int"/></Action>
+<Action ID="Turn"><input_port name="in" type="Pose"/><input_port name="to" type="Angle"/>
+<input_port name="any" type="BT::AnyTypeAllowed"/><input_port name="by" type="Pose::Ptr"/></Action>
 <Action ID="Scan"><output_port name="cloud"/><output_port name="stamp"/></Action>
 <Action ID="Grip"><input_port name="force" default="{force}"/></Action>
 <Action ID="Work"/><Action ID="Spin"/><Action ID="BackUp"/>
@@ -72,7 +74,7 @@ CASES = {
         under("Parallel", sequence("<Work/>", FOLLOW), PLAN),
         under("Fallback", FOLLOW, PLAN),
         sequence(under("ForceSuccess", sequence("<IsValid in='{p}'/>", FOLLOW)), PLAN),
-        sequence(under("ForceSuccess", sequence("<IsClear/>", FOLLOW)), PLAN),
+        sequence(under("ForceSuccess", sequence(under("Inverter", "<IsClear/>"), FOLLOW)), PLAN),
         with_subtree(sequence("<SubTree ID='Sub' q='{p}'/>", PLAN), "<Follow in='`{q}'/>"),
     ],
     "never-read": [
@@ -86,6 +88,9 @@ CASES = {
     "type-clash": [
         sequence(PLAN, "<Face in='`{p}'/>"),
         sequence("<Count out='{p}'/>", "<Face in='`{p}'/>"),
+        sequence("<Count out='{p}'/>", "<Turn to='`{p}'/>"),
+        "<Turn in='{goal}' to='`{goal}'/>",
+        sequence("<Face in='{goal}'/>", "<Turn in='{goal}' any='{goal}' by='{goal}'/>"),
     ],
     "parallel-writers": [
         sequence(under("Parallel", PLAN, sequence("<Work/>", "<Plan out='`{p}'/>")), FOLLOW),
@@ -111,14 +116,26 @@ CASES = {
         "`" + under("ReactiveFallback", "<Spin/>", "<Sleep msec='5'/>"),
         under("ReactiveSequence", under("Fallback", "<IsClear/>", "<Spin/>"), "<BackUp/>"),
         under("ReactiveFallback", under("ReactiveSequence", "<IsClear/>", "<Spin/>"), "<BackUp/>"),
-        under("ReactiveSequence", "<Work/>", "<Spin/>"),
+        "`" + under("ReactiveSequence", "<Work/>", "<Spin/>"),
+        "`" + under("ReactiveSequence", "<Work/>", "<Work/>"),
+        "`" + under("ReactiveSequence", "<Spin/>", "<Alien/>"),
+        under("ReactiveSequence", "<Spin/>", "<IsAlien/>"),
+        under("ReactiveSequence", "<Alien/>", "<Spin/>"),
+        under("ReactiveSequence", PLAN, FOLLOW),
     ],
     "stale-guard": [
         sequence("`<IsClear/>", "<Spin/>"),
         sequence("`" + NEAR, "<Sleep msec='5'/>", "<Spin/>"),
         sequence("`<ScriptCondition code='initial_pose_received'/>", "<Spin/>"),
         sequence(PLAN, "<IsValid in='{p}'/>", "<Spin/>"),
-        sequence("<IsClear/>", "<Work/>"),
+        sequence("`<IsClear/>", "<Work/>"),
+        sequence("`<IsClear/>", "<Sleep msec='5'/>"),
+        sequence("`<IsAlien/>", "<Alien/>"),
+        sequence("`<AlienCondition/>", "<Spin/>"),
+        sequence("<Issue/>", "<Spin/>"),
+        sequence("<IsClear/>", "<CheckAlien/>"),
+        sequence(under("Inverter", "<IsClear/>"), "<Work/>"),
+        under("ReactiveSequence", sequence("<IsClear/>", "<Alien/>"), "<Spin/>"),
         sequence("<IsClear/>", under("ReactiveSequence", "<IsClear/>", "<Spin/>")),
         under("Fallback", sequence("<IsClear/>", "<Spin/>"), "<BackUp/>"),
         under("Parallel", "<Work/>", "`<IsClear/>"),
@@ -198,6 +215,13 @@ class LintTest(CommandTest):
         self.assertEqual(
             self.rules(sequence(under("ForceFailure", "<Work/>"), "<Work/>"), *scenario), []
         )
+
+    def test_a_mock_that_never_runs_ends_a_guess(self):
+        scenario = "--scenario", self.write("s.yaml", "mocks: {Work: [SUCCESS, FAILURE]}")
+        restart = under("ReactiveSequence", "<Work/><Spin/>")
+        self.assertIn(", if both take time [reactive-restart]", self.check(restart).stderr)
+        self.assertEqual(self.rules(restart, *scenario), [])
+        self.assertEqual(self.rules(sequence("<IsClear/><Work/>"), *scenario), [])
 
     def test_plugins_and_node_files_say_what_takes_time_or_senses(self):
         nodes = "IsNear: {subscribe: std_msgs/Bool, topic_name: near, condition: message.data}"
