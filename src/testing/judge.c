@@ -289,10 +289,12 @@ static void check_end(tw_judge *judge, const tw_expectation *expected,
         if (standing->steps < expected->written->size)
             miss_step(judge, expected, standing);
     } else if (expected->kind == TW_EXPECT_RESPONSE && standing->since_tick) {
-        DOUBT(judge, expected,
-              "expected '%.*s' within " MS " of " TICK ", but the run ended without it at " TICK,
-              FORMULA(expected->condition), milliseconds(expected->duration), standing->since_tick,
-              last);
+        /* No later tick could bring it, and a random test would let a mere doubt pass. */
+        bool is_final = !judge->scenario->ticks && !judge->fault;
+        RULE(judge, is_final ? TW_TEST_FAILED : TW_TEST_INCONCLUSIVE, expected,
+             "expected '%.*s' within " MS " of " TICK ", but the %s without it at " TICK,
+             FORMULA(expected->condition), milliseconds(expected->duration), standing->since_tick,
+             is_final ? "tree finished" : "run ended", last);
     } else if (standing->is_met) {
         return;
     } else if (expected->kind == TW_EXPECT_EVENTUALLY) {

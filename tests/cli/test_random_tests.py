@@ -118,6 +118,15 @@ class RandomTest(SuiteTest):
         test = {**BATTERY, "expect": {"always": "{battery > 100} -> failed(Drive)"}}
         self.assertIn("first of 30 random runs", self.suite(SOUND, test, status=TREE_FAILED).stdout)
 
+    def test_a_tree_that_finishes_without_the_response_fails_though_other_runs_pass(self):
+        body = "<Fallback><Drive/><Sequence><IsAwake/><Brake/></Sequence></Fallback>"
+        test = {
+            "mocks": {"Drive": "FAILURE", "Brake": "SUCCESS"},
+            "random": {"mocks": {"IsAwake": ["SUCCESS", "FAILURE"]}},
+            "expect": {"within": {"after": "failed(Drive)", "then": "started(Brake)", "ms": 200}},
+        }
+        self.assertIn("IsAwake: FAILURE", self.shrunk(body, test))
+
     def test_no_file_is_replaced_and_none_is_written_twice(self):
         self.write("t-1.yaml", "mine")
         for _ in range(2):

@@ -56,10 +56,11 @@ FAILED = {
     "within: {after: running(Drive), then: succeeded(Drive), ms: 39}": (
         "within 39 ms of 'running(Drive)' at tick 2, but it had not come by tick 5, 30 ms later"
     ),
+    "within: {after: running(Drive), then: halted(Drive), ms: 50}": "tree finished without it",
 }
 INCONCLUSIVE = {
     "within: {after: failed(Plan), then: halted(Drive), ms: 50}": "'failed(Plan)' never occurred",
-    "within: {after: running(Drive), then: halted(Drive), ms: 50}": "ended without it at tick 6",
+    "within: {after: running(Drive), then: halted(Drive), ms: 50}\nticks: 6": "ended without it",
     "always: failed(Plan) -> halted(Drive)": "'failed(Plan)' never occurred",
     "at: {tick: 7, status: RUNNING}": "the run ended at tick 6, before this was due",
     "never: '{mode > 1}'": "raised an error in every tick",
