@@ -1,7 +1,7 @@
 #include "timing/timing.h"
 
 #include "compile/registry.h"
-#include "core/block.h"
+#include "core/engine.h"
 #include "nodes/builtin.h"
 
 enum { FIRST_STAGE = 1 << 18, MOST_PERIODS_TRIED = 64 };
@@ -251,10 +251,14 @@ static void check_question(const analyst *a) {
     }
 }
 
+/* The deadline of a clean-up is one too. */
 static bool has_timers(const tw_program *program) {
-    for (uint32_t i = 0; i < program->record_count; i++)
-        if (program->records[i].behavior->flags & TW_HAS_TIMER)
+    for (uint32_t i = 0; i < program->record_count; i++) {
+        const tw_behavior *behavior = program->records[i].behavior;
+        if (behavior->flags & TW_HAS_TIMER ||
+            (behavior->flags & TW_PURE && tw_stops_slowly(behavior)))
             return true;
+    }
     return false;
 }
 

@@ -167,6 +167,12 @@ class Response(TimingTest):
         none = self.report(throttled(10), *ASK, "--deadline", "120ms", status=MISSED)
         self.assertIsNone(none["slowest_period_ns"])
 
+    def test_no_rate_shortens_the_deadline_of_a_clean_up(self):
+        clean_up = '<Finally deadline_msec="50"><Work/><Drive/></Finally>'
+        body = f"<ReactiveSequence>{CLEAR}{clean_up}</ReactiveSequence>"
+        report = self.report(body, *ASK, "--deadline", "100ms", status=MISSED)
+        self.assertIsNone(report["slowest_period_ns"])
+
     def test_an_alarm_that_acts_later_is_propagation(self):
         body = (
             f"<Parallel><Fallback><KeepRunningUntilFailure>{CLEAR}</KeepRunningUntilFailure>"
