@@ -8,7 +8,7 @@
 #include "cli/verify_budget.h"
 #include "cli/verify_report.h"
 #include "verify/counterexample.h"
-#include "verify/export.h"
+#include "verify/export/export.h"
 
 enum { STATUS_VIOLATED = STATUS_TREE_FAILED, STATUS_UNDECIDED = STATUS_RUN_TIME_ERROR };
 

@@ -1,10 +1,10 @@
 #include "logic/names.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "compile/text.h"
 #include "logic/formula.h"
+#include "scenario/leaves.h"
 
 /* A name is looked up in the first four in turn. The last is for the steps of paths. */
 enum space { LEAF_NAMES, LEAF_TYPES, NAMES, TYPES, NAMES_AND_TYPES };
@@ -17,11 +17,8 @@ struct tw_node_names {
 };
 
 tw_node_id tw_node_numbered(const tw_program *program, const char *given) {
-    if (*given != '#' || !tw_is_digit(given[1]))
-        return TW_NO_NODE;
-    char *end = NULL;
-    unsigned long number = strtoul(given + 1, &end, 10);
-    return !*end && number < tw_node_count(program) ? (tw_node_id)number : TW_NO_NODE;
+    tw_node_id node = tw_node_number(given);
+    return node < tw_node_count(program) ? node : TW_NO_NODE;
 }
 
 bool tw_fits_path(const tw_program *program, tw_node_id node, const char *path) {

@@ -33,11 +33,7 @@ tw_entry tw_entry_named(tw_findings *findings, const tw_program *program, const 
     tw_entry entry = tw_find_entry(program, key->text);
     if (entry != TW_NO_ENTRY && tw_entry_at(program, entry)->used)
         return entry;
-    tw_find(findings, true, key->place, "the root blackboard has no entry '%s'", key->text);
-    tw_nearest nearest = tw_nearest_to(key->text);
-    if (tw_wants_suggestion(findings))
-        tw_consider_entries(&nearest, program);
-    tw_suggest_nearest(findings, &nearest);
+    tw_refuse_entry(findings, program, key);
     return TW_NO_ENTRY;
 }
 
@@ -208,7 +204,7 @@ static void read_interval(binder *b, tw_domain *domain, const tw_yaml *given) {
     tw_yaml_read_form(b->findings, given, &form, values);
     read_bound(b, values[MIN], "'min'", &domain->low);
     read_bound(b, values[MAX], "'max'", &domain->high);
-    domain->is_whole |= tw_read_flag(b->findings, values[WHOLE], "'whole'");
+    domain->is_whole |= tw_yaml_flag(b->findings, values[WHOLE], "'whole'");
     if (domain->is_whole) {
         domain->low = ceil(domain->low);
         domain->high = floor(domain->high);

@@ -55,7 +55,7 @@ static contract_terms read_terms(contract_reader *reader, const tw_yaml *given) 
     tw_findings *findings = reader->findings;
     const tw_yaml *values[KEYS] = {0};
     tw_yaml_read_form(findings, given, &contract_form, values);
-    contract_terms terms = {.finishes = tw_read_flag(findings, values[FINISHES], "'finishes'")};
+    contract_terms terms = {.finishes = tw_yaml_flag(findings, values[FINISHES], "'finishes'")};
     const tw_yaml *results = values[RESULTS];
     terms.allows[TW_RUNNING] = terms.allows[TW_SUCCESS] = terms.allows[TW_FAILURE] = !results;
     if (results && !tw_first_listed(results))

@@ -31,13 +31,6 @@ bool tw_expect_text(tw_findings *findings, const tw_yaml *node, const char *subj
     return is_text;
 }
 
-bool tw_read_flag(tw_findings *findings, const tw_yaml *node, const char *subject) {
-    tw_value flag = node ? tw_yaml_spelled(node) : tw_bool(false);
-    if (flag.type != TW_BOOL)
-        tw_yaml_refuse_scalar(findings, node, subject, "true or false");
-    return flag.type == TW_BOOL && flag.as.integer;
-}
-
 static void add_property(tw_specification *specification, tw_property property) {
     (void)TW_PUSH(specification->findings->arena, specification->properties, property);
 }
@@ -127,7 +120,7 @@ void tw_read_properties(tw_specification *specification, const char *path) {
     tw_read_period(&specification->world, findings, values[PERIOD]);
     tw_read_blackboard(&specification->world, findings, values[BLACKBOARD]);
     tw_read_mocks(&specification->world, findings, values[MOCKS]);
-    specification->once |= tw_read_flag(findings, values[ONCE], "'once'");
+    specification->once |= tw_yaml_flag(findings, values[ONCE], "'once'");
     specification->ranges = values[RANGES];
     specification->fairness = values[FAIRNESS];
     specification->contracts = values[CONTRACTS];

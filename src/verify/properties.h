@@ -50,7 +50,5 @@ static inline const tw_yaml *tw_next_listed(const tw_yaml *node, const tw_yaml *
 
 /* False after a finding. */
 bool tw_expect_text(tw_findings *findings, const tw_yaml *node, const char *subject);
-/* False where it is left out, and after a finding. */
-bool tw_read_flag(tw_findings *findings, const tw_yaml *node, const char *subject);
 
 #endif

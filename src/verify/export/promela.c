@@ -3,7 +3,7 @@
  *
  * So X has to go. It commutes with every other operator, down to the atoms. A claim that looks n
  * ticks ahead is then read n ticks late, and its other atoms from variables that lag. */
-#include "verify/export_model.h"
+#include "verify/export/model.h"
 
 enum {
     LONGEST_ARRAY = 8000, /* Spin's parser runs out of stack at 10,000 initial values */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "verify/export_model.h"
+#include "verify/export/model.h"
 
 typedef struct merger {
     tw_arena *arena;

@@ -3,7 +3,7 @@
 
 #include "compile/text.h"
 #include "ros/messages/unicode.h"
-#include "verify/export_model.h"
+#include "verify/export/model.h"
 
 enum { LONGEST_STEM = 40, LONGEST_COMMENT = 400, NUMBERS_PER_LINE = 16 };
 

@@ -2,7 +2,7 @@
 #ifndef TW_VERIFY_EXPORT_MODEL_H
 #define TW_VERIFY_EXPORT_MODEL_H
 
-#include "verify/export.h"
+#include "verify/export/export.h"
 
 /* Signals are packed into words that fit every format's signed integer. */
 enum { TW_SIGNALS_PER_WORD = 30 };

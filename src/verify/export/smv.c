@@ -2,7 +2,7 @@
  * ended. Every operator of a claim is rewritten to look at those states alone. */
 #include <string.h>
 
-#include "verify/export_model.h"
+#include "verify/export/model.h"
 
 enum { LONGEST_CLAIM = 100000, VERTICES_PER_CASE = 256 };
 

@@ -1,7 +1,7 @@
 /* The signals and tables of a model, whatever its format. */
 #include <string.h>
 
-#include "verify/export_model.h"
+#include "verify/export/model.h"
 
 static const char *const kind_words[TW_FACT_KINDS] = {
     [TW_FACT_STARTED] = "started", [TW_FACT_RUNNING] = "running", [TW_FACT_SUCCEEDED] = "succeeded",

@@ -1,6 +1,6 @@
 /* A complete graph in the languages of other model checkers. */
-#ifndef TW_VERIFY_EXPORT_H
-#define TW_VERIFY_EXPORT_H
+#ifndef TW_VERIFY_EXPORT_EXPORT_H
+#define TW_VERIFY_EXPORT_EXPORT_H
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
  * passes through `Ticked`. Queries look at that location alone. */
 #include <inttypes.h>
 
-#include "verify/export_model.h"
+#include "verify/export/model.h"
 
 /* Constants that clocks are compared with must stay below 2^30. */
 enum { LONGEST_TIME = 1000000000 };
