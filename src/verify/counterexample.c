@@ -5,13 +5,15 @@
 #include "compile/registry.h"
 #include "scenario/entries.h"
 #include "scenario/leaves.h"
+#include "verify/literals.h"
 
 typedef struct sketcher {
     tw_arena *arena;
     const tw_program *program;
     tw_counterexample made;
     tw_sketched_mock *calls; /* by node */
-    bool *is_mocked;         /* by node */
+    tw_literals literals;
+    bool *is_mocked; /* by node */
 } sketcher;
 
 #define OBSTRUCT(s, ...)  \
@@ -33,11 +35,12 @@ static const char *key_of_effect(const tw_program *program, tw_node_id leaf, tw_
 static void add_call(sketcher *s, const tw_chosen_call *call) {
     tw_sketched_result result = {.status = call->status};
     for (uint32_t i = 0; i < call->writes.count; i++) {
-        const tw_write_of *write = &call->writes.items[i];
-        const char *key = key_of_effect(s->program, call->node, write->entry);
+        tw_write_of write = call->writes.items[i];
+        const tw_yaml *literal = tw_literal_after(&s->literals, &write);
+        const char *key = key_of_effect(s->program, call->node, write.entry);
         /* A mock has none of the entries that belong to the type it replaces. */
-        if (key && tw_entry_at(s->program, write->entry)->subtree != call->node)
-            (void)TW_PUSH(s->arena, result.set, (tw_sketched_write){key, write->value, NULL});
+        if (key && tw_entry_at(s->program, write.entry)->subtree != call->node)
+            (void)TW_PUSH(s->arena, result.set, (tw_sketched_write){key, write.value, literal});
     }
     (void)TW_PUSH(s->arena, s->calls[call->node].results, result);
 }
@@ -45,10 +48,11 @@ static void add_call(sketcher *s, const tw_chosen_call *call) {
 static tw_sketched_writes root_writes(sketcher *s, tw_writes writes) {
     tw_sketched_writes set = {0};
     for (uint32_t i = 0; i < writes.count; i++) {
-        const tw_entry_info *info = tw_entry_at(s->program, writes.items[i].entry);
+        tw_write_of write = writes.items[i];
+        const tw_yaml *literal = tw_literal_after(&s->literals, &write);
+        const tw_entry_info *info = tw_entry_at(s->program, write.entry);
         if (info->subtree == TW_NO_NODE)
-            (void)TW_PUSH(s->arena, set,
-                          (tw_sketched_write){info->name, writes.items[i].value, NULL});
+            (void)TW_PUSH(s->arena, set, (tw_sketched_write){info->name, write.value, literal});
         else
             OBSTRUCT(s, "a scenario cannot write '%s', which is not a root entry", info->name);
     }
@@ -150,6 +154,7 @@ tw_counterexample tw_make_counterexample(tw_arena *arena, const tw_program *prog
                   .program = program,
                   .made.sketch = {.name = property, .period = surroundings->period},
                   .calls = TW_NEW_ARRAY(arena, tw_sketched_mock, tw_node_count(program)),
+                  .literals = tw_start_literals(arena, program),
                   .is_mocked = TW_NEW_ARRAY(arena, bool, tw_node_count(program))};
     choose_mocked_leaves(&s, surroundings);
     if (witness->function)

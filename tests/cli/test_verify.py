@@ -74,6 +74,10 @@ class Verdicts(VerifyTest):
         self.verify(body, *soon, properties={"period_ms": 30})
         self.verify(body, *soon, "--period", "10", properties={"period_ms": 30}, status=VIOLATED)
 
+    def test_ctl_says_when_only_some_first_ticks_are_at_fault(self):
+        done = self.verify(GUARDED, "--once", "--ctl", "EF succeeded(Drive)", status=VIOLATED)
+        self.assertIn("holds from another first tick", done.stdout)
+
     def test_names_cannot_drive_the_terminal(self):
         done = self.verify("<Drive/>", properties={"properties": {"a\x1b[2Jb": "G true"}})
         self.assertIn("proved: a\ufffd[2Jb", done.stdout)

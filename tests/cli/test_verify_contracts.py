@@ -32,6 +32,16 @@ class Contracts(VerifyTest):
         self.assertIn("the contract of Part (#1), as it was proved", proof["assumptions"])
         self.assertEqual(proof["warnings"], [])
 
+    def test_a_subtree_that_cleans_up_after_a_halt_is_not_replaced(self):
+        main = f'<ReactiveFallback><Condition ID="Stop"/>{PART}</ReactiveFallback>'
+        release = '<Delay delay_msec="30"><Script code="held := false"/></Delay>'
+        tree = with_subtree(main, f"<Finally><Carry/>{release}</Finally>")
+        formula = "G({held} && X(succeeded(Stop) && !halted(Part)) -> X {held})"
+        file = given({}, formula, blackboard={"held": True})
+        contract, proof = self.report(tree, properties=file, status=VIOLATED)["properties"]
+        self.assertEqual((contract["verdict"], proof["verdict"]), ("proved", "violated"))
+        self.assertIn("may go on after a halt", contract["warnings"][0])
+
     def test_on_random_trees_no_contract_changes_a_verdict(self):
         used = 0
         for seed in range(CASES):

@@ -57,6 +57,45 @@ class Replay(VerifyTest):
         self.assertEqual(self.violate(body, "G !failed(Check)")["warnings"], [])
         self.assertEqual(self.replay()[0]["calls"], ["Check:FAILURE"])
 
+    def test_fields_of_a_message(self):
+        (self.folder / "share/demo/msg").mkdir(parents=True)
+        self.write("share/demo/msg/Spot.msg", "float32 x\n")
+        fields = "float32 near\nSpot spot\nSpot[] spots\nfloat32[] ranges\nstring mode\n"
+        self.write("share/demo/msg/Scan.msg", fields)
+        scan = '<RosSubscribe name="Scan" type="demo/Scan" topic_name="scan" message="{m}"/>'
+        tests = ["!(m.near > 0.3)", "m.spot.x > 2 &amp;&amp; m.mode == '1 a'", "m.spots[1].x > 1"]
+        tests += ["min(m.ranges) > 0.3", "m.ranges[-2] > 1", "exists(m) &amp;&amp; m.near > 1"]
+        for test in tests:
+            with self.subTest(test):
+                body = f'<Sequence>{scan}<ScriptCondition code="{test}"/><Go/></Sequence>'
+                report = self.violate(body, "G !running(Go)", "--interfaces", "share")
+                self.assertEqual([text for text in report["warnings"] if "replay" in text], [])
+                self.assertIn("set: {m: {", (self.folder / "bad.yaml").read_text())
+
+    def test_a_write_that_the_tick_comes_back_to(self):
+        rest = '<Condition ID="A"/><Condition ID="B"/></Sequence><Condition ID="D"/></RecoveryNode>'
+        start = '<RecoveryNode number_of_retries="1"><Sequence>'
+        high = '<ForceSuccess><ScriptCondition name="Above" code="x > 4"/></ForceSuccess>'
+        both = "G !(succeeded(Above) && failed(Above))"
+        self.assert_replays(self.violate(f'{start}<Condition ID="S" o="{{x}}"/>{high}{rest}', both))
+        body = f'{start}{high}<Script code="x := 5"/>{rest}'
+        self.assert_replays(self.violate(body, both, properties={"ranges": {"x": [0, 1]}}))
+
+    def test_a_range_has_fractions_whatever_shares_an_entry_with_it(self):
+        copies = '<Script code="last := x; last := bits; odd := bits &amp; 1"/>'
+        body = f'<Sequence>{copies}<ScriptCondition code="x > 1 &amp;&amp; 2 > x"/><Go/></Sequence>'
+        file = {"ranges": {"x": {"min": 0, "max": 5}}}
+        self.assert_replays(self.violate(body, "G !running(Go)", properties=file))
+
+    def test_a_goal_in_a_short_range_can_change(self):
+        body = "<PipelineSequence><GoalUpdatedController><Go/></GoalUpdatedController>"
+        body += "<Sleep msec='50'/></PipelineSequence>"
+        file = {"ranges": {"goal": {"min": 0, "max": 1}, "goals": [1]}}
+        report = self.violate(
+            body, "G(succeeded(Go) && running(Sleep) -> X !running(Go))", properties=file
+        )
+        self.assert_replays(report)
+
     def test_outputs_in_a_subtree(self):
         part = '<Sequence><Look at="{x}"/><ScriptCondition name="Seven" code="x == 7"/></Sequence>'
         report = self.violate(

@@ -5,6 +5,8 @@
 /* A run as long as a larger bound is of no use to anybody. */
 enum { MOST_TICKS_SHOWN = 1 << 20 };
 
+#define EVERY_START "; the formula holds from another first tick, but CTL asks it of every one"
+
 typedef struct witness {
     tw_labeller *labeller;
     tw_product_route route;
@@ -125,12 +127,13 @@ tw_ruling tw_decide_ctl(tw_workspace *work, tw_question question) {
     const tw_ctl_label *rest = show(&w, label);
     if (!rest)
         return tw_rule_violated(product, &w.route, NULL);
-    if (!starts_anew && w.route.links.count == first_tick_size &&
-        fails_from_the_start(&labeller, failures))
+    bool is_first_tick = !starts_anew && w.route.links.count == first_tick_size;
+    if (is_first_tick && fails_from_the_start(&labeller, failures))
         return (tw_ruling){.verdict = TW_VIOLATED};
     return tw_rule_violated(product, &w.route,
                             tw_arena_format(&work->scratch,
-                                            "`%.*s` %s in the last tick of this run",
+                                            "`%.*s` %s in the last tick of this run%s",
                                             (int)rest->formula->text_size, rest->formula->text,
-                                            rest->negated ? "does not hold" : "holds"));
+                                            rest->negated ? "does not hold" : "holds",
+                                            is_first_tick ? EVERY_START : ""));
 }

@@ -33,15 +33,44 @@ static void mark_source(tw_flows *flows, tw_entry entry) {
         add_traits(flows, entry, tw_is_countable(domain) ? TW_COUNTABLE : TW_UNKNOWN);
 }
 
+static bool is_within(const tw_model *model, tw_entry part, tw_entry whole) {
+    const char *name = name_of(model, part);
+    size_t size = strlen(name_of(model, whole));
+    return !strncmp(name, name_of(model, whole), size) &&
+           (name[size] == '.' || name[size] == '[') &&
+           tw_entry_at(model->source, part)->subtree == tw_entry_at(model->source, whole)->subtree;
+}
+
+/* An item is chosen by itself, even where its list is also read as a whole, as by `min`. */
+static void check_item(tw_flows *flows, tw_entry item) {
+    tw_model *model = flows->model;
+    tw_variable *variable = &model->variables[item];
+    if (!variable->is_read || !is_chosen(variable) || !strchr(name_of(model, item), '['))
+        return;
+    for (tw_entry list = 0; list < model->source->entry_count; list++) {
+        if (traits_of(flows, list) & TW_HOLDS_LIST && is_within(model, item, list)) {
+            variable->is_guessed = true;
+            model->too_many = tw_arena_format(
+                model->arena, "'%s' is part of an unknown list that is also read as a whole",
+                name_of(model, item));
+        }
+    }
+}
+
 /* Nothing can make an object of every type, so each field of an unknown one is chosen by itself. */
 static void detach_field(tw_flows *flows, tw_entry field, tw_entry whole) {
     tw_model *model = flows->model;
-    const tw_variable *owner = &model->variables[whole];
+    tw_variable *owner = &model->variables[whole];
     tw_variable *variable = &model->variables[field];
     variable->input = owner->input;
     variable->writers = owner->writers;
+    variable->is_detached = true;
+    variable->owner = whole;
+    if (variable->last_reader > owner->last_reader)
+        owner->last_reader = variable->last_reader;
     if (variable->is_read && owner->writers & (TW_BY_TREE | TW_AT_START)) {
         variable->input = TW_LAZY_INPUT;
+        variable->is_guessed = true;
         model->too_few = model->too_many =
             tw_arena_format(model->arena, "'%s' is a field of an object that is known only in part",
                             name_of(model, field));
@@ -55,6 +84,21 @@ static void detach_field(tw_flows *flows, tw_entry field, tw_entry whole) {
         }
     }
     mark_source(flows, field);
+    add_traits(flows, field, TW_MAY_BE_ROUNDED);
+}
+
+/* Where the type of `m` is not known, `m.x` is an entry like any other, yet changes when `m` does.
+ */
+static void find_owner(tw_flows *flows, tw_entry entry) {
+    const tw_model *model = flows->model;
+    const tw_variable *variable = &model->variables[entry];
+    if (variable->writers || !variable->is_read || tw_entry_at(model->source, entry)->is_field ||
+        !strpbrk(name_of(model, entry), ".["))
+        return;
+    for (tw_entry whole = 0; whole < model->source->entry_count; whole++)
+        if (traits_of(flows, whole) & TW_UNKNOWN && !strpbrk(name_of(model, whole), ".[") &&
+            is_within(model, entry, whole))
+            detach_field(flows, entry, whole);
 }
 
 static void follow_fields(tw_flows *flows, tw_entry whole) {
@@ -80,6 +124,10 @@ static void mark_sources(tw_flows *flows) {
     for (tw_entry entry = 0; entry < model->source->entry_count; entry++)
         if (model->rules[entry].has_fields)
             follow_fields(flows, entry);
+        else
+            find_owner(flows, entry);
+    for (tw_entry entry = 0; entry < model->source->entry_count; entry++)
+        check_item(flows, entry);
     for (uint32_t place = 0; place < flows->places.count; place++) {
         tw_value constant = flows->places.items[place].constant;
         if (constant.type != TW_NONE)
@@ -99,7 +147,9 @@ static void find_what_decides(tw_flows *flows) {
         has_changed = false;
         for (uint32_t i = flows->list.count; i--;) {
             const tw_flow *flow = &flows->list.items[i];
-            unsigned traits = tw_is_test(flow->operation) ? TW_DECIDES : 0;
+            /* Bits of a fraction are an error. */
+            unsigned traits =
+                tw_is_test(flow->operation) || tw_is_on_bits(flow->operation) ? TW_DECIDES : 0;
             if (computes(flow) && traits_of(flows, flow->result) & TW_DECIDES)
                 traits = TW_DECIDES | TW_TANGLED;
             has_changed |= add_traits(flows, flow->a, traits);
@@ -265,6 +315,9 @@ static void settle_entry(tw_flows *flows, tw_entry entry) {
         variable->input = TW_NO_INPUT;
     if (variable->input && (variable->is_watched || rule->has_fields))
         variable->input = TW_EAGER_INPUT;
+    /* What the tree has written may be none of the samples, so it cannot be chosen again. */
+    if (variable->writers & TW_BY_TREE)
+        variable->last_reader = model->program.record_count;
     rule->declared |= variable->input != TW_NO_INPUT;
     if (rule->type == TW_OBJECT && traits_of(flows, entry) & (TW_UNKNOWN | TW_BLURRED))
         rule->type = TW_ANY;

@@ -21,14 +21,21 @@ static void store(tw_machine *machine, tw_intake intake) {
     tw_store(machine->instance, intake.write.entry, &value, 0);
 }
 
+static void note_guess(tw_machine *machine, bool is_guess) {
+    if (machine->log)
+        machine->log->has_guessed |= is_guess;
+}
+
 /* Writes one of the entry's samples or, if it `may_not`, perhaps none. */
 static void write_any(tw_machine *machine, tw_intake intake, bool may_not) {
-    const tw_samples *samples = &machine->model.variables[intake.write.entry].samples;
+    const tw_variable *variable = &machine->model.variables[intake.write.entry];
+    const tw_samples *samples = &variable->samples;
     uint32_t choice = tw_choose(machine, samples->list.count + may_not);
     /* Not writing comes first, so that a counterexample has no write that it does not need. */
     if (may_not && !choice--)
         return;
     intake.write.value = samples->list.items[choice];
+    note_guess(machine, variable->is_guessed);
     store(machine, intake);
 }
 
@@ -40,14 +47,26 @@ void tw_write_eager_inputs(tw_machine *machine) {
     }
 }
 
+/* Returns whether the entry is an input that has no value in this tick. */
+static bool decide_entry(tw_machine *machine, tw_entry entry) {
+    const tw_variable *variable = &machine->model.variables[entry];
+    if (variable->input == TW_LAZY_INPUT && !*tw_is_decided(machine, entry)) {
+        if (variable->last_reader < machine->position->furthest) {
+            machine->reread_input = tw_entry_at(machine->model.source, entry)->name;
+            /* A witness can compare this with an earlier input, but not with a node's write. */
+            note_guess(machine, variable->writers & ~TW_AT_START);
+        }
+        if (variable->is_detached && decide_entry(machine, variable->owner))
+            return true;
+        write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry}, false);
+    }
+    return variable->input && tw_read(machine->instance, entry).type == TW_NONE;
+}
+
 static void decide_input(tw_machine *machine, tw_operand operand) {
     tw_entry entry = tw_operand_entry(&machine->model.program, operand);
-    const tw_variable *variable = entry == TW_NO_ENTRY ? NULL : &machine->model.variables[entry];
-    if (!variable || variable->input != TW_LAZY_INPUT || *tw_is_decided(machine, entry))
-        return;
-    if (variable->last_reader < machine->position->furthest)
-        machine->reread_input = tw_entry_at(machine->model.source, entry)->name;
-    write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry}, false);
+    if (entry != TW_NO_ENTRY)
+        decide_entry(machine, entry);
 }
 
 /* Nodes that are chosen for. */
@@ -203,8 +222,7 @@ static bool run_site(tw_node *node, void *context, const tw_value *arguments, tw
         return true;
     }
     *result = site->treatment == TW_BLUR ? token_like(owned) : tw_bool(!tw_choose(machine, 2));
-    if (site->treatment == TW_GUESS && machine->log)
-        machine->log->has_guessed = true;
+    note_guess(machine, site->treatment == TW_GUESS);
     tw_release(machine->instance, &owned);
     return true;
 }

@@ -104,9 +104,8 @@ static void note_operand_types(tw_flows *flows, const tw_flow *flow) {
     const tw_flow_place *places = flows->places.items;
     bool joins = operation == TW_OP_ADD && (places[flow->a].constant.type == TW_TEXT ||
                                             places[flow->b].constant.type == TW_TEXT);
-    bool on_bits =
-        (operation >= TW_OP_BIT_AND && operation <= TW_OP_BIT_XOR) || operation == TW_OP_COMPLEMENT;
-    unsigned traits = (joins ? TW_HOLDS_TEXT : 0U) | (on_bits ? TW_HOLDS_WHOLE : 0U) |
+    unsigned traits = (joins ? TW_HOLDS_TEXT : 0U) |
+                      (tw_is_on_bits(operation) ? TW_HOLDS_WHOLE : 0U) |
                       (operation == TW_OP_EXISTS ? TW_MAY_BE_ABSENT : 0U);
     mark(flows, flow->a, traits);
     mark(flows, flow->b, traits);

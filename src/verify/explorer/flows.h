@@ -44,4 +44,9 @@ static inline bool tw_is_test(tw_operation operation) {
            operation == TW_OP_NOT || operation == TW_OP_TRUTH || operation == TW_OP_ISNAN;
 }
 
+static inline bool tw_is_on_bits(tw_operation operation) {
+    return (operation >= TW_OP_BIT_AND && operation <= TW_OP_BIT_XOR) ||
+           operation == TW_OP_COMPLEMENT;
+}
+
 #endif

@@ -56,10 +56,13 @@ typedef struct tw_variable {
     const tw_domain *domain;
     tw_samples samples; /* none unless it is chosen, and something that runs reads it */
     tw_input input;
+    tw_entry owner;       /* of a field that is chosen by itself; see `is_detached` */
     uint32_t last_reader; /* a record's index */
     uint8_t writers;
     uint8_t rest_writers; /* those in the rest of the tree, while one node is explored alone */
     bool may_be_empty;    /* when the rest of the tree comes to the node that is alone */
+    bool is_detached;
+    bool is_guessed; /* a field that is chosen by itself, though it depends on other values */
     bool is_read;
     bool is_watched;
 } tw_variable;
@@ -138,7 +141,8 @@ enum tw_traits {
     TW_HOLDS_WHOLE = 1 << 10,
     TW_HOLDS_BOOL = 1 << 11,
     TW_HOLDS_TEXT = 1 << 12,
-    TW_HOLDS_LIST = 1 << 13
+    TW_HOLDS_LIST = 1 << 13,
+    TW_MAY_BE_ROUNDED = 1 << 14 /* a field, which may have single precision */
 };
 
 typedef struct tw_threshold {

@@ -134,6 +134,12 @@ static const char *kind_of_samples(const tw_samples *samples) {
     return kind && samples->list.count > 1 ? kind : "a value that its readers take";
 }
 
+/* Of a range of numbers, a flag takes only 0 and 1. */
+static bool is_left_to_range(const tw_variable *variable) {
+    return variable->domain &&
+           (variable->domain->value_count || variable->samples.list.items[0].type != TW_BOOL);
+}
+
 static void list_entries(const tw_model *model, tw_arena *arena, tw_sentences *assumptions) {
     roll inputs = {0};
     roll unknowns = {0};
@@ -145,7 +151,7 @@ static void list_entries(const tw_model *model, tw_arena *arena, tw_sentences *a
             enrol(arena, &inputs, info->name);
         else if (variable->is_read && info->subtree == TW_NO_NODE)
             enrol(arena, &owned, info->name);
-        if (variable->samples.list.count && !variable->domain)
+        if (variable->samples.list.count && !is_left_to_range(variable))
             enrol(arena, &unknowns,
                   tw_arena_format(arena, "%s is %s", info->name,
                                   kind_of_samples(&variable->samples)));

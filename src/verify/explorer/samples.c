@@ -74,6 +74,11 @@ static void add_numbers(sampler *s) {
     uint32_t count = s->values->thresholds.count;
     if (!count)
         add_if_distinct(s, 1);
+    /* A limit itself might be on its other side when a counterexample is played. */
+    for (uint32_t i = 0; s->values->traits & TW_MAY_BE_ROUNDED && !s->is_whole && i < count; i++) {
+        add_if_distinct(s, s->limits[i] + 0.1);
+        add_if_distinct(s, s->limits[i] - 0.1);
+    }
     for (size_t step = 0; step < 2 * TW_COUNT(steps); step++) {
         for (uint32_t i = 0; i < count; i++) {
             for (int sign = 1; sign >= -1; sign -= 2) {
@@ -100,6 +105,15 @@ static void add_other_texts(sampler *s, uint32_t count) {
     uint32_t wanted = s->samples.list.count + count;
     for (uint32_t i = 0; s->samples.list.count < wanted; i++)
         add(s, tw_text(i ? tw_arena_format(s->arena, "other%u", i + 1) : "other"));
+}
+
+/* They lie between the first sample and the end of the range that is further from it. */
+static void add_other_numbers(sampler *s, uint32_t count) {
+    double first = number_in(s->samples.list.items[0]);
+    double room = s->high - first >= first - s->low ? s->high - first : s->low - first;
+    double step = copysign(fmin(1, fabs(room) / (count + 1)), room);
+    for (uint32_t i = 1; i <= count; i++)
+        add_number(s, first + step * i);
 }
 
 static bool is_flag(const tw_value_class *values) {
@@ -132,8 +146,8 @@ static void add_free_values(sampler *s, bool may_be_text) {
     if (has_text &&
         (s->samples.list.count == 0 || !has_number || s->samples.list.items[0].type == TW_TEXT))
         add_other_texts(s, 1 + values->change_watchers);
-    for (uint32_t i = 0; !has_text && i < values->change_watchers; i++)
-        add_number(s, s->samples.list.count ? number_in(s->samples.list.items[0]) + i + 1 : 0);
+    if (!has_text && values->change_watchers && s->samples.list.count)
+        add_other_numbers(s, values->change_watchers);
     if (may_be_nan && may_be_text && !s->is_whole)
         add(s, tw_real(NAN));
 }
@@ -158,7 +172,7 @@ static void add_scalars(sampler *s, const tw_domain *domain, tw_side side) {
 tw_samples tw_sample(tw_arena *arena, const tw_value_class *values, const tw_domain *domain,
                      tw_side side) {
     sampler s = {arena, values, domain ? domain->low : -INFINITY, domain ? domain->high : INFINITY,
-                 .is_whole = values->traits & TW_HOLDS_WHOLE || (domain && domain->is_whole)};
+                 .is_whole = domain ? domain->is_whole : values->traits & TW_HOLDS_WHOLE};
     for (uint32_t i = 0; domain && i < domain->value_count; i++)
         add(&s, domain->values[i]);
     if (s.samples.list.count)
