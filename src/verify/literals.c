@@ -54,15 +54,14 @@ static tw_yaml *member_of(tw_arena *arena, tw_yaml *mapping, const char *name) {
 static tw_yaml *item_of(tw_arena *arena, tw_yaml *list, long index, tw_yaml filler) {
     list->kind = TW_YAML_LIST;
     long needed = index < 0 ? -index : index + 1;
-    long count = 0;
-    for (tw_yaml **at = (tw_yaml **)&list->first; *at || count < needed; count++) {
+    TW_VECTOR(tw_yaml *) items = {0};
+    tw_yaml **at = (tw_yaml **)&list->first;
+    do {
         *at = *at ? *at : new_node(arena, filler);
+        (void)TW_PUSH(arena, items, *at);
         at = (tw_yaml **)&(*at)->next;
-    }
-    const tw_yaml *item = list->first;
-    for (long i = index < 0 ? count + index : index; i; i--)
-        item = item->next;
-    return (tw_yaml *)item;
+    } while (*at || items.count < needed);
+    return items.items[index < 0 ? items.count + index : index];
 }
 
 /* `path` is such as ".poses[0].x". */
