@@ -72,6 +72,19 @@ class Replay(VerifyTest):
                 self.assertEqual([text for text in report["warnings"] if "replay" in text], [])
                 self.assertIn("set: {m: {", (self.folder / "bad.yaml").read_text())
 
+    def test_a_field_is_the_same_in_every_subtree(self):
+        (self.folder / "share/demo/msg").mkdir(parents=True)
+        self.write("share/demo/msg/Spot.msg", "float64 x\n")
+        see = '<RosSubscribe name="See" type="demo/Spot" topic_name="spot" message="{m}"/>'
+        rest = '<SubTree ID="Part" spot="{m}"/><ScriptCondition code="3 > m.x"/><Go/>'
+        arguments = ("G !running(Go)", "--interfaces", "share")
+        near, far = (
+            with_subtree(f"<Sequence>{see}{rest}</Sequence>", f'<ScriptCondition code="{test}"/>')
+            for test in ("spot.x > 2", "spot.x > 4")
+        )
+        self.assertEqual(self.violate(near, *arguments)["warnings"], [])
+        self.verify(far, "--ltl", *arguments)
+
     def test_a_write_that_the_tick_comes_back_to(self):
         rest = '<Condition ID="A"/><Condition ID="B"/></Sequence><Condition ID="D"/></RecoveryNode>'
         start = '<RecoveryNode number_of_retries="1"><Sequence>'

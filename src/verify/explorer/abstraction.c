@@ -57,6 +57,32 @@ static void check_item(tw_flows *flows, tw_entry item) {
     }
 }
 
+static const char *path_of(const tw_model *model, tw_entry field) {
+    return name_of(model, field) + strcspn(name_of(model, field), ".[");
+}
+
+/* Each subtree has its own entry for a field. Returns whether another has been met. */
+static bool join_twins(tw_flows *flows, tw_entry field) {
+    const tw_model *model = flows->model;
+    tw_variable *variable = &model->variables[field];
+    for (tw_entry entry = 0; entry < model->source->entry_count; entry++) {
+        tw_variable *other = &model->variables[entry];
+        if (entry == field || !other->is_detached || !other->is_read ||
+            other->owner != variable->owner ||
+            strcmp(path_of(model, entry), path_of(model, field)) != 0)
+            continue;
+        variable->twin = other->twin;
+        other->twin = field;
+        tw_unite(flows, entry, field);
+        if (other->last_reader > variable->last_reader)
+            variable->last_reader = other->last_reader;
+        for (tw_entry twin = variable->twin; twin != field; twin = model->variables[twin].twin)
+            model->variables[twin].last_reader = variable->last_reader;
+        return true;
+    }
+    return false;
+}
+
 /* Nothing can make an object of every type, so each field of an unknown one is chosen by itself. */
 static void detach_field(tw_flows *flows, tw_entry field, tw_entry whole) {
     tw_model *model = flows->model;
@@ -66,6 +92,8 @@ static void detach_field(tw_flows *flows, tw_entry field, tw_entry whole) {
     variable->writers = owner->writers;
     variable->is_detached = true;
     variable->owner = whole;
+    variable->twin = field;
+    bool is_first = !variable->is_read || !join_twins(flows, field);
     if (variable->last_reader > owner->last_reader)
         owner->last_reader = variable->last_reader;
     if (variable->is_read && owner->writers & (TW_BY_TREE | TW_AT_START)) {
@@ -75,7 +103,7 @@ static void detach_field(tw_flows *flows, tw_entry field, tw_entry whole) {
             tw_arena_format(model->arena, "'%s' is a field of an object that is known only in part",
                             name_of(model, field));
     }
-    for (uint32_t i = 1; variable->is_read && i < model->program.record_count; i++) {
+    for (uint32_t i = 1; variable->is_read && is_first && i < model->program.record_count; i++) {
         tw_role *role = &model->roles[i];
         for (uint32_t k = 0; k < role->outputs.count; k++) {
             tw_output output = role->outputs.items[k];

@@ -36,7 +36,11 @@ static void write_any(tw_machine *machine, tw_intake intake, bool may_not) {
         return;
     intake.write.value = samples->list.items[choice];
     note_guess(machine, variable->is_guessed);
-    store(machine, intake);
+    tw_entry first = intake.write.entry;
+    do {
+        store(machine, intake);
+        intake.write.entry = machine->model.variables[intake.write.entry].twin;
+    } while (variable->is_detached && intake.write.entry != first);
 }
 
 void tw_write_eager_inputs(tw_machine *machine) {

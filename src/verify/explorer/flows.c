@@ -18,7 +18,7 @@ static void mark(tw_flows *flows, uint32_t place, unsigned traits) {
     tw_class_of(flows, place)->traits |= traits;
 }
 
-static void unite(tw_flows *flows, uint32_t a, uint32_t b) {
+void tw_unite(tw_flows *flows, uint32_t a, uint32_t b) {
     mark(flows, a, tw_class_of(flows, b)->traits);
     uint32_t leader = leader_of(flows, a);
     flows->places.items[leader_of(flows, b)].leader = leader;
@@ -32,7 +32,7 @@ static uint32_t new_place(tw_flows *flows, tw_value constant, unsigned traits) {
 }
 
 static void hold_constant(tw_flows *flows, uint32_t place, tw_value constant) {
-    unite(flows, place, new_place(flows, constant, 0));
+    tw_unite(flows, place, new_place(flows, constant, 0));
 }
 
 static unsigned traits_of_type(unsigned type) {
@@ -88,7 +88,7 @@ static uint32_t read_call(tw_flows *flows, tw_instruction *at, uint32_t record) 
     tw_entry field = tw_assigned_field(model, at);
     if (field != TW_NO_ENTRY) {
         mark(flows, arguments[0], TW_OPAQUE);
-        unite(flows, field, flow.result);
+        tw_unite(flows, field, flow.result);
     } else if (!name) {
         mark(flows, arguments[0], TW_HOLDS_LIST);
         for (uint32_t i = 0; i < function->argument_count; i++)
@@ -164,13 +164,13 @@ static uint32_t read_script(tw_flows *flows, tw_operand script, uint32_t record,
             continue;
         uint32_t result = read_instruction(flows, at, record);
         while (landings.count && landings.items[landings.count - 1].at == at)
-            unite(flows, result, landings.items[--landings.count].place);
+            tw_unite(flows, result, landings.items[--landings.count].place);
         tw_entry entry = tw_operand_entry(flows->model->source, at->to);
         /* `=` looks at whether the entry is there. */
         if (at->flags & TW_TO_EXISTING && !flows->model->rules[entry].declared)
             note_read(flows, entry, record);
         if (at->flags & TW_TO_ENTRY)
-            unite(flows, entry, result);
+            tw_unite(flows, entry, result);
         else
             *temporary_at(flows, at->to) = result;
         if (at->flags & TW_LAST)
@@ -193,7 +193,7 @@ static void read_value_port(tw_flows *flows, uint32_t index, uint32_t port, tw_h
     if (habit == TW_HABIT_COPIES) {
         size_t to = tw_port_named(tw_descriptor_of(model, record), declared->stored_in);
         tw_entry entry = tw_entry_in(model, record, (uint32_t)to);
-        unite(flows, entry == TW_NO_ENTRY ? place : entry, place);
+        tw_unite(flows, entry == TW_NO_ENTRY ? place : entry, place);
     } else if (habit == TW_HABIT_EQUALS_FIRST) {
         uint32_t first = read_operand(flows, record->links[0], index);
         mark(flows, first, tw_compared_traits(record->behavior));
@@ -256,8 +256,8 @@ void tw_collect_flows(tw_flows *flows) {
     for (tw_entry entry = 0; entry < source->entry_count; entry++)
         new_place(flows, tw_none(), TW_STORED | traits_of_type(source->entries[entry].type));
     for (uint32_t i = 0; i < source->initial_value_count; i++)
-        unite(flows, source->initial_values[i].entry,
-              read_operand(flows, source->initial_values[i].constant, 0));
+        tw_unite(flows, source->initial_values[i].entry,
+                 read_operand(flows, source->initial_values[i].constant, 0));
     hold_writes(flows, model->surroundings->blackboard);
     for (uint32_t i = 0; i < model->surroundings->range_count; i++) {
         const tw_domain *domain = &model->surroundings->ranges[i];

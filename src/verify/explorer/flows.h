@@ -35,6 +35,7 @@ typedef struct tw_flows {
 
 /* Valid until a place is added. */
 tw_value_class *tw_class_of(tw_flows *flows, uint32_t place);
+void tw_unite(tw_flows *flows, uint32_t a, uint32_t b);
 
 /* Reads the nodes that run and the probes, and gives the model its own copy of their scripts. */
 void tw_collect_flows(tw_flows *flows);

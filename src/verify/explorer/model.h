@@ -57,6 +57,7 @@ typedef struct tw_variable {
     tw_samples samples; /* none unless it is chosen, and something that runs reads it */
     tw_input input;
     tw_entry owner;       /* of a field that is chosen by itself; see `is_detached` */
+    tw_entry twin;        /* of such a field, the next of a ring of its names in other subtrees */
     uint32_t last_reader; /* a record's index */
     uint8_t writers;
     uint8_t rest_writers; /* those in the rest of the tree, while one node is explored alone */
