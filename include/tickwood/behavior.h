@@ -48,7 +48,9 @@ enum tw_behavior_flags {
      * out. A halt on resume finds zeros. */
     TW_LOCAL_STATE = 1 << 11,
     /* A scenario's mock, whose calls a trace lists. */
-    TW_MOCK = 1 << 12
+    TW_MOCK = 1 << 12,
+    /* Built-in parts of a state machine, and gates; the `variant` is their tw_part_kind. */
+    TW_SUPERVISED = 1 << 13
 };
 
 enum { TW_DEFAULT_STOP_DEADLINE_MS = 5000 };

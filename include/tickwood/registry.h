@@ -23,7 +23,14 @@ enum tw_port_flags {
     TW_SEES_PORTS = 1 << 4,
     /* Where the tree leaves this output out, it gets an entry of the node's own, so that a
      * recording has it all the same. */
-    TW_ALWAYS_KEPT = 1 << 5
+    TW_ALWAYS_KEPT = 1 << 5,
+    /* The port takes no entry, since its value is needed at load. */
+    TW_LITERAL_ONLY = 1 << 6,
+    /* See TW_OUTCOME_PORTS in machine.h. */
+    TW_SUCCESS_OUTCOME = 1 << 7,
+    TW_FAILURE_OUTCOME = 1 << 8,
+    /* Built-in types only: a TW_PRIVATE port that the compiler binds. */
+    TW_LINKED = 1 << 9
 };
 
 typedef struct tw_port {

@@ -11,6 +11,7 @@
 #include <tickwood/inbox.h>
 #include <tickwood/instance.h>
 #include <tickwood/load.h>
+#include <tickwood/machine.h>
 #include <tickwood/node.h>
 #include <tickwood/plugin.h>
 #include <tickwood/program.h>

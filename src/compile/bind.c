@@ -1,7 +1,7 @@
 /* Binding each port of a node to an entry, a constant or a script. */
 #include <string.h>
 
-#include "compile/draft.h"
+#include "compile/machines.h"
 #include "compile/text.h"
 #include "core/scalar.h"
 #include "nodes/builtin.h"
@@ -158,6 +158,12 @@ static tw_operand literal_of(const binding *b) {
 static tw_operand bind_port(const binding *b) {
     tw_draft *draft = b->draft;
     const tw_port *port = b->port;
+    if (port->flags & TW_LINKED)
+        return TW_UNBOUND;
+    if (!b->text && port->flags & (TW_SUCCESS_OUTCOME | TW_FAILURE_OUTCOME)) {
+        tw_entry outcome = port->choices ? tw_outcome_entry(draft, port) : TW_NO_ENTRY;
+        return outcome == TW_NO_ENTRY ? TW_UNBOUND : use(b, outcome);
+    }
     if (port->direction == TW_PRIVATE || (!b->text && port->flags & TW_ALWAYS_KEPT))
         return use(b, tw_new_entry(draft, port->name, b->node));
     if (!b->text) {
@@ -169,6 +175,11 @@ static tw_operand bind_port(const binding *b) {
     const char *key = tw_key_in(draft->compiler, port->name, b->text);
     if (port->type == TW_SCRIPT)
         return bind_script(b, key);
+    if (key && port->flags & TW_LITERAL_ONLY) {
+        TW_ERROR_AT(draft->compiler, b->spot, "'%s' is needed at load, so it cannot be an entry",
+                    port->name);
+        return TW_UNBOUND;
+    }
     if (key && port->flags & TW_SPELLS_ENTRY)
         key = spelled_key(b, key);
     if (!*b->text && port->flags & TW_SPELLS_ENTRY)

@@ -4,6 +4,7 @@
  *     dialect.c             which BehaviorTree.CPP version they are for
  *     resolve.c             each element's node type, and each tree's size
  *     silences.c            which warnings the files ask a check to leave out
+ *     machines.c            what may stand where in a state machine, and its names
  *     provider.c            the node types that are made for each element
  *
  * All memory is in arenas that jump out of the compiler when they fail, so nothing here tests for
@@ -39,6 +40,8 @@ typedef struct tw_meaning {
     const char *type_name;
     const char *name;
     uint64_t fingerprint;
+    uint32_t first_worker; /* of a State or a Concurrence: its place among the ranked children */
+    uint8_t rank;          /* a tw_rank, in one of those */
     bool has_conditions;
     bool only_modelled;
     bool is_provided;
@@ -85,6 +88,7 @@ typedef struct tw_compiler {
     tw_map reported_types;
     tw_map sound_types; /* name to the last descriptor that a provider gave for it */
     tw_map assumed_functions;
+    tw_map machine_names; /* in the space of a machine's element, to tw_machine_name */
     tw_tree *main;
     tw_dialect dialect;
     tw_nav2 nav2;

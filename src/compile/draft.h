@@ -2,6 +2,7 @@
  *
  *     expand.c            a record for each node, with subtrees in place
  *     bind.c              an operand for each port
+ *     machine_links.c     the ports of a state machine's parts that no tree writes
  *     scope.c             keys to entries, through subtrees' remaps
  *     constants.c         literals to values
  *     script_*.c          scripts to instructions
@@ -153,6 +154,8 @@ struct tw_draft {
     tw_map known_constants;
     tw_map known_names;
     tw_scope root;
+    tw_entry level; /* of autonomy */
+    bool has_level;
     uint32_t scope_count;
     uint32_t conversion_count;
     uint32_t temporary_count;

@@ -1,6 +1,5 @@
 /* Writing a record for each node, in pre-order, with subtrees in place. */
-#include "compile/draft.h"
-#include "nodes/builtin.h"
+#include "compile/machines.h"
 
 /* For node types that are only checked, never run. */
 static const tw_behavior no_behavior = {0};
@@ -108,6 +107,13 @@ static void expand_all(tw_draft *draft, const tw_element *first, position at) {
         expand_node(draft, element, at);
 }
 
+static void expand_by_rank(tw_draft *draft, const tw_element *first, position at) {
+    for (tw_rank rank = 0; rank < TW_RANKS; rank++)
+        for (const tw_element *element = first; element; element = element->next)
+            if (tw_rank_of(draft->compiler, element) == rank)
+                expand_node(draft, element, at);
+}
+
 static void expand_subtree(tw_draft *draft, const tw_element *element, position below) {
     const tw_tree *tree = draft->compiler->meanings[element->index].subtree;
     tw_scope inner;
@@ -146,8 +152,12 @@ static void expand_node(tw_draft *draft, const tw_element *element, position at)
     } else {
         records[index].port_count = tw_bind_ports(draft, element, at.scope, node);
         reserve_children(draft, index, element->child_count);
+        tw_link_part(draft, element);
     }
-    expand_all(draft, element->children, below);
+    if (records[index].behavior->flags & TW_SUPERVISED)
+        expand_by_rank(draft, element->children, below);
+    else
+        expand_all(draft, element->children, below);
     close_record(draft, index);
     if (conditions)
         close_record(draft, conditions);

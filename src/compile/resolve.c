@@ -2,8 +2,7 @@
  * before anything is expanded. */
 #include <string.h>
 
-#include "compile/compiler.h"
-#include "nodes/builtin.h"
+#include "compile/machines.h"
 
 /* What takes the place of a type that is not known, so that compiling can go on. */
 static const tw_node_type unknown_types[] = {
@@ -50,6 +49,11 @@ static const tw_node_type *builtin_of(tw_compiler *compiler, const tw_element *e
     for (; variant; variant = variant->next)
         if (rank(compiler, variant->type) > rank(compiler, best))
             best = variant->type;
+    if (tw_is_part_type(best, TW_PART_STATE) || tw_is_part_type(best, TW_PART_TRANSITION))
+        return NULL;
+    /* Trees had these names before Tickwood did. */
+    if (tw_is_part_type(best, TW_PART_MACHINE) || tw_is_part_type(best, TW_PART_CONCURRENCE))
+        return element->children && !tw_map_get(&compiler->models, 0, name) ? best : NULL;
     if (!best || rank(compiler, best))
         return best;
     if (!best->first_nav2)
@@ -70,7 +74,8 @@ static void suggest_type(tw_compiler *compiler, const tw_element *element, const
         return;
     }
     if (tw_map_get(&registry->builtins, 0, name)) {
-        tw_suggest(&compiler->findings, "the built-in of that name has other ports or children");
+        tw_suggest(&compiler->findings,
+                   "the built-in of that name has other ports or children, or another place");
         return;
     }
     tw_consider(&nearest, "SubTree");
@@ -136,6 +141,7 @@ static void check_reserved(tw_compiler *compiler, const tw_element *element,
     for (size_t i = 0; i < tw_conditions_type.port_count; i++)
         tw_consider(&nearest, tw_conditions_type.ports[i].name);
     tw_consider(&nearest, "_category");
+    tw_consider(&nearest, "_autonomy");
     tw_consider(&nearest, "_autoremap");
     tw_consider(&nearest, "__autoremap");
     tw_consider(&nearest, "__shared_blackboard");
@@ -241,6 +247,9 @@ static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_m
         meaning->type = &tw_subtree_type;
         return find_subtree(compiler, element, name, used);
     }
+    meaning->type = tw_inner_part_of(compiler, element, name);
+    if (meaning->type)
+        return NULL;
     const tw_stand_ins *stand_ins = compiler->source->stand_ins;
     meaning->type = stand_ins ? stand_ins->node_type(stand_ins->context, element, name,
                                                      tw_key_of(meaning, element))
@@ -315,6 +324,8 @@ static tw_extent resolve(tw_compiler *compiler, const tw_element *element, bool 
     }
     for (const tw_element *child = element->children; child; child = child->next)
         add_below(&extent, resolve(compiler, child, used, depth + 1));
+    if (meaning->type->behavior && meaning->type->behavior->flags & TW_SUPERVISED)
+        tw_check_part(compiler, element);
     return extent;
 }
 

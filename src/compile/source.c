@@ -49,7 +49,7 @@ bool tw_open_element(tw_source *source, tw_file *file, const char *tag, tw_place
         return false;
     }
     /* Several trees and their models may together be larger than one tree may be, but not much. */
-    if (source->element_count == 2 * TW_MAX_NODES) {
+    if (source->element_count >= 2 * TW_MAX_NODES) {
         tw_find(&source->findings, true, place,
                 "the files have more than %d elements; the limit for a tree is %d nodes",
                 2 * TW_MAX_NODES, TW_MAX_NODES);
@@ -83,7 +83,35 @@ bool tw_add_attribute(tw_source *source, tw_file *file, const char *name, const 
     return true;
 }
 
-void tw_close_element(tw_file *file) {
+/* `_autonomy` on a node is short for an AutonomyGate above it. The element becomes that gate. */
+static void put_gate_above(tw_source *source, tw_element *element, tw_attribute **link) {
+    tw_attribute *level = *link;
+    tw_element *node = TW_NEW(&source->arena, tw_element);
+    if (!have(source, node))
+        return;
+    *link = level->next;
+    level->next = NULL;
+    level->name = "autonomy";
+    *node = *element;
+    node->parent = element;
+    node->index = source->element_count++;
+    for (tw_element *child = node->children; child; child = child->next)
+        child->parent = node;
+    element->tag = "AutonomyGate";
+    element->attributes = level;
+    element->children = node;
+    element->child_count = 1;
+}
+
+void tw_close_element(tw_source *source, tw_file *file) {
+    tw_attribute **link = &file->open->attributes;
+    while (*link && (*(*link)->name != '_' || strcmp((*link)->name, "_autonomy") != 0))
+        link = &(*link)->next;
+    if (*link && file->depth <= 2)
+        tw_find(&source->findings, true, tw_place_of_name(file->open, *link),
+                "'_autonomy' gates a node, and would be ignored on <%s>", file->open->tag);
+    else if (*link && *(*link)->value)
+        put_gate_above(source, file->open, link);
     file->next_element = &file->open->next;
     file->open = file->open->parent;
     file->depth--;
@@ -127,7 +155,7 @@ void tw_source_close(tw_source *source) {
         tw_find(&source->findings, true, element->place, "tw_source_close has nothing to close");
         return;
     }
-    tw_close_element(file);
+    tw_close_element(source, file);
     if (element->parent == file->root && !strcmp(element->tag, "include"))
         tw_follow_include(source, file, element);
 }

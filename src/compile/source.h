@@ -77,7 +77,7 @@ struct tw_source {
 tw_file *tw_new_file(tw_source *source, const char *name);
 bool tw_open_element(tw_source *source, tw_file *file, const char *tag, tw_place place);
 bool tw_add_attribute(tw_source *source, tw_file *file, const char *name, const char *value);
-void tw_close_element(tw_file *file);
+void tw_close_element(tw_source *source, tw_file *file);
 
 /* Fills the file's elements from its text. */
 void tw_parse_xml(tw_source *source, tw_file *file);

@@ -57,7 +57,7 @@ static void on_end(void *context, const char *tag) {
     (void)tag;
     reader *r = context;
     if (!r->stopped)
-        tw_close_element(r->file);
+        tw_close_element(r->source, r->file);
 }
 
 /* Declarations could define entities, which BehaviorTree.CPP does not expand and which can make a

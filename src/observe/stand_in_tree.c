@@ -33,7 +33,7 @@ static bool build_step(tw_source *source, tw_file *file, tw_reader *in) {
     if (word && !strcmp(word, TW_BUILT_CLOSE)) {
         bool is_open = file->open != NULL;
         if (is_open)
-            tw_close_element(file);
+            tw_close_element(source, file);
         return is_open;
     }
     const char *name = take_word(in);

@@ -1,0 +1,257 @@
+/* State machines. A State and a Concurrence are alike: some workers, and transitions between which
+ * their results decide. */
+#include "nodes/machine.h"
+
+/* Of a StateMachine. */
+typedef struct machine {
+    uint32_t target; /* of the transition that was last taken */
+    uint8_t started;
+} machine;
+
+/* Of a State or a Concurrence. */
+typedef struct container {
+    /* In this tick, a transition on a result is waiting, and those after it must not get past. */
+    uint8_t is_held;
+    uint8_t is_handled; /* in this tick, something runs or may yet be taken */
+    uint8_t results[];  /* of the workers that have finished */
+} container;
+
+static bool is_transition(const tw_record *record) {
+    return tw_is_part(record, TW_PART_TRANSITION);
+}
+
+static bool is_preempted(tw_node *node) {
+    return tw_orders_of(tw_instance_of(node), node->record) & TW_IS_FORCED;
+}
+
+static void drop_own_orders(tw_node *node) {
+    tw_drop_orders(tw_instance_of(node), node->record);
+}
+
+static tw_step machine_enter(tw_node *node) {
+    machine *state = tw_state(node);
+    if (TW_UNLIKELY(is_preempted(node))) {
+        drop_own_orders(node);
+        return TW_FAILURE;
+    }
+    if (!state->started)
+        state->target = (uint32_t)tw_port_value(node, TW_MACHINE_INITIAL)->as.integer;
+    state->started = true;
+    return tw_tick_child(state->target / TW_TARGET_STEP);
+}
+
+static tw_step machine_child_done(tw_node *node, uint32_t child, tw_status status) {
+    (void)child;
+    const machine *state = tw_state(node);
+    if (status == TW_RUNNING)
+        return status;
+    return state->target % TW_TARGET_STEP ? state->target % TW_TARGET_STEP : tw_yield(node);
+}
+
+const tw_behavior tw_state_machine = {.enter = machine_enter,
+                                      .child_done = machine_child_done,
+                                      .halt = drop_own_orders,
+                                      .state_size = sizeof(machine),
+                                      .flags = TW_PURE | TW_SUPERVISED,
+                                      .variant = TW_PART_MACHINE};
+
+/* No order is kept for a later visit. */
+static void drop_all_orders(tw_node *node) {
+    tw_instance *instance = tw_instance_of(node);
+    const tw_record *record = node->record;
+    for (uint32_t i = 0; i < record->child_count; i++) {
+        const tw_record *child = tw_child_of(record, i);
+        if (is_transition(child) && tw_orders_of(instance, child) > TW_IS_LOCKED)
+            tw_drop_orders(instance, child);
+    }
+    if (tw_variant(node) == TW_PART_CONCURRENCE)
+        drop_own_orders(node);
+}
+
+static bool has_outcome(tw_node *node, uint32_t worker, tw_status result, const tw_value *name) {
+    const tw_record *state =
+        tw_variant(node) == TW_PART_STATE ? node->record : tw_child_of(node->record, worker);
+    if (result != TW_SUCCESS && result != TW_FAILURE)
+        return false;
+    const tw_value *outcome = tw_linked(tw_instance_of(node), state, result - TW_SUCCESS);
+    return outcome->type == TW_TEXT && tw_texts_equal(outcome, name);
+}
+
+TW_INLINE bool fits(tw_node *node, const container *state, const tw_record *transition) {
+    const tw_instance *instance = tw_instance_of(node);
+    const tw_value *terms = tw_linked(instance, transition, TW_TRANSITION_TERMS);
+    for (uint32_t i = 0; i < terms->size; i++) {
+        uint32_t term = (uint32_t)terms->as.items[i].as.integer;
+        uint32_t worker = term / TW_TERM_STATUSES;
+        tw_status result = (tw_status)state->results[worker];
+        if (term % TW_TERM_STATUSES
+                ? result != term % TW_TERM_STATUSES
+                : !has_outcome(node, worker, result,
+                               &tw_linked(instance, transition, TW_TRANSITION_NAMES)->as.items[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_on_result(const tw_record *transition) {
+    return transition->links[TW_TRANSITION_TERMS] != TW_UNBOUND;
+}
+
+/* An outcome counts only in the tick in which it is given. */
+static void forget_outcomes(tw_node *node) {
+    for (uint32_t port = TW_STATE_SUCCESS; port <= TW_STATE_FAILURE; port++)
+        if (TW_UNLIKELY(tw_port_value(node, port)->type != TW_NONE))
+            tw_set(node, port, tw_none());
+}
+
+/* After a success, a transition with only an `if` is worth waiting for. A failure that nothing
+ * handles must not be waited out in silence. */
+static tw_step wait_or_give_up(tw_node *node, const container *state) {
+    bool waits = is_transition(node->record + 1);
+    for (uint32_t i = 0; waits && i < tw_child_count(node); i++)
+        waits = state->results[i] != TW_FAILURE;
+    if (state->is_handled || waits)
+        return TW_RUNNING;
+    return tw_fail(node, tw_variant(node) == TW_PART_STATE
+                             ? "no transition is for the way in which its node ended"
+                             : "its states have ended, and no transition is for the way they did");
+}
+
+static tw_step go_on_from(tw_node *node, container *state, uint32_t index) {
+    for (; index < tw_child_count(node); index++) {
+        const tw_record *child = tw_child_of(node->record, index);
+        if (!is_transition(child)) {
+            if (state->results[index])
+                continue;
+            if (tw_variant(node) == TW_PART_STATE)
+                forget_outcomes(node);
+            return tw_tick_child(index);
+        }
+        if (!is_on_result(child))
+            return tw_tick_child(index);
+        if (!state->is_held && fits(node, state, child)) {
+            state->is_handled = true;
+            return tw_tick_child(index);
+        }
+        if (tw_cell_of(tw_instance_of(node), child)->phase == TW_PHASE_RUNNING)
+            return tw_halt_child(index);
+    }
+    return wait_or_give_up(node, state);
+}
+
+static tw_step container_enter(tw_node *node) {
+    const tw_instance *instance = tw_instance_of(node);
+    container *state = tw_state(node);
+    if (tw_variant(node) == TW_PART_CONCURRENCE && TW_UNLIKELY(is_preempted(node))) {
+        drop_all_orders(node);
+        return TW_FAILURE;
+    }
+    for (uint32_t i = 0; i < tw_child_count(node); i++) {
+        const tw_record *child = tw_child_of(node->record, i);
+        if (is_transition(child) && TW_UNLIKELY(tw_orders_of(instance, child) & TW_IS_FORCED))
+            return tw_tick_child(i);
+    }
+    return go_on_from(node, state, 0);
+}
+
+/* A State answers as its node did, and is skipped if it was left before that ended. */
+static tw_step leave_by(tw_node *node, const container *state, const tw_record *transition) {
+    const tw_instance *instance = tw_instance_of(node);
+    uint32_t target = (uint32_t)tw_linked(instance, transition, TW_TRANSITION_TARGET)->as.integer;
+    drop_all_orders(node);
+    if (tw_variant(node) == TW_PART_CONCURRENCE)
+        return target % TW_TARGET_STEP;
+    ((machine *)(tw_cell_of(instance, tw_parent_of(node->record)) + 1))->target = target;
+    for (uint32_t i = 0; i < tw_child_count(node); i++)
+        if (state->results[i])
+            return state->results[i];
+    return TW_SKIPPED;
+}
+
+static tw_step container_child_done(tw_node *node, uint32_t index, tw_status status) {
+    container *state = tw_state(node);
+    const tw_record *child = tw_child_of(node->record, index);
+    if (is_transition(child)) {
+        if (status == TW_SUCCESS)
+            return leave_by(node, state, child);
+        state->is_held |= status == TW_RUNNING && is_on_result(child);
+        state->is_handled |= status == TW_RUNNING;
+    } else if (tw_is_part(tw_parent_of(node->record), TW_PART_CONCURRENCE)) {
+        return status;
+    } else if (status == TW_RUNNING) {
+        state->is_handled = true;
+    } else {
+        state->results[index] = (uint8_t)status;
+    }
+    tw_step step = go_on_from(node, state, index + 1);
+    /* So that equal states are equal between ticks. */
+    if (step == TW_RUNNING)
+        state->is_held = state->is_handled = false;
+    return step;
+}
+
+#define CONTAINS                                                                           \
+    .enter = container_enter, .child_done = container_child_done, .halt = drop_all_orders, \
+    .state_size = offsetof(container, results),                                            \
+    .flags = TW_PURE | TW_SUPERVISED | TW_BYTE_PER_CHILD
+
+const tw_behavior tw_machine_state = {CONTAINS, .variant = TW_PART_STATE};
+const tw_behavior tw_concurrence = {CONTAINS, .variant = TW_PART_CONCURRENCE};
+
+#define ORDERS_PORT \
+    { .name = "orders", .direction = TW_PRIVATE, .type = TW_INT }
+
+#define OUTCOME_LISTS                                                        \
+    {.name = "successes",                                                    \
+     .type = TW_TEXT,                                                        \
+     .flags = TW_LITERAL_ONLY,                                               \
+     .description = "The named outcomes with which it succeeds, as `a;b`."}, \
+    {                                                                        \
+        .name = "failures", .type = TW_TEXT, .flags = TW_LITERAL_ONLY,       \
+        .description = "Those with which it fails."                          \
+    }
+
+static const tw_port machine_ports[] = {
+    ORDERS_PORT,
+    {.name = "first_target", .direction = TW_PRIVATE, .flags = TW_LINKED},
+    {.name = "initial",
+     .type = TW_TEXT,
+     .flags = TW_LITERAL_ONLY,
+     .description = "The state in which it starts; by default the first."},
+    OUTCOME_LISTS,
+};
+
+static const tw_port concurrence_ports[] = {ORDERS_PORT, OUTCOME_LISTS};
+
+static const tw_port state_ports[] = {
+    {.name = "success_outcome", .direction = TW_PRIVATE, .flags = TW_LINKED},
+    {.name = "failure_outcome", .direction = TW_PRIVATE, .flags = TW_LINKED},
+};
+
+const tw_node_type tw_machine_types[] = {
+    {
+        .name = "StateMachine",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_state_machine),
+        TW_PORTS(machine_ports),
+        .description = "Ticks one of its States at a time, until a transition ends it. The next "
+                       "state starts at the next tick.",
+    },
+    {
+        .name = "State",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_machine_state),
+        TW_PORTS(state_ports),
+        .description = "Holds one node, and the Transitions that lead on from it. It answers as "
+                       "that node did, or is skipped if it was left before the node ended.",
+    },
+    {
+        .name = "Concurrence",
+        .kind = TW_CONTROL,
+        TW_BEHAVIOR(tw_concurrence),
+        TW_PORTS(concurrence_ports),
+        .description = "Ticks all of its States, until one of its Transitions is taken. The "
+                       "states that still run are then halted.",
+    },
+    {0},
+};
