@@ -5,7 +5,7 @@
 #include <tickwood/registry.h>
 
 typedef struct tw_node_info {
-    const char *name;      /* its `name`, or else `type_name` */
+    const char *name;      /* its `name`, or else `type_name`; for a transition, "From->To" */
     const char *type_name; /* as the file spells it; a SubTree's is its tree's ID */
     const tw_node_type *type;
     tw_kind kind;

@@ -71,6 +71,19 @@ static void close_record(tw_draft *draft, uint32_t index) {
     }
 }
 
+/* A transition with no name of its own is called by its two ends, as "Check->Fly". */
+static const char *name_of(tw_draft *draft, const tw_element *element, position at,
+                           const char *type_name) {
+    tw_outline *outline = draft->outline;
+    const char *given = draft->compiler->meanings[element->index].name;
+    if (given)
+        return tw_arena_string(&outline->arena, given);
+    bool leads = at.depth && tw_means_part(draft->compiler, element, TW_PART_TRANSITION);
+    const char *to = leads ? tw_attribute_value(element, "to") : NULL;
+    return to ? tw_arena_format(&outline->arena, "%s->%s", outline->nodes[at.parent_node].name, to)
+              : type_name;
+}
+
 static tw_node_id add_node(tw_draft *draft, const tw_element *element, position at) {
     const tw_meaning *meaning = &draft->compiler->meanings[element->index];
     tw_outline *outline = draft->outline;
@@ -86,7 +99,7 @@ static tw_node_id add_node(tw_draft *draft, const tw_element *element, position 
     tw_add_to_fingerprint(draft, meaning->fingerprint + element->child_count);
     outline->origin.node_keys[node] = tw_key_of(meaning, element);
     outline->nodes[node] = (tw_node_info){
-        .name = meaning->name ? tw_arena_string(&outline->arena, meaning->name) : type_name,
+        .name = name_of(draft, element, at, type_name),
         .type_name = type_name,
         .kind = meaning->type->kind,
         .type = meaning->type->behavior ? meaning->type : NULL,
