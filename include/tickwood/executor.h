@@ -33,7 +33,8 @@ typedef struct tw_companion {
 typedef enum tw_gate_state {
     TW_GATE_OPEN,
     TW_GATE_SHUT,
-    TW_GATE_FAILED /* a call on the instance has left an error, and the tree is halted */
+    TW_GATE_FAILED, /* a call on the instance has left an error, and the tree is halted */
+    TW_GATE_HALTED  /* it has halted the tree, which rests as after a posted halt */
 } tw_gate_state;
 
 /* Something that can hold ticks back, such as a debugger. While it is shut, posts are applied,

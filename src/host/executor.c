@@ -56,6 +56,8 @@ static bool apply_inbox(tw_executor *executor, tw_time now) {
 static void obey_gate(tw_executor *executor, tw_gate_state state) {
     if (state == TW_GATE_FAILED)
         report_error(executor);
+    if (state == TW_GATE_HALTED && executor->result == TW_RUNNING)
+        executor->result = TW_IDLE;
     executor->is_held = state == TW_GATE_SHUT;
     if (executor->is_held)
         executor->schedule.started = false; /* the wait is not a delay */
