@@ -106,13 +106,13 @@ typedef struct tw_way {
     uint64_t request; /* the id of the one that is waiting, or 0 */
 } tw_way;
 
-typedef struct tw_request {
+typedef struct tw_operator_request {
     uint64_t id;
     uint64_t number; /* from 1, for people; only the id is safe to send over a link */
     tw_way way;
     int64_t since;  /* the tree's time */
     int64_t waited; /* on the monotonic clock, until the snapshot was taken */
-} tw_request;
+} tw_operator_request;
 
 /* A State, a Concurrence or a StateMachine that is running. */
 typedef struct tw_active_state {
@@ -138,7 +138,7 @@ typedef struct tw_snapshot {
 
     const tw_active_state *states; /* each before those within it */
     size_t state_count;
-    const tw_request *requests;
+    const tw_operator_request *requests;
     size_t request_count;
     const tw_way *ways; /* all that the tree has, active or not */
     size_t way_count;
@@ -172,7 +172,7 @@ typedef struct tw_supervisor_options {
     /* These are called on the ticking thread, and must not block. */
     void *context;
     /* Once for each request, when it begins to wait. */
-    void (*on_request)(void *context, const tw_request *request, tw_autonomy level);
+    void (*on_request)(void *context, const tw_operator_request *request, tw_autonomy level);
     /* After each change of the version. */
     void (*on_change)(void *context);
 } tw_supervisor_options;
