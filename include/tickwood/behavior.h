@@ -80,6 +80,10 @@ typedef struct tw_behavior {
      */
     void (*halt)(tw_node *node);
 
+    /* For a leaf that is told of its machine's start and stop, or of a pause; see
+     * state_callbacks.h. */
+    const struct tw_state_callbacks *state_callbacks;
+
     void *context;             /* the host's own, for tw_context */
     uint32_t state_size;       /* plain data, zeroed whenever the node finishes or has stopped */
     uint16_t memory_size;      /* plain data, zeroed only when the instance is made */

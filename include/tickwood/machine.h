@@ -3,8 +3,8 @@
 #ifndef TICKWOOD_MACHINE_H
 #define TICKWOOD_MACHINE_H
 
-#include <tickwood/instance.h>
 #include <tickwood/registry.h>
+#include <tickwood/state_callbacks.h>
 
 /* Named outcomes. */
 

@@ -18,14 +18,15 @@ static inline void *tw_context(const tw_node *node) {
 }
 
 /* This node's `state_size` bytes in this instance, aligned to 8. */
-static inline void *tw_state(tw_node *node) {
-    return (tw_cell *)tw_block_at(tw_instance_of(node), node->record->cell) + 1;
+static inline void *tw_state(const tw_node *node) {
+    return (tw_cell *)tw_block_at((const tw_instance *)(const void *)node, node->record->cell) + 1;
 }
 
 /* This node's `memory_size` bytes in this instance, aligned for a type of that size, up to 8. */
-static inline void *tw_memory(tw_node *node) {
+static inline void *tw_memory(const tw_node *node) {
     const tw_record *record = node->record;
-    return tw_block_at(tw_instance_of(node), record->cell - record->behavior->memory_size);
+    return tw_block_at((const tw_instance *)(const void *)node,
+                       record->cell - record->behavior->memory_size);
 }
 
 /* The time that this tick was given. */

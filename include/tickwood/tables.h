@@ -35,7 +35,8 @@ enum tw_record_flags {
     TW_RECORD_CONDITIONS = 1 << 1,
     TW_RECORD_CONDITIONED = 1 << 2,
     TW_RECORD_FOLLOWED = 1 << 3, /* its parent has TW_FOLLOWS_CHILD */
-    TW_RECORD_IN_CHAIN = 1 << 4
+    TW_RECORD_IN_CHAIN = 1 << 4,
+    TW_RECORD_TELLS_LEAVES = 1 << 5 /* the outermost machine above a leaf with state callbacks */
 };
 
 /* A `proceed` that no answer equals. */

@@ -168,10 +168,24 @@ static void link_level(tw_draft *draft) {
     links_of(draft, last_record(draft))[TW_GATE_LEVEL] = tw_entry_operand(draft->level);
 }
 
+static void mark_outermost_machine(tw_draft *draft) {
+    const tw_record *outermost = NULL;
+    for (const tw_record *at = last_record(draft); at->shape != TW_SHAPE_TOP; at = tw_parent_of(at))
+        if (tw_is_part(at, TW_PART_MACHINE) || tw_is_part(at, TW_PART_CONCURRENCE))
+            outermost = at;
+    if (outermost)
+        draft->records[outermost - draft->records].flags |= TW_RECORD_TELLS_LEAVES;
+}
+
 void tw_link_part(tw_draft *draft, const tw_element *element) {
     extern const tw_behavior tw_end_with_outcome;
     const tw_record *record = last_record(draft);
-    if (record->behavior == &tw_end_with_outcome) {
+    const tw_meaning *meaning = &draft->compiler->meanings[element->index];
+    /* Firmware's own leaves are linked later, and any of them may have them. */
+    if (record->behavior->state_callbacks ||
+        (draft->compiler->c_output && !meaning->type->behavior_symbol)) {
+        mark_outermost_machine(draft);
+    } else if (record->behavior == &tw_end_with_outcome) {
         const char *result = tw_attribute_value(element, "result");
         link_outcome(draft, TW_END_WITH_SUCCESS,
                      result && tw_result_named(result) == TW_SUCCESS ? TW_SUCCESS : TW_FAILURE);

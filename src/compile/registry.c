@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <tickwood/state_callbacks.h>
+
 #include "nodes/builtin.h"
 
 static const tw_node_type *const families[] = {
@@ -140,6 +142,13 @@ static const char *fault_of_behavior(const tw_behavior *behavior, bool is_leaf) 
         return "its `shape` must be 0";
     if (!is_leaf && (behavior->tick || behavior->start || behavior->stopped))
         return "`start`, `tick` and `stopped` are for leaves";
+    const tw_state_callbacks *calls = behavior->state_callbacks;
+    if (calls && (!is_leaf || behavior->flags & TW_PURE))
+        return "`state_callbacks` are for a leaf that is not TW_PURE";
+    if (calls && calls->pause && !behavior->start && !behavior->state_size)
+        return "a leaf with `pause` needs `start` or a state";
+    if (behavior->tick == tw_execute_state && (!calls || !calls->execute))
+        return "its `state_callbacks` need `execute`";
     if (behavior->flags & TW_INSTANT &&
         (behavior->state_size || behavior->start || behavior->stopped))
         return "a TW_INSTANT leaf has no state, `start` or `stopped`";

@@ -27,7 +27,8 @@ enum tw_cell_flags {
     TW_CELL_HALTED = 1 << 3, /* its halt is over, and it is only being polled */
     TW_CELL_OVERDUE = 1 << 4,
     TW_CELL_ALONE = 1 << 5, /* its parent takes no part in its halt */
-    TW_CELL_HELD = 1 << 6   /* a tap has answered RUNNING for this leaf, which has not started */
+    TW_CELL_HELD = 1 << 6,  /* a tap has answered RUNNING for this leaf, which has not started */
+    TW_CELL_PAUSED = 1 << 7 /* a leaf that has had its `pause`, and not yet its `resume` */
 };
 
 /* `cursor` is the distance to the running child, or 0. */

@@ -1,5 +1,5 @@
 /* Nodes that have been halted and need time to stop. */
-#include "core/engine.h"
+#include "core/state_callbacks.h"
 
 void tw_stop_within(tw_node *node, int64_t duration) {
     tw_instance *instance = tw_instance_of(node);
@@ -53,6 +53,8 @@ void tw_poll_slow_stoppers(tw_instance *instance) {
         if (tw_is_within_deadline(instance, at) &&
             instance->now.steady >= *tw_stop_deadline_of(instance, at))
             give_up_on(instance, at);
+        if (tw_cell_of(instance, at)->phase != TW_PHASE_STOPPING)
+            tw_tell_of_late_stop(instance, at);
     }
     instance->node.record = NULL;
     if (instance->faulted)

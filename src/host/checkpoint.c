@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "compile/document.h"
+#include "core/state_callbacks.h"
 #include "host/replace.h"
 #include "host/state.h"
 
@@ -259,6 +260,7 @@ bool tw_resume(tw_instance *instance, const char *path, tw_time now, tw_checkpoi
         return fail_with_fault(instance, error);
     }
     tw_begin(instance, now);
+    tw_tell_of_runs(instance);
     cancel_old_actions(instance);
     if (instance->faulted)
         tw_halt_tree(instance, TW_HALT_ERROR, TW_STOP_KEEP_POWER);

@@ -2,6 +2,8 @@
  * their results decide. */
 #include "nodes/machine.h"
 
+#include "core/state_callbacks.h"
+
 /* Of a StateMachine. */
 typedef struct machine {
     uint32_t target; /* of the transition that was last taken */
@@ -13,6 +15,7 @@ typedef struct container {
     /* In this tick, a transition on a result is waiting, and those after it must not get past. */
     uint8_t is_held;
     uint8_t is_handled; /* in this tick, something runs or may yet be taken */
+    uint8_t verdict;    /* of a Concurrence, while it halts its states */
     uint8_t results[];  /* of the workers that have finished */
 } container;
 
@@ -24,20 +27,27 @@ static bool is_preempted(tw_node *node) {
     return tw_orders_of(tw_instance_of(node), node->record) & TW_IS_FORCED;
 }
 
-static void drop_own_orders(tw_node *node) {
+static void begin_run(tw_node *node) {
+    if (TW_UNLIKELY(node->record->flags & TW_RECORD_TELLS_LEAVES) && tw_is_starting(node))
+        tw_tell_of_start(tw_instance_of(node), node->record);
+}
+
+/* Of a machine or a concurrence, once none of its states is running. */
+static void end_run(tw_node *node) {
     tw_drop_orders(tw_instance_of(node), node->record);
+    if (node->record->flags & TW_RECORD_TELLS_LEAVES)
+        tw_tell_of_stop(tw_instance_of(node), node->record);
 }
 
 static tw_step machine_enter(tw_node *node) {
     machine *state = tw_state(node);
-    if (TW_UNLIKELY(is_preempted(node))) {
-        drop_own_orders(node);
-        return TW_FAILURE;
-    }
-    if (!state->started)
+    if (TW_UNLIKELY(!state->started)) {
         state->target = (uint32_t)tw_port_value(node, TW_MACHINE_INITIAL)->as.integer;
-    state->started = true;
-    return tw_tick_child(state->target / TW_TARGET_STEP);
+        state->started = true;
+        begin_run(node);
+    }
+    uint32_t current = state->target / TW_TARGET_STEP;
+    return TW_UNLIKELY(is_preempted(node)) ? tw_halt_child(current) : tw_tick_child(current);
 }
 
 static tw_step machine_child_done(tw_node *node, uint32_t child, tw_status status) {
@@ -45,18 +55,22 @@ static tw_step machine_child_done(tw_node *node, uint32_t child, tw_status statu
     const machine *state = tw_state(node);
     if (status == TW_RUNNING)
         return status;
-    return state->target % TW_TARGET_STEP ? state->target % TW_TARGET_STEP : tw_yield(node);
+    tw_step result = status == TW_IDLE ? TW_FAILURE : state->target % TW_TARGET_STEP;
+    if (!result)
+        return tw_yield(node);
+    end_run(node);
+    return result;
 }
 
 const tw_behavior tw_state_machine = {.enter = machine_enter,
                                       .child_done = machine_child_done,
-                                      .halt = drop_own_orders,
+                                      .halt = end_run,
                                       .state_size = sizeof(machine),
                                       .flags = TW_PURE | TW_SUPERVISED,
                                       .variant = TW_PART_MACHINE};
 
 /* No order is kept for a later visit. */
-static void drop_all_orders(tw_node *node) {
+static void drop_transitions_orders(tw_node *node) {
     tw_instance *instance = tw_instance_of(node);
     const tw_record *record = node->record;
     for (uint32_t i = 0; i < record->child_count; i++) {
@@ -64,8 +78,25 @@ static void drop_all_orders(tw_node *node) {
         if (is_transition(child) && tw_orders_of(instance, child) > TW_IS_LOCKED)
             tw_drop_orders(instance, child);
     }
-    if (tw_variant(node) == TW_PART_CONCURRENCE)
-        drop_own_orders(node);
+}
+
+static void end_concurrence(tw_node *node) {
+    drop_transitions_orders(node);
+    end_run(node);
+}
+
+/* It halts its states itself, so that their leaves exit before they are told of the stop. */
+static tw_step halt_states_from(tw_node *node, const container *state, uint32_t index) {
+    for (; index < tw_child_count(node); index++)
+        if (tw_child_is_running(node, index))
+            return tw_halt_child(index);
+    end_concurrence(node);
+    return state->verdict;
+}
+
+static tw_step conclude(tw_node *node, container *state, uint32_t verdict) {
+    state->verdict = (uint8_t)verdict;
+    return halt_states_from(node, state, 0);
 }
 
 static bool has_outcome(tw_node *node, uint32_t worker, tw_status result, const tw_value *name) {
@@ -142,10 +173,6 @@ static tw_step go_on_from(tw_node *node, container *state, uint32_t index) {
 static tw_step container_enter(tw_node *node) {
     const tw_instance *instance = tw_instance_of(node);
     container *state = tw_state(node);
-    if (tw_variant(node) == TW_PART_CONCURRENCE && TW_UNLIKELY(is_preempted(node))) {
-        drop_all_orders(node);
-        return TW_FAILURE;
-    }
     for (uint32_t i = 0; i < tw_child_count(node); i++) {
         const tw_record *child = tw_child_of(node->record, i);
         if (is_transition(child) && TW_UNLIKELY(tw_orders_of(instance, child) & TW_IS_FORCED))
@@ -154,13 +181,18 @@ static tw_step container_enter(tw_node *node) {
     return go_on_from(node, state, 0);
 }
 
+static tw_step concurrence_enter(tw_node *node) {
+    begin_run(node);
+    return is_preempted(node) ? conclude(node, tw_state(node), TW_FAILURE) : container_enter(node);
+}
+
 /* A State answers as its node did, and is skipped if it was left before that ended. */
-static tw_step leave_by(tw_node *node, const container *state, const tw_record *transition) {
+static tw_step leave_by(tw_node *node, container *state, const tw_record *transition) {
     const tw_instance *instance = tw_instance_of(node);
     uint32_t target = (uint32_t)tw_linked(instance, transition, TW_TRANSITION_TARGET)->as.integer;
-    drop_all_orders(node);
     if (tw_variant(node) == TW_PART_CONCURRENCE)
-        return target % TW_TARGET_STEP;
+        return conclude(node, state, target % TW_TARGET_STEP);
+    drop_transitions_orders(node);
     ((machine *)(tw_cell_of(instance, tw_parent_of(node->record)) + 1))->target = target;
     for (uint32_t i = 0; i < tw_child_count(node); i++)
         if (state->results[i])
@@ -171,6 +203,8 @@ static tw_step leave_by(tw_node *node, const container *state, const tw_record *
 static tw_step container_child_done(tw_node *node, uint32_t index, tw_status status) {
     container *state = tw_state(node);
     const tw_record *child = tw_child_of(node->record, index);
+    if (TW_UNLIKELY(state->verdict))
+        return halt_states_from(node, state, index + 1);
     if (is_transition(child)) {
         if (status == TW_SUCCESS)
             return leave_by(node, state, child);
@@ -190,13 +224,14 @@ static tw_step container_child_done(tw_node *node, uint32_t index, tw_status sta
     return step;
 }
 
-#define CONTAINS                                                                           \
-    .enter = container_enter, .child_done = container_child_done, .halt = drop_all_orders, \
-    .state_size = offsetof(container, results),                                            \
+#define CONTAINS                                                                    \
+    .child_done = container_child_done, .state_size = offsetof(container, results), \
     .flags = TW_PURE | TW_SUPERVISED | TW_BYTE_PER_CHILD
 
-const tw_behavior tw_machine_state = {CONTAINS, .variant = TW_PART_STATE};
-const tw_behavior tw_concurrence = {CONTAINS, .variant = TW_PART_CONCURRENCE};
+const tw_behavior tw_machine_state = {CONTAINS, .enter = container_enter,
+                                      .halt = drop_transitions_orders, .variant = TW_PART_STATE};
+const tw_behavior tw_concurrence = {CONTAINS, .enter = concurrence_enter, .halt = end_concurrence,
+                                    .variant = TW_PART_CONCURRENCE};
 
 #define ORDERS_PORT \
     { .name = "orders", .direction = TW_PRIVATE, .type = TW_INT }
