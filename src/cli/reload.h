@@ -1,0 +1,35 @@
+/* New versions of the tree that `run` is ticking: from its files with --watch, or from the console.
+ */
+#ifndef TW_CLI_RELOAD_H
+#define TW_CLI_RELOAD_H
+
+#include <tickwood/swap.h>
+
+typedef struct tree_reloader tree_reloader;
+
+/* These two are for any thread but the ticking one, until the reloader is destroyed. */
+
+typedef struct tree_text {
+    const char *path;
+    char *text; /* with a NUL after it; the caller frees it */
+    size_t size;
+    uint32_t version; /* from 1 */
+} tree_text;
+
+/* The main file of the version that runs. */
+tree_text reload_text(tree_reloader *reloader);
+
+typedef struct reload_offer {
+    const char *text; /* in place of the main file, which is not written; includes are read anew */
+    size_t size;
+    uint32_t based_on; /* it is refused unless this version still runs; 0 for any */
+    /* Gets the warnings, and the reasons for a refusal, on the calling thread. */
+    void (*report)(void *context, const tw_diagnostic *diagnostic);
+    void *context;
+} reload_offer;
+
+/* Blocks until the version runs, which takes as long as removed actions need to stop. False if it
+ * is refused, as it is once the run is over. */
+bool reload_with(tree_reloader *reloader, const reload_offer *offer, tw_swap_outcome *outcome);
+
+#endif
