@@ -7,6 +7,7 @@
 #include "compile/registry.h"
 #include "scenario/effects.h"
 #include "scenario/leaves.h"
+#include "scenario/outcomes.h"
 
 typedef struct tw_live_mock {
     uint32_t *places; /* by node; outside the instance, so that nothing rewinds them */
@@ -62,6 +63,9 @@ static tw_status next_detailed_result(tw_node *node) {
     }
     if (leaf->effects && !tw_apply_effects(node, &leaf->effects[now]))
         return TW_ERROR;
+    const tw_yaml *outcome = mock->details ? mock->details[now].outcome : NULL;
+    if (outcome && tw_end_with(node, 0, mock->results[now], outcome->text) == TW_ERROR)
+        return TW_ERROR;
     return set->listener ? tell(node, mock->results[now]) : mock->results[now];
 }
 
@@ -74,15 +78,18 @@ static bool can_run(const tw_mock *mock) {
 typedef struct refinements {
     bool exist;
     bool can_run;
+    TW_VECTOR(const tw_mock *) namers; /* those that have a named outcome */
 } refinements;
 
-static refinements refinements_in(const tw_scenario *scenario) {
+static refinements refinements_in(tw_arena *arena, const tw_scenario *scenario) {
     refinements found = {0};
     for (uint32_t i = 0; i < scenario->mocks.count; i++) {
         const tw_mock *mock = &scenario->mocks.items[i];
         if (tw_node_number(mock->name->text) != TW_NO_NODE) {
             found.exist = true;
             found.can_run |= can_run(mock);
+            if (tw_outcome_ports(arena, &mock, 1))
+                (void)TW_PUSH(arena, found.namers, mock);
         }
     }
     for (uint32_t i = 0; i < scenario->faults.count; i++)
@@ -104,20 +111,42 @@ static tw_behavior behavior_of(const tw_mock *mock, tw_live_mock *live, refineme
     return behavior;
 }
 
-bool tw_add_mocks(tw_mock_set *mocks, tw_arena *arena, tw_registry *registry) {
+static const tw_port *ports_of(tw_arena *arena, const tw_mock *mock, refinements *refined) {
+    (void)TW_PUSH(arena, refined->namers, mock);
+    uint32_t count = refined->namers.count--;
+    return tw_outcome_ports(arena, refined->namers.items, count);
+}
+
+static bool add_mocks(tw_mock_set *mocks, tw_arena *arena, tw_registry *registry) {
     uint32_t count = mocks->scenario->mocks.count;
-    refinements refined = refinements_in(mocks->scenario);
+    refinements refined = refinements_in(arena, mocks->scenario);
     mocks->live = TW_NEW_ARRAY(arena, tw_live_mock, count);
-    bool added = mocks->live != NULL;
+    bool added = true;
     for (uint32_t i = 0; added && i < count; i++) {
         const tw_mock *mock = &mocks->scenario->mocks.items[i];
         mocks->live[i] = (tw_live_mock){NULL, mock->results, mock->result_count, mocks, mock};
         tw_behavior behavior = behavior_of(mock, &mocks->live[i], refined);
-        added = tw_add_substitute(registry, &(tw_node_type){.name = mock->name->text,
-                                                            .kind = TW_ACTION,
-                                                            .behavior = &behavior,
-                                                            .open_ports = true});
+        const tw_port *ports = ports_of(arena, mock, &refined);
+        added = tw_add_substitute(registry,
+                                  &(tw_node_type){.name = mock->name->text,
+                                                  .kind = TW_ACTION,
+                                                  .behavior = &behavior,
+                                                  .ports = ports,
+                                                  .port_count = ports ? TW_OUTCOME_PORT_COUNT : 0,
+                                                  .open_ports = true});
     }
+    return added;
+}
+
+bool tw_add_mocks(tw_mock_set *mocks, tw_arena *arena, tw_registry *registry) {
+    jmp_buf escape;
+    arena->escape = &escape;
+    if (setjmp(escape)) {
+        arena->escape = NULL;
+        return false;
+    }
+    bool added = add_mocks(mocks, arena, registry);
+    arena->escape = NULL;
     return added;
 }
 
@@ -138,6 +167,7 @@ const tw_mock **tw_match_mocks(const tw_scenario *scenario, tw_findings *finding
             }
         }
     }
+    tw_check_outcomes(scenario, findings, program);
     return matched;
 }
 

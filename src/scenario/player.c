@@ -5,6 +5,7 @@
 #include "core/block.h"
 #include "scenario/entries.h"
 #include "scenario/injector.h"
+#include "scenario/stall.h"
 
 enum {
     MOST_NEAR_MISS_SEARCHES = 50, /* each goes through all of the tree's entries */
@@ -27,6 +28,13 @@ struct tw_player {
     int64_t time;            /* of the next tick */
     tw_mock_set mocks;
     tw_injector *injector; /* NULL without faults */
+    tw_chart chart;
+    uint32_t next_order;
+    tw_order_listener *order_listener;
+    void *order_context;
+    tw_stall_watch *stall_watch; /* NULL where the tree cannot stall */
+    const char *stall;
+    bool expects_operator;
     const tw_load_options *reporting;
     tw_arena arena;
 };
@@ -55,6 +63,19 @@ void tw_player_destroy(tw_player *player) {
 
 void tw_player_report_to(tw_player *player, const tw_load_options *options) {
     player->reporting = options;
+}
+
+void tw_player_tell_orders(tw_player *player, tw_order_listener *listener, void *context) {
+    player->order_listener = listener;
+    player->order_context = context;
+}
+
+const char *tw_player_stall(const tw_player *player) {
+    return player->stall;
+}
+
+void tw_player_expect_operator(tw_player *player, bool may_come) {
+    player->expects_operator = may_come;
 }
 
 /* One scenario may serve several trees, so a key that this tree lacks is no fault in itself. */
@@ -105,6 +126,15 @@ static void bind_changes(tw_player *player, tw_findings *findings, const tw_prog
     bound[count].tick = UINT64_MAX;
 }
 
+static void bind_orders(tw_player *player, tw_findings *findings, const tw_program *program) {
+    const tw_scenario *scenario = player->scenario;
+    player->chart = tw_chart_of(&player->arena, program);
+    tw_check_orders(scenario, findings, &player->chart);
+    player->stall_watch = tw_watch_for_stall(&player->arena, scenario, &player->chart, program);
+    if (scenario->has_autonomy)
+        tw_set_autonomy(player->instance, scenario->autonomy, 0);
+}
+
 static void bind_within_memory(tw_player *player, tw_findings *findings, const tw_program *program,
                                tw_instance *trial) {
     jmp_buf escape;
@@ -115,6 +145,7 @@ static void bind_within_memory(tw_player *player, tw_findings *findings, const t
         tw_start_mocks(&player->mocks, findings, program, trial);
         warn_of_near_misses(player->scenario, findings, program);
         bind_changes(player, findings, program, trial);
+        bind_orders(player, findings, program);
         if (player->scenario->faults.count)
             player->injector =
                 tw_start_injector(&player->mocks, findings, program, player->instance);
@@ -133,6 +164,25 @@ bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *
     return !tw_has_errors(&findings);
 }
 
+/* Returns the tick of the next. */
+static uint64_t play_orders(tw_player *player, uint64_t tick, tw_time now) {
+    const tw_scripted_orders *orders = &player->scenario->orders;
+    for (; player->next_order < orders->count; player->next_order++) {
+        const tw_scripted_order *order = &orders->items[player->next_order];
+        if (order->tick > tick)
+            return order->tick;
+        tw_play_order(order, &player->chart, player->instance, now.tree, player->order_listener,
+                      player->order_context);
+    }
+    return UINT64_MAX;
+}
+
+static bool stalls(tw_player *player, uint64_t tick) {
+    if (!player->expects_operator)
+        player->stall = tw_find_stall(player->stall_watch, player->instance, tick);
+    return player->stall != NULL;
+}
+
 /* False after an error. */
 static bool prepare_tick(tw_player *player, uint64_t tick, tw_time now) {
     if (player->injector)
@@ -144,7 +194,9 @@ static bool prepare_tick(tw_player *player, uint64_t tick, tw_time now) {
                     ? tw_halt(player->instance, now, TW_STOP_KEEP_POWER)
                     : tw_write(player->instance, change->entry, change->value, now.tree);
     }
-    player->next_busy_tick = player->injector ? 0 : player->next_change->tick;
+    uint64_t next = sound ? play_orders(player, tick, now) : 0;
+    next = next < player->next_change->tick ? next : player->next_change->tick;
+    player->next_busy_tick = player->injector ? 0 : next;
     return sound;
 }
 
@@ -178,8 +230,8 @@ tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *st
         player->time = tw_later(now.tree, scenario->period);
         bool ready = tick < player->next_busy_tick || prepare_tick(player, tick, now);
         status = ready ? tw_tick(player->instance, now) : TW_ERROR;
-    } while (status < first_to_end && tick < pause &&
-             !atomic_load_explicit(stop, memory_order_relaxed));
+    } while (status < first_to_end && !(player->stall_watch && stalls(player, tick)) &&
+             tick < pause && !atomic_load_explicit(stop, memory_order_relaxed));
     player->ticks = tick;
-    return (tw_progress){tick, status, status >= first_to_end || tick == last};
+    return (tw_progress){tick, status, status >= first_to_end || tick == last || player->stall};
 }

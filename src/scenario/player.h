@@ -7,6 +7,7 @@
 #include <tickwood/instance.h>
 
 #include "scenario/mocks.h"
+#include "scenario/orders.h"
 
 typedef struct tw_player tw_player;
 
@@ -29,6 +30,15 @@ void tw_player_report_to(tw_player *player, const tw_load_options *options);
 /* Checks the scenario against the program and writes its `blackboard`. It prints what it finds, and
  * returns whether there was no error. With faults, the program then serves only this instance. */
 bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *instance);
+
+/* Hears what comes of each of the operator's events. */
+void tw_player_tell_orders(tw_player *player, tw_order_listener *listener, void *context);
+
+/* Without `ticks`, a run is over once its tree waits for the operator in vain. This is then a
+ * sentence on what for; otherwise NULL. */
+const char *tw_player_stall(const tw_player *player);
+/* Says whether someone else may answer, so that such a run goes on. */
+void tw_player_expect_operator(tw_player *player, bool may_come);
 
 /* The first of the scenario's faults that has not struck so far, or NULL. */
 const tw_injection *tw_player_idle_fault(const tw_player *player);

@@ -7,7 +7,9 @@
 
 #include <tickwood/executor.h>
 
+#include "compile/text.h"
 #include "scenario/forms.h"
+#include "scenario/orders.h"
 #include "scenario/values.h"
 
 #define LONGEST_PERIOD (TW_SECOND * 24 * 60 * 60)
@@ -24,20 +26,26 @@ enum {
     EXPECT,
     RANDOM,
     STAND_INS,
+    AUTONOMY,
     SCENARIO_KEY_COUNT
 };
 static const tw_yaml_form scenario_form = {
     "a scenario",
     (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events", "faults", "name",
-                          "tree", "expect", "random", "stand_ins", NULL}};
+                          "tree", "expect", "random", "stand_ins", "autonomy", NULL}};
 
-enum { RESULT, EFFECTS, TIMES, RESULT_KEY_COUNT };
-static const tw_yaml_form result_form = {"a result",
-                                         (const char *const[]){"result", "set", "times", NULL}};
+enum { RESULT, EFFECTS, TIMES, OUTCOME, RESULT_KEY_COUNT };
+static const tw_yaml_form result_form = {
+    "a result", (const char *const[]){"result", "set", "times", "outcome", NULL}};
 
-enum { TICK, SET, HALT, EVENT_KEY_COUNT };
-static const tw_yaml_form event_form = {"an event",
-                                        (const char *const[]){"tick", "set", "halt", NULL}};
+/* The keys after `halt`, in the order in which one event's are obeyed. */
+static const tw_verb event_verbs[] = {TW_VERB_LEVEL,  TW_VERB_UNLOCK,  TW_VERB_LOCK,
+                                      TW_VERB_REFUSE, TW_VERB_APPROVE, TW_VERB_FORCE,
+                                      TW_VERB_PREEMPT};
+enum { TICK, SET, HALT, FIRST_VERB, EVENT_KEY_COUNT = FIRST_VERB + TW_COUNT(event_verbs) };
+static const tw_yaml_form event_form = {
+    "an event", (const char *const[]){"tick", "set", "halt", "autonomy", "unlock", "lock", "refuse",
+                                      "approve", "force", "preempt", NULL}};
 
 bool tw_period_from_milliseconds(tw_value milliseconds, int64_t *period) {
     double nanoseconds = milliseconds.type == TW_REAL ? milliseconds.as.real * TW_MILLISECOND : 0;
@@ -61,11 +69,19 @@ static void read_ticks(tw_scenario *scenario, tw_findings *findings, const tw_ya
                 "the run would last longer than the limit of 292 years");
 }
 
-tw_status tw_read_result(tw_findings *findings, const tw_yaml *word) {
-    const char *text = tw_yaml_is_scalar(word) ? word->text : "";
-    for (tw_status status = TW_RUNNING; status <= TW_SKIPPED; status++)
-        if (strcmp(text, tw_status_name(status)) == 0 && strlen(text) == word->size)
+/* TW_IDLE for any other word. */
+static tw_status result_spelt_by(const tw_yaml *word) {
+    for (tw_status status = TW_RUNNING; tw_yaml_is_scalar(word) && status <= TW_SKIPPED; status++)
+        if (tw_is_word(word->text, word->size, tw_status_name(status)))
             return status;
+    return TW_IDLE;
+}
+
+tw_status tw_read_result(tw_findings *findings, const tw_yaml *word) {
+    tw_status spelt = result_spelt_by(word);
+    if (spelt)
+        return spelt;
+    const char *text = tw_yaml_is_scalar(word) ? word->text : "";
     tw_yaml_refuse(findings, word, "a result", "RUNNING, SUCCESS, FAILURE or SKIPPED");
     tw_nearest nearest = tw_nearest_to(text);
     for (tw_status status = TW_RUNNING; status <= TW_SKIPPED; status++)
@@ -73,6 +89,31 @@ tw_status tw_read_result(tw_findings *findings, const tw_yaml *word) {
     if (!tw_suggest_nearest(findings, &nearest) && strpbrk(text, ", "))
         tw_suggest(findings, "write several as [RUNNING, SUCCESS]");
     return TW_ERROR;
+}
+
+static bool could_be_outcome(const tw_yaml *word) {
+    return tw_yaml_is_scalar(word) && !tw_yaml_is_null(word) && word->size &&
+           strcspn(word->text, "|;") == word->size;
+}
+
+/* Whatever is near a result is taken for a slip. The tree decides on the rest. */
+static bool is_lone_outcome(const tw_yaml *word) {
+    if (!could_be_outcome(word) || !tw_is_letter(*word->text) || strpbrk(word->text, ", "))
+        return false;
+    tw_nearest nearest = tw_nearest_to(word->text);
+    for (tw_status status = TW_IDLE; status <= TW_ERROR; status++)
+        tw_consider(&nearest, tw_status_name(status));
+    return !nearest.best;
+}
+
+static const tw_yaml *read_outcome(tw_findings *findings, const tw_yaml *word, tw_status status) {
+    if (!word || status == TW_ERROR)
+        return NULL;
+    if (!could_be_outcome(word))
+        tw_yaml_refuse(findings, word, "'outcome'", "one name");
+    else if (status != TW_SUCCESS && status != TW_FAILURE)
+        tw_find(findings, true, word->place, "only SUCCESS and FAILURE can have an outcome");
+    return word;
 }
 
 static tw_status read_detailed_result(tw_scenario *scenario, tw_findings *findings,
@@ -85,7 +126,9 @@ static tw_status read_detailed_result(tw_scenario *scenario, tw_findings *findin
     detail->effects = tw_yaml_first_in(findings, values[EFFECTS], TW_YAML_MAPPING, "'set'");
     for (const tw_yaml *key = detail->effects; key; key = tw_yaml_next_key(key))
         (void)TW_PUSH(findings->arena, scenario->keys, key->text);
-    return values[RESULT] ? tw_read_result(findings, values[RESULT]) : TW_ERROR;
+    tw_status status = values[RESULT] ? tw_read_result(findings, values[RESULT]) : TW_ERROR;
+    detail->outcome = read_outcome(findings, values[OUTCOME], status);
+    return status;
 }
 
 static tw_result_detail *plain_details(tw_arena *arena, uint32_t count) {
@@ -107,6 +150,10 @@ static void read_mock(tw_scenario *scenario, tw_findings *findings, const tw_yam
         if (result->kind == TW_YAML_MAPPING) {
             details = details ? details : plain_details(findings->arena, count);
             results[i] = (uint8_t)read_detailed_result(scenario, findings, result, &details[i]);
+        } else if (!result_spelt_by(result) && is_lone_outcome(result)) {
+            details = details ? details : plain_details(findings->arena, count);
+            details[i] = (tw_result_detail){.times = 1, .outcome = result, .is_lone_word = true};
+            results[i] = TW_FAILURE;
         } else {
             results[i] = (uint8_t)tw_read_result(findings, result);
         }
@@ -166,8 +213,12 @@ static void read_event(tw_scenario *scenario, tw_findings *findings, const tw_ya
     bool sound = tw_yaml_read_form(findings, event, &event_form, values);
     if (sound && !values[TICK])
         tw_find(findings, true, event->place, "the event has no 'tick'");
-    if (sound && !values[SET] && !values[HALT])
-        tw_find(findings, true, event->place, "the event has neither 'set' nor 'halt'");
+    bool acts = false;
+    for (size_t key = SET; key < EVENT_KEY_COUNT; key++)
+        acts |= values[key] != NULL;
+    if (sound && !acts)
+        tw_find(findings, true, event->place,
+                "the event has neither 'set' nor 'halt', nor anything for the operator");
 
     uint64_t last = scenario->ticks;
     uint64_t tick = values[TICK] ? tw_yaml_count(findings, values[TICK], "'tick'") : 0;
@@ -177,6 +228,8 @@ static void read_event(tw_scenario *scenario, tw_findings *findings, const tw_ya
     read_writes(scenario, findings, values[SET], "'set'", tick);
     if (tw_yaml_flag(findings, values[HALT], "'halt'"))
         add_change(scenario, findings, tick, NULL);
+    for (size_t i = 0; i < TW_COUNT(event_verbs); i++)
+        tw_read_orders(scenario, findings, tick, event_verbs[i], values[FIRST_VERB + i]);
 }
 
 static int compare_changes(const void *left, const void *right) {
@@ -205,6 +258,9 @@ static void read_keys(tw_scenario *scenario, tw_findings *findings) {
          event; event = event->next)
         read_event(scenario, findings, event);
     tw_sort_changes(scenario);
+    tw_sort_orders(scenario);
+    scenario->has_autonomy =
+        values[AUTONOMY] && tw_read_autonomy(findings, values[AUTONOMY], &scenario->autonomy);
     scenario->faults = tw_read_faults(findings, values[FAULTS], scenario->period, scenario->ticks);
     scenario->name = values[NAME];
     scenario->tree = values[TREE];

@@ -2,6 +2,8 @@
 #ifndef TW_SCENARIO_SCENARIO_H
 #define TW_SCENARIO_SCENARIO_H
 
+#include <tickwood/supervisor.h>
+
 #include "scenario/faults.h"
 
 #define TW_PERIOD_RANGE "a number of milliseconds from 0.000001 to 86400000"
@@ -10,6 +12,8 @@
 typedef struct tw_result_detail {
     uint64_t times;
     const tw_yaml *effects; /* the first key of its `set`, or NULL */
+    const tw_yaml *outcome; /* a word, or NULL */
+    bool is_lone_word;      /* the result is only its outcome, which a transition must name */
 } tw_result_detail;
 
 typedef struct tw_mock {
@@ -27,12 +31,27 @@ typedef struct tw_change {
     uint32_t order;     /* in the file */
 } tw_change;
 
+/* What an event has the operator do. It comes after the writes and halts of its tick. */
+typedef struct tw_scripted_order {
+    uint64_t tick;
+    tw_verb verb;      /* up to TW_VERB_PREEMPT, or TW_VERB_LEVEL */
+    const char *name;  /* NULL for a level, and to approve or refuse all that is waiting */
+    tw_autonomy level; /* of TW_VERB_LEVEL */
+    tw_place place;
+    uint32_t index; /* in the file */
+} tw_scripted_order;
+
+typedef TW_VECTOR(tw_scripted_order) tw_scripted_orders;
+
 typedef struct tw_scenario {
     uint64_t ticks; /* 0 to run until the tree finishes */
     int64_t period;
     TW_VECTOR(tw_mock) mocks;
     uint32_t stand_in_count;      /* the last so many of `mocks` are its `stand_ins` */
     TW_VECTOR(tw_change) changes; /* in the order in which they happen */
+    tw_scripted_orders orders;    /* so too */
+    bool has_autonomy;
+    tw_autonomy autonomy; /* before the first tick */
     tw_injections faults;
     /* Whatever it may write as a root entry. Give these to the loader as its `entries`. */
     TW_VECTOR(const char *) keys;

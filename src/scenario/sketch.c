@@ -27,7 +27,9 @@ static tw_sketched_mock sketch_mock(tw_arena *arena, const tw_mock *mock) {
     tw_sketched_mock sketched = {.key = mock->name->text};
     for (uint32_t i = 0; i < mock->result_count; i++) {
         tw_result_detail detail = mock->details ? mock->details[i] : (tw_result_detail){0};
-        tw_sketched_result result = {.status = mock->results[i], .times = detail.times};
+        tw_sketched_result result = {.status = mock->results[i],
+                                     .times = detail.times,
+                                     .outcome = detail.outcome ? detail.outcome->text : NULL};
         for (const tw_yaml *key = detail.effects; key; key = tw_yaml_next_key(key))
             add_write(arena, &result.set, key);
         (void)TW_PUSH(arena, sketched.results, result);
@@ -47,6 +49,9 @@ static tw_sketched_event *event_for(tw_arena *arena, tw_sketch *sketch, uint64_t
 tw_sketch tw_sketch_of(tw_arena *arena, const tw_scenario *scenario) {
     tw_sketch sketch = {.ticks = scenario->ticks,
                         .period = scenario->period == TW_DEFAULT_PERIOD ? 0 : scenario->period,
+                        .orders = scenario->orders,
+                        .has_autonomy = scenario->has_autonomy,
+                        .autonomy = scenario->autonomy,
                         .faults = scenario->faults,
                         .expect = scenario->expect};
     for (uint32_t i = 0; i < scenario->mocks.count; i++)

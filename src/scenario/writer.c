@@ -163,20 +163,24 @@ static bool are_same_write(const tw_sketched_write *a, const tw_sketched_write *
 }
 
 static bool are_same_result(const tw_sketched_result *a, const tw_sketched_result *b) {
-    bool same = a->status == b->status && a->set.count == b->set.count;
+    bool same =
+        a->status == b->status && a->set.count == b->set.count &&
+        (a->outcome && b->outcome ? !strcmp(a->outcome, b->outcome) : a->outcome == b->outcome);
     for (uint32_t i = 0; same && i < a->set.count; i++)
         same = are_same_write(&a->set.items[i], &b->set.items[i]);
     return same;
 }
 
 static void put_result(yaml_writer *out, const tw_sketched_result *result, uint64_t times) {
-    if (!result->set.count && times < FEWEST_JOINED_WORDS) {
+    if (!result->set.count && !result->outcome && times < FEWEST_JOINED_WORDS) {
         while (times--)
             put_word(out, tw_status_name(result->status));
         return;
     }
     begin_mapping(out, true);
     put_pair(out, "result", tw_text(tw_status_name(result->status)));
+    if (result->outcome)
+        put_pair(out, "outcome", tw_text(result->outcome));
     put_writes(out, "set", &result->set);
     if (times > 1)
         put_pair(out, "times", tw_int((int64_t)times));
@@ -223,24 +227,47 @@ static void put_mocks(yaml_writer *out, const tw_sketch *sketch) {
     end_mapping(out);
 }
 
+static void begin_event(yaml_writer *out, uint64_t tick, bool *has_begun) {
+    if (!*has_begun) {
+        put_word(out, "events");
+        begin_list(out, false);
+        *has_begun = true;
+    }
+    begin_mapping(out, true);
+    put_pair(out, "tick", tw_int((int64_t)tick));
+}
+
+/* From `next` on, those that come before that tick. Returns the first of the rest. */
+static uint32_t put_orders(yaml_writer *out, const tw_scripted_orders *orders, uint32_t next,
+                           uint64_t tick, bool *has_begun) {
+    for (; next < orders->count && orders->items[next].tick < tick; next++) {
+        const tw_scripted_order *order = &orders->items[next];
+        begin_event(out, order->tick, has_begun);
+        if (order->verb == TW_VERB_LEVEL)
+            put_pair(out, "autonomy", tw_text(tw_autonomy_name(order->level)));
+        else
+            put_pair(out, tw_verb_name(order->verb),
+                     order->name ? tw_text(order->name) : tw_bool(true));
+        end_mapping(out);
+    }
+    return next;
+}
+
 static void put_events(yaml_writer *out, const tw_sketch *sketch) {
     bool has_begun = false;
+    uint32_t next_order = 0;
     for (uint32_t i = 0; i < sketch->events.count; i++) {
         const tw_sketched_event *event = &sketch->events.items[i];
         if (!event->set.count && !event->halt)
             continue;
-        if (!has_begun) {
-            put_word(out, "events");
-            begin_list(out, false);
-            has_begun = true;
-        }
-        begin_mapping(out, true);
-        put_pair(out, "tick", tw_int((int64_t)event->tick));
+        next_order = put_orders(out, &sketch->orders, next_order, event->tick, &has_begun);
+        begin_event(out, event->tick, &has_begun);
         put_writes(out, "set", &event->set);
         if (event->halt)
             put_pair(out, "halt", tw_bool(true));
         end_mapping(out);
     }
+    put_orders(out, &sketch->orders, next_order, UINT64_MAX, &has_begun);
     if (has_begun)
         end_list(out);
 }
@@ -293,6 +320,8 @@ static void put_sketch(yaml_writer *out, const tw_sketch *sketch) {
     put_count(out, "ticks", sketch->ticks);
     if (sketch->period)
         put_duration(out, "period_ms", sketch->period);
+    if (sketch->has_autonomy)
+        put_pair(out, "autonomy", tw_text(tw_autonomy_name(sketch->autonomy)));
     put_writes(out, "blackboard", &sketch->blackboard);
     put_mocks(out, sketch);
     put_events(out, sketch);

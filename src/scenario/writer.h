@@ -18,7 +18,8 @@ typedef TW_VECTOR(tw_sketched_write) tw_sketched_writes;
 typedef struct tw_sketched_result {
     tw_status status;
     tw_sketched_writes set;
-    uint64_t times; /* 0 is once too */
+    uint64_t times;      /* 0 is once too */
+    const char *outcome; /* or NULL */
 } tw_sketched_result;
 
 typedef struct tw_sketched_mock {
@@ -43,6 +44,9 @@ typedef struct tw_sketch {
     tw_sketched_writes blackboard;
     TW_VECTOR(tw_sketched_mock) mocks;
     TW_VECTOR(tw_sketched_event) events;
+    tw_scripted_orders orders; /* by tick; each becomes an event, and needs no place or index */
+    bool has_autonomy;
+    tw_autonomy autonomy;
     tw_injections faults;
     const tw_yaml *expect; /* is copied; its nodes need no places */
 } tw_sketch;

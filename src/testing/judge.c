@@ -335,6 +335,12 @@ static void check_scenario(tw_judge *judge) {
                 change->tick);
         break;
     }
+    const tw_scripted_orders *orders = &scenario->orders;
+    const tw_scripted_order *last = orders->count ? &orders->items[orders->count - 1] : NULL;
+    if (last && last->tick > judge->progress.ticks)
+        tw_rule(judge, TW_TEST_INCONCLUSIVE, NULL, last->place,
+                "the run ended at " TICK ", before the event of " TICK, judge->progress.ticks,
+                last->tick);
 }
 
 static bool has_failed(const tw_judge *judge) {

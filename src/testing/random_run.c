@@ -147,8 +147,10 @@ static void add_mock(tw_arena *arena, tw_scenario *scenario, const tw_drawn_mock
     for (uint32_t i = 0; i < count; i++) {
         uint32_t choice = drawn->results.items[i];
         results[i] = choices->results[choice];
-        if (details)
-            details[i] = (tw_result_detail){1, choices->details[choice].effects};
+        if (details) {
+            details[i] = choices->details[choice];
+            details[i].times = 1;
+        }
     }
     (void)TW_PUSH(arena, scenario->mocks, (tw_mock){drawn->of->key, results, details, count});
     for (uint32_t i = 0; details && !drawn->of->refines && i < choices->result_count; i++)
@@ -190,6 +192,9 @@ static void add_changes(tw_arena *arena, tw_scenario *scenario, const tw_random_
             (void)TW_PUSH(arena, scenario->changes, base->changes.items[i]);
     for (uint32_t i = 0; i < scenario->changes.count; i++)
         scenario->changes.items[i].order = i;
+    for (uint32_t i = 0; i < base->orders.count; i++)
+        if (is_reached(run, base->orders.items[i].tick))
+            (void)TW_PUSH(arena, scenario->orders, base->orders.items[i]);
     for (uint32_t i = 0; i < run->plan->ranges.count; i++) {
         add_write(arena, scenario, &run->starts[i]);
         (void)TW_PUSH(arena, scenario->keys, run->starts[i].range->key->text);
@@ -205,6 +210,8 @@ tw_scenario tw_scenario_of_run(tw_arena *arena, const tw_random_run *run) {
     const tw_scenario *base = plan->base;
     tw_scenario scenario = {.ticks = run->ticks,
                             .period = base->period,
+                            .has_autonomy = base->has_autonomy,
+                            .autonomy = base->autonomy,
                             .root = base->root,
                             .expect = run->expect,
                             .document = base->document};

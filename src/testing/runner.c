@@ -222,6 +222,7 @@ static void play(tw_runner *runner, const tw_trial *trial) {
             trouble = venue->tick(venue->context, run->player, &progress);
         else
             progress = tw_play(run->player, 1, stop);
+        trouble = trouble ? trouble : tw_player_stall(run->player);
         if (trouble || *stop) {
             tw_rule(&run->judge, *stop ? TW_TEST_STOPPED : TW_TEST_FAILED, NULL,
                     (tw_place){.document = &trial->scenario->document}, "%s",
