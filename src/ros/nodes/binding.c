@@ -153,7 +153,7 @@ static bool add_setting(draft *d, const tw_setting_rule *rule) {
     } else if (rule->setting == TW_SETTING_OUTPUT) {
         link.type = binding->parts[TW_SENT_PART];
     } else if (port.direction == TW_PRIVATE && !port.name) {
-        tw_part part = rule->setting == TW_KEPT_SENT ? TW_SENT_PART : TW_RECEIVED_PART;
+        tw_message_part part = rule->setting == TW_KEPT_SENT ? TW_SENT_PART : TW_RECEIVED_PART;
         /* A row's own `goal` must not be hidden from its condition. */
         port.name = part == TW_SENT_PART ? "last sent" : roots[part];
         link.type = binding->parts[part];

@@ -19,7 +19,12 @@
 #include "ros/session/session.h"
 
 /* The messages of a node. */
-typedef enum tw_part { TW_NO_PART, TW_SENT_PART, TW_FEEDBACK_PART, TW_RECEIVED_PART } tw_part;
+typedef enum tw_message_part {
+    TW_NO_PART,
+    TW_SENT_PART,
+    TW_FEEDBACK_PART,
+    TW_RECEIVED_PART
+} tw_message_part;
 enum { TW_PART_COUNT = TW_RECEIVED_PART + 1 };
 
 /* In the order of the ports. The condition is last, so that it sees all the others. */
@@ -82,14 +87,14 @@ const tw_row *tw_row_named(tw_ros *ros, const char *name);
 /* The public setting of this kind that has the name, or NULL. */
 const tw_setting_rule *tw_setting_named(tw_row_kind kind, const char *name);
 /* The part that a field such as "goal.pose" is in, and the path within it; or TW_NO_PART. */
-tw_part tw_part_of(tw_row_kind kind, const char *field, const char **path);
+tw_message_part tw_part_of(tw_row_kind kind, const char *field, const char **path);
 
 /* What a port is to the node's messages. */
 typedef struct tw_link {
     const tw_message_type *type; /* NULL for a port that takes any value */
     const tw_route *route;
     const char *field;
-    tw_part part;
+    tw_message_part part;
     uint8_t port;
     bool in_seconds;
     bool needs_value;
@@ -172,7 +177,7 @@ void tw_stamp_message(tw_ros *ros, tw_message message);
 /* These change whenever an input, or an output of the received message, is written. */
 uint32_t tw_input_writes(tw_node *node);
 uint32_t tw_output_writes(tw_node *node);
-bool tw_write_outputs(tw_node *node, tw_part part, tw_message message);
+bool tw_write_outputs(tw_node *node, tw_message_part part, tw_message message);
 
 /* Writes `reason` and `details`, unless they say that already. */
 bool tw_give_reason(tw_node *node, const char *reason, const char *details);

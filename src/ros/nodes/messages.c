@@ -139,7 +139,7 @@ static bool write_output(tw_node *node, const tw_link *link, tw_message field) {
     return tw_set(node, link->port, tw_message_value(field));
 }
 
-bool tw_write_outputs(tw_node *node, tw_part part, tw_message message) {
+bool tw_write_outputs(tw_node *node, tw_message_part part, tw_message message) {
     const tw_binding *binding = tw_binding_of(node);
     for (size_t i = 0; i < binding->field_count; i++) {
         const tw_link *link = &binding->fields[i];

@@ -52,7 +52,7 @@ static void suggest_field(reader *in, const char *given) {
 
 static void check_field(reader *in, const tw_yaml *field) {
     const char *path = NULL;
-    tw_part part = tw_part_of(in->row.kind, field->text, &path);
+    tw_message_part part = tw_part_of(in->row.kind, field->text, &path);
     tw_ros_error error;
     if (part && in->parts[part] && !tw_find_route(in->parts[part], path, &error)) {
         COMPLAIN(in, field, "%s", error.text);

@@ -149,13 +149,13 @@ const tw_setting_rule *tw_setting_named(tw_row_kind kind, const char *name) {
     return NULL;
 }
 
-tw_part tw_part_of(tw_row_kind kind, const char *field, const char **path) {
+tw_message_part tw_part_of(tw_row_kind kind, const char *field, const char **path) {
     size_t size = strcspn(field, ".");
     for (int part = TW_SENT_PART; part < TW_PART_COUNT; part++) {
         const char *root = tw_kind_rules[kind].roots[part];
         if (root && strlen(root) == size && !strncmp(root, field, size)) {
             *path = field + size + (field[size] && field[size + 1]);
-            return (tw_part)part;
+            return (tw_message_part)part;
         }
     }
     return TW_NO_PART;
