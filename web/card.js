@@ -44,10 +44,10 @@ function shorten(context, text, inFont, width) {
 }
 
 /**
- * @param {TreeNode} node
+ * @param {Pick<TreeNode, 'kind' | 'type'>} node
  * @returns {import('./icons.js').Icon}
  */
-function kindIcon({ kind, type }) {
+export function kindIcon({ kind, type }) {
     if (kind !== 'control') return kind;
     if (type.includes('Sequence')) return 'sequence';
     if (type.includes('Fallback')) return 'fallback';

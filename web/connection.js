@@ -1,20 +1,18 @@
 /* The WebSocket: its messages go into the state, and it is opened again whenever it is lost. */
 
 import { PROTOCOL } from './protocol.js';
+import { keepOpen } from './socket.js';
 import { changed, state, update } from './state.js';
 import { TreeModel } from './tree_model.js';
 
 /** @import * as Protocol from './protocol.js' */
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 2000;
 const LONGEST_SILENCE_MS = 4000;
 /** In a name or a value, these would turn the words after it round. */
 const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
 
-/** @type {WebSocket | undefined} */
-let socket;
-let retryMs = FIRST_RETRY_MS;
+/** @type {((text: string) => void) | undefined} */
+let sendText;
 let silenceTimer = 0;
 
 /**
@@ -24,7 +22,7 @@ let silenceTimer = 0;
 export function send(command) {
     const moves = command.type === 'follow' || (command.type === 'seek' && !command.playing);
     if (moves) update({ isPlaying: false });
-    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
+    sendText?.(JSON.stringify(command));
 }
 
 /** @param {number} tick */
@@ -46,7 +44,6 @@ function greet(hello) {
             refusal: { type: 'error', text: 'This page is for another version. Reload it.' },
         });
     }
-    retryMs = FIRST_RETRY_MS;
     update({ hello });
     if (state.frame && !state.frame.following) seek(state.frame.tick);
 }
@@ -106,9 +103,9 @@ function markLost() {
 /**
  * A tunnel whose network is gone stays open, and is silent. The socket is kept even then, since a
  * long message may be on its way.
- * @param {MessageEvent<string>} event
+ * @param {string} data
  */
-function hear({ data }) {
+function hear(data) {
     clearTimeout(silenceTimer);
     silenceTimer = setTimeout(markLost, LONGEST_SILENCE_MS);
     if (state.connection !== 'open') update({ connection: 'open' });
@@ -116,13 +113,5 @@ function hear({ data }) {
 }
 
 export function connect() {
-    const address = new URL(`socket${location.search}`, location.href);
-    address.protocol = address.protocol.replace('http', 'ws');
-    socket = new WebSocket(address);
-    socket.addEventListener('message', hear);
-    socket.addEventListener('close', () => {
-        markLost();
-        setTimeout(connect, retryMs);
-        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
-    });
+    sendText = keepOpen(hear, markLost);
 }

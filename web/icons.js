@@ -36,10 +36,12 @@ const PATHS = {
     play: 'M5 3.5v9L12.5 8z',
     plot: 'M2 11l3.5-5 3.5 4.5L14 4',
     plus: 'M3.5 8h9M8 3.5v9',
+    redo: 'M10 3l3 3-3 3M13 6H6.5a3.5 3.5 0 0 0 0 7H9',
     search: 'M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.5 10.5l3 3',
     step: 'M3.5 4v8L9.5 8zM12.5 4v8',
     target: RING + DOT,
     theme: `${RING}v11M8 5.5h4.5M8 8h5.5M8 10.5h4.5`,
+    undo: 'M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7',
     unfold: 'M5 5l3-3 3 3M5 11l3 3 3-3M3 8h10',
 };
 

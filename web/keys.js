@@ -8,10 +8,10 @@ const help = find('keys', HTMLDialogElement);
 /** @param {KeyboardEvent} event */
 function onKey(event) {
     const isTyping =
-        event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+        event.target instanceof Element && event.target.matches('input, select, textarea');
     const isChord =
         (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph');
-    if (isTyping || isChord || help.open) return;
+    if (isTyping || isChord || document.querySelector('dialog[open]')) return;
     // By Shift itself, whatever Caps Lock says.
     const cased = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
     const key = event.key.length === 1 ? cased : event.key;
