@@ -42,7 +42,7 @@ static void put_checkpoint(tw_writer *out, const tw_instance *instance, tw_statu
         tw_put_number(out, tw_entry_stamp(instance, entry).writes);
 }
 
-bool tw_reserve_snapshot(const tw_program *program, tw_snapshot *snapshot, size_t size,
+bool tw_reserve_snapshot(const tw_program *program, tw_saved_state *snapshot, size_t size,
                          tw_checkpoint_error *error) {
     if (size > TW_MAX_FILE_SIZE - CHECKSUM_SIZE)
         return tw_checkpoint_fails(error, "cannot save: %s", tw_document_error(EFBIG));
@@ -57,7 +57,7 @@ bool tw_reserve_snapshot(const tw_program *program, tw_snapshot *snapshot, size_
     return true;
 }
 
-bool tw_take_snapshot(const tw_instance *instance, tw_status status, tw_snapshot *snapshot,
+bool tw_take_snapshot(const tw_instance *instance, tw_status status, tw_saved_state *snapshot,
                       tw_checkpoint_error *error) {
     for (;;) {
         tw_writer out = {.data = snapshot->data, .capacity = snapshot->capacity};
@@ -77,14 +77,14 @@ bool tw_take_snapshot(const tw_instance *instance, tw_status status, tw_snapshot
     }
 }
 
-bool tw_write_snapshot(tw_snapshot *snapshot, const char *path, tw_checkpoint_error *error) {
+bool tw_write_snapshot(tw_saved_state *snapshot, const char *path, tw_checkpoint_error *error) {
     write_checksum(snapshot->data, snapshot->size, snapshot->data + snapshot->size);
     tw_new_file file = {path, (char *)snapshot->data, snapshot->size + CHECKSUM_SIZE};
     return !tw_replace_files(&file, 1) ||
            tw_checkpoint_fails(error, "cannot save: %s", strerror(errno));
 }
 
-void tw_free_snapshot(const tw_program *program, tw_snapshot *snapshot) {
+void tw_free_snapshot(const tw_program *program, tw_saved_state *snapshot) {
     if (snapshot->data)
         tw_resize(tw_allocator_of(program), snapshot->data, 0);
 }
@@ -94,7 +94,7 @@ bool tw_save_checkpoint(const tw_instance *instance, tw_status status, const cha
     tw_checkpoint_lock lock;
     if (!tw_lock_checkpoint(&lock, path, error))
         return false;
-    tw_snapshot snapshot = {0};
+    tw_saved_state snapshot = {0};
     bool saved = tw_take_snapshot(instance, status, &snapshot, error) &&
                  tw_write_snapshot(&snapshot, path, error);
     tw_free_snapshot(instance->program, &snapshot);

@@ -12,8 +12,8 @@ static const int64_t detail_interval = TW_SECOND;
 struct tw_saver {
     tw_instance *instance;
     tw_status status;
-    tw_snapshot fresh;
-    tw_snapshot last; /* that was handed over */
+    tw_saved_state fresh;
+    tw_saved_state last; /* that was handed over */
     int64_t last_time;
     tw_checkpoint_lock file_lock;
 
@@ -26,18 +26,18 @@ struct tw_saver {
     pthread_t thread;
     pthread_mutex_t lock; /* never held across a write to the disk */
     pthread_cond_t changed;
-    tw_snapshot waiting;
+    tw_saved_state waiting;
     bool has_waiting;
     bool closing;
     bool failed;
     tw_checkpoint_error failure;
 
-    tw_snapshot writing; /* the thread's own */
+    tw_saved_state writing; /* the thread's own */
     char path[];
 };
 
-static void swap(tw_snapshot *a, tw_snapshot *b) {
-    tw_snapshot held = *a;
+static void swap(tw_saved_state *a, tw_saved_state *b) {
+    tw_saved_state held = *a;
     *a = *b;
     *b = held;
 }
@@ -71,7 +71,7 @@ static void drop_place(tw_saver *saver) {
 
 static void free_saver(tw_saver *saver) {
     drop_place(saver);
-    tw_snapshot *snapshots[] = {&saver->fresh, &saver->last, &saver->waiting, &saver->writing};
+    tw_saved_state *snapshots[] = {&saver->fresh, &saver->last, &saver->waiting, &saver->writing};
     for (size_t i = 0; i < TW_COUNT(snapshots); i++)
         tw_free_snapshot(saver->instance->program, snapshots[i]);
     tw_unlock_checkpoint(&saver->file_lock);
@@ -111,7 +111,7 @@ static void restore_place(tw_instance *after, const tw_instance *before, const b
 }
 
 /* During a shut-down, what is saved is the tree's place from before it. */
-static bool take_snapshot(tw_saver *saver, tw_snapshot *snapshot, tw_checkpoint_error *error) {
+static bool take_snapshot(tw_saver *saver, tw_saved_state *snapshot, tw_checkpoint_error *error) {
     const tw_instance *instance = saver->instance;
     if (!saver->place.allocator)
         return tw_take_snapshot(instance, saver->status, snapshot, error);
@@ -162,13 +162,14 @@ tw_saver *tw_saver_create(tw_instance *instance, const char *path, tw_checkpoint
     return NULL;
 }
 
-static bool same_start(const tw_snapshot *a, size_t a_size, const tw_snapshot *b, size_t b_size) {
+static bool same_start(const tw_saved_state *a, size_t a_size, const tw_saved_state *b,
+                       size_t b_size) {
     return a_size == b_size && !memcmp(a->data, b->data, a_size);
 }
 
 static bool is_worth_writing(const tw_saver *saver, int64_t now) {
-    const tw_snapshot *fresh = &saver->fresh;
-    const tw_snapshot *last = &saver->last;
+    const tw_saved_state *fresh = &saver->fresh;
+    const tw_saved_state *last = &saver->last;
     if (!same_start(fresh, fresh->progress_size, last, last->progress_size))
         return true;
     return now - saver->last_time >= detail_interval &&

@@ -84,20 +84,20 @@ const tw_object_type *tw_object_type_named(const tw_program *program, tw_entry e
                                            const char *name, size_t size);
 
 /* A checkpoint in memory from the program's allocator, which is used again for the next. */
-typedef struct tw_snapshot {
+typedef struct tw_saved_state {
     unsigned char *data;
     size_t capacity;
     size_t size; /* without the checksum, for which there is room */
     size_t progress_size;
-} tw_snapshot;
+} tw_saved_state;
 
-bool tw_reserve_snapshot(const tw_program *program, tw_snapshot *snapshot, size_t size,
+bool tw_reserve_snapshot(const tw_program *program, tw_saved_state *snapshot, size_t size,
                          tw_checkpoint_error *error);
-bool tw_take_snapshot(const tw_instance *instance, tw_status status, tw_snapshot *snapshot,
+bool tw_take_snapshot(const tw_instance *instance, tw_status status, tw_saved_state *snapshot,
                       tw_checkpoint_error *error);
 /* Does not allocate, so any thread may call it. */
-bool tw_write_snapshot(tw_snapshot *snapshot, const char *path, tw_checkpoint_error *error);
-void tw_free_snapshot(const tw_program *program, tw_snapshot *snapshot);
+bool tw_write_snapshot(tw_saved_state *snapshot, const char *path, tw_checkpoint_error *error);
+void tw_free_snapshot(const tw_program *program, tw_saved_state *snapshot);
 
 typedef struct tw_checkpoint_lock {
     int file;
