@@ -84,7 +84,8 @@ typedef enum tw_halt_cause {
     TW_HALT_REQUESTED, /* the host called tw_halt */
     TW_HALT_SHUTDOWN,  /* the instance is being destroyed */
     TW_HALT_RESUMED,   /* the node was started by another process, which left a checkpoint */
-    TW_HALT_PAUSED     /* a debugger has paused the tree, or is to force the node's result */
+    TW_HALT_PAUSED,    /* a debugger has paused the tree, or is to force the node's result */
+    TW_HALT_EDITED     /* a new version of the tree has no place for this run of the node */
 } tw_halt_cause;
 
 /* "preempted" and so on. */

@@ -8,6 +8,7 @@
 
 #include <tickwood/checkpoint.h>
 #include <tickwood/inbox.h>
+#include <tickwood/swap.h>
 
 typedef struct tw_executor tw_executor;
 
@@ -81,6 +82,9 @@ typedef struct tw_executor_options {
 
     tw_companion companion; /* none where `receive` is NULL */
     tw_gate gate;           /* none where `before_tick` is NULL */
+    /* Of the executor's instance. The executor steps it, and closes it when it is stopped; its
+     * saver follows by itself. Destroy the swapper after the executor. */
+    tw_swapper *swapper;
 } tw_executor_options;
 
 /* `options` may be NULL. Returns NULL and sets errno without memory or descriptors, for a NULL

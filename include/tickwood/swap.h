@@ -6,7 +6,8 @@
 #ifndef TICKWOOD_SWAP_H
 #define TICKWOOD_SWAP_H
 
-#include <tickwood/host.h>
+#include <tickwood/checkpoint.h>
+#include <tickwood/recorder.h>
 
 typedef struct tw_swapper tw_swapper;
 
@@ -79,11 +80,26 @@ typedef struct tw_follower {
     void *context;
 } tw_follower;
 
+/* For `prepare`: reports the reason, and returns false. */
+TW_API bool tw_refuse_swap(const tw_swap *swap, const char *reason);
+
 enum { TW_MOST_FOLLOWERS = 16 };
 
 /* Before the first offer. They are called in the order in which they were added. False past the
  * limit. */
 TW_API bool tw_swapper_add_follower(tw_swapper *swapper, tw_follower follower);
+
+/* A recorder that is attached begins a new run with each version, from the state that it took over.
+ * A saver goes on in the same file. */
+TW_API tw_follower tw_recorder_follower(tw_recorder *recorder);
+TW_API tw_follower tw_saver_follower(tw_saver *saver);
+
+/* An entry's number from tw_find_entry or tw_port_entry, of whichever version, can be posted to for
+ * as long as the tree runs. tw_read, tw_write and tw_entry_at take those of later versions too, but
+ * those of the first only through this. */
+static inline tw_entry tw_lasting_entry(tw_entry entry) {
+    return entry | UINT32_C(1) << 31;
+}
 
 /* For a node that keeps something outside its state. Unlike tw_id and tw_instance_of, these stay
  * the same for as long as edits leave the node unchanged. The second is only to be compared. */

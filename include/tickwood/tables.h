@@ -175,6 +175,7 @@ struct tw_program {
     uint32_t temporaries;
     uint32_t block_size;
     uint32_t pool_size;
+    const struct tw_lineage *lineage; /* NULL unless a live edit made it */
 };
 
 typedef enum tw_error {

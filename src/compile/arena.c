@@ -9,6 +9,7 @@ enum { ALIGNMENT = 16, SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 1 << 22 };
 
 typedef struct tw_chunk {
     alignas(ALIGNMENT) struct tw_chunk *next;
+    size_t size;
 } tw_chunk;
 
 static void *libc_resize(void *context, void *memory, size_t size) {
@@ -30,6 +31,13 @@ void tw_arena_free(tw_arena *arena) {
     }
 }
 
+bool tw_arena_holds(const tw_arena *arena, const void *address) {
+    const tw_chunk *chunk = arena->chunks;
+    while (chunk && (uintptr_t)address - (uintptr_t)(chunk + 1) > chunk->size)
+        chunk = chunk->next;
+    return chunk != NULL;
+}
+
 static void *give_up(const tw_arena *arena) {
     if (arena->escape)
         longjmp(*arena->escape, 1);
@@ -43,9 +51,9 @@ static void *take_chunk(tw_arena *arena, size_t size) {
     tw_chunk *chunk = tw_resize(arena->allocator, NULL, sizeof(tw_chunk) + (alone ? size : usual));
     if (!chunk)
         return give_up(arena);
-    chunk->next = arena->chunks;
+    *chunk = (tw_chunk){arena->chunks, alone ? size : usual};
     arena->chunks = chunk;
-    arena->total += alone ? size : usual;
+    arena->total += chunk->size;
     if (!alone) {
         arena->next = (char *)(chunk + 1) + size;
         arena->room = usual - size;

@@ -26,6 +26,7 @@ static inline void *tw_resize(const tw_allocator *allocator, void *memory, size_
 
 /* The arena may itself be in the memory that this frees. */
 void tw_arena_free(tw_arena *arena);
+bool tw_arena_holds(const tw_arena *arena, const void *address);
 
 /* Zeroed, and aligned for any type. */
 void *tw_arena_take(tw_arena *arena, size_t count, size_t size);

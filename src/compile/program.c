@@ -2,6 +2,7 @@
 #include <tickwood/load.h>
 
 #include "compile/outline.h"
+#include "core/lineage.h"
 
 const char *tw_tree_name(const tw_program *program) {
     return program->outline->tree_name;
@@ -20,13 +21,14 @@ uint32_t tw_entry_count(const tw_program *program) {
 }
 
 const tw_entry_info *tw_entry_at(const tw_program *program, tw_entry entry) {
+    entry = tw_entry_place(program, entry);
     return entry < program->entry_count ? &program->outline->entries[entry] : NULL;
 }
 
 tw_entry tw_find_entry(const tw_program *program, const char *name) {
     const tw_outline *outline = program->outline;
     const tw_entry_info *info = tw_map_get(&outline->root_entries, 0, name + (*name == '@'));
-    return info ? (tw_entry)(info - outline->entries) : TW_NO_ENTRY;
+    return info ? tw_entry_for_users(program, (tw_entry)(info - outline->entries)) : TW_NO_ENTRY;
 }
 
 void tw_program_destroy(tw_program *program) {

@@ -1,5 +1,7 @@
 #include "core/blackboard.h"
 
+#include "core/lineage.h"
+
 static bool is_lost(const tw_instance *instance, const tw_slot *slot) {
     const tw_record *writer = instance->node.record;
     return __STDC_HOSTED__ && TW_UNLIKELY(slot->frozen) &&
@@ -41,11 +43,13 @@ static bool begin_write(tw_instance *instance, tw_entry entry) {
 
 bool tw_write(tw_instance *instance, tw_entry entry, tw_value value, int64_t time) {
     value = tw_borrowed(value);
+    entry = tw_entry_place(instance->program, entry);
     return begin_write(instance, entry) && tw_store(instance, entry, &value, time);
 }
 
 bool tw_write_object(tw_instance *instance, tw_entry entry, const tw_object_type *type,
                      const void *object, int64_t time) {
+    entry = tw_entry_place(instance->program, entry);
     if (!begin_write(instance, entry))
         return false;
     tw_value owned;
@@ -58,18 +62,21 @@ bool tw_write_object(tw_instance *instance, tw_entry entry, const tw_object_type
 }
 
 tw_value tw_read(const tw_instance *instance, tw_entry entry) {
+    entry = tw_entry_place(instance->program, entry);
     if (entry >= instance->program->entry_count || !tw_slot_of(instance, entry)->value.type)
         return tw_none();
     return tw_slot_of(instance, entry)->value;
 }
 
 tw_value tw_read_stale(const tw_instance *instance, tw_entry entry) {
+    entry = tw_entry_place(instance->program, entry);
     if (entry >= instance->program->entry_count || !tw_slot_of(instance, entry)->stale_type)
         return tw_none();
     return tw_value_even_if_stale(tw_slot_of(instance, entry));
 }
 
 tw_stamp tw_entry_stamp(const tw_instance *instance, tw_entry entry) {
+    entry = tw_entry_place(instance->program, entry);
     if (entry >= instance->program->entry_count)
         return (tw_stamp){0};
     return (tw_stamp){tw_slot_of(instance, entry)->time, tw_slot_of(instance, entry)->writes};

@@ -114,6 +114,13 @@ static inline bool tw_is_within_deadline(const tw_instance *instance, const tw_r
     return cell->phase == TW_PHASE_STOPPING && !(cell->flags & TW_CELL_OVERDUE);
 }
 
+/* A node that an edit has halted, and that has stopped, is parked until the new version takes over:
+ * it shows as stopping, so that it cannot start again, but nothing polls it or waits for it. */
+static inline bool tw_is_parked(const tw_instance *instance, const tw_record *at) {
+    return __STDC_HOSTED__ && tw_cell_of(instance, at)->flags & TW_CELL_OVERDUE &&
+           *tw_stop_deadline_of(instance, at) == TW_NEVER;
+}
+
 static inline void tw_follow(tw_cell *cell, const tw_record *child) {
     cell->phase = TW_PHASE_RUNNING;
     cell->flags |= TW_CELL_FOLLOWING;

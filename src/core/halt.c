@@ -76,6 +76,13 @@ static tw_move after_child_halted(tw_instance *instance, const tw_record *child)
     return tw_make_move(TW_MOVE_STEP, at, step);
 }
 
+static void park(tw_instance *instance, const tw_record *at) {
+    *tw_cell_of(instance, at) =
+        (tw_cell){.phase = TW_PHASE_STOPPING, .flags = TW_CELL_HALTED | TW_CELL_OVERDUE};
+    *tw_stop_deadline_of(instance, at) = TW_NEVER;
+    instance->stopping_count++;
+}
+
 /* The node's children are done with. `stopping` says whether it has more to clean up. */
 static tw_move end_halt(tw_instance *instance, const tw_record *at, bool stopping) {
     const tw_behavior *behavior = at->behavior;
@@ -99,7 +106,10 @@ static tw_move end_halt(tw_instance *instance, const tw_record *at, bool stoppin
         cell->answer = 0;
         cell->flags = TW_CELL_HALTED;
     } else {
+        bool parks = __STDC_HOSTED__ && cell->cause == TW_HALT_EDITED && tw_stops_slowly(behavior);
         tw_clear(instance, at);
+        if (parks)
+            park(instance, at);
         if (polled)
             tw_notify(instance, TW_EVENT_STOPPED, at, 0);
     }

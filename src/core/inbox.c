@@ -8,6 +8,7 @@
 #include <tickwood/inbox.h>
 
 #include "core/engine.h"
+#include "core/lineage.h"
 
 /* A link is a cell's offset from the inbox, or one of these. */
 enum { FREE = 0, END = 1 };
@@ -215,19 +216,22 @@ static uint32_t free_cell(tw_inbox *inbox, inbox_cell *cell) {
 /* Each write forgets the instance's fault, so the first is kept in `first`. */
 static void write_cell(tw_instance *instance, const inbox_cell *cell, tw_fault *first) {
     int64_t time = instance->now.tree;
+    tw_entry entry = cell->entry;
+    if (!tw_place_of_post(instance->program, &entry))
+        return;
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_POSTING, .detail = true});
     bool written =
         cell->value.type == TW_OBJECT
-            ? tw_write_object(instance, cell->entry, cell->value.as.object, cell->content, time)
-            : tw_write(instance, cell->entry, cell->value, time);
+            ? tw_write_object(instance, entry, cell->value.as.object, cell->content, time)
+            : tw_write(instance, entry, cell->value, time);
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_POSTING, .detail = false});
     if (written) {
-        tw_slot_of(instance, cell->entry)->posted = true;
+        tw_slot_of(instance, entry)->posted = true;
         return;
     }
     if (!first->error)
         *first = instance->fault;
-    tw_write(instance, cell->entry, tw_none(), time);
+    tw_write(instance, entry, tw_none(), time);
 }
 
 static tw_stop_category most_severe(uint32_t commands) {

@@ -1,12 +1,20 @@
 #include "core/ports.h"
 
 /* The port's value; NULL if there is no such port. */
+#include "core/lineage.h"
+
+static tw_entry entry_behind(const tw_node *node, uint32_t port) {
+    if (port >= node->record->port_count)
+        return TW_NO_ENTRY;
+    return tw_operand_entry(((const tw_instance *)node)->program, node->record->links[port]);
+}
+
 static const tw_value *value_of(tw_node *node, uint32_t port) {
     return port < tw_port_count(node) ? tw_port_value(node, port) : NULL;
 }
 
 static bool raise_at(tw_node *node, uint32_t port, tw_error error, tw_type wanted) {
-    return tw_raise(tw_instance_of(node), error, tw_port_entry(node, port), port, wanted);
+    return tw_raise(tw_instance_of(node), error, entry_behind(node, port), port, wanted);
 }
 
 /* The port's value if it has one; otherwise NULL, with the reason left in the instance. */
@@ -15,7 +23,7 @@ static const tw_value *present_value(tw_node *node, uint32_t port) {
     if (!value || value->type == TW_SCRIPT)
         raise_at(node, port, TW_ERROR_BAD_PORT, TW_ANY);
     else if (value->type == TW_NONE)
-        tw_note(tw_instance_of(node), TW_ERROR_NO_VALUE, tw_port_entry(node, port), port, TW_ANY);
+        tw_note(tw_instance_of(node), TW_ERROR_NO_VALUE, entry_behind(node, port), port, TW_ANY);
     else
         return value;
     return NULL;
@@ -103,9 +111,7 @@ bool tw_get_choice(tw_node *node, uint32_t port, const char *choices, uint32_t *
 }
 
 tw_entry tw_port_entry(const tw_node *node, uint32_t port) {
-    if (port >= node->record->port_count)
-        return TW_NO_ENTRY;
-    return tw_operand_entry(((const tw_instance *)node)->program, node->record->links[port]);
+    return tw_entry_for_users(((const tw_instance *)node)->program, entry_behind(node, port));
 }
 
 /* What a write to a port with no entry comes to. */
@@ -116,7 +122,7 @@ static bool write_nowhere(tw_node *node, uint32_t port) {
 
 bool tw_share(tw_node *node, uint32_t port, const tw_value *value) {
     tw_instance *instance = tw_instance_of(node);
-    tw_entry entry = tw_port_entry(node, port);
+    tw_entry entry = entry_behind(node, port);
     return entry == TW_NO_ENTRY ? write_nowhere(node, port)
                                 : tw_store(instance, entry, value, instance->now.tree);
 }
@@ -128,7 +134,7 @@ bool tw_set_converted(tw_node *node, uint32_t port, tw_value value) {
 
 bool tw_set_object(tw_node *node, uint32_t port, const tw_object_type *type, const void *object) {
     tw_instance *instance = tw_instance_of(node);
-    tw_entry entry = tw_port_entry(node, port);
+    tw_entry entry = entry_behind(node, port);
     return entry == TW_NO_ENTRY
                ? write_nowhere(node, port)
                : tw_write_object(instance, entry, type, object, instance->now.tree);

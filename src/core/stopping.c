@@ -47,7 +47,7 @@ void tw_poll_slow_stoppers(tw_instance *instance) {
     const tw_program *program = instance->program;
     for (uint32_t i = 0; i < program->slow_stopper_count; i++) {
         const tw_record *at = program->records + program->slow_stoppers[i];
-        if (tw_cell_of(instance, at)->phase != TW_PHASE_STOPPING)
+        if (tw_cell_of(instance, at)->phase != TW_PHASE_STOPPING || tw_is_parked(instance, at))
             continue;
         ask(instance, at);
         if (tw_is_within_deadline(instance, at) &&

@@ -53,6 +53,17 @@ static bool apply_inbox(tw_executor *executor, tw_time now) {
            (news & TW_INBOX_WROTE && !executor->options.quiet_values);
 }
 
+static void take_new_version(tw_executor *executor, tw_time now) {
+    const tw_executor_options *options = &executor->options;
+    tw_swap_news news = tw_swapper_step(options->swapper, now);
+    executor->awaits_swap = news == TW_SWAP_WAITING || news == TW_SWAP_FAILED;
+    executor->instance = tw_swapper_instance(options->swapper);
+    if (news == TW_SWAP_FAILED)
+        report_error(executor);
+    if (news == TW_SWAP_DONE && options->saver)
+        tw_saver_move(options->saver, executor->instance);
+}
+
 static void obey_gate(tw_executor *executor, tw_gate_state state) {
     if (state == TW_GATE_FAILED)
         report_error(executor);
@@ -110,7 +121,7 @@ static int64_t next_step_time(const tw_executor *executor, int64_t now) {
         int64_t deadline = first_stop_deadline(executor->instance);
         return due < deadline ? due : deadline;
     }
-    if (tw_is_stopping(executor->instance))
+    if (tw_is_stopping(executor->instance) || executor->awaits_swap)
         return tw_later(now, TW_STOP_POLL_PERIOD);
     /* Quiet values would fill the inbox, and a resumed tree would get the oldest of them. */
     return executor->options.quiet_values ? tw_later(now, executor->options.period) : TW_NEVER;
@@ -162,6 +173,8 @@ static tw_status step(tw_executor *executor, bool host_timed) {
         woken |= companion->receive(companion->context, read_clock(executor).steady);
     tw_time now = take_time(executor);
     bool has_news = apply_inbox(executor, now);
+    if (executor->options.swapper)
+        take_new_version(executor, now);
     if (gate->before_tick)
         obey_gate(executor, gate->before_tick(gate->context, now));
     bool was_still = executor->is_held && !tw_is_stopping(executor->instance);
@@ -211,6 +224,7 @@ bool tw_executor_wind_up(tw_executor *executor, tw_stop_category category) {
     tw_instance *instance = executor->instance;
     tw_time now = take_time(executor);
     executor->winding_up = true;
+    tw_swapper_close(executor->options.swapper);
     /* What was posted comes first, but a halt among it must be no milder than this one. */
     if (category < instance->stop_category)
         instance->stop_category = (uint8_t)category;

@@ -21,6 +21,7 @@ struct tw_executor {
     tw_status result;   /* TW_RUNNING while the tree is to be ticked */
     bool winding_up;
     bool saving_fails;
+    bool awaits_swap;
     bool is_held;      /* by the gate */
     bool stands_still; /* the tree's time does, at `still_time` */
     int64_t still_time;

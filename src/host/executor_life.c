@@ -56,6 +56,9 @@ static bool equip(tw_executor *executor) {
     const tw_gate *gate = &executor->options.gate;
     if (gate->before_tick && !watch(executor->descriptor, gate->descriptor))
         return false;
+    const tw_swapper *swapper = executor->options.swapper;
+    if (swapper && !watch(executor->descriptor, tw_swapper_descriptor(swapper)))
+        return false;
     tw_inbox_options inbox = {.capacity = executor->options.inbox_capacity,
                               .content_size = executor->options.inbox_content_size,
                               .wake = tw_waker_ring,

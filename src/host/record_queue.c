@@ -34,14 +34,8 @@ static bool defines(const tw_definition_block *block, tw_block_kind kind,
            !memcmp(block->bytes + block->size - content->size, content->data, content->size);
 }
 
-uint32_t tw_define(tw_record_queue *queue, tw_block_kind kind, const tw_buffer *content) {
-    _Atomic(tw_definition_block *) *link = &queue->definitions;
-    uint32_t number = 1;
-    if (content->failed)
-        return 0;
-    for (tw_definition_block *known; (known = *link); link = &known->next, number++)
-        if (defines(known, kind, content))
-            return number;
+static tw_definition_block *make_definition(tw_block_kind kind, uint32_t number,
+                                            const tw_buffer *content) {
     tw_buffer out = {0};
     tw_open_block(&out, kind);
     tw_emit_number(&out, number);
@@ -53,10 +47,24 @@ uint32_t tw_define(tw_record_queue *queue, tw_block_kind kind, const tw_buffer *
         block->content_size = content->size;
         block->size = out.size;
         memcpy(block->bytes, out.data, out.size);
-        *link = block;
     }
     free(out.data);
-    return block ? number : 0;
+    return block;
+}
+
+uint32_t tw_define(tw_record_queue *queue, tw_block_kind kind, const tw_buffer *content) {
+    _Atomic(tw_definition_block *) *link = &queue->definitions;
+    for (uint32_t number = 1; !content->failed; number++) {
+        tw_definition_block *known = *link;
+        tw_definition_block *made = known ? NULL : make_definition(kind, number, content);
+        if (!known && (!made || atomic_compare_exchange_strong(link, &known, made)))
+            return made ? number : 0;
+        free(made); /* another thread has taken its number */
+        if (defines(known, kind, content))
+            return number;
+        link = &known->next;
+    }
+    return 0;
 }
 
 static size_t room_before_wrap(const tw_record_queue *queue, size_t at, size_t size) {

@@ -45,7 +45,8 @@ void tw_close_queue(tw_record_queue *queue);
 
 /* For the ticking thread. */
 
-/* The number of the definition with this content, which is added if it is new; 0 without memory. */
+/* The number of the definition with this content, which is added if it is new; 0 without memory.
+ * A thread that prepares a live edit may call it too. */
 uint32_t tw_define(tw_record_queue *queue, tw_block_kind kind, const tw_buffer *content);
 
 static inline bool tw_is_too_large_for_ring(const tw_record_queue *queue, size_t size) {

@@ -2,6 +2,8 @@
  * the writer whole or not at all. */
 #include <stdlib.h>
 
+#include <tickwood/swap.h>
+
 #include "host/record_values.h"
 #include "host/record_writer.h"
 #include "host/waiting.h"
@@ -29,6 +31,13 @@ typedef struct last_checkpoint {
     size_t bytes_since;
 } last_checkpoint;
 
+/* What a run needs that is slow to make. */
+typedef struct run_parts {
+    tw_tap *tap;
+    tw_value_coder coder;
+    uint32_t tree;
+} run_parts;
+
 struct tw_recorder {
     tw_record_writer writer;
     tw_buffer out;
@@ -48,6 +57,7 @@ struct tw_recorder {
     bool has_given_up;
     bool is_ticking;
     int64_t stamped_at; /* of the last node time */
+    run_parts spare;    /* of a new version until it runs, and then of the old one */
 };
 
 static bool add_packet(tw_recorder *recorder, tw_block_kind kind) {
@@ -363,34 +373,75 @@ bool tw_recorder_destroy(tw_recorder *recorder, tw_recording_error *error) {
     return is_whole;
 }
 
-bool tw_recorder_attach(tw_recorder *recorder, tw_instance *instance, tw_recording_error *error) {
+static const tw_tap_listener not_recording;
+
+static bool make_parts(tw_recorder *recorder, tw_instance *instance, run_parts *parts) {
+    *parts = (run_parts){.coder = {.queue = &recorder->writer.queue,
+                                   .instance = instance,
+                                   .arena.allocator = &tw_libc_allocator,
+                                   .abridges = recorder->abridges}};
+    parts->tree = tw_define_tree(&parts->coder);
+    parts->tap = parts->tree ? tw_listen(instance, &not_recording, recorder) : NULL;
+    if (!parts->tap)
+        tw_arena_free(&parts->coder.arena);
+    return parts->tap != NULL;
+}
+
+static void begin_run(tw_recorder *recorder, const run_parts *parts) {
     static const tw_tap_listener plain = {acted, wrote, NULL, called, overrode, compared};
     static const tw_tap_listener timed = {acted, wrote, answered, called, overrode, compared};
+    struct timespec date;
+    clock_gettime(CLOCK_REALTIME, &date);
+    recorder->tap = parts->tap;
+    recorder->coder = parts->coder;
+    recorder->tree = parts->tree;
+    recorder->tap->point.hears_nodes = recorder->writer.options.node_times;
+    recorder->tap->listener = recorder->writer.options.node_times ? &timed : &plain;
+    recorder->started_at = date.tv_sec * TW_SECOND + date.tv_nsec;
+    recorder->start = recorder->tap->instance->now;
+    recorder->has_given_up = false;
+    recorder->span = (tw_span){.run = recorder->span.run + 1};
+    send_checkpoint(recorder);
+}
+
+bool tw_recorder_attach(tw_recorder *recorder, tw_instance *instance, tw_recording_error *error) {
+    run_parts parts;
     if (recorder->tap)
         return tw_recording_fails(error, "cannot record: the recorder has an instance already");
     if (!instance->program->outline)
         return tw_recording_fails(error, "cannot record a tree that was compiled to C");
-    recorder->coder = (tw_value_coder){.queue = &recorder->writer.queue,
-                                       .instance = instance,
-                                       .arena.allocator = &tw_libc_allocator,
-                                       .abridges = recorder->abridges};
-    recorder->tree = tw_define_tree(&recorder->coder);
-    if (recorder->tree)
-        recorder->tap =
-            tw_listen(instance, recorder->writer.options.node_times ? &timed : &plain, recorder);
-    if (!recorder->tap) {
-        tw_arena_free(&recorder->coder.arena);
+    if (!make_parts(recorder, instance, &parts))
         return tw_recording_fails(
             error, "cannot record: out of memory, or another recorder has the instance");
-    }
-    struct timespec date;
-    clock_gettime(CLOCK_REALTIME, &date);
-    recorder->started_at = date.tv_sec * TW_SECOND + date.tv_nsec;
-    recorder->start = instance->now;
-    recorder->has_given_up = false;
-    recorder->span = (tw_span){.run = recorder->span.run + 1};
-    send_checkpoint(recorder);
+    begin_run(recorder, &parts);
     return true;
+}
+
+static bool prepare_for_swap(void *context, const tw_swap *swap) {
+    tw_recorder *recorder = context;
+    return make_parts(recorder, swap->to, &recorder->spare) ||
+           tw_refuse_swap(swap, "cannot record the new version: out of memory");
+}
+
+static void follow_swap(void *context, const tw_swap *swap) {
+    tw_recorder *recorder = context;
+    run_parts next = recorder->spare;
+    if (!recorder->tap || recorder->tap->instance != swap->from) {
+        tw_stop_listening(next.tap);
+        return;
+    }
+    recorder->tap->listener = &not_recording;
+    send(recorder, TW_BLOCK_END);
+    recorder->spare.coder = recorder->coder;
+    begin_run(recorder, &next);
+}
+
+static void release_after_swap(void *context) {
+    tw_arena_free(&((tw_recorder *)context)->spare.coder.arena);
+}
+
+tw_follower tw_recorder_follower(tw_recorder *recorder) {
+    return (tw_follower){prepare_for_swap, follow_swap, release_after_swap, recorder};
 }
 
 void tw_recorder_detach(tw_recorder *recorder) {

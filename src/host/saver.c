@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 
+#include <tickwood/swap.h>
+
 #include "host/state.h"
 #include "host/waiting.h"
 
@@ -203,6 +205,20 @@ bool tw_saver_update(tw_saver *saver, tw_status status, tw_checkpoint_error *err
     drop_place(saver);
     saver->status = status;
     return tw_saver_offer(saver, error);
+}
+
+void tw_saver_move(tw_saver *saver, tw_instance *instance) {
+    drop_place(saver);
+    saver->instance = instance;
+    saver->last.progress_size = 0; /* so that the file is for the new version at once */
+}
+
+static void follow_swap(void *saver, const tw_swap *swap) {
+    tw_saver_move(saver, swap->to);
+}
+
+tw_follower tw_saver_follower(tw_saver *saver) {
+    return (tw_follower){.move = follow_swap, .context = saver};
 }
 
 static void note_answer(void *context, const tw_instance *instance, const tw_event *event) {

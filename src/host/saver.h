@@ -10,4 +10,7 @@ void tw_saver_note_place(tw_saver *saver);
 /* tw_saver_update for the time after that: it keeps the place and the status. */
 bool tw_saver_offer(tw_saver *saver, tw_checkpoint_error *error);
 
+/* To the instance of a new version. */
+void tw_saver_move(tw_saver *saver, tw_instance *instance);
+
 #endif

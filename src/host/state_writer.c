@@ -111,13 +111,15 @@ static void put_cell(tw_writer *out, const tw_instance *instance, const tw_recor
     put_item(out, instance, TW_ITEM_CELL, record);
     tw_put_number(out, cell->phase);
     tw_put_number(out, cell->flags & TW_CELL_REVERSED ? 1 : 0);
-    tw_put_number(out, cell->cause);
+    /* No new version waits in another process. */
+    tw_put_number(out, cell->cause == TW_HALT_EDITED ? TW_HALT_REQUESTED : cell->cause);
     tw_put_number(out, has_child ? tw_after(record, cell->cursor)->ordinal + 1 : 0);
     tw_put_number(out, tw_is_chain(record) ? ((const tw_chain_cell *)cell)->skips : 0);
 }
 
 static void put_progress(tw_writer *out, const tw_instance *instance, const tw_record *record) {
-    uint8_t phase = tw_cell_of(instance, record)->phase;
+    uint8_t phase =
+        tw_is_parked(instance, record) ? TW_PHASE_IDLE : tw_cell_of(instance, record)->phase;
     if (phase != TW_PHASE_IDLE)
         put_cell(out, instance, record);
     if (phase == TW_PHASE_STOPPING && instance->stop_category != TW_STOP_KEEP_POWER) {

@@ -194,6 +194,11 @@ static void remove_tap(tw_tap *tap) {
     tw_arena_free(&tap->arena);
 }
 
+void tw_drop_tap(tw_instance *instance) {
+    if (tw_tap_point_of(instance))
+        remove_tap(tap_of(instance));
+}
+
 static void hear(tw_instance *instance, const tw_act *act) {
     tw_tap *tap = tap_of(instance);
     if (act->kind < TW_ACT_OVER) {

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include <tickwood/executor.h>
-#include <tickwood/host.h>
+#include <tickwood/swap.h>
 
 #include "compile/arena.h"
 #include "core/block.h"
@@ -131,7 +131,7 @@ static tw_job *find(const tw_job_table *table, tw_node *node) {
     const tw_job_ticket *ticket = tw_state(node);
     tw_job *job = ticket->place < table->job_count ? table->jobs[ticket->place] : NULL;
     bool is_own = job && job->phase != FREE && job->ticket.serial == ticket->serial &&
-                  job->instance == (uintptr_t)tw_instance_of(node) && job->node == tw_id(node);
+                  job->instance == (uintptr_t)tw_lasting_instance(node) && job->node == tw_lasting_id(node);
     return is_own ? job : NULL;
 }
 
@@ -173,8 +173,8 @@ tw_job *tw_job_take(tw_node *node) {
     if (job) {
         table->free_jobs = job->next_free;
         job->phase = HELD;
-        job->instance = (uintptr_t)tw_instance_of(node);
-        job->node = tw_id(node);
+        job->instance = (uintptr_t)tw_lasting_instance(node);
+        job->node = tw_lasting_id(node);
         job->ticket.serial = job->ticket.serial % UINT32_MAX + 1; /* never 0 */
         job->cancelled = false;
         job->stop_category = TW_STOP_KEEP_POWER;

@@ -3,6 +3,7 @@
 #include "nodes/machine.h"
 
 #include "core/state_callbacks.h"
+#include "nodes/keeping.h"
 
 /* Of a StateMachine. */
 typedef struct machine {
@@ -288,5 +289,21 @@ const tw_node_type tw_machine_types[] = {
         .description = "Ticks all of its States, until one of its Transitions is taken. The "
                        "states that still run are then halted.",
     },
+    {0},
+};
+
+static uint32_t active_state(tw_node *node) {
+    const machine *state = tw_state(node);
+    return state->started ? state->target / TW_TARGET_STEP : TW_NO_PLACE;
+}
+
+static void move_to_state(tw_node *node, uint32_t place) {
+    ((machine *)tw_state(node))->target = place * TW_TARGET_STEP;
+}
+
+const tw_keeping tw_machine_keeping[] = {
+    {&tw_state_machine, TW_ONE_OF, false, active_state, move_to_state},
+    {&tw_machine_state, TW_ALL_AT_ONCE, false, NULL, NULL},
+    {&tw_concurrence, TW_ALL_AT_ONCE, false, NULL, NULL},
     {0},
 };

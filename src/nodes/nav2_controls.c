@@ -1,5 +1,5 @@
 /* Nav2's controls that need no ROS. */
-#include "nodes/builtin.h"
+#include "nodes/keeping.h"
 
 enum { NUMBER_OF_RETRIES };
 enum { ATTEMPT, RECOVERY };
@@ -232,5 +232,43 @@ const tw_node_type tw_nav2_control_types[] = {
         .description = ROUND_ROBIN_TEXT " Without `wrap_around` it fails when its last child "
                                         "finishes, even with success.",
     },
+    {0},
+};
+
+static uint32_t pipeline_place(tw_node *node) {
+    return ((const pipeline *)tw_state(node))->mark;
+}
+
+static void move_pipeline(tw_node *node, uint32_t place) {
+    ((pipeline *)tw_state(node))->mark = place;
+}
+
+static uint32_t robin_place(tw_node *node) {
+    return *(const uint32_t *)tw_memory(node);
+}
+
+static void move_robin(tw_node *node, uint32_t place) {
+    *(uint32_t *)tw_memory(node) = place;
+    tw_limit_count(&((round_robin *)tw_state(node))->failures, place);
+}
+
+static uint32_t persistent_place(tw_node *node) {
+    const tw_value *place = tw_port_value(node, CURRENT_CHILD);
+    return place->type == TW_INT && (uint64_t)place->as.integer < tw_child_count(node)
+               ? (uint32_t)place->as.integer
+               : TW_NO_PLACE;
+}
+
+static void move_persistent(tw_node *node, uint32_t place) {
+    if (tw_port_value(node, CURRENT_CHILD)->as.integer != place)
+        tw_set(node, CURRENT_CHILD, tw_int(place));
+    *(uint32_t *)tw_state(node) = tw_child_is_running(node, place) ? place : 0;
+}
+
+const tw_keeping tw_nav2_keeping[] = {
+    {&tw_pipeline_sequence, TW_IN_TURN, false, pipeline_place, move_pipeline},
+    {&tw_nonblocking_sequence, TW_ALL_AT_ONCE, false, NULL, NULL},
+    {&tw_round_robin, TW_IN_TURN, true, robin_place, move_robin},
+    {&tw_persistent_sequence, TW_IN_TURN, true, persistent_place, move_persistent},
     {0},
 };

@@ -1,5 +1,5 @@
 /* Controls that keep several children running, ticking each in turn. */
-#include "nodes/builtin.h"
+#include "nodes/keeping.h"
 
 enum { SUCCESS_COUNT, FAILURE_COUNT, HALT_ORDER };
 enum { MAX_FAILURES, ALL_HALT_ORDER };
@@ -240,5 +240,20 @@ const tw_node_type tw_parallel_types[] = {
         .description = "Ticks every child until all have finished or are skipped. Then it fails if "
                        "enough of them failed, and otherwise succeeds.",
     },
+    {0},
+};
+
+static void count_results(tw_node *node, uint32_t place) {
+    (void)place;
+    parallel *state = tw_state(node);
+    state->successes = state->failures = 0;
+    for (uint32_t child = 0; child < tw_child_count(node); child++)
+        record(state, child, state->results[child]);
+}
+
+const tw_keeping tw_parallel_keeping[] = {
+    {&tw_parallel, TW_ALL_AT_ONCE, false, NULL, count_results},
+    {&tw_parallel_v3, TW_ALL_AT_ONCE, false, NULL, count_results},
+    {&tw_parallel_all, TW_ALL_AT_ONCE, false, NULL, count_results},
     {0},
 };

@@ -1,5 +1,5 @@
 /* Controls that tick their children one after another. */
-#include "nodes/builtin.h"
+#include "nodes/keeping.h"
 
 const tw_behavior tw_sequence = {
     .shape = TW_SHAPE_CHAIN, .proceeds_on = TW_SUCCESS, .flags = TW_PURE};
@@ -131,5 +131,40 @@ const tw_node_type tw_sequence_types[] = {
                        "from the child that failed; a halt, or success after the last, takes it "
                        "back to the first.",
     },
+    {0},
+};
+
+static uint32_t chain_place(tw_node *node) {
+    uint32_t cursor = tw_cell_of(tw_instance_of(node), node->record)->cursor;
+    return cursor ? tw_after(node->record, cursor)->ordinal : TW_NO_PLACE;
+}
+
+static void move_chain(tw_node *node, uint32_t place) {
+    tw_chain_cell *chain = (tw_chain_cell *)tw_cell_of(tw_instance_of(node), node->record);
+    const tw_record *child = node->record + 1;
+    while (child->ordinal < place)
+        child = tw_after(child, child->span);
+    chain->cell.cursor = child->up;
+    tw_limit_count(&chain->skips, place);
+}
+
+static uint32_t walk_place(tw_node *node) {
+    return *place_of(node);
+}
+
+static void move_walk(tw_node *node, uint32_t place) {
+    *place_of(node) = place;
+    tw_limit_count(&((walk *)tw_state(node))->skips, place);
+}
+
+const tw_keeping tw_sequence_keeping[] = {
+    {&tw_sequence, TW_IN_TURN, false, chain_place, move_chain},
+    {&tw_fallback, TW_IN_TURN, false, chain_place, move_chain},
+    {&tw_reactive_sequence, TW_ONE_OF, false, chain_place, move_chain},
+    {&tw_reactive_fallback, TW_ONE_OF, false, chain_place, move_chain},
+    {&tw_async_sequence, TW_IN_TURN, false, walk_place, move_walk},
+    {&tw_async_fallback, TW_IN_TURN, false, walk_place, move_walk},
+    {&tw_sequence_with_memory, TW_IN_TURN, true, walk_place, move_walk},
+    {&tw_sequence_star, TW_IN_TURN, true, walk_place, move_walk},
     {0},
 };

@@ -183,6 +183,8 @@ static const char *halt_cause_words(tw_teller *teller, const tw_episode *episode
         return ", because of an error";
     if (turn->halt == TW_HALT_SHUTDOWN)
         return " by the host, which was shutting down";
+    if (turn->halt == TW_HALT_EDITED)
+        return " for a new version of the tree";
     if (turn->halt == TW_HALT_PAUSED)
         return " by the debugger";
     if (halting->is_by_host)
