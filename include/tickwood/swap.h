@@ -69,7 +69,7 @@ typedef struct tw_swap {
 } tw_swap;
 
 /* `prepare` and `release` may be NULL. */
-typedef struct tw_follower {
+typedef struct tw_swap_follower {
     /* On the offering thread, while `from` is being ticked. False refuses the version. */
     bool (*prepare)(void *context, const tw_swap *swap);
     /* On the ticking thread, once `to` has the state. `from` is not ticked again, and its observers
@@ -78,7 +78,7 @@ typedef struct tw_follower {
     /* On the offering thread, after each `prepare`, whether or not `move` was called. */
     void (*release)(void *context);
     void *context;
-} tw_follower;
+} tw_swap_follower;
 
 /* For `prepare`: reports the reason, and returns false. */
 TW_API bool tw_refuse_swap(const tw_swap *swap, const char *reason);
@@ -87,12 +87,12 @@ enum { TW_MOST_FOLLOWERS = 16 };
 
 /* Before the first offer. They are called in the order in which they were added. False past the
  * limit. */
-TW_API bool tw_swapper_add_follower(tw_swapper *swapper, tw_follower follower);
+TW_API bool tw_swapper_add_follower(tw_swapper *swapper, tw_swap_follower follower);
 
 /* A recorder that is attached begins a new run with each version, from the state that it took over.
  * A saver goes on in the same file. */
-TW_API tw_follower tw_recorder_follower(tw_recorder *recorder);
-TW_API tw_follower tw_saver_follower(tw_saver *saver);
+TW_API tw_swap_follower tw_recorder_follower(tw_recorder *recorder);
+TW_API tw_swap_follower tw_saver_follower(tw_saver *saver);
 
 /* An entry's number from tw_find_entry or tw_port_entry, of whichever version, can be posted to for
  * as long as the tree runs. tw_read, tw_write and tw_entry_at take those of later versions too, but

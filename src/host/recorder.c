@@ -440,8 +440,8 @@ static void release_after_swap(void *context) {
     tw_arena_free(&((tw_recorder *)context)->spare.coder.arena);
 }
 
-tw_follower tw_recorder_follower(tw_recorder *recorder) {
-    return (tw_follower){prepare_for_swap, follow_swap, release_after_swap, recorder};
+tw_swap_follower tw_recorder_follower(tw_recorder *recorder) {
+    return (tw_swap_follower){prepare_for_swap, follow_swap, release_after_swap, recorder};
 }
 
 void tw_recorder_detach(tw_recorder *recorder) {

@@ -217,8 +217,8 @@ static void follow_swap(void *saver, const tw_swap *swap) {
     tw_saver_move(saver, swap->to);
 }
 
-tw_follower tw_saver_follower(tw_saver *saver) {
-    return (tw_follower){.move = follow_swap, .context = saver};
+tw_swap_follower tw_saver_follower(tw_saver *saver) {
+    return (tw_swap_follower){.move = follow_swap, .context = saver};
 }
 
 static void note_answer(void *context, const tw_instance *instance, const tw_event *event) {

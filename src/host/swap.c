@@ -50,7 +50,7 @@ struct tw_swapper {
     uint32_t version;
     tw_root_numbers roots;
     tw_value level; /* of autonomy, for a version that follows one without gates */
-    tw_follower followers[TW_MOST_FOLLOWERS];
+    tw_swap_follower followers[TW_MOST_FOLLOWERS];
     size_t follower_count;
     offer offer;
 
@@ -84,7 +84,7 @@ tw_swapper *tw_swapper_create(tw_instance *first) {
     return swapper;
 }
 
-bool tw_swapper_add_follower(tw_swapper *swapper, tw_follower follower) {
+bool tw_swapper_add_follower(tw_swapper *swapper, tw_swap_follower follower) {
     if (swapper->follower_count == TW_MOST_FOLLOWERS)
         return false;
     swapper->followers[swapper->follower_count++] = follower;
@@ -280,7 +280,7 @@ static void make_ready(tw_swapper *swapper) {
     o->swap.old_nodes = o->plan.old_nodes;
     o->is_ready = true;
     while (o->is_ready && o->prepared < swapper->follower_count) {
-        const tw_follower *follower = &swapper->followers[o->prepared++];
+        const tw_swap_follower *follower = &swapper->followers[o->prepared++];
         o->is_ready = !follower->prepare || follower->prepare(follower->context, &o->swap);
     }
 }
