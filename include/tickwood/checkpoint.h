@@ -35,7 +35,8 @@ TW_API bool tw_inspect_checkpoint(const tw_program *program, const char *path, t
 /* Gives the instance the file's state, with its timers going on from `now`. Then each action that
  * was running is halted with TW_HALT_RESUMED and its saved state, so that it cancels what the dead
  * process began; this blocks until they have stopped, and they start afresh at the next tick.
- * Values that came through an inbox come back stale: see tw_read_stale. A file that is refused
+ * Values that came through an inbox come back stale: see tw_read_stale. The instance keeps its own
+ * level of autonomy, and a saved approval or force is dropped. A file that is refused
  * changes nothing. */
 TW_API bool tw_resume(tw_instance *instance, const char *path, tw_time now,
                       tw_checkpoint_error *error);

@@ -9,6 +9,7 @@
 #include <tickwood/executor.h>
 #include <tickwood/machine.h>
 #include <tickwood/recorder.h>
+#include <tickwood/swap.h>
 
 typedef struct tw_supervisor tw_supervisor;
 
@@ -162,7 +163,8 @@ TW_API const char *tw_aim_command(const tw_snapshot *snapshot, tw_command *comma
 
 /* A zero or a NULL asks for the default. */
 typedef struct tw_supervisor_options {
-    /* The world stands still with the tree, so that a pause need halt nothing. */
+    /* The world stands still with the tree, so that a pause need halt nothing, and goals age by
+     * the time that the gate is given. */
     bool has_virtual_time;
     tw_recorder *recorder;
     /* The `tickwood` command's, which attaches it. The supervisor pauses through it, and its gate
@@ -192,6 +194,8 @@ TW_API bool tw_supervisor_attach(tw_supervisor *supervisor, tw_instance *instanc
 /* Optional, and from any thread: does ahead the slow part of attaching an instance of this program.
  */
 TW_API void tw_supervisor_prepare(tw_supervisor *supervisor, const tw_program *program);
+/* For a swapper: it does those two at each live edit. */
+TW_API tw_swap_follower tw_supervisor_follower(tw_supervisor *supervisor);
 /* Once the instance has been destroyed. Takes NULL. */
 TW_API void tw_supervisor_detach(tw_supervisor *supervisor);
 
@@ -207,7 +211,8 @@ TW_API tw_status tw_supervisor_tick(tw_supervisor *supervisor, tw_time now);
  * commands that need no tree, and refuses the others. With an instance it does nothing. */
 TW_API void tw_supervisor_idle(tw_supervisor *supervisor);
 
-/* Refuses what is pending, and every later command. Snapshots can still be taken. Takes NULL. */
+/* Once the last instance has been destroyed: detaches, and refuses what is pending and every later
+ * command. Snapshots can still be taken. Takes NULL. */
 TW_API void tw_supervisor_close(tw_supervisor *supervisor);
 
 #endif

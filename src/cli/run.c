@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <tickwood/host.h>
 #include <tickwood/program.h>
@@ -11,6 +12,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/stop.h"
+#include "host/supervisor.h"
 
 /* Halts what is running, then reports the errors, which the view would otherwise draw over. */
 static bool shut_down(tree_run *run) {
@@ -29,22 +31,27 @@ static int conclude(tree_run *run, bool faultless) {
     const tw_progress *progress = &run->progress;
     tw_status result = faultless ? progress->status : TW_ERROR;
     bool interrupted = faultless && !progress->over && stop_signal;
+    bool is_preempted = faultless && run->watch.supervisor && run->watch.supervisor->is_preempted;
+    const char *stall = run->player ? tw_player_stall(run->player) : NULL;
+    if (stall)
+        operator_tell(run->watch.terminal, "error: %s", stall);
     if (!run->traced) {
         FILE *out = output_stream();
         if (interrupted)
             fprintf(out, "Stopped by SIG%s", sigabbrev_np(stop_signal));
         else
-            fputs(tw_status_name(result), out);
+            fputs(is_preempted ? "Pre-empted by the operator" : tw_status_name(result), out);
         fprintf(out, " after %" PRIu64 " tick%s\n", progress->ticks, plural(progress->ticks));
     }
     if (!sim_run_end(&run->simulation, run->traced ? stderr : output_stream(),
                      tw_tree_name(run->program), result) ||
-        !faultless)
+        !faultless || stall)
         return STATUS_RUN_TIME_ERROR;
     if (interrupted)
         return STATUS_SIGNALLED + stop_signal;
-    return ends_with_the_tree(run) && progress->status == TW_FAILURE ? STATUS_TREE_FAILED
-                                                                     : STATUS_SUCCESS;
+    return is_preempted || (ends_with_the_tree(run) && progress->status == TW_FAILURE)
+               ? STATUS_TREE_FAILED
+               : STATUS_SUCCESS;
 }
 
 /* False if a goal may still be running. */
@@ -69,6 +76,8 @@ static void repeat_to_explain(const tree_run *failed, command_line line) {
         play_scenario(&run);
     }
     tw_instance_destroy(run.instance);
+    watch_finish(&run.watch);
+    watch_close(&run.watch);
     take_apart(&run);
     unmute_errors(errors);
     memory_close(&run.memory, run.progress.ticks == failed->progress.ticks &&
@@ -84,6 +93,18 @@ static void explain_failure(tree_run *run, const command_line *line, bool has_fa
         explain_failure_in(path);
     else if (has_failed && run->is_repeatable)
         repeat_to_explain(run, *line);
+}
+
+/* Without being asked, it reads only a terminal, and only where there may be something to answer.
+ */
+static void listen_to_operator(tree_run *run, const command_line *line) {
+    bool is_wanted = option_value(line, OPTION_OPERATOR) ||
+                     (run->paced && run->has_parts && isatty(STDIN_FILENO));
+    if (!is_wanted || !run->watch.supervisor)
+        return;
+    operator_listen(run->watch.terminal, run->watch.supervisor, run->view && isatty(STDERR_FILENO));
+    if (run->view)
+        view_leave_prompt(run->view);
 }
 
 static int run_tree(const command_line *line) {
@@ -106,11 +127,13 @@ static int run_tree(const command_line *line) {
         if (run.paced && !run.traced && !run.watch.console && view_is_possible())
             run.view = view_open(run.program, run.instance);
         sim_run_show(&run.simulation, run.view);
+        listen_to_operator(&run, line);
         run.report = need_memory(open_memstream(&run.faults, &run.faults_size));
         (run.player ? play_scenario : run_on_the_clock)(&run);
         status = conclude(&run, shut_down(&run));
-        has_failed =
-            run.progress.ticks && (status == STATUS_TREE_FAILED || run.progress.status == TW_ERROR);
+        has_failed = run.progress.ticks &&
+                     ((status == STATUS_TREE_FAILED && run.progress.status == TW_FAILURE) ||
+                      run.progress.status == TW_ERROR);
     }
     guard_instance(NULL);
     tw_instance_destroy(run.instance);
@@ -135,6 +158,7 @@ const cli_command run_command = {
     .takes = {[OPTION_SCENARIO] = true,
               [OPTION_REAL_TIME] = true,
               [OPTION_PERIOD] = true,
+              [OPTION_OPERATOR] = true,
               [OPTION_TRACE] = true,
               [OPTION_SET] = true,
               [OPTION_CHECKPOINT] = true,

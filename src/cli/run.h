@@ -30,6 +30,8 @@ typedef struct tree_run {
     tick_trace trace;
     tree_view *view; /* or NULL */
     tw_progress progress;
+    bool has_parts; /* machines or gates */
+    bool awaits_remote_operator;
     FILE *report; /* holds errors back from the first tick to the shut-down */
     char *faults;
     size_t faults_size;

@@ -1,4 +1,5 @@
 /* From `run`'s command line to an instance that is ready for its first tick. */
+#include <inttypes.h>
 #include <string.h>
 
 #include <tickwood/executor.h>
@@ -7,6 +8,7 @@
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/run.h"
+#include "host/supervisor.h"
 #include "scenario/load_entries.h"
 
 static bool read_timing(tree_run *run, const command_line *line) {
@@ -14,7 +16,7 @@ static bool read_timing(tree_run *run, const command_line *line) {
     bool scripted = option_value(line, OPTION_SCENARIO) != NULL;
     run->paced = !(scripted || run->stage.in_process) || run->stage.on_network ||
                  option_value(line, OPTION_REAL_TIME) || option_value(line, OPTION_SPEED) ||
-                 option_value(line, OPTION_CONSOLE);
+                 option_value(line, OPTION_CONSOLE) || option_value(line, OPTION_OPERATOR);
     run->period = TW_DEFAULT_PERIOD;
     if (period && scripted)
         return print_error("set 'period_ms' in the scenario",
@@ -67,10 +69,27 @@ bool prepare_run(tree_run *run, const command_line *line) {
     return checkpoint_open(&run->checkpoint, line, run->program) && fits;
 }
 
+static void note_order(void *context, const tw_scripted_order *order, const char *subject,
+                       const char *refusal) {
+    const run_watch *watch = context;
+    const char *verb = tw_verb_name(order->verb);
+    tw_supervisor_note(watch->supervisor, "scenario", verb, subject, refusal);
+    if (refusal)
+        operator_tell(watch->terminal, "the scenario cannot %s%s%s in tick %" PRIu64 ": %s", verb,
+                      *subject ? " " : "", subject, order->tick, refusal);
+}
+
 static bool begin_watching(tree_run *run, const command_line *line) {
     run_pace pace = run->stage.on_network || !run->player ? LIVE
                     : run->paced                          ? PACED_VIRTUAL_TIME
                                                           : UNPACED;
+    run->has_parts = tw_next_part(run->instance, &(tw_part){0});
+    run->awaits_remote_operator = run->stage.on_network || option_value(line, OPTION_CONSOLE);
+    if (run->player) {
+        run->watch.has_level = run->scenario->has_autonomy;
+        run->watch.level = run->scenario->autonomy;
+        tw_player_tell_orders(run->player, note_order, &run->watch);
+    }
     return watch_open(&run->watch, line, &run->stage.robot, pace, &run->memory) &&
            watch_instance(&run->watch, run->instance);
 }

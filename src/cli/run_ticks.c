@@ -8,6 +8,7 @@
 #include "cli/scenario_gate.h"
 #include "cli/stop.h"
 #include "host/schedule.h"
+#include "host/supervisor.h"
 
 enum { LONGEST_BACKLOG = 64 << 20 };
 
@@ -35,14 +36,15 @@ static void show_tick(tree_run *run) {
 }
 
 static bool goes_on(const tree_run *run) {
-    return !run->progress.over && !stop_signal && !output_failed();
+    return !run->progress.over && !stop_signal && !output_failed() &&
+           !run->watch.supervisor->is_preempted;
 }
 
 static void end_in_error(tree_run *run, uint64_t ticks) {
     run->progress = (tw_progress){ticks, TW_ERROR, true};
 }
 
-/* False if the run is to end, or the debugger is still holding it. */
+/* False if the run is to end, or is paused. */
 static bool may_tick(tree_run *run, const scenario_gate *gate, tw_schedule *schedule) {
     tw_gate_state state = approach_gate(gate);
     if (state == TW_GATE_SHUT)
@@ -56,7 +58,7 @@ static bool may_tick(tree_run *run, const scenario_gate *gate, tw_schedule *sche
 
 static uint64_t ticks_at_once(tree_run *run) {
     if (stage_has_robot(&run->stage) || run->watch.debugger || run->traced || run->paced ||
-        run->checkpoint.path)
+        run->checkpoint.path || run->has_parts)
         return 1;
     /* The repeat of a run is there to be remembered. */
     return run->is_repeatable ? UINT64_MAX
@@ -66,7 +68,7 @@ static uint64_t ticks_at_once(tree_run *run) {
 /* A scenario has its own time, so it takes no tick between two periods. */
 void play_scenario(tree_run *run) {
     tw_schedule schedule = {.period = run->real_period};
-    scenario_gate gate = {tw_debugger_gate(run->watch.debugger), run->player, run->instance,
+    scenario_gate gate = {tw_supervisor_gate(run->watch.supervisor), run->player, run->instance,
                           run->stage.on_network ? run->stage.robot.ros : NULL};
     while (goes_on(run)) {
         if (!may_tick(run, &gate, &schedule))
@@ -74,6 +76,8 @@ void play_scenario(tree_run *run) {
         if (run->paced)
             tw_schedule_tick(&schedule, tw_now().steady);
         stage_receive(&run->stage, run->player);
+        tw_player_expect_operator(run->player, run->awaits_remote_operator ||
+                                                   operator_is_present(run->watch.terminal));
         run->progress = tw_play(run->player, ticks_at_once(run), &stop_signal);
         if (!leave_gate(&gate))
             end_in_error(run, run->progress.ticks);
@@ -112,7 +116,7 @@ void run_on_the_clock(tree_run *run) {
                                    .on_error = note_error,
                                    .saver = run->checkpoint.saver,
                                    .on_save_error = note_save_error,
-                                   .gate = tw_debugger_gate(run->watch.debugger)};
+                                   .gate = tw_supervisor_gate(run->watch.supervisor)};
     if (run->stage.on_network)
         tw_ros_accompany(run->stage.robot.ros, &options);
     tw_executor *executor = need_memory(tw_executor_create(run->instance, &options));

@@ -79,7 +79,7 @@ static int serve_until_stopped(const robot_link *link, const command_line *line,
                                  .on_run = watch_goal,
                                  .after_run = let_goal_go,
                                  .context = watch,
-                                 .gate = tw_debugger_gate(watch->debugger)};
+                                 .gate = tw_supervisor_gate(watch->supervisor)};
     tw_ros_error error;
     tw_server *server = tw_server_open(link->ros, &options, &error);
     if (!server) {

@@ -5,6 +5,7 @@
 #include <tickwood/host.h>
 
 #include "cli/message.h"
+#include "cli/operator.h"
 #include "cli/output.h"
 #include "cli/stop.h"
 #include "cli/test_case.h"
@@ -19,6 +20,7 @@ typedef struct test_suite {
     const command_line *line;
     coverage_options coverage;
     tw_random_options random;
+    tw_autonomy level; /* with --autonomy */
     test_files files;
     test_venue venue;
     tw_runner *runner;
@@ -37,6 +39,10 @@ static void run_test(test_suite *suite, test_case *test) {
     tw_test_tree *tree = need_memory(tw_runner_tree(suite->runner, test->tree_path, test->tree_id));
     if (stage_has_robot(&suite->venue.stage))
         tw_drop_stand_ins(test->scenario);
+    if (option_value(suite->line, OPTION_AUTONOMY)) {
+        test->scenario->has_autonomy = true;
+        test->scenario->autonomy = suite->level;
+    }
     bool is_random = test->scenario->random != NULL;
     tw_verdict verdict =
         is_random
@@ -144,7 +150,7 @@ static int run_tests(const command_line *line) {
                         .results.arena = &arena};
     int status = STATUS_BAD_INPUT;
     if (read_count(line, OPTION_MIN_COVERAGE, 0, 100, &suite.coverage.minimum) &&
-        read_random_options(line, &suite.random) &&
+        read_random_options(line, &suite.random) && read_autonomy(line, &suite.level) &&
         find_test_files(&suite.files, &arena, &line->operands) && has_work(&suite) &&
         venue_open(&suite.venue, line))
         status = run_suite(&suite);
@@ -176,6 +182,7 @@ const cli_command test_command = {
               [OPTION_RUNS] = true,
               [OPTION_SEED] = true,
               [OPTION_FAILURES] = true,
+              [OPTION_AUTONOMY] = true,
               STAGE_OPTIONS},
     .execute = run_tests,
 };

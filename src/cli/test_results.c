@@ -57,7 +57,7 @@ static void put_argument(FILE *out, const char *option, const char *value) {
 }
 
 char *replay_line(const command_line *line, const tw_test_tree *tree, const char *path) {
-    static const bool is_shared[OPTION_COUNT] = {STAGE_OPTIONS};
+    static const bool is_shared[OPTION_COUNT] = {STAGE_OPTIONS, [OPTION_AUTONOMY] = true};
     char *text = NULL;
     size_t size = 0;
     FILE *out = need_memory(open_memstream(&text, &size));

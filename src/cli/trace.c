@@ -130,6 +130,34 @@ static void put_entries(FILE *out, tick_trace *trace, const tw_program *program,
     }
 }
 
+static void chart_program(tick_trace *trace, const tw_program *program) {
+    jmp_buf escape;
+    tw_arena_free(&trace->arena);
+    trace->arena = (tw_arena){.allocator = &tw_libc_allocator, .escape = &escape};
+    if (setjmp(escape))
+        need_memory(NULL);
+    trace->chart = tw_chart_of(&trace->arena, program);
+    trace->arena.escape = NULL;
+    trace->charted = program->outline;
+}
+
+/* Nothing where nothing is waiting. */
+static void put_requests(FILE *out, const tw_chart *chart, const tw_instance *instance) {
+    bool has_begun = false;
+    for (uint32_t i = 0; i < chart->count; i++) {
+        tw_part part = chart->items[i].part;
+        tw_look_again(instance, &part);
+        if (!part.is_waiting)
+            continue;
+        fputs(has_begun ? ", {\"path\": " : ", \"waiting\": [{\"path\": ", out);
+        put_string(out, tw_text(chart->items[i].way.path), "");
+        fprintf(out, ", \"needs\": \"%s\"%s}", tw_autonomy_name(part.needs),
+                part.is_locked ? ", \"locked\": true" : "");
+        has_begun = true;
+    }
+    fputs(has_begun ? "]" : "", out);
+}
+
 void trace_tick(tick_trace *trace, FILE *out, const tw_program *program,
                 const tw_instance *instance, uint64_t tick, tw_status status) {
     fprintf(out, "{\"tick\": %" PRIu64 ", \"status\": \"%s\", \"calls\": [", tick,
@@ -139,6 +167,9 @@ void trace_tick(tick_trace *trace, FILE *out, const tw_program *program,
     fputs("], \"blackboard\": {", out);
     put_entries(out, trace, program, instance);
     fputc('}', out);
+    if (trace->charted != program->outline)
+        chart_program(trace, program);
+    put_requests(out, &trace->chart, instance);
     if (status == TW_ERROR) {
         char *fault = describe_fault(instance);
         fputs(", \"error\": ", out);
@@ -153,4 +184,5 @@ void trace_fini(tick_trace *trace) {
     for (size_t i = 0; i < trace->object_count; i++)
         free(trace->objects[i].json);
     free(trace->objects);
+    tw_arena_free(&trace->arena);
 }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include <tickwood/instance.h>
+#include "host/supervisor_chart.h"
 
 /* Starts as all zeros. */
 typedef struct tick_trace {
@@ -13,6 +13,9 @@ typedef struct tick_trace {
     size_t call_capacity;
     struct spelled_object *objects; /* by entry */
     size_t object_count;
+    const struct tw_outline *charted; /* the program's that `chart` is of */
+    tw_chart chart;
+    tw_arena arena;
 } tick_trace;
 
 /* A tw_mock_listener, whose context is the trace. */

@@ -21,6 +21,9 @@
 #define SHOW_CURSOR "\033[?25h"
 #define ERASE_LINE "\033[2K"
 #define ERASE_BELOW "\033[J"
+#define DOWN_OR_SCROLL "\033D"
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
 #define CURSOR_UP "\033[%uA"
 #define PLAIN "\033[0m"
 #define BOLD "\033[1m"
@@ -66,6 +69,7 @@ struct tree_view {
     uint64_t tick;
     int64_t next_frame_time;
     bool colored;
+    bool has_prompt;
     view_panel *panel; /* or NULL */
     void *panel_context;
     /* Of the frame that is being drawn. */
@@ -235,15 +239,18 @@ static void draw_title(tree_view *view, uint32_t hidden_entries) {
     view_put(view, "", hidden_entries ? facts : "");
 }
 
+enum { PROMPT_ROWS = 6 };
+
 static void draw_frame(tree_view *view) {
     struct winsize size = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     uint32_t rows = size.ws_row ? size.ws_row : DEFAULT_ROWS;
-    rows = rows > FIXED_ROWS ? rows - FIXED_ROWS : 1;
+    uint32_t fixed_rows = FIXED_ROWS + (view->has_prompt ? PROMPT_ROWS : 0);
+    rows = rows > fixed_rows ? rows - fixed_rows : 1;
     view->columns = size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
     view->rows_drawn = 0;
     forget_earlier_runs(view);
-    fputs(HIDE_CURSOR "\r" ERASE_LINE, output_stream());
+    fputs(view->has_prompt ? HIDE_CURSOR : HIDE_CURSOR "\r" ERASE_LINE, output_stream());
     if (view->panel)
         view->panel(view->panel_context, view, rows / 2, view->columns - 1);
     rows -= view->rows_drawn;
@@ -290,6 +297,17 @@ void view_set_panel(tree_view *view, view_panel *panel, void *context) {
     view->panel_context = context;
 }
 
+void view_leave_prompt(tree_view *view) {
+    view->has_prompt = true;
+}
+
+/* The cursor's place is saved by its row on the screen, so any scrolling must come first. */
+static void save_cursor(uint32_t rows_below) {
+    for (uint32_t row = 0; row < rows_below; row++)
+        fputs(DOWN_OR_SCROLL, output_stream());
+    fprintf(output_stream(), CURSOR_UP SAVE_CURSOR, rows_below);
+}
+
 void view_update(tree_view *view, uint64_t tick) {
     int64_t now = tw_now().steady;
     view->tick = tick;
@@ -297,8 +315,14 @@ void view_update(tree_view *view, uint64_t tick) {
     if (!output_offer() || now < view->next_frame_time)
         return;
     view->next_frame_time = now + TW_SECOND / FRAMES_PER_SECOND;
+    uint32_t room = view->has_prompt ? view->rows_drawn : 0;
+    if (room)
+        save_cursor(room);
     draw_frame(view);
-    fprintf(output_stream(), "\r" CURSOR_UP SHOW_CURSOR, view->rows_drawn);
+    if (view->rows_drawn <= room)
+        fputs(RESTORE_CURSOR SHOW_CURSOR, output_stream());
+    else
+        fprintf(output_stream(), "\r" CURSOR_UP SHOW_CURSOR, view->rows_drawn);
     output_offer();
 }
 

@@ -19,6 +19,9 @@ void view_begin_row(tree_view *view);
  * `color` is an escape sequence, or "". */
 void view_put(tree_view *view, const char *color, const char *text);
 
+/* Keeps the cursor on a row above the frames, where the user can type, below a few for messages. */
+void view_leave_prompt(tree_view *view);
+
 /* Call it after each tick. It draws when a frame is due, and never waits for the terminal. */
 void view_update(tree_view *view, uint64_t tick);
 

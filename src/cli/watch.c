@@ -89,17 +89,28 @@ static bool can_be_read_back(const char *path) {
     return stat(path, &file) || S_ISREG(file.st_mode);
 }
 
+static void open_supervisor(run_watch *watch, tw_autonomy level, run_pace pace) {
+    watch->terminal = operator_create(pace != UNPACED);
+    tw_supervisor_options options = {.has_virtual_time = pace != LIVE,
+                                     .debugger = watch->debugger,
+                                     .context = watch->terminal,
+                                     .on_request = operator_tell_request};
+    watch->supervisor = need_memory(tw_supervisor_create(level, &options));
+}
+
 bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
                 run_memory *memory) {
+    tw_autonomy level = watch->has_level ? watch->level : TW_AUTONOMY_LOW;
     *watch = (run_watch){0};
     tw_recorder_options options = {.waits = pace == UNPACED, .context = watch};
     tw_recording_error error;
     if (option_value(line, OPTION_LTTNG) && !(watch->tracepoints = load_tracepoints()))
         return false;
-    if (!read_recorder_options(line, &options) || !check_console_options(line) ||
-        !open_debugger(&watch->debugger, line, pace == LIVE) ||
+    if (!read_autonomy(line, &level) || !read_recorder_options(line, &options) ||
+        !check_console_options(line) || !open_debugger(&watch->debugger, line, pace == LIVE) ||
         !open_groot2(&watch->groot2, line, watch->debugger))
         return false;
+    open_supervisor(watch, level, pace);
     if (option_value(line, OPTION_CONSOLE) &&
         !(watch->console = console_open(line, watch->debugger, NULL)))
         return false;
@@ -108,6 +119,7 @@ bool watch_open(run_watch *watch, const command_line *line, const robot_link *ro
     if (!options.path && !options.follow)
         return !options.node_times || print_error(NULL, "--node-times needs --record FILE");
     watch->recorder = tw_recorder_create(&options, &error);
+    tw_supervisor_record(watch->supervisor, watch->recorder);
     watch->world = sim_notes_start(robot->ros, robot->sim, watch->recorder);
     if (!watch->recorder)
         return print_error(NULL, "%s", error.text);
@@ -124,6 +136,8 @@ bool watch_instance(run_watch *watch, tw_instance *instance) {
         trace_instance(watch->tracepoints, instance);
     if (watch->debugger && !tw_debugger_attach(watch->debugger, instance))
         need_memory(NULL);
+    if (!tw_supervisor_attach(watch->supervisor, instance))
+        need_memory(NULL);
     if (watch->recorder && !tw_recorder_attach(watch->recorder, instance, &error))
         return print_error(NULL, "%s", error.text);
     uint32_t count = tw_node_count(instance->program);
@@ -133,11 +147,14 @@ bool watch_instance(run_watch *watch, tw_instance *instance) {
 }
 
 void watch_let_go(run_watch *watch) {
+    tw_supervisor_detach(watch->supervisor);
     tw_debugger_detach(watch->debugger);
 }
 
 bool watch_finish(run_watch *watch) {
     tw_recording_error error;
+    tw_supervisor_close(watch->supervisor);
+    operator_destroy(watch->terminal);
     sim_notes_stop(watch->world);
     bool is_whole = tw_recorder_destroy(watch->recorder, &error);
     tw_groot2_close(watch->groot2);
@@ -146,5 +163,6 @@ bool watch_finish(run_watch *watch) {
 
 void watch_close(run_watch *watch) {
     tw_console_close(watch->console);
+    tw_supervisor_destroy(watch->supervisor);
     tw_debugger_destroy(watch->debugger);
 }

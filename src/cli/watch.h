@@ -1,4 +1,5 @@
-/* What may watch a run, in the same way for `run` and `serve`: --record, --console and --groot2. */
+/* What may watch a run, in the same way for `run` and `serve`: --record, --console, --groot2 and
+ * the operator. */
 #ifndef TW_CLI_WATCH_H
 #define TW_CLI_WATCH_H
 
@@ -7,15 +8,23 @@
 #include "cli/console.h"
 #include "cli/debugging.h"
 #include "cli/explain_failure.h"
+#include "cli/operator.h"
 #include "cli/robot.h"
 #include "cli/sim_notes.h"
 
 /* For a cli_command's `takes`. */
-#define WATCH_OPTIONS                                                               \
-    [OPTION_RECORD] = true, [OPTION_RECORD_CAP] = true, [OPTION_NODE_TIMES] = true, \
-    [OPTION_OVERWRITE] = true, [OPTION_LTTNG] = true, CONSOLE_OPTIONS, DEBUGGING_OPTIONS
+#define WATCH_OPTIONS                                                                            \
+    [OPTION_RECORD] = true, [OPTION_RECORD_CAP] = true, [OPTION_NODE_TIMES] = true,              \
+    [OPTION_OVERWRITE] = true, [OPTION_LTTNG] = true, [OPTION_AUTONOMY] = true, CONSOLE_OPTIONS, \
+    DEBUGGING_OPTIONS
 
 typedef struct run_watch {
+    tw_autonomy level; /* if `has_level` is set before watch_open: in place of the default */
+    bool has_level;
+    /* Every run has these two. Each tick must pass the supervisor's gate, which has the debugger's.
+     */
+    tw_supervisor *supervisor;
+    terminal_operator *terminal;
     /* Each may be NULL. */
     tw_recorder *recorder;
     tw_debugger *debugger;
@@ -32,7 +41,7 @@ typedef enum run_pace { UNPACED, PACED_VIRTUAL_TIME, LIVE } run_pace;
  * NULL, gets a recording that goes to no regular file. */
 bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
                 run_memory *memory);
-/* Before the instance's first tick, each of which must pass the debugger's gate. */
+/* Before the instance's first tick. */
 bool watch_instance(run_watch *watch, tw_instance *instance);
 /* Once the instance has been destroyed, where another may follow. */
 void watch_let_go(run_watch *watch);

@@ -6,6 +6,7 @@
 #include "core/state_callbacks.h"
 #include "host/replace.h"
 #include "host/state.h"
+#include "host/supervisor_chart.h"
 
 enum { MAGIC_SIZE = sizeof TW_CHECKPOINT_MAGIC - 1, CHECKSUM_SIZE = 8 };
 
@@ -246,6 +247,15 @@ static bool fail_with_fault(const tw_instance *instance, tw_checkpoint_error *er
     return tw_checkpoint_fails(error, "cannot resume: %s", fault);
 }
 
+/* What an operator allowed the dead process does not hold for this one. Locks of either stay. */
+static void take_orders_from(const tw_instance *instance, tw_instance *saved, int64_t time) {
+    tw_withdraw_consent(saved, time);
+    tw_set_autonomy(saved, tw_autonomy_of(instance), time);
+    for (tw_part part = {0}; tw_next_part(instance, &part);)
+        if (part.is_locked)
+            tw_give_order(saved, &part, TW_LOCK, time);
+}
+
 bool tw_resume(tw_instance *instance, const char *path, tw_time now, tw_checkpoint_error *error) {
     if (!tw_checkpoint_is_free(path, error))
         return false;
@@ -253,6 +263,7 @@ bool tw_resume(tw_instance *instance, const char *path, tw_time now, tw_checkpoi
     tw_instance *saved = read_checkpoint(instance->program, instance, path, now, &status, error);
     if (!saved)
         return false;
+    take_orders_from(instance, saved, now.tree);
     bool copied = tw_shut_down(instance, TW_STOP_KEEP_POWER) && tw_instance_copy(instance, saved);
     tw_discard_instance(saved);
     if (!copied) {

@@ -9,15 +9,6 @@
 
 enum { LONGEST_FAULT = 500 };
 
-tw_value tw_value_for_entry(const tw_program *program, tw_entry entry, tw_value scalar,
-                            const char *spelling) {
-    const tw_entry_info *info = tw_entry_at(program, entry);
-    if (!tw_is_number(&scalar))
-        return scalar;
-    bool loses = info->type == TW_ANY && info->read_as_text && !tw_keeps_spelling(scalar, spelling);
-    return info->type >= TW_TEXT || loses ? tw_text(spelling) : scalar;
-}
-
 /* A mock hides the type that the real leaf would give the entry, and one file must serve both. */
 static bool is_literal(const tw_entry_info *entry, const tw_yaml *written) {
     const tw_yaml *item = written->kind == TW_YAML_LIST ? written->first : written;
@@ -44,15 +35,6 @@ void tw_try_write(tw_findings *findings, tw_instance *instance, tw_entry entry, 
 }
 
 /* Records are in the order of their nodes, and a node's own comes after that of its conditions. */
-const tw_record *tw_record_of_node(const tw_program *program, tw_node_id node) {
-    uint32_t low = 1;
-    for (uint32_t high = program->record_count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *(program->records[middle].id <= node ? &low : &high) = middle;
-    }
-    return &program->records[low];
-}
-
 const char *tw_name_of_port(const tw_program *program, tw_node_id node, uint32_t port) {
     const tw_node_info *info = tw_node_at(program, node);
     if (port >= tw_record_of_node(program, node)->port_count)

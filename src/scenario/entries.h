@@ -5,24 +5,17 @@
 #include <tickwood/program.h>
 #include <tickwood/tables.h>
 
+#include "host/entries.h"
 #include "scenario/yaml_file.h"
 
-/* What to write to the entry: the scalar, or its spelling where the entry is made from text, so
- * that "007" keeps its zeros. */
-tw_value tw_value_for_entry(const tw_program *program, tw_entry entry, tw_value scalar,
-                            const char *spelling);
-
-/* The same for any value in a file: only the entry tells whether a list or a mapping is an object's
- * literal. */
+/* As tw_value_for_entry, for any value in a file: only the entry tells whether a list or a mapping
+ * is an object's literal. */
 tw_value tw_yaml_value_for_entry(tw_findings *findings, const tw_program *program, tw_entry entry,
                                  const tw_yaml *written);
 
 /* Writes the value at time 0. If the entry refuses it, that is an error at `written`. */
 void tw_try_write(tw_findings *findings, tw_instance *instance, tw_entry entry, tw_value value,
                   const tw_yaml *written);
-
-/* The node's own, and not that of its conditions. */
-const tw_record *tw_record_of_node(const tw_program *program, tw_node_id node);
 
 /* The entry that the node's port of that name is bound to, or TW_NO_ENTRY. */
 tw_entry tw_entry_of_port(const tw_program *program, tw_node_id node, const char *port);

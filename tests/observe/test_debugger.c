@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compile/outline.h"
-#include "observe/debugger.h"
+#include "host/debugger.h"
 #include "observe/replay.h"
 #include "ros/support/action_rig.h"
 #include "support/random.h"

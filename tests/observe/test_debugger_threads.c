@@ -11,7 +11,7 @@
 #include <tickwood/tickwood.h>
 
 #include "compile/outline.h"
-#include "observe/debugger_shared.h"
+#include "host/debugger_shared.h"
 #include "support/random.h"
 #include "support/waiting.h"
 

@@ -1,12 +1,12 @@
 /* What the debugger's commands (debugger.c) share with its ticking side (debugger_gate.c). It is
  * all atomic, so that the ticking thread takes no lock. */
-#ifndef TW_OBSERVE_DEBUGGER_SHARED_H
-#define TW_OBSERVE_DEBUGGER_SHARED_H
+#ifndef TW_HOST_DEBUGGER_SHARED_H
+#define TW_HOST_DEBUGGER_SHARED_H
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "observe/debugger.h"
+#include "host/debugger.h"
 
 /* Above these, a debugger's `pace` is the number of steps that are wanted. */
 enum { TW_PACE_FREE = -2, TW_PACE_AT_REST = -1, TW_PACE_PAUSING = 0 };

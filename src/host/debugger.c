@@ -3,7 +3,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "observe/debugger_shared.h"
+#include "host/debugger_shared.h"
 
 tw_debugger *tw_debugger_create(const tw_debugger_options *options) {
     tw_debugger *debugger = calloc(1, sizeof *debugger);
@@ -49,6 +49,10 @@ void tw_debug_resume(tw_debugger *debugger) {
     debugger->cause = TW_NO_NODE;
     debugger->pace = TW_PACE_FREE;
     announce(debugger);
+}
+
+bool tw_debug_is_paused(const tw_debugger *debugger) {
+    return debugger->pace != TW_PACE_FREE;
 }
 
 void tw_debug_step(tw_debugger *debugger) {

@@ -2,11 +2,13 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
+#include <tickwood/state_callbacks.h>
+
 #include "compile/outline.h"
+#include "host/debugger_shared.h"
 #include "host/state.h"
 #include "host/tap.h"
 #include "nodes/builtin.h"
-#include "observe/debugger_shared.h"
 
 typedef enum run_phase {
     GOING,
@@ -28,6 +30,7 @@ typedef struct tw_debugged_run {
     run_phase phase;
     uint64_t tick; /* this one or the next, from 1; those of a pause's clean-up do not count */
     bool is_step;
+    bool may_have_paused_leaves;
     bool has_new_marks;
     tw_node_id hit;        /* the first breakpoint that was reached and has not paused it yet */
     int64_t cleaning_ends; /* in steady time */
@@ -172,41 +175,57 @@ static bool has_started(const debugged_run *run, tw_node_id node) {
 
 typedef bool leaf_choice(const debugged_run *run, tw_node_id leaf);
 
-static bool is_forced(const debugged_run *run, tw_node_id leaf) {
-    return run->nodes[leaf].mark.forced;
-}
-
 static bool needs_ticks(const debugged_run *run, tw_node_id leaf) {
     const tw_record *at = record_of(run, leaf);
     return tw_is_external_leaf(at) && !is_wound_down(run, at);
 }
 
 /* False after an error. */
-static bool halt_chosen(debugged_run *run, tw_time now, leaf_choice *is_chosen) {
-    for (tw_node_id node = 0; node < run->node_count; node++) {
-        if (!has_started(run, node) || !is_chosen(run, node))
-            continue;
-        run->nodes[node].passes_in = run->tick; /* to start afresh is not to be reached again */
-        if (!tw_halt_leaves(run->instance, now, node, TW_HALT_PAUSED))
+static bool halt_leaf(debugged_run *run, tw_time now, tw_node_id leaf) {
+    run->nodes[leaf].passes_in = run->tick; /* to start afresh is not to be reached again */
+    return tw_halt_leaves(run->instance, now, leaf, TW_HALT_PAUSED);
+}
+
+static bool halt_forced(debugged_run *run, tw_time now) {
+    for (tw_node_id node = 0; node < run->node_count; node++)
+        if (has_started(run, node) && run->nodes[node].mark.forced && !halt_leaf(run, now, node))
             return false;
-    }
     return true;
+}
+
+/* Tells the chosen leaves that have a `pause`. The others are halted, where the world goes on.
+ * False after an error. */
+static bool bring_to_rest(debugged_run *run, tw_time now, leaf_choice *is_chosen) {
+    run->may_have_paused_leaves = true;
+    for (tw_node_id node = 0; node < run->node_count; node++)
+        if (has_started(run, node) && is_chosen(run, node) && !tw_pause_leaf(run->instance, node) &&
+            run->debugger->options.is_live && !halt_leaf(run, now, node))
+            return false;
+    return true;
+}
+
+static void resume_leaves(debugged_run *run) {
+    if (run->may_have_paused_leaves)
+        tw_resume_leaves(run->instance);
+    run->may_have_paused_leaves = false;
 }
 
 static bool begin_pause(debugged_run *run, tw_time now) {
     run->phase = HELD;
-    if (!run->debugger->options.is_live || run->tick == 1)
+    if (run->tick == 1)
         return true;
+    if (!run->debugger->options.is_live)
+        return bring_to_rest(run, now, needs_ticks);
     run->phase = CLEANING;
     run->cleaning_ends = tw_later(now.steady, time_to_clean_up(run));
-    return halt_chosen(run, now, can_be_held);
+    return bring_to_rest(run, now, can_be_held);
 }
 
 static bool look_at_clean_up(debugged_run *run, tw_time now) {
     if (run->phase != CLEANING || (now.steady < run->cleaning_ends && time_to_clean_up(run)))
         return true;
     run->phase = HELD;
-    return halt_chosen(run, now, needs_ticks);
+    return bring_to_rest(run, now, needs_ticks);
 }
 
 static void change_pace(tw_debugger *debugger, int from, int to) {
@@ -233,7 +252,7 @@ static void report_hit(debugged_run *run) {
     run->hit = TW_NO_NODE;
 }
 
-static void clear_descriptor(tw_debugger *debugger) {
+void tw_debugger_idle(tw_debugger *debugger) {
     eventfd_t rings = 0;
     if (debugger->rings != debugger->rings_read && !eventfd_read(debugger->descriptor, &rings))
         debugger->rings_read += (unsigned)rings;
@@ -246,7 +265,7 @@ static bool wants_ticks(int pace) {
 static tw_gate_state before_tick(void *context, tw_time now) {
     tw_debugger *debugger = context;
     debugged_run *run = debugger->run;
-    clear_descriptor(debugger);
+    tw_debugger_idle(debugger);
     report_hit(run);
     /* The pace comes first, so that a mark which was set before a resume is seen with it. */
     int pace = debugger->pace;
@@ -267,8 +286,10 @@ static tw_gate_state before_tick(void *context, tw_time now) {
     }
     run->phase = run->phase == HELD ? GOING : run->phase;
     run->is_step = pace > 0;
-    bool sound = !run->has_new_marks || halt_chosen(run, now, is_forced);
+    bool sound = !run->has_new_marks || halt_forced(run, now);
     run->has_new_marks = false;
+    if (run->phase == GOING)
+        resume_leaves(run);
     return sound ? TW_GATE_OPEN : TW_GATE_FAILED;
 }
 
@@ -307,10 +328,12 @@ bool tw_debugger_attach(tw_debugger *debugger, tw_instance *instance) {
         free(run);
         return false;
     }
+    bool runs = tw_cell_of(instance, instance->program->records + 1)->phase == TW_PHASE_RUNNING;
     *run = (debugged_run){.debugger = debugger,
                           .instance = instance,
                           .observer = {.notify = hear_start, .context = run},
-                          .tick = 1,
+                          .tick = runs ? 2 : 1,
+                          .may_have_paused_leaves = runs,
                           .hit = TW_NO_NODE,
                           .node_count = count};
     const tw_program *program = instance->program;
