@@ -48,8 +48,10 @@ static bool is_new(tw_source *source, const struct stat *status, const tw_file *
 /* `place` is that of the <include>, where there is an includer. */
 static void add_file(tw_source *source, const char *path, const tw_file *includer, bool only_models,
                      tw_place place) {
-    struct stat status;
-    int error = stat(path, &status) ? errno : 0;
+    tw_document held = {.name = path};
+    uint32_t number = source->held.find ? source->held.find(source->held.context, &held) : 0;
+    struct stat status = {.st_dev = (dev_t)-1, .st_ino = number, .st_mode = S_IFREG};
+    int error = !number && stat(path, &status) ? errno : 0;
     if (!error && !is_new(source, &status, includer, only_models, place))
         return;
     tw_file *file = tw_new_file(source, path);
@@ -57,7 +59,9 @@ static void add_file(tw_source *source, const char *path, const tw_file *include
         return;
     if (!error && source->regular_files_only && !S_ISREG(status.st_mode))
         error = ESPIPE;
-    error = error ? error : tw_read_document(&source->arena, &file->document);
+    file->document.text = held.text;
+    file->document.size = held.size;
+    error = error || number ? error : tw_read_document(&source->arena, &file->document);
     if (error && includer) {
         tw_find(&source->findings, true, place, "cannot include '%s': %s", path,
                 tw_document_error(error));

@@ -30,7 +30,8 @@ typedef struct tw_element {
     struct tw_element *next;
     tw_place place;
     uint32_t child_count;
-    uint32_t index; /* among all of the source's elements */
+    uint32_t index;  /* among all of the source's elements */
+    uint32_t closer; /* the offset of its end tag, if it has one */
 } tw_element;
 
 /* A document, and where its next element and attribute go. */
@@ -60,9 +61,17 @@ typedef struct tw_stand_ins {
     const tw_object_type *(*whole_type)(void *context, tw_entry entry, const char *name);
 } tw_stand_ins;
 
+/* An editor's texts, in place of files. `find` gives the file's number, from 1, and fills in the
+ * document's text, which must outlive the source; or it gives 0, for one that is to be read. */
+typedef struct tw_held_files {
+    const void *context;
+    uint32_t (*find)(const void *context, tw_document *document);
+} tw_held_files;
+
 struct tw_source {
     const tw_registry *registry;
     const tw_stand_ins *stand_ins; /* or NULL */
+    tw_held_files held;
     tw_arena arena;
     tw_findings findings;
     tw_file *files;

@@ -56,8 +56,11 @@ static void on_start(void *context, const char *tag, const char **attributes) {
 static void on_end(void *context, const char *tag) {
     (void)tag;
     reader *r = context;
-    if (!r->stopped)
-        tw_close_element(r->source, r->file);
+    if (r->stopped)
+        return;
+    size_t index = (size_t)XML_GetCurrentByteIndex(r->parser);
+    r->file->open->closer = (uint32_t)tw_original_offset(&r->repaired, index);
+    tw_close_element(r->source, r->file);
 }
 
 /* Declarations could define entities, which BehaviorTree.CPP does not expand and which can make a

@@ -6,13 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "console/access.h"
+#include "console/door.h"
 #include "console/feed.h"
 #include "console/thread.h"
 #include "console/visit.h"
-#include "host/module.h"
 
-enum { MOST_CLIENTS = 8, KEPT_BYTES = 128 << 20, ADDRESS_SIZE = 100 };
+enum { MOST_CLIENTS = 8, KEPT_BYTES = 128 << 20 };
 
 /* How long the thread rests when there is nothing to do, and when nobody is looking. */
 #define SHORT_REST (5 * TW_MILLISECOND)
@@ -24,10 +23,7 @@ typedef struct client {
 } client;
 
 struct tw_console {
-    const tw_sockets *sockets;
-    tw_listener *listener;
-    tw_token token;
-    char address[ADDRESS_SIZE];
+    tw_door door;
     tw_subject subject;
     tw_feed feed;
     client clients[MOST_CLIENTS];
@@ -44,7 +40,7 @@ static client *free_place(tw_console *console) {
 
 static tw_response respond(void *context, const tw_request *request) {
     tw_console *console = context;
-    return tw_judge_request(request, &console->token, free_place(console) != NULL);
+    return tw_judge_request(request, &console->door.token, free_place(console) != NULL);
 }
 
 static void *admit(void *context, tw_socket *socket) {
@@ -72,12 +68,12 @@ static void dismiss(void *leaver) {
 static int64_t attend(const tw_console *console, const client *page) {
     if (!page->socket)
         return LONG_REST;
-    if (!console->sockets->has_room(page->socket))
+    if (!console->door.sockets->has_room(page->socket))
         return SHORT_REST;
     tw_visit_turn turn = tw_visit_take_turn(page->visit);
     if (turn.message) {
         char *text = json_dumps(turn.message, JSON_COMPACT | JSON_REAL_PRECISION(15));
-        console->sockets->send(page->socket, text);
+        console->door.sockets->send(page->socket, text);
         free(text);
         json_decref(turn.message);
     }
@@ -93,7 +89,7 @@ static void *keep_serving(void *context) {
             int64_t allowed = attend(console, &console->clients[i]);
             rest = allowed < rest ? allowed : rest;
         }
-        console->sockets->serve(console->listener, rest);
+        console->door.sockets->serve(console->door.listener, rest);
     }
     return NULL;
 }
@@ -118,30 +114,17 @@ static bool open_subject(tw_subject *subject, const char *path, tw_recording_err
 }
 
 static bool start(tw_console *console, int port, tw_recording_error *error) {
-    static const tw_module module = {"the console's module", "libtickwood_websockets.so",
-                                     "tw_websockets",
-                                     "install libwebsockets (the package libwebsockets-dev)"};
-    if (!tw_make_token(&console->token))
-        return refuse(error, errno);
-    console->sockets = tw_load_module(&module, error->text, sizeof error->text);
-    if (!console->sockets)
+    tw_socket_handlers handlers = {console, tw_safety_headers, respond,           admit,
+                                   hear,    dismiss,           TW_LONGEST_COMMAND};
+    if (!tw_open_door(&console->door, port, "/", &handlers, error->text, sizeof error->text))
         return false;
-    console->listener = console->sockets->listen(
-        &port, &(tw_socket_handlers){console, tw_safety_headers, respond, admit, hear, dismiss});
-    if (!console->listener) {
-        snprintf(error->text, sizeof error->text,
-                 "the console cannot listen on 127.0.0.1:%d; the port may be in use", port);
-        return false;
-    }
-    snprintf(console->address, sizeof console->address, "http://127.0.0.1:%d/?token=%s", port,
-             console->token.text);
     int failure = tw_start_console_thread(&console->thread, keep_serving, console);
     return !failure || refuse(error, failure);
 }
 
 static void release(tw_console *console) {
-    if (console->listener)
-        console->sockets->close(console->listener);
+    if (console->door.listener)
+        console->door.sockets->close(console->door.listener);
     tw_explainer_stop(console->subject.explainer);
     tw_recording_close(console->subject.recording);
     tw_feed_fini(&console->feed);
@@ -165,7 +148,7 @@ tw_console *tw_console_open(const tw_console_options *options, tw_recording_erro
 }
 
 const char *tw_console_address(const tw_console *console) {
-    return console->address;
+    return console->door.address;
 }
 
 void tw_console_feed(void *console, const void *bytes, size_t size) {

@@ -3,10 +3,10 @@
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   set(web ${PROJECT_SOURCE_DIR}/web)
-  file(GLOB pages CONFIGURE_DEPENDS ${web}/*.html ${web}/*.js ${web}/*.css ${web}/*.svg)
+  file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${web}/*.html ${web}/*.js ${web}/*.css ${web}/*.svg)
   set(console_pages_source ${CMAKE_CURRENT_BINARY_DIR}/pages.c)
   add_custom_command(OUTPUT ${console_pages_source}
-    COMMAND ${CMAKE_COMMAND} "-Dpages=${pages}" -Doutput=${console_pages_source}
+    COMMAND ${CMAKE_COMMAND} -Dweb=${web} "-Dpages=${pages}" -Doutput=${console_pages_source}
       -P ${CMAKE_CURRENT_LIST_FILE}
     DEPENDS ${pages} ${CMAKE_CURRENT_LIST_FILE}
     VERBATIM)
@@ -20,7 +20,7 @@ set(type_of.svg image/svg+xml)
 
 set(rows "")
 foreach(path ${pages})
-  get_filename_component(name ${path} NAME)
+  file(RELATIVE_PATH name ${web} ${path})
   get_filename_component(extension ${path} LAST_EXT)
   file(SIZE ${path} size)
   file(READ ${path} hex HEX)

@@ -8,7 +8,7 @@
 
 #include "console/pages.h"
 
-/* A longer message closes its connection. */
+/* Of the console. */
 enum { TW_LONGEST_COMMAND = 4096 };
 
 typedef struct tw_listener tw_listener;
@@ -44,6 +44,7 @@ typedef struct tw_socket_handlers {
     void *(*opened)(void *context, tw_socket *socket);
     void (*received)(void *client, const char *text, size_t size);
     void (*closed)(void *client);
+    size_t longest_message; /* a longer one closes its connection */
 } tw_socket_handlers;
 
 typedef struct tw_sockets {

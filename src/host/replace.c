@@ -9,14 +9,24 @@
 
 /* These return 0 or an errno value. */
 
-static int write_whole(const char *path, const char *bytes, size_t size) {
+/* Only root can give a file away, but anyone in the group can keep that. */
+static int copy_rights(int file, const struct stat *like) {
+    if (fchown(file, like->st_uid, like->st_gid) && fchown(file, (uid_t)-1, like->st_gid) &&
+        errno != EPERM && errno != EINVAL)
+        return errno;
+    return fchmod(file, like->st_mode & ALLPERMS) ? errno : 0;
+}
+
+static int write_whole(const char *path, const char *bytes, size_t size, const struct stat *like) {
     int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (file < 0)
         return errno;
+    int error = like ? copy_rights(file, like) : 0;
     ssize_t count = 0;
-    for (; size && (count = write(file, bytes, size)) > 0; size -= (size_t)count)
+    for (; !error && size && (count = write(file, bytes, size)) > 0; size -= (size_t)count)
         bytes += count;
-    int error = count < 0 || fsync(file) ? errno : 0;
+    if (!error && (count < 0 || fsync(file)))
+        error = errno;
     return close(file) && !error ? errno : error;
 }
 
@@ -37,7 +47,7 @@ static int take_step(const tw_new_file *file, draft_step step) {
     if (snprintf(draft, sizeof draft, "%s.partial", file->path) >= (int)sizeof draft)
         return ENAMETOOLONG;
     if (step == WRITE)
-        return write_whole(draft, file->content, file->size);
+        return write_whole(draft, file->content, file->size, file->like);
     if (step == COMMIT)
         return rename(draft, file->path) ? errno : sync_folder_of(draft);
     return unlink(draft) ? errno : 0;

@@ -3,11 +3,13 @@
 #define TW_HOST_REPLACE_H
 
 #include <stddef.h>
+#include <sys/stat.h>
 
 typedef struct tw_new_file {
     const char *path;
     char *content;
     size_t size;
+    const struct stat *like; /* whose owner, group and permissions it gets; or NULL */
 } tw_new_file;
 
 /* Writes each file as PATH.partial, then renames them all, and waits until they are on the disk.

@@ -10,7 +10,7 @@ static void index_touches(tw_survey *survey) {
     }
 }
 
-static void inspect(const void *options, tw_draft *draft) {
+void tw_lint_draft(const void *options, tw_draft *draft) {
     tw_survey survey = {.draft = draft, .options = options, .count = draft->program->record_count};
     survey.nodes = TW_NEW_ARRAY(draft->scratch, tw_surveyed, survey.count);
     index_touches(&survey);
@@ -24,5 +24,5 @@ static void inspect(const void *options, tw_draft *draft) {
 }
 
 bool tw_lint(const tw_source *source, const tw_load_options *load, const tw_lint_options *options) {
-    return tw_check_with(source, load, (tw_inspector){inspect, options, options->knows_host});
+    return tw_check_with(source, load, (tw_inspector){tw_lint_draft, options, options->knows_host});
 }

@@ -30,5 +30,8 @@ typedef struct tw_lint_options {
 
 /* tw_check, with these warnings too. */
 bool tw_lint(const tw_source *source, const tw_load_options *load, const tw_lint_options *options);
+/* What that has inspect each draft, with its tw_lint_options. */
+struct tw_draft;
+void tw_lint_draft(const void *options, struct tw_draft *draft);
 
 #endif

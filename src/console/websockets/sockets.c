@@ -29,7 +29,7 @@ struct tw_socket {
     size_t outgoing_size;
     bool is_broken;
     size_t incoming_size;
-    char incoming[TW_LONGEST_COMMAND];
+    char *incoming; /* with room for the longest message */
 };
 
 static const tw_socket_handlers *handlers_of(struct lws *connection) {
@@ -109,12 +109,15 @@ static int open_socket(struct lws *connection, tw_socket *socket) {
     setsockopt(lws_get_socket_fd(connection), SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER},
                sizeof(int));
     socket->connection = connection;
-    socket->client = handlers->opened(handlers->context, socket);
+    socket->incoming = malloc(handlers->longest_message);
+    socket->client = socket->incoming ? handlers->opened(handlers->context, socket) : NULL;
+    if (!socket->client)
+        free(socket->incoming);
     return socket->client ? 0 : -1;
 }
 
 static int receive(tw_socket *socket, const void *bytes, size_t size) {
-    if (size > sizeof socket->incoming - socket->incoming_size) {
+    if (size > handlers_of(socket->connection)->longest_message - socket->incoming_size) {
         lws_close_reason(socket->connection, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
         return -1;
     }
@@ -142,6 +145,7 @@ static int close_socket(tw_socket *socket) {
     if (!socket || !socket->client)
         return 0;
     handlers_of(socket->connection)->closed(socket->client);
+    free(socket->incoming);
     free(socket->outgoing);
     return 0;
 }
