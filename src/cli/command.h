@@ -122,6 +122,7 @@ extern const cli_command serve_command;
 extern const cli_command sim_command;
 extern const cli_command replay_command;
 extern const cli_command explain_command;
+extern const cli_command edit_command;
 extern const cli_command check_command;
 extern const cli_command test_command;
 extern const cli_command verify_command;

@@ -8,6 +8,7 @@
 
 #include "cli/catalog.h"
 #include "cli/message.h"
+#include "compile/text.h"
 #include "nodes/builtin.h"
 
 enum { MOST_MEMBERS = 32 };
@@ -206,17 +207,14 @@ static void put_cell_text(FILE *out, const char *text, const char *bar) {
 }
 
 static void put_port_type(FILE *out, const tw_port *port) {
-    static const char *const names[] = {
-        [TW_ANY] = "any",   [TW_BOOL] = "boolean", [TW_INT] = "integer",   [TW_REAL] = "number",
-        [TW_TEXT] = "text", [TW_LIST] = "list",    [TW_OBJECT] = "object", [TW_SCRIPT] = "script"};
     if (port->choices)
         put_cell_text(out, port->choices, ", ");
     else if (port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY))
         fputs("entry name", out);
     else
-        fputs(port->object ? port->object->name : names[port->type], out);
+        fputs(port->object ? port->object->name : tw_type_word(port->type), out);
     if (port->item_type)
-        fprintf(out, " of %ss", names[port->item_type]);
+        fprintf(out, " of %ss", tw_type_word(port->item_type));
     fputs(port->flags & TW_NOT_NEGATIVE ? " ≥ 0" : "", out);
 }
 

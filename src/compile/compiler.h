@@ -175,6 +175,8 @@ bool tw_is_placeholder(const tw_compiler *compiler, const tw_tree *tree);
 bool tw_is_subtree_tag(const char *tag);
 /* The kind that <Action>, <Condition>, <Control> or <Decorator> states; false for other tags. */
 bool tw_kind_of_tag(const char *tag, tw_kind *kind);
+/* The same, for <input_port> and the others of a model. */
+bool tw_direction_of_tag(const char *tag, tw_direction *direction);
 /* The tag, or the ID of an explicit form; NULL where that lacks one. */
 const char *tw_type_name_of(const tw_element *element);
 /* The user's own type or substitute for this element, or NULL. */

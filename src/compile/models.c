@@ -23,7 +23,7 @@ static tw_type type_of(const char *name) {
     return TW_ANY;
 }
 
-static bool direction_of_tag(const char *tag, tw_direction *direction) {
+bool tw_direction_of_tag(const char *tag, tw_direction *direction) {
     bool both = !strcmp(tag, "inout_port") || !strcmp(tag, "bidirectional_port");
     bool output = !strcmp(tag, "output_port");
     *direction = both ? TW_INOUT : output ? TW_OUT : TW_IN;
@@ -36,7 +36,7 @@ static void read_ports(tw_compiler *compiler, const tw_element *model, tw_node_t
     for (const tw_element *element = model->children; element; element = element->next) {
         tw_port port = {.name = tw_attribute_value(element, "name"),
                         .type = type_of(tw_attribute_value(element, "type"))};
-        if (!direction_of_tag(element->tag, &port.direction))
+        if (!tw_direction_of_tag(element->tag, &port.direction))
             continue;
         if (!port.name || !*port.name) {
             TW_ERROR_AT(compiler, tw_at(element), "<%s> needs a 'name'", element->tag);

@@ -37,6 +37,20 @@ static inline bool tw_is_leaf_kind(tw_kind kind) {
     return kind == TW_ACTION || kind == TW_CONDITION;
 }
 
+typedef struct tw_child_range {
+    uint32_t least;
+    uint32_t most; /* UINT32_MAX for any number */
+} tw_child_range;
+
+static inline tw_child_range tw_children_of(const tw_node_type *type) {
+    if (type->kind != TW_CONTROL && type->kind != TW_DECORATOR)
+        return (tw_child_range){0, 0};
+    if (type->max_children)
+        return (tw_child_range){type->min_children, type->max_children};
+    return (tw_child_range){type->min_children ? type->min_children : 1,
+                            type->kind == TW_CONTROL ? UINT32_MAX : 1};
+}
+
 /* What is wrong with a descriptor from outside, or NULL. */
 const char *tw_fault_of_type(const tw_node_type *type);
 

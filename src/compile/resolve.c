@@ -112,15 +112,8 @@ static void report_missing_type(tw_compiler *compiler, const tw_element *element
 
 static void check_children(tw_compiler *compiler, const tw_element *element,
                            const tw_meaning *meaning) {
-    const tw_node_type *type = meaning->type;
-    uint32_t least = type->min_children;
-    uint32_t most = type->max_children;
-    if (type->kind != TW_CONTROL && type->kind != TW_DECORATOR) {
-        least = most = 0;
-    } else if (!most) {
-        least = least ? least : 1;
-        most = type->kind == TW_CONTROL ? UINT32_MAX : 1;
-    }
+    uint32_t least = tw_children_of(meaning->type).least;
+    uint32_t most = tw_children_of(meaning->type).most;
     uint32_t count = element->child_count;
     if (count >= least && count <= most)
         return;

@@ -54,6 +54,14 @@ typedef struct tw_explanation {
 /* Empty where the type is NULL, or cannot say. */
 tw_explanation tw_explain_refusal(const tw_object_type *type, const char *text);
 
+/* "integer" and so on, for lists of ports. */
+static inline const char *tw_type_word(tw_type type) {
+    static const char *const names[] = {
+        [TW_ANY] = "any",   [TW_BOOL] = "boolean", [TW_INT] = "integer",   [TW_REAL] = "number",
+        [TW_TEXT] = "text", [TW_LIST] = "list",    [TW_OBJECT] = "object", [TW_SCRIPT] = "script"};
+    return names[type];
+}
+
 /* "an integer" and so on, for messages. */
 const char *tw_describe_type(tw_type type, const tw_object_type *object);
 

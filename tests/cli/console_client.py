@@ -26,7 +26,7 @@ class Console:
     """From the line that gives its address."""
 
     def __init__(self, line):
-        found = re.search(r"http://127\.0\.0\.1:(\d+)/\?token=([0-9a-f]{32})$", line.strip())
+        found = re.search(r"http://127\.0\.0\.1:(\d+)/\S*\?token=([0-9a-f]{32})$", line.strip())
         assert found, f"no address in: {line}"
         self.port, self.token = int(found[1]), found[2]
 
@@ -64,7 +64,12 @@ class Page:
     def send_bytes(self, payload, head=FINAL | TEXT):
         """With a mask of zeros."""
         size = len(payload)
-        length = bytes([0x80 | size]) if size < 126 else struct.pack("!BH", 0x80 | 126, size)
+        if size < 126:
+            length = bytes([0x80 | size])
+        elif size < 1 << 16:
+            length = struct.pack("!BH", 0x80 | 126, size)
+        else:
+            length = struct.pack("!BQ", 0x80 | 127, size)
         self.socket.sendall(bytes([head]) + length + bytes(4) + payload)
 
     def send(self, kind, **members):

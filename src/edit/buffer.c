@@ -1,0 +1,131 @@
+#include "edit/buffer.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "host/replace.h"
+
+enum { MOST_LINKS = 40 };
+
+static const char new_file[] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                               "<root BTCPP_format=\"4\">\n"
+                               "  <BehaviorTree ID=\"Main\"/>\n"
+                               "</root>\n";
+
+tw_content tw_copy_content(const char *bytes, size_t size) {
+    char *copy = malloc(size + 1);
+    if (copy)
+        *(char *)mempcpy(copy, bytes, size) = '\0';
+    return (tw_content){copy, size};
+}
+
+static int join(char path[PATH_MAX], const char *folder, const char *name) {
+    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
+/* As realpath, but the file need not exist, also where a link leads to it. */
+static int resolve(const char *name, char path[PATH_MAX], unsigned links) {
+    if (realpath(name, path))
+        return 0;
+    if (errno != ENOENT || !*name || links == MOST_LINKS)
+        return errno;
+    char copy[PATH_MAX];
+    char folder[PATH_MAX];
+    char target[PATH_MAX] = "";
+    const char *slash = strrchr(name, '/');
+    snprintf(copy, sizeof copy, "%s", name);
+    if (!realpath(dirname(copy), folder))
+        return errno;
+    if (readlink(name, target, sizeof target - 1) < 0)
+        return join(path, folder, slash ? slash + 1 : name);
+    int error = join(copy, *target == '/' ? "" : folder, target);
+    return error ? error : resolve(copy, path, links + 1);
+}
+
+bool tw_is_buffer_of(const tw_buffer *buffer, const char *name) {
+    char path[PATH_MAX];
+    return !strcmp(name, buffer->name) || (!resolve(name, path, 0) && !strcmp(path, buffer->path));
+}
+
+int tw_read_disk(const tw_buffer *buffer, tw_content *content) {
+    struct stat status;
+    *content = (tw_content){0};
+    if (stat(buffer->path, &status))
+        return errno == ENOENT ? 0 : errno;
+    if (!S_ISREG(status.st_mode))
+        return ESPIPE;
+    tw_arena arena = {.allocator = &tw_libc_allocator};
+    tw_document document = {.name = buffer->path};
+    int error = tw_read_document(&arena, &document);
+    if (!error)
+        *content = tw_copy_content(document.text, document.size);
+    tw_arena_free(&arena);
+    return error || content->bytes ? error : ENOMEM;
+}
+
+int tw_open_buffer(tw_buffer *buffer, const char *name) {
+    buffer->name = name;
+    int error = resolve(name, buffer->path, 0);
+    error = error ? error : tw_read_disk(buffer, &buffer->saved);
+    if (error)
+        return error;
+    buffer->now = buffer->saved.bytes ? tw_copy_content(buffer->saved.bytes, buffer->saved.size)
+                                      : tw_copy_content(new_file, strlen(new_file));
+    return buffer->now.bytes ? 0 : ENOMEM;
+}
+
+void tw_close_buffer(tw_buffer *buffer) {
+    free(buffer->now.bytes);
+    free(buffer->saved.bytes);
+}
+
+bool tw_has_edits(const tw_buffer *buffer) {
+    return buffer->saved.bytes ? tw_is_unsaved(buffer) : strcmp(buffer->now.bytes, new_file) != 0;
+}
+
+/* By content, since a checkout or a build may touch a file and leave it the same. */
+static int check_unchanged(const tw_buffer *buffer) {
+    tw_content disk;
+    int error = tw_read_disk(buffer, &disk);
+    bool is_same = tw_same_content(disk, buffer->saved) || tw_same_content(disk, buffer->now) ||
+                   (!disk.bytes && !buffer->saved.bytes);
+    free(disk.bytes);
+    return error || is_same ? error : ESTALE;
+}
+
+static int check_writable(const tw_buffer *buffer, bool overwrites) {
+    char path[PATH_MAX];
+    int error = resolve(buffer->name, path, 0);
+    if (error || strcmp(path, buffer->path) != 0)
+        return error ? error : EXDEV;
+    /* A rename asks only the folder. */
+    if (access(path, W_OK) && errno != ENOENT)
+        return errno;
+    return overwrites ? 0 : check_unchanged(buffer);
+}
+
+static int write_buffer(tw_buffer *buffer) {
+    struct stat status;
+    tw_content kept = tw_copy_content(buffer->now.bytes, buffer->now.size);
+    tw_new_file file = {buffer->path, kept.bytes, kept.size,
+                        stat(buffer->path, &status) ? NULL : &status};
+    int error = !kept.bytes ? ENOMEM : tw_replace_files(&file, 1) ? errno : 0;
+    free(error ? kept.bytes : buffer->saved.bytes);
+    if (!error)
+        buffer->saved = kept;
+    return error;
+}
+
+int tw_save_buffers(tw_buffer *buffers, size_t count, bool overwrites, const tw_buffer **failed) {
+    int error = 0;
+    for (size_t i = 0; i < 2 * count && !error; i++) {
+        tw_buffer *buffer = &buffers[i % count];
+        *failed = buffer;
+        if (tw_is_unsaved(buffer))
+            error = i < count ? check_writable(buffer, overwrites) : write_buffer(buffer);
+    }
+    return error;
+}
