@@ -161,6 +161,17 @@ static void write_halts(FILE *xml) {
                       "</Sequence>\n</ReactiveSequence>\n</ForceSuccess>\n");
 }
 
+/* Each tick ends a state and takes a transition, whose gate looks at the level. */
+static void write_machine(FILE *xml) {
+    fputs("<StateMachine>\n", xml);
+    for (int state = 0; state < 10; state++)
+        fprintf(xml,
+                "<State name='S%d'>\n<Yes/>\n<Transition on='FAILURE' to='FAILURE'/>\n"
+                "<Transition on='SUCCESS' to='S%d'/>\n</State>\n",
+                state, (state + 1) % 10);
+    fputs("</StateMachine>\n", xml);
+}
+
 #define ONE_INSTANCE .period_ms = 1, .instances = 1
 
 const workload workloads[] = {
@@ -201,6 +212,7 @@ const workload workloads[] = {
      .entries = {{"aisle", .text = "north-aisle"}, {"shelf", .text = "shelf-12"}}},
     {"wide", write_wide, 1001, {.calls = 1000}, ONE_INSTANCE, .is_extra = true},
     {"halts", write_halts, 401, {.calls = 125, .halts = 50}, ONE_INSTANCE, .is_extra = true},
+    {"machine", write_machine, 41, {.calls = 1}, ONE_INSTANCE, .is_extra = true},
     /* At 10 Hz, the planner runs at every tenth tick. */
     {"fleet",
      write_nav2,

@@ -6,7 +6,7 @@
 #include "cli/message.h"
 #include "compile/registry.h"
 #include "groot2/model.h"
-#include "nodes/builtin.h"
+#include "nodes/machine.h"
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -51,7 +51,8 @@ static bool is_in_model(const tw_registry *registry, size_t index, tw_nav2 relea
     const tw_node_type *added = tw_map_get(&registry->types, 0, type->name);
     if (added)
         return added == type;
-    if (type->behavior == &tw_finally)
+    if (type->behavior == &tw_finally || type->behavior == &tw_end_with_outcome ||
+        type->behavior->flags & TW_SUPERVISED)
         return true;
     bool is_replaced = next && strcmp(next->name, type->name) == 0 && next->first_nav2 <= release;
     return type->first_nav2 && type->first_nav2 <= release && !is_replaced;

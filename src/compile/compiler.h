@@ -88,7 +88,8 @@ typedef struct tw_compiler {
     tw_map reported_types;
     tw_map sound_types; /* name to the last descriptor that a provider gave for it */
     tw_map assumed_functions;
-    tw_map machine_names; /* in the space of a machine's element, to tw_machine_name */
+    tw_map machine_names;     /* in the space of a machine's element, to tw_machine_name */
+    tw_map expected_outcomes; /* in the space of a State's element: those that transitions are on */
     tw_tree *main;
     tw_dialect dialect;
     tw_nav2 nav2;

@@ -18,8 +18,7 @@ static tw_entry new_own_entry(tw_draft *draft, const char *name, tw_node_id owne
     return entry;
 }
 
-/* The one that gets this record's outcomes, or NULL. A transition's are those of its machine. */
-static const tw_record *state_above(const tw_record *record) {
+const tw_record *tw_state_above(const tw_record *record) {
     if (tw_is_part(record, TW_PART_TRANSITION))
         record = tw_parent_of(record);
     do
@@ -30,7 +29,7 @@ static const tw_record *state_above(const tw_record *record) {
 
 /* Made only once something can write it. */
 static tw_entry outcome_entry(tw_draft *draft, tw_status result) {
-    const tw_record *state = state_above(last_record(draft));
+    const tw_record *state = tw_state_above(last_record(draft));
     if (!state)
         return TW_NO_ENTRY;
     uint32_t port = result == TW_SUCCESS ? TW_STATE_SUCCESS : TW_STATE_FAILURE;
@@ -98,7 +97,7 @@ static void link_terms(tw_draft *draft, const tw_element *transition) {
     char *names_end = names;
     for (uint32_t i = 0; i < terms.list.count; i++) {
         const tw_term *term = &terms.list.items[i];
-        uint32_t worker = term->state
+        uint32_t worker = term->state && *term->name
                               ? place_of_state(compiler, transition->parent, term->state, spot)
                               : compiler->meanings[transition->parent->index].first_worker;
         numbers_end += sprintf(numbers_end, "%u;", worker * TW_TERM_STATUSES + term->result);
@@ -114,25 +113,12 @@ static void link_terms(tw_draft *draft, const tw_element *transition) {
 /* Whether the State above this transition's machine, or its Concurrence, has a transition on the
  * outcome. That is as good as declaring it, and tells it from a misspelt state. */
 static bool is_expected_above(tw_draft *draft, const char *outcome) {
-    tw_compiler *compiler = draft->compiler;
-    const tw_record *above = state_above(last_record(draft));
+    const tw_record *above = tw_state_above(last_record(draft));
     /* A tree that is only tried may be meant for any State. */
     if (!above)
         return draft->is_trial;
-    const tw_element *state = draft->elements[above->id];
-    bool is_concurrent = tw_means_part(compiler, state->parent, TW_PART_CONCURRENCE);
-    const char *state_name = compiler->meanings[state->index].name;
-    for (const tw_element *child = (is_concurrent ? state->parent : state)->children; child;
-         child = child->next) {
-        if (tw_rank_of(compiler, child) != TW_RANK_ON_OUTCOME)
-            continue;
-        tw_terms terms = tw_terms_of(compiler, child);
-        for (const tw_term *term = terms.list.items; terms.list.count--; term++)
-            if (!strcmp(term->name, outcome) &&
-                (!term->state || (state_name && !strcmp(term->state, state_name))))
-                return true;
-    }
-    return false;
+    return tw_map_get(&draft->compiler->expected_outcomes, draft->elements[above->id]->index,
+                      outcome);
 }
 
 static uint32_t target_of(tw_draft *draft, const tw_element *transition, const tw_attribute *to) {
@@ -149,7 +135,7 @@ static uint32_t target_of(tw_draft *draft, const tw_element *transition, const t
                     "a Concurrence's transition ends it, and cannot lead to a state");
     if (known && known->state)
         return known->place * TW_TARGET_STEP;
-    if (!known && !is_expected_above(draft, to->value))
+    if (!known && (result || !is_expected_above(draft, to->value)))
         refuse_name(compiler, machine, to->value, tw_at_value(transition, to), true);
     result = known ? known->result : TW_FAILURE;
     link_outcome(draft, TW_TRANSITION_SUCCESS, result);
@@ -162,10 +148,21 @@ static void link_number(tw_draft *draft, uint32_t port, uint32_t number) {
 }
 
 static void link_level(tw_draft *draft) {
-    if (!draft->has_level)
+    if (!draft->has_level) {
         draft->level = new_own_entry(draft, "autonomy", 0);
+        draft->entries.items[draft->level].rule.type = TW_INT;
+    }
     draft->has_level = true;
     links_of(draft, last_record(draft))[TW_GATE_LEVEL] = tw_entry_operand(draft->level);
+}
+
+static void link_end_with(tw_draft *draft, const tw_element *element) {
+    const tw_attribute *outcome = tw_attribute_named(element, "outcome");
+    if (outcome)
+        tw_check_name(draft->compiler, outcome->value, tw_at_value(element, outcome));
+    tw_operand result = links_of(draft, last_record(draft))[TW_END_WITH_RESULT];
+    bool succeeds = tw_constant_at(draft, result)->as.integer == TW_CHOSE_SUCCESS;
+    link_outcome(draft, TW_END_WITH_SUCCESS, succeeds ? TW_SUCCESS : TW_FAILURE);
 }
 
 static void mark_outermost_machine(tw_draft *draft) {
@@ -178,7 +175,6 @@ static void mark_outermost_machine(tw_draft *draft) {
 }
 
 void tw_link_part(tw_draft *draft, const tw_element *element) {
-    extern const tw_behavior tw_end_with_outcome;
     const tw_record *record = last_record(draft);
     const tw_meaning *meaning = &draft->compiler->meanings[element->index];
     /* Firmware's own leaves are linked later, and any of them may have them. */
@@ -186,9 +182,7 @@ void tw_link_part(tw_draft *draft, const tw_element *element) {
         (draft->compiler->c_output && !meaning->type->behavior_symbol)) {
         mark_outermost_machine(draft);
     } else if (record->behavior == &tw_end_with_outcome) {
-        const char *result = tw_attribute_value(element, "result");
-        link_outcome(draft, TW_END_WITH_SUCCESS,
-                     result && tw_result_named(result) == TW_SUCCESS ? TW_SUCCESS : TW_FAILURE);
+        link_end_with(draft, element);
     } else if (tw_is_part(record, TW_PART_MACHINE)) {
         const tw_attribute *initial = tw_attribute_named(element, "initial");
         uint32_t place = initial && *initial->value

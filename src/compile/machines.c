@@ -15,13 +15,38 @@ static bool holds_states(const tw_compiler *compiler, const tw_element *element)
            tw_means_part(compiler, element, TW_PART_CONCURRENCE);
 }
 
+static bool is_named(const tw_element *element, const char *type_name) {
+    const char *own = tw_type_name_of(element);
+    return own && !strcmp(own, type_name);
+}
+
+bool tw_has_transitions(const tw_element *element) {
+    for (const tw_element *child = element->children; child; child = child->next) {
+        if (is_named(child, "Transition"))
+            return true;
+        for (const tw_element *inner = child->children; inner; inner = inner->next)
+            if (is_named(inner, "Transition"))
+                return true;
+    }
+    return false;
+}
+
+static const char *stated(const tw_element *element, const char *name) {
+    const char *value = tw_attribute_value(element, name);
+    return value && *value ? value : NULL;
+}
+
 const tw_node_type *tw_inner_part_of(const tw_compiler *compiler, const tw_element *element,
                                      const char *type_name) {
-    bool is_state = holds_states(compiler, element->parent) && !strcmp(type_name, "State");
-    if (!is_state &&
-        !(holds_transitions(compiler, element->parent) && !strcmp(type_name, "Transition")))
+    /* One with `_autonomy` is a part too, so that the error about that is the only one. */
+    const tw_element *parent = element->parent;
+    parent = tw_means_part(compiler, parent, TW_PART_GATE) ? parent->parent : parent;
+    bool is_state = holds_states(compiler, parent) && !strcmp(type_name, "State");
+    bool is_transition = holds_transitions(compiler, parent) && !strcmp(type_name, "Transition");
+    bool is_gate = !strcmp(type_name, "AutonomyGate") && tw_attribute_named(element, "autonomy");
+    if (!is_state && !is_transition && !is_gate)
         return NULL;
-    if (!is_state && (tw_attribute_named(element, "if") || tw_attribute_named(element, "do")))
+    if (is_transition && (stated(element, "if") || stated(element, "do")))
         return &tw_scripted_transition_type;
     const tw_variant_list *builtin = tw_map_get(&compiler->registry->builtins, 0, type_name);
     return builtin->type;
@@ -34,8 +59,7 @@ tw_status tw_result_named(const char *word) {
     return TW_IDLE;
 }
 
-/* Takes the text up to the next `separator`, and moves `*rest` past that; to NULL at the end. */
-static const char *next_word(tw_arena *arena, const char **rest, char separator) {
+const char *tw_next_word(tw_arena *arena, const char **rest, char separator) {
     const char *word = *rest;
     const char *end = strchrnul(word, separator);
     *rest = *end ? end + 1 : NULL;
@@ -43,20 +67,15 @@ static const char *next_word(tw_arena *arena, const char **rest, char separator)
     return tw_arena_text(arena, word, size);
 }
 
-static const char *stated(const tw_element *element, const char *name) {
-    const char *value = tw_attribute_value(element, name);
-    return value && *value ? value : NULL;
-}
-
 tw_terms tw_terms_of(tw_compiler *compiler, const tw_element *transition) {
     tw_terms terms = {0};
     bool names_states = tw_means_part(compiler, transition->parent, TW_PART_CONCURRENCE);
     for (const char *rest = stated(transition, "on"); rest;) {
-        tw_term term = {.name = next_word(&compiler->arena, &rest, ';')};
+        tw_term term = {.name = tw_next_word(&compiler->arena, &rest, ';')};
         if (names_states) {
             const char *outcome = term.name;
-            term.state = next_word(&compiler->arena, &outcome, ':');
-            term.name = outcome ? next_word(&compiler->arena, &outcome, ';') : "";
+            term.state = tw_next_word(&compiler->arena, &outcome, ':');
+            term.name = outcome ? tw_next_word(&compiler->arena, &outcome, ';') : "";
         }
         term.result = tw_result_named(term.name);
         (void)TW_PUSH(&compiler->arena, terms.list, term);
@@ -79,13 +98,26 @@ const tw_machine_name *tw_name_in(const tw_compiler *compiler, const tw_element 
     return tw_map_get(&compiler->machine_names, machine->index, name);
 }
 
-static void declare(tw_compiler *compiler, const tw_element *machine, const char *name,
-                    tw_machine_name meaning, tw_spot spot) {
-    void **place = tw_map_place(&compiler->machine_names, &compiler->arena, machine->index, name);
+bool tw_check_name(tw_compiler *compiler, const char *name, tw_spot spot) {
+    const char *trimmed = name;
+    size_t size = strlen(name);
     if (tw_result_named(name))
         TW_ERROR_AT(compiler, spot, "'%s' is a result, and cannot name a state or an outcome",
                     name);
-    else if (*place)
+    else if (!size || strchr(name, ';') || tw_trim(&trimmed, size) != size)
+        TW_ERROR_AT(compiler, spot,
+                    "a name cannot be empty, have a ';', or start or end in a space");
+    else
+        return true;
+    return false;
+}
+
+static void declare(tw_compiler *compiler, const tw_element *machine, const char *name,
+                    tw_machine_name meaning, tw_spot spot) {
+    if (!tw_check_name(compiler, name, spot))
+        return;
+    void **place = tw_map_place(&compiler->machine_names, &compiler->arena, machine->index, name);
+    if (*place)
         TW_ERROR_AT(compiler, spot, "this machine has a state or an outcome '%s' already", name);
     else
         *place = tw_arena_copy(&compiler->arena, &meaning, 1, sizeof meaning);
@@ -94,7 +126,7 @@ static void declare(tw_compiler *compiler, const tw_element *machine, const char
 static void declare_outcomes(tw_compiler *compiler, const tw_element *machine, const char *list,
                              tw_status result) {
     for (const char *rest = stated(machine, list); rest;) {
-        const char *name = next_word(&compiler->arena, &rest, ';');
+        const char *name = tw_next_word(&compiler->arena, &rest, ';');
         if (*name)
             declare(compiler, machine, name, (tw_machine_name){.result = result},
                     tw_at_value(machine, tw_attribute_named(machine, list)));
@@ -109,12 +141,9 @@ static void declare_names(tw_compiler *compiler, const tw_element *machine, uint
         if (!tw_means_part(compiler, child, TW_PART_STATE)) {
             TW_ERROR_AT(compiler, tw_at(child), "'%s' holds States, and this is '%s'",
                         compiler->meanings[machine->index].type_name, meaning->type_name);
-            tw_suggest(&compiler->findings,
-                       tw_means_part(compiler, child, TW_PART_GATE)
-                           ? "put `autonomy` on the transitions, or `_autonomy` on the state's node"
-                       : !strcmp(meaning->type_name, "Transition")
-                           ? "put it in the State that it leads from"
-                           : "put it in a <State name=\"...\">");
+            tw_suggest(&compiler->findings, is_named(child, "Transition")
+                                                ? "put it in the State that it leads from"
+                                                : "put it in a <State name=\"...\">");
         } else if (!meaning->name) {
             TW_ERROR_AT(compiler, tw_at(child), "a State needs a 'name'");
         } else {
@@ -148,18 +177,50 @@ static void check_transition(tw_compiler *compiler, const tw_element *transition
     if (!terms.list.count && !stated(transition, "if"))
         TW_ERROR_AT(compiler, tw_at(transition), "a Transition needs 'on' or 'if'");
     for (uint32_t i = 0; i < terms.list.count; i++) {
-        if (terms.list.items[i].state ? *terms.list.items[i].name
-                                      : terms.list.count == 1 && *terms.list.items[i].name)
+        const tw_term *term = &terms.list.items[i];
+        if (*term->name && (term->state || terms.list.count == 1))
             continue;
         TW_ERROR_AT(
             compiler, on,
-            terms.list.items[i].state
+            term->state
                 ? "in a Concurrence, 'on' names states and how they end, as A:SUCCESS;B:found"
                 : "'on' takes one result or outcome");
+        return;
     }
 }
 
+static void note_expectations(tw_compiler *compiler, const tw_element *holder) {
+    for (const tw_element *child = holder->children; child; child = child->next) {
+        if (tw_rank_of(compiler, child) != TW_RANK_ON_OUTCOME)
+            continue;
+        tw_terms terms = tw_terms_of(compiler, child);
+        for (const tw_term *term = terms.list.items; terms.list.count--; term++) {
+            const tw_machine_name *named =
+                term->state ? tw_name_in(compiler, holder, term->state) : NULL;
+            const tw_element *state = named && named->state ? named->state : holder;
+            *tw_map_place(&compiler->expected_outcomes, &compiler->arena, state->index,
+                          term->name) = compiler;
+        }
+    }
+}
+
+static void check_gate(tw_compiler *compiler, const tw_element *gate) {
+    bool is_state = gate->children && tw_means_part(compiler, gate->children, TW_PART_STATE);
+    if (!is_state &&
+        !(gate->children && tw_means_part(compiler, gate->children, TW_PART_TRANSITION)))
+        return;
+    TW_ERROR_AT(compiler, tw_at(gate), "a %s takes no '_autonomy'",
+                is_state ? "State" : "Transition");
+    tw_suggest(&compiler->findings,
+               is_state ? "put it on the node that it holds" : "use 'autonomy'");
+    tw_abandon(compiler);
+}
+
 void tw_check_part(tw_compiler *compiler, const tw_element *element) {
+    if (tw_means_part(compiler, element, TW_PART_GATE)) {
+        check_gate(compiler, element);
+        return;
+    }
     bool is_transition = tw_means_part(compiler, element, TW_PART_TRANSITION);
     bool is_state = tw_means_part(compiler, element, TW_PART_STATE);
     if ((is_state || is_transition) && compiler->meanings[element->index].has_conditions) {
@@ -181,6 +242,7 @@ void tw_check_part(tw_compiler *compiler, const tw_element *element) {
         check_state(compiler, element, counts[TW_RANK_WORKER]);
     if (holds_states(compiler, element))
         declare_names(compiler, element, counts[TW_RANK_ON_CONDITION]);
+    note_expectations(compiler, element);
     if (tw_means_part(compiler, element, TW_PART_CONCURRENCE) && element->children &&
         (!counts[TW_RANK_WORKER] || counts[TW_RANK_WORKER] == element->child_count))
         TW_ERROR_AT(compiler, tw_at(element), "a Concurrence needs a State and a Transition");

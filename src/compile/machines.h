@@ -15,8 +15,10 @@ static inline bool tw_means_part(const tw_compiler *compiler, const tw_element *
     return tw_is_part_type(compiler->meanings[element->index].type, kind);
 }
 
-/* The type of a State or a Transition that stands where one belongs, or NULL. Nothing replaces
- * those there, and elsewhere their names are free for other types. */
+/* Whether the element is written as a machine, whatever a model of its name says. */
+bool tw_has_transitions(const tw_element *element);
+/* The type of a gate, or of a State or a Transition that stands where one belongs; or NULL. Nothing
+ * replaces those there, and elsewhere their names are free for other types. */
 const tw_node_type *tw_inner_part_of(const tw_compiler *compiler, const tw_element *element,
                                      const char *type_name);
 /* Once the element's children have their meanings. */
@@ -34,6 +36,9 @@ static inline tw_rank tw_rank_of(const tw_compiler *compiler, const tw_element *
     return (tw_rank)compiler->meanings[element->index].rank;
 }
 
+/* Takes the text up to the next `separator`, and moves `*rest` past that; to NULL at the end. */
+const char *tw_next_word(tw_arena *arena, const char **rest, char separator);
+
 /* One of the conditions in a transition's `on`. */
 typedef struct tw_term {
     const char *state; /* NULL in a State's transition */
@@ -49,6 +54,9 @@ tw_terms tw_terms_of(tw_compiler *compiler, const tw_element *transition);
 /* TW_SUCCESS, TW_FAILURE or TW_SKIPPED where the word is that; otherwise TW_IDLE. */
 tw_status tw_result_named(const char *word);
 
+/* False, after an error, if it cannot name a state or an outcome. */
+bool tw_check_name(tw_compiler *compiler, const char *name, tw_spot spot);
+
 /* What a name means in a StateMachine or a Concurrence. */
 typedef struct tw_machine_name {
     const tw_element *state; /* NULL for a declared outcome */
@@ -60,6 +68,8 @@ typedef struct tw_machine_name {
 const tw_machine_name *tw_name_in(const tw_compiler *compiler, const tw_element *machine,
                                   const char *name);
 
+/* The one that gets this record's outcomes, or NULL. A transition's are those of its machine. */
+const tw_record *tw_state_above(const tw_record *record);
 /* For the record that was opened last, once its ports are bound. */
 void tw_link_part(tw_draft *draft, const tw_element *element);
 /* The entry for a port with TW_SUCCESS_OUTCOME or TW_FAILURE_OUTCOME of that record; TW_NO_ENTRY

@@ -1,7 +1,7 @@
 /* <TreeNodesModel>: descriptors for node types whose code is elsewhere. */
 #include <string.h>
 
-#include "compile/compiler.h"
+#include "compile/machines.h"
 
 /* Models name C++ types. Only those that mean the same to us are checked. */
 static tw_type type_of(const char *name) {
@@ -30,6 +30,25 @@ bool tw_direction_of_tag(const char *tag, tw_direction *direction) {
     return both || output || !strcmp(tag, "input_port");
 }
 
+static uint32_t outcome_flag_of(const char *port_name) {
+    if (port_name && !strcmp(port_name, "success_outcome"))
+        return TW_SUCCESS_OUTCOME;
+    return port_name && !strcmp(port_name, "failure_outcome") ? TW_FAILURE_OUTCOME : 0;
+}
+
+/* A file lists outcomes as "a;b", and a descriptor as "a|b". */
+static const char *choices_of(tw_compiler *compiler, const tw_element *port) {
+    const char *rest = tw_attribute_value(port, "outcomes");
+    if (!rest || !*rest)
+        return NULL;
+    char *choices = TW_NEW_ARRAY(&compiler->arena, char, strlen(rest) + 1);
+    for (char *end = choices; rest;) {
+        const char *name = tw_next_word(&compiler->arena, &rest, ';');
+        end += sprintf(end, "%s%s", *name && end > choices ? "|" : "", name);
+    }
+    return choices;
+}
+
 static void read_ports(tw_compiler *compiler, const tw_element *model, tw_node_type *type) {
     tw_port *ports = TW_NEW_ARRAY(&compiler->arena, tw_port, model->child_count);
     type->ports = ports;
@@ -38,6 +57,8 @@ static void read_ports(tw_compiler *compiler, const tw_element *model, tw_node_t
                         .type = type_of(tw_attribute_value(element, "type"))};
         if (!tw_direction_of_tag(element->tag, &port.direction))
             continue;
+        port.flags = port.direction == TW_OUT ? outcome_flag_of(port.name) : 0;
+        port.choices = port.flags ? choices_of(compiler, element) : NULL;
         if (!port.name || !*port.name) {
             TW_ERROR_AT(compiler, tw_at(element), "<%s> needs a 'name'", element->tag);
         } else if (type->port_count == TW_MAX_PORTS) {

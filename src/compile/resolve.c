@@ -53,7 +53,10 @@ static const tw_node_type *builtin_of(tw_compiler *compiler, const tw_element *e
         return NULL;
     /* Trees had these names before Tickwood did. */
     if (tw_is_part_type(best, TW_PART_MACHINE) || tw_is_part_type(best, TW_PART_CONCURRENCE))
-        return element->children && !tw_map_get(&compiler->models, 0, name) ? best : NULL;
+        return tw_has_transitions(element) ||
+                       (element->children && !tw_map_get(&compiler->models, 0, name))
+                   ? best
+                   : NULL;
     if (!best || rank(compiler, best))
         return best;
     if (!best->first_nav2)
@@ -73,9 +76,14 @@ static void suggest_type(tw_compiler *compiler, const tw_element *element, const
         tw_suggest(&compiler->findings, "a mock or a substitute can stand in only for a leaf");
         return;
     }
-    if (tw_map_get(&registry->builtins, 0, name)) {
+    const tw_variant_list *builtin = tw_map_get(&registry->builtins, 0, name);
+    if (builtin) {
         tw_suggest(&compiler->findings,
-                   "the built-in of that name has other ports or children, or another place");
+                   tw_is_part_type(builtin->type, TW_PART_STATE)
+                       ? "a State belongs in a StateMachine or a Concurrence"
+                   : tw_is_part_type(builtin->type, TW_PART_TRANSITION)
+                       ? "a Transition belongs in a State or a Concurrence"
+                       : "the built-in of that name has other ports or children");
         return;
     }
     tw_consider(&nearest, "SubTree");

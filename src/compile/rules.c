@@ -58,6 +58,15 @@ const tw_rule_text tw_rules[TW_RULE_COUNT] = {
                                  "when it is safe"},
     [TW_RULE_UNBOUNDED_RETRY] = {"unbounded-retry", "Nothing ends a retry that keeps failing",
                                  "give num_attempts a limit, or put a Timeout or a guard above it"},
+    [TW_RULE_UNHANDLED_OUTCOME] = {"unhandled-outcome",
+                                   "A state can end in a way that no transition is for",
+                                   "add a Transition on that result or outcome"},
+    [TW_RULE_UNKNOWN_OUTCOME] = {"unknown-outcome",
+                                 "A transition is on an outcome that nothing in its state gives",
+                                 "correct the name, or add the outcome to the node's model"},
+    [TW_RULE_SHADOWED_TRANSITION] = {"shadowed-transition",
+                                     "An earlier transition is always taken in this one's place",
+                                     "remove one of the two, or give the earlier one an `if`"},
 };
 
 tw_check_rule tw_rule_named(const char *name) {

@@ -20,6 +20,13 @@ void tw_put_xml_attribute(FILE *out, const char *name, const char *value) {
     fputc('"', out);
 }
 
+static void put_outcomes(FILE *out, const char *choices) {
+    fputs(" outcomes=\"", out);
+    for (; *choices; choices++)
+        put_escaped(out, *choices == '|' ? ";" : (char[]){*choices, '\0'});
+    fputc('"', out);
+}
+
 static void put_port_model(FILE *out, const tw_port *port) {
     static const char *const tags[] = {
         [TW_IN] = "input_port", [TW_OUT] = "output_port", [TW_INOUT] = "inout_port"};
@@ -29,6 +36,8 @@ static void put_port_model(FILE *out, const tw_port *port) {
     tw_put_xml_attribute(out, "name", port->name);
     tw_put_xml_attribute(out, "type", port->object ? port->object->name : cpp_types[port->type]);
     tw_put_xml_attribute(out, "default", port->default_text);
+    if (port->choices && port->flags & (TW_SUCCESS_OUTCOME | TW_FAILURE_OUTCOME))
+        put_outcomes(out, port->choices);
     fputc('>', out);
     put_escaped(out, port->description ? port->description : "");
     fprintf(out, "</%s>\n", tags[port->direction]);

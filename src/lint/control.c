@@ -302,6 +302,7 @@ static bool can_stop(const tw_survey *survey, uint32_t parent, uint32_t child) {
     case TW_ROLE_CONDITIONS:
         return tw_has_condition(survey, parent, "_while");
     case TW_ROLE_PARALLEL:
+    case TW_ROLE_MACHINE:
     case TW_ROLE_OTHER:
         /* What is above a tree that is not used is unknown. */
         return parent || survey->draft->is_trial;
@@ -312,7 +313,8 @@ static bool can_stop(const tw_survey *survey, uint32_t parent, uint32_t child) {
 
 static void review_node(const review *r, uint32_t node) {
     const tw_surveyed *own = &r->survey->nodes[node];
-    report_cut_off(r, node);
+    if (own->role != TW_ROLE_MACHINE)
+        report_cut_off(r, node);
     if (own->role == TW_ROLE_REACTIVE)
         report_restart(r, node);
     if (own->role == TW_ROLE_CHAIN && tw_is_sequence(own))

@@ -168,7 +168,7 @@ static reach reach_of(const walk *w, uint32_t node) {
     uint32_t parent = tw_above(survey, node);
     const tw_surveyed *above = &survey->nodes[parent];
     bool is_gate =
-        above->role == TW_ROLE_OTHER ||
+        above->role == TW_ROLE_OTHER || above->role == TW_ROLE_MACHINE ||
         (above->role == TW_ROLE_CONDITIONS && (tw_has_condition(survey, parent, "_skipIf") ||
                                                tw_has_condition(survey, parent, "_successIf") ||
                                                tw_has_condition(survey, parent, "_failureIf") ||

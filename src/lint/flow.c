@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lint/survey.h"
-#include "nodes/builtin.h"
+#include "nodes/machine.h"
 
 enum { FINISHES = TW_CAN_SUCCEED | TW_CAN_FAIL, ANYTHING = FINISHES | TW_CAN_SKIP, ENDLESS = -1 };
 
@@ -36,20 +36,25 @@ static const struct known_type {
     {"RetryUntilSuccessful", TW_ROLE_LOOP, TW_CAN_FAIL},
     {"Delay", TW_ROLE_DELAY, 0},
     {"Timeout", TW_ROLE_TIMEOUT, 0},
+    {"AutonomyGate", TW_ROLE_GATE, 0},
+    {"EndWith", TW_ROLE_END_WITH, 0},
+    {"StateMachine", TW_ROLE_MACHINE, 0},
+    {"Concurrence", TW_ROLE_MACHINE, 0},
 };
 
-static const tw_value *port_constant(const tw_survey *survey, uint32_t node, size_t port) {
+const tw_value *tw_port_constant(const tw_survey *survey, uint32_t node, size_t port) {
     tw_operand operand = survey->draft->records[node].links[port];
     return tw_constant_at(survey->draft, tw_is_constant(operand) ? operand : TW_UNBOUND);
 }
 
 bool tw_first_port_is(const tw_survey *survey, uint32_t node, int64_t number) {
-    const tw_value *value = port_constant(survey, node, 0);
+    const tw_value *value = tw_port_constant(survey, node, 0);
     return value->type == TW_INT && value->as.integer == number;
 }
 
 bool tw_has_condition(const tw_survey *survey, uint32_t node, const char *name) {
-    return port_constant(survey, node, tw_port_named(&tw_conditions_type, name))->type != TW_NONE;
+    return tw_port_constant(survey, node, tw_port_named(&tw_conditions_type, name))->type !=
+           TW_NONE;
 }
 
 unsigned tw_mapped(const tw_survey *survey, uint32_t node, unsigned answers) {
@@ -100,16 +105,17 @@ static tw_surveyed cast(const tw_survey *survey, const tw_map *known, uint32_t n
         .role = builtin->role, .onward = builtin->onward, .traits = waits ? TW_TAKES_TIME : 0};
 }
 
-/* The same steps give a node's answers and its prompt ones. Only the first cut children off. */
+/* The same steps give each of a node's three sets. Only those for the first cut children off. */
 typedef struct pass {
     tw_survey *survey;
-    bool is_prompt;
+    enum { ALL, PROMPT, UNNAMED } finds;
 } pass;
 
 static unsigned take(pass p, uint32_t child, bool is_reached) {
     tw_surveyed *node = &p.survey->nodes[child];
-    node->is_cut_off |= !is_reached && !p.is_prompt;
-    return !is_reached ? 0 : p.is_prompt ? node->prompt : node->answers;
+    node->is_cut_off |= !is_reached && p.finds == ALL;
+    const uint8_t sets[] = {node->answers, node->prompt, node->unnamed};
+    return is_reached ? sets[p.finds] : 0;
 }
 
 static unsigned through_chain(pass p, uint32_t node) {
@@ -149,7 +155,7 @@ static unsigned through_recovery(pass p, uint32_t node) {
 static unsigned through_loop(pass p, uint32_t node) {
     unsigned onward = p.survey->nodes[node].onward;
     unsigned answers = take(p, node + 1, !tw_first_port_is(p.survey, node, 0));
-    const tw_value *limit = port_constant(p.survey, node, 0);
+    const tw_value *limit = tw_port_constant(p.survey, node, 0);
     if (tw_first_port_is(p.survey, node, ENDLESS))
         return answers & ~onward;
     return limit->type == TW_INT && limit->as.integer > 0 ? answers : answers | onward;
@@ -164,13 +170,29 @@ static unsigned through_conditions(pass p, uint32_t node) {
            (tw_has_condition(survey, node, "_failureIf") ? TW_CAN_FAIL : 0);
 }
 
+/* A guess at what is likely, where nothing is known of the node itself. */
+static unsigned as_its_children(pass p, uint32_t node) {
+    unsigned all = 0;
+    TW_EACH_CHILD(p.survey, node, child) {
+        all |= take(p, child, true);
+    }
+    return all & FINISHES;
+}
+
 static unsigned answers_of(pass p, uint32_t node) {
     const tw_surveyed *own = &p.survey->nodes[node];
-    if (p.is_prompt && own->traits & TW_TAKES_TIME)
+    if (p.finds == PROMPT && own->traits & TW_TAKES_TIME)
         return own->traits & TW_MAY_BE_SKIPPED ? TW_CAN_SKIP : 0;
     switch ((tw_role)own->role) {
     case TW_ROLE_LEAF:
-        return own->traits & TW_MAY_BE_SKIPPED ? ANYTHING : FINISHES;
+        return (own->traits & TW_MAY_BE_SKIPPED ? ANYTHING : FINISHES) &
+               ~(p.finds == UNNAMED ? tw_named_answers(p.survey, node) : 0);
+    case TW_ROLE_END_WITH:
+        return p.finds == UNNAMED ? 0 : tw_named_answers(p.survey, node);
+    case TW_ROLE_MACHINE:
+        /* The operator can pre-empt it. */
+        return p.finds == UNNAMED ? tw_follow_transitions(p.survey, node, true)
+                                  : tw_follow_transitions(p.survey, node, false) | TW_CAN_FAIL;
     case TW_ROLE_SUCCEEDS:
     case TW_ROLE_SLEEP:
         return TW_CAN_SUCCEED;
@@ -192,11 +214,12 @@ static unsigned answers_of(pass p, uint32_t node) {
     case TW_ROLE_DELAY:
         return tw_end_of(p.survey, node) > node + 1 ? take(p, node + 1, true) : TW_CAN_SUCCEED;
     case TW_ROLE_TIMEOUT:
+    case TW_ROLE_GATE:
         return take(p, node + 1, true) | TW_CAN_FAIL;
     case TW_ROLE_CONDITIONS:
         return through_conditions(p, node);
     default:
-        return ANYTHING;
+        return p.finds == UNNAMED ? as_its_children(p, node) : ANYTHING;
     }
 }
 
@@ -208,8 +231,9 @@ void tw_follow_flow(tw_survey *survey) {
             (void *)&known_types[i];
     for (uint32_t node = survey->count - 1; node; node--) {
         nodes[node] = cast(survey, &known, node);
-        nodes[node].answers = (uint8_t)answers_of((pass){survey, false}, node);
-        nodes[node].prompt = (uint8_t)answers_of((pass){survey, true}, node);
+        nodes[node].answers = (uint8_t)answers_of((pass){survey, ALL}, node);
+        nodes[node].prompt = (uint8_t)answers_of((pass){survey, PROMPT}, node);
+        nodes[node].unnamed = (uint8_t)answers_of((pass){survey, UNNAMED}, node);
     }
     for (uint32_t node = 1; node < survey->count; node++)
         nodes[node].is_dead = nodes[node].is_cut_off || nodes[tw_above(survey, node)].is_dead;

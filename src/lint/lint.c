@@ -16,8 +16,12 @@ void tw_lint_draft(const void *options, tw_draft *draft) {
     index_touches(&survey);
     tw_follow_flow(&survey);
     tw_lint_control(&survey);
-    /* An unused tree's callers are not known, and an error may have hidden a read or a write. */
-    if (draft->is_trial || tw_has_errors(&draft->compiler->findings))
+    /* An error may have hidden a read, a write or a transition. */
+    if (tw_has_errors(&draft->compiler->findings))
+        return;
+    tw_lint_machines(&survey);
+    /* An unused tree's callers are not known. */
+    if (draft->is_trial)
         return;
     tw_lint_entries(&survey);
     tw_lint_model_types(&survey);

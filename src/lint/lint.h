@@ -3,6 +3,7 @@
  *     flow.c          what each node can answer, and so which nodes are reached
  *     control.c       the rules about guards, restarts and retries
  *     entries.c       the rules about reads and writes
+ *     machines.c      where transitions lead, and the rules about them
  *     model_types.c   ports whose models give one entry two types
  *
  * Each makes a fixed number of passes over the records. */

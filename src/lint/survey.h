@@ -24,7 +24,10 @@ typedef enum tw_role {
     TW_ROLE_LOOP, /* its child again while that answers `onward` */
     TW_ROLE_DELAY,
     TW_ROLE_TIMEOUT,
-    TW_ROLE_CONDITIONS
+    TW_ROLE_CONDITIONS,
+    TW_ROLE_GATE,
+    TW_ROLE_END_WITH,
+    TW_ROLE_MACHINE /* or a Concurrence */
 } tw_role;
 
 /* A set of the answers with which a node can finish. */
@@ -40,6 +43,7 @@ typedef struct tw_surveyed {
     uint8_t traits;  /* tw_trait */
     uint8_t answers; /* never too few */
     uint8_t prompt;  /* those that need not wait for a node that takes time */
+    uint8_t unnamed; /* those that are likely to come with no named outcome; never too many */
     bool is_cut_off; /* its parent never ticks it */
     bool is_dead;    /* it, or a node above it, is cut off */
 } tw_surveyed;
@@ -56,6 +60,15 @@ void tw_follow_flow(tw_survey *survey);
 void tw_lint_control(const tw_survey *survey);
 void tw_lint_entries(const tw_survey *survey);
 void tw_lint_model_types(const tw_survey *survey);
+void tw_lint_machines(const tw_survey *survey);
+
+/* The answers with which a TW_ROLE_MACHINE's transitions end it. Cuts off the states that none
+ * leads to. */
+unsigned tw_follow_transitions(tw_survey *survey, uint32_t machine, bool only_unnamed);
+/* The answers for which a leaf names outcomes. */
+unsigned tw_named_answers(const tw_survey *survey, uint32_t leaf);
+/* TW_NONE unless the port has a literal. */
+const tw_value *tw_port_constant(const tw_survey *survey, uint32_t node, size_t port);
 
 /* The answers of a TW_ROLE_MAP whose child has these. */
 unsigned tw_mapped(const tw_survey *survey, uint32_t node, unsigned answers);

@@ -13,8 +13,7 @@ typedef struct machine {
 
 /* Of a State or a Concurrence. */
 typedef struct container {
-    /* In this tick, a transition on a result is waiting, and those after it must not get past. */
-    uint8_t is_held;
+    uint8_t is_held;    /* in this tick, a transition on a result is waiting */
     uint8_t is_handled; /* in this tick, something runs or may yet be taken */
     uint8_t verdict;    /* of a Concurrence, while it halts its states */
     uint8_t results[];  /* of the workers that have finished */
@@ -113,7 +112,7 @@ TW_INLINE bool fits(tw_node *node, const container *state, const tw_record *tran
     const tw_instance *instance = tw_instance_of(node);
     const tw_value *terms = tw_linked(instance, transition, TW_TRANSITION_TERMS);
     for (uint32_t i = 0; i < terms->size; i++) {
-        uint32_t term = (uint32_t)terms->as.items[i].as.integer;
+        uint32_t term = tw_term_at(terms, i);
         uint32_t worker = term / TW_TERM_STATUSES;
         tw_status result = (tw_status)state->results[worker];
         if (term % TW_TERM_STATUSES
@@ -127,6 +126,28 @@ TW_INLINE bool fits(tw_node *node, const container *state, const tw_record *tran
 
 static bool is_on_result(const tw_record *transition) {
     return transition->links[TW_TRANSITION_TERMS] != TW_UNBOUND;
+}
+
+static bool share_a_worker(const tw_instance *instance, const tw_record *a, const tw_record *b) {
+    const tw_value *ours = tw_linked(instance, a, TW_TRANSITION_TERMS);
+    const tw_value *theirs = tw_linked(instance, b, TW_TRANSITION_TERMS);
+    for (uint32_t i = 0; i < ours->size; i++)
+        for (uint32_t k = 0; k < theirs->size; k++)
+            if (tw_term_at(ours, i) / TW_TERM_STATUSES == tw_term_at(theirs, k) / TW_TERM_STATUSES)
+                return true;
+    return false;
+}
+
+/* No later transition may act on a result that one is waiting with. It may on another state's, so
+ * that a question about one state does not silence the monitor beside it. */
+TW_NOINLINE static bool is_held_back(tw_node *node, const tw_record *transition) {
+    for (uint32_t i = 0; i < transition->ordinal; i++) {
+        const tw_record *earlier = tw_child_of(node->record, i);
+        if (is_transition(earlier) && tw_child_is_running(node, i) &&
+            share_a_worker(tw_instance_of(node), earlier, transition))
+            return true;
+    }
+    return false;
 }
 
 /* An outcome counts only in the tick in which it is given. */
@@ -161,7 +182,7 @@ static tw_step go_on_from(tw_node *node, container *state, uint32_t index) {
         }
         if (!is_on_result(child))
             return tw_tick_child(index);
-        if (!state->is_held && fits(node, state, child)) {
+        if (fits(node, state, child) && !(state->is_held && is_held_back(node, child))) {
             state->is_handled = true;
             return tw_tick_child(index);
         }

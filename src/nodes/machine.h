@@ -39,6 +39,7 @@ enum {
 };
 enum { TW_TERM_STATUSES = 8, TW_TARGET_STEP = 4 };
 enum { TW_END_WITH_SUCCESS, TW_END_WITH_FAILURE, TW_END_WITH_OUTCOME, TW_END_WITH_RESULT };
+enum { TW_CHOSE_SUCCESS = 1, TW_CHOSE_FAILURE };
 
 /* The entry at TW_ORDERS, which the part and the host both write. Its count of writes is the
  * ticket.
@@ -60,6 +61,10 @@ static inline const tw_value *tw_linked(const tw_instance *instance, const tw_re
     return tw_operand_value(instance, record->links[port]);
 }
 
+static inline uint32_t tw_term_at(const tw_value *terms, uint32_t index) {
+    return (uint32_t)terms->as.items[index].as.integer;
+}
+
 /* An entry that was never written holds zeros. */
 static inline unsigned tw_orders_of(const tw_instance *instance, const tw_record *record) {
     return (unsigned)tw_linked(instance, record, TW_ORDERS)->as.integer;
@@ -73,5 +78,6 @@ void tw_drop_orders(tw_instance *instance, const tw_record *record);
 /* Transitions with a script have a type of their own, so that firmware without one needs no
  * interpreter. */
 extern const tw_node_type tw_scripted_transition_type;
+extern const tw_behavior tw_end_with_outcome;
 
 #endif

@@ -76,14 +76,11 @@ const tw_behavior tw_autonomy_gate = {.enter = gate_enter,
                                                TW_KEEPS_STATE_WHEN_SKIPPED,
                                       .variant = TW_PART_GATE};
 
-#define RESULT_CHOICES "SUCCESS|FAILURE"
-
 static tw_status end_with_tick(tw_node *node) {
-    uint32_t choice = 0;
-    if (!tw_get_choice(node, TW_END_WITH_RESULT, RESULT_CHOICES, &choice) ||
-        !tw_share(node, TW_END_WITH_SUCCESS + choice - 1, tw_port_value(node, TW_END_WITH_OUTCOME)))
-        return TW_ERROR;
-    return (tw_status)(TW_SUCCESS + choice - 1);
+    uint32_t fails = tw_port_value(node, TW_END_WITH_RESULT)->as.integer == TW_CHOSE_FAILURE;
+    return tw_share(node, TW_END_WITH_SUCCESS + fails, tw_port_value(node, TW_END_WITH_OUTCOME))
+               ? (tw_status)(TW_SUCCESS + fails)
+               : TW_ERROR;
 }
 
 const tw_behavior tw_end_with_outcome = {.tick = end_with_tick, .flags = TW_PURE | TW_INSTANT};
@@ -132,7 +129,7 @@ static const tw_port end_with_ports[] = {
      .flags = TW_REQUIRED | TW_LITERAL_ONLY,
      .description = "Its name."},
     {.name = "result",
-     .choices = RESULT_CHOICES,
+     .choices = "SUCCESS|FAILURE",
      .default_text = "FAILURE",
      .flags = TW_LITERAL_ONLY,
      .description = "What it answers."},

@@ -18,6 +18,9 @@ MODELS = """<root><TreeNodesModel>
 <Action ID="Grip"><input_port name="force" default="{force}"/></Action>
 <Action ID="Work"/><Action ID="Spin"/><Action ID="BackUp"/>
 <Condition ID="IsClear"/><Condition ID="IsValid"><input_port name="in"/></Condition>
+<Action ID="Go"><output_port name="success_outcome"/>
+<output_port name="failure_outcome" outcomes="timeout; blocked"/></Action>
+<Control ID="StateMachine"/>
 <SubTree ID="Called"><input_port name="limit"/></SubTree>
 </TreeNodesModel></root>"""
 NEAR = "<RosSubscribe type='std_msgs/msg/Bool' topic_name='near' condition='message.data'/>"
@@ -44,8 +47,66 @@ def with_subtree(main, subtree):
     return under("root BTCPP_format='4' main_tree_to_execute='Main'", trees)
 
 
+def state(name, *content):
+    return under(f"State name='{name}'", *content)
+
+
+def on(ending, target="FAILURE", more=""):
+    return f"<Transition on='{ending}' to='{target}' {more}/>"
+
+
+def machine(*content, mark=""):
+    """Of one state."""
+    return under("StateMachine", mark + state("One", *content))
+
+
+def ends_with(outcome):
+    return f"<EndWith outcome='{outcome}'/>"
+
+
+DONE, FAILED = on("SUCCESS", "SUCCESS"), on("FAILURE")
+WATCH = state("Watch", under("Fallback", FOREVER("<IsClear/>"), ends_with("blocked")))
+
+
+def beside_watch(*transitions, mark=""):
+    return under("Concurrence", mark + state("Do", "<Work/>"), WATCH, *transitions)
+
+
 # A backquote marks where the rule must warn. A tree with none is a near miss, and must be silent.
 CASES = {
+    "unhandled-outcome": [
+        machine("<Work/>", DONE, FAILED),
+        machine("<Work/>", DONE, mark="`"),
+        machine("<AlwaysSuccess/>", DONE),
+        machine("<AlwaysSuccess _autonomy='high'/>", DONE, mark="`"),
+        machine("<Work _skipIf='true'/>", DONE, FAILED, mark="`"),
+        machine("<Work/>", FAILED, "<Transition if='true' to='SUCCESS'/>"),
+        machine("<Go/>", DONE, on("timeout"), on("blocked")),
+        machine("<Go/>", DONE, on("timeout"), mark="`"),
+        machine("<Go/>", DONE, on("timeout"), FAILED),
+        machine(under("ForceSuccess", "<Go/>"), DONE),
+        machine(sequence("<Work/>", "<Go/>"), DONE, on("timeout"), on("blocked"), mark="`"),
+        machine(machine("<Work/>", DONE, on("FAILURE", "lost")), DONE, on("lost")),
+        beside_watch(on("Do:FAILURE"), on("Watch:blocked")),
+        beside_watch(on("Do:SUCCESS"), on("Watch:blocked"), mark="`"),
+    ],
+    "unknown-outcome": [
+        machine("<Go/>", DONE, FAILED, on("`timeuot")),
+        machine("<Go failure_outcome='{@why}'/>", DONE, FAILED, on("`timeout", more="if='@why'")),
+        machine("<Alien/>", DONE, on("timeuot")),
+        machine("<Alien/>", on("`SUCESS"), FAILED),
+        machine(machine("<Go/>", DONE, FAILED), DONE, FAILED, on("`timeout")),
+        with_subtree(machine("<SubTree ID='Sub'/>", DONE, FAILED, on("timeout")), "<Go/>"),
+        beside_watch(on("Do:FAILURE"), on("Watch:blocked"), on("`Do:blocked")),
+    ],
+    "shadowed-transition": [
+        machine("<Work/>", DONE, FAILED, "`" + on("SUCCESS", "One")),
+        machine("<Work/>", DONE, FAILED, "`" + on("SUCCESS", "One", "if='true'")),
+        machine("<Work/>", on("SUCCESS", "One", "if='true'"), DONE, FAILED),
+        machine("<Work/>", on("SUCCESS", "One", "autonomy='high'"), DONE, FAILED),
+        machine("<Go/>", DONE, FAILED, on("timeout")),
+        beside_watch(on("Do:FAILURE"), on("Watch:FAILURE"), "`" + on("Do:FAILURE;Watch:SUCCESS")),
+    ],
     "never-written": [
         "<Sleep msec='`{pause}'/>",
         sequence("<Face in='{goal}'/>", "<Face in='{kitchen}'/>"),
@@ -101,6 +162,18 @@ CASES = {
         under("Parallel", script("x := 1"), sequence("<IsValid in='{x}'/>", script("x := 0"))),
     ],
     "unreachable": [
+        under(
+            "StateMachine",
+            state("One", "<Work/>", DONE, FAILED),
+            "`" + state("Two", "<Work/>", on("SUCCESS", "Two")),
+        ),
+        under(
+            "StateMachine initial='Plan'",
+            state("Follow", FOLLOW, DONE, FAILED),
+            state("Plan", PLAN, on("SUCCESS", "Follow"), FAILED),
+        ),
+        sequence(machine("<Work/>", on("SUCCESS", "One"), FAILED), "`<Work/>"),
+        under("Fallback", "<AlwaysSuccess _autonomy='high'/>", "<Work/>"),
         under("Fallback", under("ForceSuccess", "<Work/>"), "`<Work/>", "<Work/>"),
         under("Fallback", "<AlwaysSuccess _skipIf='goal'/>", "<Work/>"),
         sequence(FOREVER("<Work/>"), "`" + sequence("<AlwaysFailure/>", "<Work/>")),
@@ -189,6 +262,24 @@ class LintTest(CommandTest):
                     done = self.tickwood("check", name, "--models", models)
                     wanted = [(rule, marked.index("`") + 1)] if "`" in marked else []
                     self.assertEqual(findings(done), wanted, done.stderr)
+
+    def test_a_misspelt_outcome_has_a_suggestion(self):
+        done = self.check(machine(ends_with("timeout"), FAILED, on("timeuot")))
+        self.assertIn("did you mean 'timeout'?", done.stderr)
+
+    def test_the_exported_model_has_machines_and_changes_no_finding(self):
+        model = self.tickwood("nodes", "--xml").stdout
+        for name in (
+            "StateMachine",
+            "State",
+            "Concurrence",
+            "Transition",
+            "AutonomyGate",
+            "EndWith",
+        ):
+            self.assertIn(f'ID="{name}"', model)
+        body = machine(ends_with("late"), on("late"), on("SUCCESS", "One", "autonomy='high'"))
+        self.assertEqual(self.rules(body, "--models", self.write("all.xml", model)), [])
 
     def test_a_warning_says_how_to_mend_it(self):
         lines = self.check(sequence("\n<IsClear/>\n<Spin/>")).stderr.splitlines()

@@ -3,7 +3,7 @@
 #include <tickwood/instance.h>
 
 #include "board.h"
-#include "support/random.h"
+#include "support/random_orders.h"
 
 enum { STEPS = 40, MEMORY_SIZE = 1 << 18 };
 
@@ -93,6 +93,7 @@ void run_trial(const tw_program *program, uint32_t number) {
         now.tree += 10 * TW_MILLISECOND * roll(&d, 3);
         now.steady += 10 * TW_MILLISECOND;
         write_something(instance, &d, now.tree);
+        give_random_orders(instance, &d, now.tree);
         print_outcome(instance, call_tree(instance, &d, now));
     }
     tw_instance_fini(instance);

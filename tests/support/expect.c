@@ -17,6 +17,35 @@ static bool next_word(const char **at, char word[LONGEST_WORD], char **value) {
     return size && strcmp(word, "|") != 0;
 }
 
+static void give_order(tw_order order, const char *name) {
+    bool obeyed = false;
+    for (tw_part part = {0}; tw_next_part(rig.instance, &part);)
+        if (!*name || !strcmp(name, tw_node_at(rig.program, part.node)->name))
+            obeyed |= tw_give_order(rig.instance, &part, order, rig.now.tree);
+    if (!obeyed)
+        note_call("ignored");
+}
+
+static bool obey_operator(const char *word) {
+    static const char *const orders[] = {
+        [TW_APPROVE] = "approve", [TW_REFUSE] = "refuse", [TW_LOCK] = "lock",
+        [TW_UNLOCK] = "unlock",   [TW_FORCE] = "force",   [TW_PREEMPT] = "preempt"};
+    for (tw_autonomy level = TW_AUTONOMY_OFF; level <= TW_AUTONOMY_FULL; level++) {
+        if (!strcmp(word, tw_autonomy_name(level))) {
+            tw_set_autonomy(rig.instance, level, rig.now.tree);
+            return true;
+        }
+    }
+    for (tw_order order = TW_APPROVE; order <= TW_PREEMPT; order++) {
+        size_t size = strlen(orders[order]);
+        if (!strncmp(word, orders[order], size)) {
+            give_order(order, word + size + (word[size] == ':'));
+            return true;
+        }
+    }
+    return false;
+}
+
 static host_call obey_commands(const char *at) {
     host_call call = TICK;
     char word[LONGEST_WORD];
@@ -27,7 +56,11 @@ static host_call obey_commands(const char *at) {
         } else if (*word == '+') {
             int64_t duration = strtol(word, NULL, 10) * TW_MILLISECOND;
             rig.now = (tw_time){rig.now.tree + duration, rig.now.steady + duration};
-        } else {
+        } else if (!strcmp(word, "pause")) {
+            assert_true(tw_pause_leaves(rig.instance, rig.now));
+        } else if (!strcmp(word, "resume")) {
+            tw_resume_leaves(rig.instance);
+        } else if (!obey_operator(word)) {
             call = strcmp(word, "halt") ? POLL : HALT;
             assert_string_equal(word, call == HALT ? "halt" : "poll");
         }
@@ -42,13 +75,25 @@ static const char *result_of(host_call call) {
     return tw_is_stopping(rig.instance) ? "STOPPING" : "OK";
 }
 
+static void add_waiting_parts(text *seen) {
+    const char *separator = "";
+    for (tw_part part = {0}; tw_next_part(rig.instance, &part);) {
+        if (!part.is_waiting)
+            continue;
+        text_add(seen, "%s%s", separator, tw_node_at(rig.program, part.node)->name);
+        separator = ",";
+    }
+}
+
 static void add_checks(text *seen, const char *at) {
     char word[LONGEST_WORD];
     for (char *value = NULL; next_word(&at, word, &value);) {
         if (!value)
             continue;
         text_add(seen, " %s=", word);
-        if (strcmp(word, "wake") != 0)
+        if (!strcmp(word, "asks"))
+            add_waiting_parts(seen);
+        else if (strcmp(word, "wake") != 0)
             text_add_value(seen, tw_read(rig.instance, entry_named(word)));
         else if (tw_wake_time(rig.instance) == TW_NEVER)
             text_add(seen, "never");

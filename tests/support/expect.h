@@ -11,7 +11,11 @@
  * The commands may be left out. `+20` moves both clocks on by milliseconds, `key=value` writes an
  * entry, and `halt` or `poll` takes the place of the tick. The result of those two is STOPPING
  * while a node is, and otherwise OK. The checks are of root entries, and `wake` of tw_wake_time. In
- * their place, "ERROR: ..." checks the description of the fault. */
+ * their place, "ERROR: ..." checks the description of the fault.
+ *
+ * An operator's commands are a level, `pause`, `resume`, and an order such as `approve` or
+ * `force:NAME`, which notes "ignored" if it applies to no part. `asks` checks the names of those
+ * that are waiting. */
 void expect(const char *step);
 
 #define PLAY(...) play((const char *const[]){__VA_ARGS__, NULL})

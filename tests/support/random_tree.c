@@ -1,5 +1,7 @@
 #include "support/random_tree.h"
 
+#include "support/random_orders.h"
+
 enum { SUBTREES = 2, DEPTH = 4 };
 
 /* In `tag`, each # is a digit from 0 to 2, and each $ a leaf's answers. */
@@ -33,6 +35,8 @@ static const char *const other_leaves[] = {
     "WasEntryUpdated entry='@n'",
     "Text in='{@n}' out='{@word}'",
     "Ints in='#;#' out='{@list}'",
+    "EndWith outcome='o#'",
+    "EndWith outcome='o#' result='SUCCESS'",
 };
 
 static const pattern parents[] = {
@@ -79,6 +83,8 @@ static const pattern parents[] = {
     {"BlackboardCheckDouble value_A='{@n}' value_B='#' return_on_mismatch='RUNNING'", 1, 1},
     {"BlackboardCheckString value_A='{@word}' value_B='red'", 1, 1},
     {"BlackboardCheckBool value_A='{@flag}' value_B='true'", 1, 1},
+    {"AutonomyGate autonomy='low'", 1, 1},
+    {"AutonomyGate autonomy='high'", 1, 1},
     {"RecoveryNode number_of_retries='#'", 2, 2},
     {"PipelineSequence", 2, 4},
     {"PipelineSequence", 2, 2},
@@ -130,6 +136,47 @@ static void open_tag(writer *w, const char *tag) {
     }
 }
 
+static void write_node(writer *w, int depth);
+
+/* `on` has the state before the ending, if one is needed. */
+static void write_transitions(writer *w, const char *on, const char *target) {
+    static const char *const endings[] = {"SUCCESS", "FAILURE", "SKIPPED", "o#"};
+    static const char *const results[] = {"SUCCESS", "FAILURE", "o0", "o1"};
+    static const char *const extras[] = {
+        " autonomy='high'", " autonomy='full' do='@n := #'", " if='@flag'", "", "", "", "", ""};
+    for (size_t i = 0; i < TW_COUNT(endings); i++) {
+        if (i && one_in(w->dice, 10))
+            continue;
+        text_add(w->xml, "<Transition on='%s", on);
+        fill_in(w, endings[i]);
+        text_add(w->xml, "' to='");
+        fill_in(w, target && one_in(w->dice, 2) ? target : PICK(w->dice, results));
+        text_add(w->xml, "'");
+        fill_in(w, PICK(w->dice, extras));
+        text_add(w->xml, "/>\n");
+    }
+    if (one_in(w->dice, 4))
+        fill_in(w, "<Transition if='@n == #' to='o0'/>\n");
+}
+
+static void write_machine(writer *w, int depth) {
+    bool is_concurrent = one_in(w->dice, 3);
+    open_tag(w, is_concurrent ? "Concurrence" : "StateMachine initial='S#'");
+    text_add(w->xml, " successes='o0' failures='o1'>\n");
+    for (int state = 0; state < 3; state++) {
+        text_add(w->xml, "<State name='S%d'>\n", state);
+        write_node(w, depth - 1);
+        if (!is_concurrent)
+            write_transitions(w, "", "S#");
+        text_add(w->xml, "</State>\n");
+    }
+    if (is_concurrent) {
+        write_transitions(w, "S0:", NULL);
+        write_transitions(w, one_in(w->dice, 2) ? "S1:" : "S1:SUCCESS;S2:", NULL);
+    }
+    text_add(w->xml, is_concurrent ? "</Concurrence>\n" : "</StateMachine>\n");
+}
+
 static void write_node(writer *w, int depth) {
     if (depth == 0 || (depth < DEPTH && one_in(w->dice, 4))) {
         if (w->subtrees && one_in(w->dice, 10)) {
@@ -140,6 +187,10 @@ static void write_node(writer *w, int depth) {
                                            : PICK(w->dice, scripted_leaves));
         }
         text_add(w->xml, "/>\n");
+        return;
+    }
+    if (one_in(w->dice, 12)) {
+        write_machine(w, depth);
         return;
     }
     pattern parent = PICK(w->dice, parents);
@@ -175,6 +226,7 @@ host_step random_step(dice *d, tw_time *now) {
     now->tree += 10 * TW_MILLISECOND * roll(d, 3);
     now->steady += 10 * TW_MILLISECOND;
     host_step step = {.now = *now, .call = PICK(d, calls)};
+    step.orders = 1 + roll(d, UINT16_MAX);
     const struct {
         const char *entry;
         tw_value value;
@@ -200,5 +252,7 @@ tw_status take_step(tw_instance *instance, host_step step) {
     }
     if (step.entry)
         assert_true(tw_write(instance, entry_named(step.entry), step.value, step.now.tree));
+    if (step.orders)
+        give_random_orders(instance, &(dice){step.orders}, step.now.tree);
     return call_tree(instance, step.call, step.now);
 }

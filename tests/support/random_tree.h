@@ -1,5 +1,6 @@
 /* Random trees of every built-in node type and the stand-ins, and a host that drives them at
- * random. They have conditions, subtrees, texts, errors and leaves that stop slowly or too late. */
+ * random. They have machines, conditions, subtrees, texts, errors and leaves that stop slowly or
+ * too late. */
 #ifndef TESTS_SUPPORT_RANDOM_TREE_H
 #define TESTS_SUPPORT_RANDOM_TREE_H
 
@@ -13,6 +14,7 @@ typedef struct host_step {
     tw_time now;
     const char *entry; /* to write first, or NULL */
     tw_value value;
+    uint32_t orders; /* the seed of an operator's orders, or 0 for none */
     host_call call;
 } host_step;
 
