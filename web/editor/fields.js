@@ -46,8 +46,8 @@ const typeNote = ({ direction, type, required }) =>
 export function makeField(item, field, keys) {
     const { port } = field;
     const id = `port-${item.serial}-${port.name}`;
-    /** @type {HTMLInputElement} */
-    const input = element('input', {
+    const input = document.createElement('input');
+    Object.assign(input, {
         id,
         placeholder: port.default ?? '',
         autocomplete: 'off',
