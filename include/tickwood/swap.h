@@ -68,7 +68,7 @@ typedef struct tw_swap {
     const tw_load_options *options; /* for diagnostics */
 } tw_swap;
 
-/* `prepare` and `release` may be NULL. */
+/* Each callback may be NULL. */
 typedef struct tw_swap_follower {
     /* On the offering thread, while `from` is being ticked. False refuses the version. */
     bool (*prepare)(void *context, const tw_swap *swap);

@@ -33,6 +33,7 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_SCENARIO] = {"--scenario", "FILE", "run on virtual time, with the file's mocks", false},
     [OPTION_REAL_TIME] = {"--real-time", NULL, "pace virtual time on the clock, to watch it",
                           false},
+    [OPTION_WATCH] = {"--watch", NULL, "swap in each saved version of the tree while it runs", false},
     [OPTION_PERIOD] = {"--period", "MS", "time between ticks without a scenario (10)", false},
     [OPTION_SIM] = {"--sim", NULL, "drive a simulated robot", false},
     [OPTION_WORLD] = {"--world", "FILE", "simulate this world, not the built-in office", false},

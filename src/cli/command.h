@@ -25,6 +25,7 @@ typedef enum option_id {
     OPTION_PROPERTIES,
     OPTION_SCENARIO,
     OPTION_REAL_TIME,
+    OPTION_WATCH,
     OPTION_PERIOD,
     OPTION_SIM,
     OPTION_WORLD,

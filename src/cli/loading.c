@@ -36,14 +36,18 @@ tw_registry *open_registry(const command_line *line) {
     return NULL;
 }
 
-tw_source *open_source(const command_line *line, const tw_registry *registry, const char *path) {
+void add_other_files(const command_line *line, tw_source *source) {
     const word_list *includes = &line->options[OPTION_INCLUDE];
     const word_list *models = &line->options[OPTION_MODELS];
-    tw_source *source = need_memory(tw_source_create(registry));
-    tw_source_add_file(source, path);
     for (size_t i = 0; i < includes->count; i++)
         tw_source_add_file(source, includes->words[i]);
     for (size_t i = 0; i < models->count; i++)
         tw_source_add_models(source, models->words[i]);
+}
+
+tw_source *open_source(const command_line *line, const tw_registry *registry, const char *path) {
+    tw_source *source = need_memory(tw_source_create(registry));
+    tw_source_add_file(source, path);
+    add_other_files(line, source);
     return source;
 }

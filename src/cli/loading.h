@@ -15,7 +15,10 @@ bool load_plugins(const command_line *line, tw_registry *registry);
 /* The built-in types and those of each --plugin, without ROS. NULL after a message. */
 tw_registry *open_registry(const command_line *line);
 
-/* The file, each --include and each --models. */
+/* Each --include and each --models. */
+void add_other_files(const command_line *line, tw_source *source);
+
+/* The file, and those. */
 tw_source *open_source(const command_line *line, const tw_registry *registry, const char *path);
 
 #endif

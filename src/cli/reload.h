@@ -5,6 +5,8 @@
 
 #include <tickwood/swap.h>
 
+#include "cli/command.h"
+
 typedef struct tree_reloader tree_reloader;
 
 /* These two are for any thread but the ticking one, until the reloader is destroyed. */
@@ -31,5 +33,17 @@ typedef struct reload_offer {
 /* Blocks until the version runs, which takes as long as removed actions need to stop. False if it
  * is refused, as it is once the run is over. */
 bool reload_with(tree_reloader *reloader, const reload_offer *offer, tw_swap_outcome *outcome);
+
+/* These are for the ticking thread. */
+
+/* Offers wait until reload_open. */
+tree_reloader *reload_create(const command_line *line, tw_swapper *swapper);
+/* Begins to follow the files. False after a message. */
+bool reload_prepare_watch(tree_reloader *reloader);
+/* Once the swapper has its followers. */
+void reload_open(tree_reloader *reloader);
+/* After the last tick. It waits for an offer that is under way. These two take NULL. */
+void reload_close(tree_reloader *reloader);
+void reload_destroy(tree_reloader *reloader);
 
 #endif

@@ -56,7 +56,7 @@ static int conclude(tree_run *run, bool faultless) {
 
 /* False if a goal may still be running. */
 static bool take_apart(tree_run *run) {
-    tw_program_destroy(run->program);
+    tw_program_destroy(run->first_program);
     bool all_ended = robot_close(&run->stage.robot);
     tw_player_destroy(run->player);
     tw_scenario_destroy(run->scenario);
@@ -125,17 +125,20 @@ static int run_tree(const command_line *line) {
             memory_open(&run.memory, run.instance, !run.paced);
         /* The view could scroll the console's address away. */
         if (run.paced && !run.traced && !run.watch.console && view_is_possible())
-            run.view = view_open(run.program, run.instance);
+            run.view = view_open(run.instance);
         sim_run_show(&run.simulation, run.view);
         listen_to_operator(&run, line);
         run.report = need_memory(open_memstream(&run.faults, &run.faults_size));
+        allow_edits(&run);
         (run.player ? play_scenario : run_on_the_clock)(&run);
+        reload_close(run.watch.reloader);
         status = conclude(&run, shut_down(&run));
         has_failed = run.progress.ticks &&
                      ((status == STATUS_TREE_FAILED && run.progress.status == TW_FAILURE) ||
                       run.progress.status == TW_ERROR);
     }
     guard_instance(NULL);
+    drop_edits(&run);
     tw_instance_destroy(run.instance);
     if (!watch_finish(&run.watch) && status < STATUS_BAD_INPUT)
         status = STATUS_RUN_TIME_ERROR;
@@ -145,6 +148,7 @@ static int run_tree(const command_line *line) {
     if (status != STATUS_BAD_INPUT)
         console_linger(run.watch.console);
     watch_close(&run.watch);
+    reload_destroy(run.watch.reloader);
     return status;
 }
 
@@ -157,6 +161,7 @@ const cli_command run_command = {
     .operand = "TREE",
     .takes = {[OPTION_SCENARIO] = true,
               [OPTION_REAL_TIME] = true,
+              [OPTION_WATCH] = true,
               [OPTION_PERIOD] = true,
               [OPTION_OPERATOR] = true,
               [OPTION_TRACE] = true,

@@ -1,4 +1,4 @@
-/* The state of `tickwood run`, which its three files share. */
+/* The state of `tickwood run`, which its files share. */
 #ifndef TW_CLI_RUN_H
 #define TW_CLI_RUN_H
 
@@ -20,8 +20,11 @@ typedef struct tree_run {
     tw_player *player;
     tree_stage stage;
     sim_run simulation;
-    tw_program *program;
+    const tw_program *program;
     tw_instance *instance;
+    tw_swapper *swapper; /* NULL unless there can be new versions; the two above then follow it */
+    tw_instance *first_instance;
+    tw_program *first_program;
     bool stopping; /* the executor's last halts, which are not traced */
     run_checkpoint checkpoint;
     run_watch watch;
@@ -46,6 +49,13 @@ static inline bool ends_with_the_tree(const tree_run *run) {
 bool prepare_run(tree_run *run, const command_line *line);
 /* Gives the instance its first state, and starts whatever watches or saves it. */
 exit_status begin_run(tree_run *run, const command_line *line);
+
+/* New versions of the tree. The first, which is false after a message, comes before the console is
+ * opened; the second just before the first tick; and the last before the first instance is
+ * destroyed. */
+bool prepare_edits(tree_run *run, const command_line *line);
+void allow_edits(tree_run *run);
+void drop_edits(tree_run *run);
 
 /* These tick until the run is over, or is asked to stop. */
 void play_scenario(tree_run *run);

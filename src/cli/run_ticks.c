@@ -45,7 +45,7 @@ static void end_in_error(tree_run *run, uint64_t ticks) {
 }
 
 /* False if the run is to end, or is paused. */
-static bool may_tick(tree_run *run, const scenario_gate *gate, tw_schedule *schedule) {
+static bool may_tick(tree_run *run, scenario_gate *gate, tw_schedule *schedule) {
     tw_gate_state state = approach_gate(gate);
     if (state == TW_GATE_SHUT)
         schedule->started = false;
@@ -69,7 +69,7 @@ static uint64_t ticks_at_once(tree_run *run) {
 void play_scenario(tree_run *run) {
     tw_schedule schedule = {.period = run->real_period};
     scenario_gate gate = {tw_supervisor_gate(run->watch.supervisor), run->player, run->instance,
-                          run->stage.on_network ? run->stage.robot.ros : NULL};
+                          run->stage.on_network ? run->stage.robot.ros : NULL, run->swapper};
     while (goes_on(run)) {
         if (!may_tick(run, &gate, &schedule))
             continue;
@@ -114,6 +114,7 @@ void run_on_the_clock(tree_run *run) {
                                    .context = run,
                                    .after_tick = note_tick,
                                    .on_error = note_error,
+                                   .swapper = run->swapper,
                                    .saver = run->checkpoint.saver,
                                    .on_save_error = note_save_error,
                                    .gate = tw_supervisor_gate(run->watch.supervisor)};

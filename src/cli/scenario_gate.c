@@ -17,8 +17,13 @@ static bool serve_network(const scenario_gate *scenario) {
     return tw_poll(scenario->instance, tw_time_at(tw_player_time(scenario->player)));
 }
 
-tw_gate_state approach_gate(const scenario_gate *scenario) {
+tw_gate_state approach_gate(scenario_gate *scenario) {
     const tw_gate *gate = &scenario->gate;
+    if (scenario->swapper) {
+        if (tw_swapper_step(scenario->swapper, scenario->instance->now) == TW_SWAP_FAILED)
+            return TW_GATE_FAILED;
+        scenario->instance = tw_swapper_instance(scenario->swapper);
+    }
     tw_gate_state state = gate->before_tick
                               ? gate->before_tick(gate->context, scenario->instance->now)
                               : TW_GATE_OPEN;
@@ -27,7 +32,7 @@ tw_gate_state approach_gate(const scenario_gate *scenario) {
     if (scenario->network)
         return serve_network(scenario) ? state : TW_GATE_FAILED;
     output_send();
-    sleep_until_readable(gate->descriptor);
+    sleep_until_either(gate->descriptor, scenario->swapper ? tw_swapper_descriptor(scenario->swapper) : -1);
     return state;
 }
 

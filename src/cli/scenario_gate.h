@@ -12,11 +12,12 @@ typedef struct scenario_gate {
     tw_player *player;
     tw_instance *instance;
     tw_ros *network; /* NULL on virtual time, where the world stands still too */
+    tw_swapper *swapper; /* or NULL */
 } scenario_gate;
 
 /* Whether the next tick may be made. Where the gate is shut, it first waits until that may have
  * changed, or a stop is requested. */
-tw_gate_state approach_gate(const scenario_gate *scenario);
+tw_gate_state approach_gate(scenario_gate *scenario);
 /* After the tick, before its goals are sent. False after an error. */
 bool leave_gate(const scenario_gate *scenario);
 

@@ -54,7 +54,12 @@ void sleep_until(int64_t time) {
 }
 
 void sleep_until_readable(int descriptor) {
+    sleep_until_either(descriptor, -1);
+}
+
+void sleep_until_either(int descriptor, int other) {
     struct pollfd watched[] = {{.fd = descriptor, .events = POLLIN},
+                               {.fd = other, .events = POLLIN},
                                {.fd = wake_descriptor, .events = POLLIN}};
     poll(watched, TW_COUNT(watched), -1);
 }

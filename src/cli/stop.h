@@ -19,6 +19,8 @@ void sleep_until(int64_t time);
 
 /* Waits until the descriptor is readable, or until a stop is requested. */
 void sleep_until_readable(int descriptor);
+/* The same for two, of which the second may be -1. */
+void sleep_until_either(int descriptor, int other);
 
 /* A descriptor that is readable once a stop has been requested; -1 until signals are caught. */
 int stop_descriptor(void);

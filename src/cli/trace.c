@@ -17,6 +17,7 @@
 typedef struct traced_call {
     tw_node_id node;
     tw_status result;
+    char *name; /* of a node of an earlier version; or NULL */
 } traced_call;
 
 typedef struct spelled_object {
@@ -35,7 +36,7 @@ void trace_call(void *context, tw_node_id node, tw_status result) {
         trace->calls =
             need_memory(reallocarray(trace->calls, trace->call_capacity, sizeof *trace->calls));
     }
-    trace->calls[trace->call_count++] = (traced_call){node, result};
+    trace->calls[trace->call_count++] = (traced_call){.node = node, .result = result};
 }
 
 /* Writes `text` and then `suffix`, which is ASCII, as one JSON string. */
@@ -92,7 +93,8 @@ static void put_calls(FILE *out, const tick_trace *trace, const tw_program *prog
         char suffix[sizeof ":RUNNING"] = ":";
         stpcpy(suffix + 1, call->result == TW_IDLE ? "halt" : tw_status_name(call->result));
         fputs(i ? ", " : "", out);
-        put_string(out, tw_text(tw_node_at(program, call->node)->name), suffix);
+        put_string(out, tw_text(call->name ? call->name : tw_node_at(program, call->node)->name), suffix);
+        free(call->name);
     }
 }
 
@@ -179,10 +181,26 @@ void trace_tick(tick_trace *trace, FILE *out, const tw_program *program,
     fputs("}\n", out);
 }
 
-void trace_fini(tick_trace *trace) {
-    free(trace->calls);
+static void forget_objects(tick_trace *trace) {
     for (size_t i = 0; i < trace->object_count; i++)
         free(trace->objects[i].json);
     free(trace->objects);
+    trace->objects = NULL;
+    trace->object_count = 0;
+}
+
+void trace_leave_program(tick_trace *trace, const tw_program *program) {
+    for (size_t i = 0; i < trace->call_count; i++)
+        if (!trace->calls[i].name)
+            trace->calls[i].name = format_text("%s", tw_node_at(program, trace->calls[i].node)->name);
+    forget_objects(trace);
+    trace->charted = NULL;
+}
+
+void trace_fini(tick_trace *trace) {
+    for (size_t i = 0; i < trace->call_count; i++)
+        free(trace->calls[i].name);
+    free(trace->calls);
+    forget_objects(trace);
     tw_arena_free(&trace->arena);
 }

@@ -24,6 +24,9 @@ void trace_call(void *context, tw_node_id node, tw_status result);
 void trace_tick(tick_trace *trace, FILE *out, const tw_program *program,
                 const tw_instance *instance, uint64_t tick, tw_status status);
 
+/* Before a new version takes over. */
+void trace_leave_program(tick_trace *trace, const tw_program *program);
+
 void trace_fini(tick_trace *trace);
 
 #endif

@@ -15,6 +15,7 @@
 
 #include "cli/message.h"
 #include "cli/output.h"
+#include "compile/outline.h"
 #include "cli/text.h"
 
 #define HIDE_CURSOR "\033[?25l"
@@ -270,17 +271,16 @@ bool view_is_possible(void) {
     return isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-tree_view *view_open(const tw_program *program, tw_instance *instance) {
+void view_show(tree_view *view, tw_instance *instance) {
+    const tw_program *program = instance->program->outline->program;
     uint32_t count = tw_node_count(program);
-    const char *no_color = getenv("NO_COLOR");
-    tree_view *view = need_memory(malloc(sizeof *view));
-    *view = (tree_view){
-        .program = program,
-        .instance = instance,
-        .observer = {.notify = note_event, .context = view},
-        .looks = need_memory(calloc(count, sizeof *view->looks)),
-        .colored = !no_color || !*no_color,
-    };
+    if (view->instance)
+        tw_unobserve(view->instance, &view->observer);
+    free(view->looks);
+    view->program = program;
+    view->instance = instance;
+    view->focus = view->window = 0;
+    view->looks = need_memory(calloc(count, sizeof *view->looks));
     bool *has_later_child = need_memory(calloc(count, sizeof *has_later_child));
     for (tw_node_id node = count - 1; node > 0; node--) {
         tw_node_id parent = tw_node_at(program, node)->parent;
@@ -289,6 +289,14 @@ tree_view *view_open(const tw_program *program, tw_instance *instance) {
     }
     free(has_later_child);
     tw_observe(instance, &view->observer);
+}
+
+tree_view *view_open(tw_instance *instance) {
+    const char *no_color = getenv("NO_COLOR");
+    tree_view *view = need_memory(malloc(sizeof *view));
+    *view = (tree_view){.observer = {.notify = note_event, .context = view},
+                        .colored = !no_color || !*no_color};
+    view_show(view, instance);
     return view;
 }
 

@@ -9,7 +9,9 @@ typedef struct tree_view tree_view;
 /* Whether standard output is a terminal that can move its cursor. */
 bool view_is_possible(void);
 
-tree_view *view_open(const tw_program *program, tw_instance *instance);
+tree_view *view_open(tw_instance *instance);
+/* Goes on with the instance of a new version. */
+void view_show(tree_view *view, tw_instance *instance);
 
 /* Something that is drawn above the tree, in up to that many rows, with the two functions below. */
 typedef void view_panel(void *context, tree_view *view, uint32_t rows, uint32_t columns);

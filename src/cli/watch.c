@@ -101,7 +101,7 @@ static void open_supervisor(run_watch *watch, tw_autonomy level, run_pace pace) 
 bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
                 run_memory *memory) {
     tw_autonomy level = watch->has_level ? watch->level : TW_AUTONOMY_LOW;
-    *watch = (run_watch){0};
+    *watch = (run_watch){.reloader = watch->reloader};
     tw_recorder_options options = {.waits = pace == UNPACED, .context = watch};
     tw_recording_error error;
     if (option_value(line, OPTION_LTTNG) && !(watch->tracepoints = load_tracepoints()))

@@ -9,6 +9,7 @@
 #include "cli/debugging.h"
 #include "cli/explain_failure.h"
 #include "cli/operator.h"
+#include "cli/reload.h"
 #include "cli/robot.h"
 #include "cli/sim_notes.h"
 
@@ -26,6 +27,7 @@ typedef struct run_watch {
     tw_supervisor *supervisor;
     terminal_operator *terminal;
     /* Each may be NULL. */
+    tree_reloader *reloader; /* set before watch_open, and not its own */
     tw_recorder *recorder;
     tw_debugger *debugger;
     tw_groot2 *groot2;

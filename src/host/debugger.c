@@ -3,6 +3,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <tickwood/program.h>
+
 #include "host/debugger_shared.h"
 
 tw_debugger *tw_debugger_create(const tw_debugger_options *options) {
@@ -139,4 +141,31 @@ tw_debug_state tw_debug_look(tw_debugger *debugger, tw_debug_mark *marks, size_t
     }
     pthread_mutex_unlock(&debugger->commanding);
     return state;
+}
+
+static void set_mark(tw_debugger *debugger, tw_debug_mark mark) {
+    change_mark(debugger, mark, true);
+    change_mark(debugger, mark, false);
+}
+
+void tw_copy_marks(tw_debugger *debugger, const tw_swap *swap) {
+    tw_debug_mark marks[TW_MOST_DEBUG_MARKS];
+    size_t count = tw_debug_look(debugger, marks, TW_COUNT(marks)).mark_count;
+    for (size_t i = 0; i < count && debugger->spare_fingerprint != debugger->fingerprint; i++) {
+        for (tw_node_id node = 0; node < tw_node_count(swap->to->program); node++) {
+            tw_debug_mark copy = marks[i];
+            copy.at = (tw_debug_node){debugger->spare_fingerprint, node};
+            if (marks[i].at.fingerprint == debugger->fingerprint &&
+                marks[i].at.node == swap->old_nodes[node])
+                set_mark(debugger, copy);
+        }
+    }
+}
+
+void tw_drop_marks(tw_debugger *debugger, uint64_t fingerprint) {
+    tw_debug_mark marks[TW_MOST_DEBUG_MARKS];
+    size_t count = tw_debug_look(debugger, marks, TW_COUNT(marks)).mark_count;
+    for (size_t i = 0; i < count; i++)
+        if (marks[i].at.fingerprint == fingerprint)
+            set_mark(debugger, (tw_debug_mark){.at = marks[i].at});
 }

@@ -25,6 +25,8 @@ void tw_debugger_destroy(tw_debugger *debugger);
 
 /* Between ticks, one instance at a time. False without memory. */
 bool tw_debugger_attach(tw_debugger *debugger, tw_instance *instance);
+/* For one that is attached. Unchanged nodes keep their marks. */
+tw_swap_follower tw_debugger_follower(tw_debugger *debugger);
 /* Once the instance has been destroyed. Takes NULL. */
 void tw_debugger_detach(tw_debugger *debugger);
 /* For an executor's options, or for a loop that calls it as an executor does. For NULL it is none.

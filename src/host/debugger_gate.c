@@ -321,19 +321,16 @@ tw_gate tw_debugger_gate(tw_debugger *debugger) {
                     : (tw_gate){0};
 }
 
-bool tw_debugger_attach(tw_debugger *debugger, tw_instance *instance) {
+static debugged_run *make_run(tw_debugger *debugger, tw_instance *instance) {
     uint32_t count = tw_node_count(instance->program);
     debugged_run *run = calloc(1, sizeof *run + count * sizeof(debugged_node));
     if (!run || !tw_set_override(instance, answer_for, run)) {
         free(run);
-        return false;
+        return NULL;
     }
-    bool runs = tw_cell_of(instance, instance->program->records + 1)->phase == TW_PHASE_RUNNING;
     *run = (debugged_run){.debugger = debugger,
                           .instance = instance,
                           .observer = {.notify = hear_start, .context = run},
-                          .tick = runs ? 2 : 1,
-                          .may_have_paused_leaves = runs,
                           .hit = TW_NO_NODE,
                           .node_count = count};
     const tw_program *program = instance->program;
@@ -343,12 +340,68 @@ bool tw_debugger_attach(tw_debugger *debugger, tw_instance *instance) {
         if (at->shape <= TW_SHAPE_STATEFUL)
             tw_watch_leaf(instance, at->id, true);
     }
+    return run;
+}
+
+static void begin_run(tw_debugger *debugger, debugged_run *run) {
     debugger->run = run;
-    debugger->fingerprint = program->outline->fingerprint;
+    debugger->fingerprint = run->instance->program->outline->fingerprint;
     debugger->is_attached = true;
     debugger->version++;
     read_marks(run);
+}
+
+bool tw_debugger_attach(tw_debugger *debugger, tw_instance *instance) {
+    debugged_run *run = make_run(debugger, instance);
+    if (!run)
+        return false;
+    bool runs = tw_cell_of(instance, instance->program->records + 1)->phase == TW_PHASE_RUNNING;
+    run->tick = runs ? 2 : 1;
+    run->may_have_paused_leaves = runs;
+    begin_run(debugger, run);
     return true;
+}
+
+static bool prepare_for_swap(void *context, const tw_swap *swap) {
+    tw_debugger *debugger = context;
+    debugger->spare_fingerprint = swap->to->program->outline->fingerprint;
+    tw_copy_marks(debugger, swap);
+    debugger->spare = make_run(debugger, swap->to);
+    return debugger->spare || tw_refuse_swap(swap, "out of memory");
+}
+
+/* A pause goes on, and a leaf that a breakpoint has held back still gets its pass. */
+static void follow_swap(void *context, const tw_swap *swap) {
+    tw_debugger *debugger = context;
+    debugged_run *old = debugger->run;
+    debugged_run *run = debugger->spare;
+    run->phase = old->phase;
+    run->tick = old->tick;
+    run->may_have_paused_leaves = old->may_have_paused_leaves;
+    run->cleaning_ends = old->cleaning_ends;
+    tw_node_id cause = TW_NO_NODE;
+    for (tw_node_id node = 0; node < run->node_count; node++) {
+        if (swap->old_nodes[node] == TW_NO_NODE)
+            continue;
+        run->nodes[node].passes_in = old->nodes[swap->old_nodes[node]].passes_in;
+        cause = swap->old_nodes[node] == debugger->cause ? node : cause;
+    }
+    debugger->cause = cause;
+    debugger->spare = old;
+    debugger->spare_fingerprint = debugger->fingerprint;
+    begin_run(debugger, run);
+}
+
+static void release_after_swap(void *context) {
+    tw_debugger *debugger = context;
+    if (debugger->spare_fingerprint != debugger->fingerprint)
+        tw_drop_marks(debugger, debugger->spare_fingerprint);
+    free(debugger->spare);
+    debugger->spare = NULL;
+}
+
+tw_swap_follower tw_debugger_follower(tw_debugger *debugger) {
+    return (tw_swap_follower){prepare_for_swap, follow_swap, release_after_swap, debugger};
 }
 
 void tw_debugger_detach(tw_debugger *debugger) {

@@ -50,6 +50,14 @@ struct tw_debugger {
     /* The ticking thread's own. */
     unsigned rings_read;
     struct tw_debugged_run *run;
+
+    /* In a live edit: of the new version until it runs, and then of the old one. */
+    struct tw_debugged_run *spare;
+    uint64_t spare_fingerprint;
 };
+
+/* Gives the new version's unchanged nodes the marks that they have in the old. */
+void tw_copy_marks(tw_debugger *debugger, const tw_swap *swap);
+void tw_drop_marks(tw_debugger *debugger, uint64_t fingerprint);
 
 #endif

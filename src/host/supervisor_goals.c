@@ -4,6 +4,7 @@
 #include "compile/field_values.h"
 #include "compile/outline.h"
 #include "core/block.h"
+#include "core/lineage.h"
 #include "host/entries.h"
 #include "host/state.h"
 #include "host/supervisor.h"
@@ -14,7 +15,7 @@ static int64_t goal_time(const tw_supervisor *supervisor, tw_time now) {
 }
 
 static tw_entry entry_named(const tw_program *program, const char *name) {
-    tw_entry entry = tw_find_entry(program, name);
+    tw_entry entry = tw_entry_place(program, tw_find_entry(program, name));
     const tw_entry_info *info = tw_entry_at(program, entry);
     return info && !info->is_field ? entry : TW_NO_ENTRY;
 }

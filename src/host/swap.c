@@ -127,7 +127,8 @@ static void take_over(tw_swapper *swapper) {
     tw_carry_state(plan, o->swap.from, o->swap.to);
     swapper->instance = o->swap.to;
     for (size_t i = 0; i < swapper->follower_count; i++)
-        swapper->followers[i].move(swapper->followers[i].context, &o->swap);
+        if (swapper->followers[i].move)
+            swapper->followers[i].move(swapper->followers[i].context, &o->swap);
     o->verdict = SWAPPED;
 }
 
@@ -423,24 +424,39 @@ static bool needs_connection(const offer *o) {
     return false;
 }
 
-static void carry_out(tw_swapper *swapper, void (*errand)(tw_swapper *swapper), bool between_ticks) {
+/* An object that a literal spells may share its content with one in an entry. */
+static bool has_literals(const tw_swapper *swapper) {
+    const retired *one = swapper->programs;
+    while (one && !one->program->outline->literals.count)
+        one = one->next;
+    return one != NULL;
+}
+
+/* False if the swapper is closed. */
+static bool carry_out(tw_swapper *swapper, void (*errand)(tw_swapper *swapper), bool between_ticks) {
     swapper->errand = errand;
     if (!between_ticks)
         errand(swapper);
     else if (hand_over(swapper, ERRAND))
         await_answer(swapper);
+    else
+        return false;
+    return true;
 }
 
 bool tw_swapper_offer(tw_swapper *swapper, const tw_source *source, const tw_load_options *options,
                       tw_swap_outcome *outcome) {
     begin_offer(swapper, source, options);
     offer *o = &swapper->offer;
-    carry_out(swapper, make_ready, needs_connection(o));
+    bool between_ticks = needs_connection(o);
+    carry_out(swapper, make_ready, between_ticks);
     if (o->is_ready && hand_over(swapper, READY))
         await_answer(swapper);
     if (o->verdict != SWAPPED && (o->is_ready || swapper->stage == CLOSED))
         report_refusal(o);
-    tidy_up(swapper);
+    between_ticks = (o->program && o->program->outline->literals.count) || has_literals(swapper);
+    if (!carry_out(swapper, tidy_up, between_ticks))
+        tidy_up(swapper);
     return end_offer(swapper, outcome);
 }
 

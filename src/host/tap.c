@@ -194,11 +194,6 @@ static void remove_tap(tw_tap *tap) {
     tw_arena_free(&tap->arena);
 }
 
-void tw_drop_tap(tw_instance *instance) {
-    if (tw_tap_point_of(instance))
-        remove_tap(tap_of(instance));
-}
-
 static void hear(tw_instance *instance, const tw_act *act) {
     tw_tap *tap = tap_of(instance);
     if (act->kind < TW_ACT_OVER) {
@@ -212,6 +207,15 @@ static void hear(tw_instance *instance, const tw_act *act) {
     }
     if (act->kind == TW_ACT_DESTROYED)
         remove_tap(tap);
+}
+
+void tw_drop_tap(tw_instance *instance) {
+    tw_tap *tap = (tw_tap *)tw_tap_point_of(instance);
+    if (!tap)
+        return;
+    tap->point.observer.next = NULL;
+    tap->listener = &deaf;
+    hear(instance, &(tw_act){.kind = TW_ACT_DESTROYED});
 }
 
 static void poll_slow_stoppers(tw_instance *instance) {

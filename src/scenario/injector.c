@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/engine.h"
+#include "core/lineage.h"
 #include "scenario/entries.h"
 #include "scenario/leaves.h"
 
@@ -221,7 +222,7 @@ static void afflict_leaves(tw_injector *injector, tw_findings *findings, const t
 
 static void afflict_entry(tw_injector *injector, tw_findings *findings, const tw_program *program,
                           const tw_injection *fault) {
-    tw_entry entry = tw_find_entry(program, fault->subject->text);
+    tw_entry entry = tw_entry_place(program, tw_find_entry(program, fault->subject->text));
     if (entry == TW_NO_ENTRY)
         tw_refuse_entry(findings, program, fault->subject);
     else
@@ -247,6 +248,24 @@ tw_injector *tw_start_injector(tw_mock_set *mocks, tw_findings *findings, const 
             afflict_leaves(injector, findings, &index, &faults->items[i]);
     }
     return injector;
+}
+
+void tw_move_injector(const tw_injector *injector, tw_injector *next, const tw_swap *swap) {
+    next->mocks = injector->mocks;
+    next->tick = injector->tick;
+    memcpy(next->has_struck, injector->has_struck,
+           next->mocks->scenario->faults.count * sizeof *next->has_struck);
+    for (tw_node_id node = 0; node < tw_node_count(swap->to->program); node++) {
+        faulty_leaf *leaf = next->leaves[node];
+        if (!leaf || swap->old_nodes[node] == TW_NO_NODE)
+            continue;
+        const faulty_leaf *old = injector->leaves[swap->old_nodes[node]];
+        /* A fault that names a number may mean another leaf now. */
+        leaf->activity = old ? old->activity : WORKING;
+        leaf->calls = old ? old->calls : 0;
+        leaf->result = old ? old->result : TW_IDLE;
+        leaf->due = old ? old->due : 0;
+    }
 }
 
 void tw_inject_for_tick(tw_injector *injector, uint64_t tick) {

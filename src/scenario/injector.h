@@ -12,6 +12,9 @@ typedef struct tw_injector tw_injector;
 tw_injector *tw_start_injector(tw_mock_set *mocks, tw_findings *findings, const tw_program *program,
                                tw_instance *instance);
 
+/* `next` has been started for the new version, and goes on from where the other is. */
+void tw_move_injector(const tw_injector *injector, tw_injector *next, const tw_swap *swap);
+
 /* Before that tick, and before its events. */
 void tw_inject_for_tick(tw_injector *injector, uint64_t tick);
 

@@ -176,12 +176,16 @@ static void refuse_real_leaf(tw_findings *findings, const tw_mock *mock, const t
     tw_suggest(findings, "a number only refines another mock, so add one for '%s'", leaf->name);
 }
 
+static void share_places(const tw_mock_set *mocks) {
+    for (uint32_t i = 0; mocks->live && i < mocks->scenario->mocks.count; i++)
+        mocks->live[i].places = mocks->places;
+}
+
 void tw_start_mocks(tw_mock_set *mocks, tw_findings *findings, const tw_program *program,
                     tw_instance *trial) {
     uint32_t count = tw_node_count(program);
-    uint32_t *places = TW_NEW_ARRAY(findings->arena, uint32_t, count);
-    for (uint32_t i = 0; i < mocks->scenario->mocks.count; i++)
-        mocks->live[i].places = places;
+    mocks->places = TW_NEW_ARRAY(findings->arena, uint32_t, count);
+    share_places(mocks);
     const tw_mock **matched = tw_match_mocks(mocks->scenario, findings, program);
     tw_effect_binder binder = {.findings = findings, .program = program, .trial = trial};
     for (tw_node_id node = 0; node < count; node++) {
@@ -199,4 +203,20 @@ void tw_start_mocks(tw_mock_set *mocks, tw_findings *findings, const tw_program 
         }
     }
     tw_warn_of_stray_effects(&binder);
+}
+
+void tw_move_mocks(tw_mock_set *mocks, const tw_mock_set *next, const tw_swap *swap) {
+    for (tw_node_id node = 0; node < tw_node_count(swap->to->program); node++) {
+        tw_node_id old = swap->old_nodes[node];
+        if (old == TW_NO_NODE)
+            continue;
+        next->places[node] = mocks->places[old];
+        if (next->leaves && mocks->leaves && next->leaves[node].mock == mocks->leaves[old].mock) {
+            next->leaves[node].place = mocks->leaves[old].place;
+            next->leaves[node].repeats = mocks->leaves[old].repeats;
+        }
+    }
+    mocks->places = next->places;
+    mocks->leaves = next->leaves;
+    share_places(mocks);
 }

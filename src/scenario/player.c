@@ -2,7 +2,7 @@
 
 #include <tickwood/host.h>
 
-#include "core/block.h"
+#include "core/lineage.h"
 #include "scenario/entries.h"
 #include "scenario/injector.h"
 #include "scenario/stall.h"
@@ -22,6 +22,7 @@ typedef struct bound_change {
 struct tw_player {
     const tw_scenario *scenario;
     tw_instance *instance;
+    const bound_change *changes;
     const bound_change *next_change; /* the last is for a tick that never comes */
     uint64_t ticks;
     uint64_t next_busy_tick; /* those before it need no preparation */
@@ -37,6 +38,10 @@ struct tw_player {
     bool expects_operator;
     const tw_load_options *reporting;
     tw_arena arena;
+    /* After a live edit: players that are never played, which own what was bound to a version. */
+    bool is_for_an_edit;
+    tw_player *bound;
+    tw_player *spare; /* of a new version until it runs, and then of the old one */
 };
 
 tw_player *tw_player_create(const tw_scenario *scenario, tw_registry *registry,
@@ -57,8 +62,11 @@ tw_player *tw_player_create(const tw_scenario *scenario, tw_registry *registry,
 }
 
 void tw_player_destroy(tw_player *player) {
-    if (player)
-        tw_arena_free(&player->arena);
+    if (!player)
+        return;
+    if (player->bound)
+        tw_arena_free(&player->bound->arena);
+    tw_arena_free(&player->arena);
 }
 
 void tw_player_report_to(tw_player *player, const tw_load_options *options) {
@@ -87,7 +95,7 @@ static void warn_of_near_misses(const tw_scenario *scenario, tw_findings *findin
         const tw_yaml *key = scenario->changes.items[i].key;
         if (!key || key->size < SHORTEST_NEAR_MISS)
             continue;
-        tw_entry entry = tw_find_entry(program, key->text);
+        tw_entry entry = tw_entry_place(program, tw_find_entry(program, key->text));
         if (tw_entry_at(program, entry)->used || searched[entry])
             continue;
         searched[entry] = true;
@@ -114,10 +122,10 @@ static void bind_changes(tw_player *player, tw_findings *findings, const tw_prog
                          tw_instance *trial) {
     uint32_t count = player->scenario->changes.count;
     bound_change *bound = TW_NEW_ARRAY(&player->arena, bound_change, (size_t)count + 1);
-    player->next_change = bound;
+    player->changes = player->next_change = bound;
     for (uint32_t i = 0; i < count; i++) {
         const tw_change *change = &player->scenario->changes.items[i];
-        tw_instance *target = change->tick ? trial : player->instance;
+        tw_instance *target = change->tick || player->is_for_an_edit ? trial : player->instance;
         bound[i] = bind_change(findings, change, program);
         player->next_change += !change->tick;
         if (change->key)
@@ -131,7 +139,7 @@ static void bind_orders(tw_player *player, tw_findings *findings, const tw_progr
     player->chart = tw_chart_of(&player->arena, program);
     tw_check_orders(scenario, findings, &player->chart);
     player->stall_watch = tw_watch_for_stall(&player->arena, scenario, &player->chart, program);
-    if (scenario->has_autonomy)
+    if (scenario->has_autonomy && !player->is_for_an_edit)
         tw_set_autonomy(player->instance, scenario->autonomy, 0);
 }
 
@@ -162,6 +170,45 @@ bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *
     tw_instance_destroy(trial);
     tw_report_findings(&findings, player->reporting);
     return !tw_has_errors(&findings);
+}
+
+static bool prepare_for_swap(void *context, const tw_swap *swap) {
+    tw_player *player = context;
+    tw_arena arena = {.allocator = &tw_libc_allocator};
+    if (!(player->spare = TW_NEW(&arena, tw_player)))
+        return tw_refuse_swap(swap, "out of memory");
+    *player->spare = (tw_player){.scenario = player->scenario,
+                                 .mocks.scenario = player->scenario,
+                                 .reporting = swap->options,
+                                 .arena = arena,
+                                 .is_for_an_edit = true};
+    return tw_player_start(player->spare, swap->to->program, swap->to);
+}
+
+static void follow_swap(void *context, const tw_swap *swap) {
+    tw_player *player = context;
+    tw_player *next = player->spare;
+    tw_move_mocks(&player->mocks, &next->mocks, swap);
+    if (player->injector)
+        tw_move_injector(player->injector, next->injector, swap);
+    player->instance = swap->to;
+    player->next_change = next->changes + (player->next_change - player->changes);
+    player->changes = next->changes;
+    player->injector = next->injector;
+    player->chart = next->chart;
+    player->stall_watch = next->stall_watch;
+    player->spare = player->bound;
+    player->bound = next;
+}
+
+static void release_after_swap(void *context) {
+    tw_player *player = context;
+    tw_player_destroy(player->spare);
+    player->spare = NULL;
+}
+
+tw_swap_follower tw_player_follower(tw_player *player) {
+    return (tw_swap_follower){prepare_for_swap, follow_swap, release_after_swap, player};
 }
 
 /* Returns the tick of the next. */

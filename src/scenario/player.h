@@ -31,6 +31,10 @@ void tw_player_report_to(tw_player *player, const tw_load_options *options);
  * returns whether there was no error. With faults, the program then serves only this instance. */
 bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *instance);
 
+/* Add it before any follower that taps the instance. A version that the scenario does not fit is
+ * refused. */
+tw_swap_follower tw_player_follower(tw_player *player);
+
 /* Hears what comes of each of the operator's events. */
 void tw_player_tell_orders(tw_player *player, tw_order_listener *listener, void *context);
 
