@@ -18,6 +18,7 @@
 #include <tickwood/provider.h>
 #include <tickwood/registry.h>
 #include <tickwood/structure.h>
+#include <tickwood/supervisor.h>
 #include <tickwood/swap.h>
 #include <tickwood/worker.h>
 

@@ -154,6 +154,8 @@ const tw_mock **tw_match_mocks(const tw_scenario *scenario, tw_findings *finding
                                const tw_program *program) {
     const tw_mock **matched =
         TW_NEW_ARRAY(findings->arena, const tw_mock *, tw_node_count(program));
+    if (!tw_check_outcomes(scenario, findings, program))
+        return matched;
     uint8_t *closeness = TW_NEW_ARRAY(findings->arena, uint8_t, tw_node_count(program));
     tw_leaf_index index = tw_index_leaves(findings->arena, program);
     for (uint32_t i = 0; i < scenario->mocks.count; i++) {
@@ -167,7 +169,6 @@ const tw_mock **tw_match_mocks(const tw_scenario *scenario, tw_findings *finding
             }
         }
     }
-    tw_check_outcomes(scenario, findings, program);
     return matched;
 }
 

@@ -66,8 +66,9 @@ static void check_outcome(tw_findings *findings, const tw_result_detail *detail,
     tw_suggest_nearest(findings, &nearest);
 }
 
-void tw_check_outcomes(const tw_scenario *scenario, tw_findings *findings,
+bool tw_check_outcomes(const tw_scenario *scenario, tw_findings *findings,
                        const tw_program *program) {
+    uint32_t errors = findings->error_count;
     tw_map named = outcomes_named_by(findings->arena, program);
     for (uint32_t i = 0; i < scenario->mocks.count; i++) {
         const tw_mock *mock = &scenario->mocks.items[i];
@@ -75,4 +76,5 @@ void tw_check_outcomes(const tw_scenario *scenario, tw_findings *findings,
             if (outcome_of(mock, result) && !tw_is_full(findings, true))
                 check_outcome(findings, &mock->details[result], &named);
     }
+    return findings->error_count == errors;
 }

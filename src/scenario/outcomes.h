@@ -12,8 +12,9 @@ const tw_port *tw_outcome_ports(tw_arena *arena, const tw_mock *const *mocks, ui
 enum { TW_OUTCOME_PORT_COUNT = 2 };
 
 /* Finds the lone words that no transition names, and outcomes that are a slip for one that it does.
+ * False after a finding.
  */
-void tw_check_outcomes(const tw_scenario *scenario, tw_findings *findings,
+bool tw_check_outcomes(const tw_scenario *scenario, tw_findings *findings,
                        const tw_program *program);
 
 #endif

@@ -55,7 +55,11 @@ FAULTS = [
     ("events: {tick: 1}", "1:9: error: 'events' must be a list, not a mapping", ""),
     ("events: [3]", "1:10: error: an event must be a mapping, not '3'", ""),
     ("events: [{halt: true}]", "1:10: error: the event has no 'tick'", ""),
-    ("events: [{tick: 1}]", "1:10: error: the event has neither 'set' nor 'halt'", ""),
+    (
+        "events: [{tick: 1}]",
+        "1:10: error: the event has neither 'set' nor 'halt', nor anything for the operator",
+        "",
+    ),
     ("events: [{tick: 1, sett: {}}]", "1:20: error: an event has no key 'sett'", "'set'?"),
     ("events: [{tick: 0, halt: true}]", f"1:17: error: 'tick' must be {COUNT}, not '0'", ""),
     ("events: [{tick: 1, halt: yes}]", "1:26: error: 'halt' must be true or false, not 'yes'", ""),
