@@ -221,7 +221,9 @@ static bool add_given_fields(draft *d) {
 static bool add_settings(draft *d) {
     const tw_row *row = d->binding.row;
     for (const tw_setting_rule *rule = tw_setting_rules; rule->kinds; rule++) {
-        bool is_wanted = rule->kinds & 1U << row->kind && row->kind != TW_ROW_CUSTOM &&
+        bool is_implied = row->kind != TW_ROW_CUSTOM ||
+                          (rule->setting == TW_KEPT_OUTCOME && d->renamed[TW_SETTING_REASON]);
+        bool is_wanted = rule->kinds & 1U << row->kind && is_implied &&
                          d->binding.ports[rule->setting] == TW_NO_PORT &&
                          !(rule->setting == TW_SETTING_TYPE && row->type);
         if (is_wanted && !add_setting(d, rule))

@@ -27,7 +27,7 @@ typedef enum tw_message_part {
 } tw_message_part;
 enum { TW_PART_COUNT = TW_RECEIVED_PART + 1 };
 
-/* In the order of the ports. The condition is last, so that it sees all the others. */
+/* In the order of the ports. The condition sees all those before it. */
 typedef enum tw_setting {
     TW_SETTING_TYPE,
     TW_SETTING_ENDPOINT,
@@ -51,6 +51,7 @@ typedef enum tw_setting {
     TW_KEPT_SENT,
     TW_KEPT_RECEIVED,
     TW_SETTING_CONDITION,
+    TW_KEPT_OUTCOME, /* bound only below a State */
     TW_SETTING_COUNT
 } tw_setting;
 
@@ -181,6 +182,8 @@ bool tw_write_outputs(tw_node *node, tw_message_part part, tw_message message);
 
 /* Writes `reason` and `details`, unless they say that already. */
 bool tw_give_reason(tw_node *node, const char *reason, const char *details);
+/* For `return`: TW_FAILURE, with the reason as its outcome for the State above; or TW_ERROR. */
+tw_status tw_fail_for(tw_node *node, const char *reason);
 /* Warns, unless that is what the node type last warned of. NULL says that the trouble is over. */
 void tw_log_failure(tw_node *node, const char *reason, const char *details);
 /* Returns `status`. For a failure it gives this reason, unless a hook has given one; otherwise it

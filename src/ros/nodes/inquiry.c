@@ -16,13 +16,13 @@ tw_status tw_report_failure(tw_node *node, const char *reason, const char *forma
     if (tw_has_setting(node, TW_SETTING_DETAILS))
         (void)vsnprintf(details.text, sizeof details.text, format, arguments);
     va_end(arguments);
-    return tw_give_reason(node, reason, details.text) ? TW_FAILURE : TW_ERROR;
+    return tw_give_reason(node, reason, details.text) ? tw_fail_for(node, reason) : TW_ERROR;
 }
 
 tw_status tw_report_outcome(tw_node *node, const tw_answer *answer) {
     const char *reason = tw_outcome_name(answer->outcome);
     tw_log_failure(node, reason, answer->details);
-    return tw_give_reason(node, reason, answer->details) ? TW_FAILURE : TW_ERROR;
+    return tw_give_reason(node, reason, answer->details) ? tw_fail_for(node, reason) : TW_ERROR;
 }
 
 static bool check_node_name(const tw_ros *ros, const char *name, tw_ros_error *error) {

@@ -53,6 +53,12 @@ enum {
 #define MILLISECONDS(its_name, ...) \
     { .name = (its_name), .type = TW_REAL, .flags = TW_NOT_NEGATIVE, __VA_ARGS__ }
 
+/* The reasons for which a kind of node can fail. */
+#define OUTCOMES(reasons)                                                         \
+    TEXT("failure_outcome", .direction = TW_PRIVATE, .flags = TW_FAILURE_OUTCOME, \
+         .choices = reasons)
+#define UNANSWERED "no_server|no_answer|server_lost|bad_message|"
+
 const tw_setting_rule tw_setting_rules[] = {
     {TW_SETTING_TYPE, CLIENTS | PUBLISH | SUBSCRIBE | MAKE,
      TEXT("type", .flags = TW_REQUIRED, .description = "The ROS type, as a literal.")},
@@ -136,6 +142,14 @@ const tw_setting_rule tw_setting_rules[] = {
       .description =
           "What must hold for success. It sees the node's ports, and the result, response "
           "or message by that name."}},
+    {TW_KEPT_OUTCOME, ACTION,
+     OUTCOMES(UNANSWERED "aborted|canceled|rejected|blocked|condition|bad_input")},
+    {TW_KEPT_OUTCOME, SERVICE | POLL, OUTCOMES(UNANSWERED "condition|bad_input")},
+    {TW_KEPT_OUTCOME, CANCEL, OUTCOMES(UNANSWERED "rejected")},
+    {TW_KEPT_OUTCOME, PUBLISH, OUTCOMES("incompatible|bad_input|bad_message")},
+    {TW_KEPT_OUTCOME, SUBSCRIBE, OUTCOMES("no_message|stale|incompatible|condition")},
+    {TW_KEPT_OUTCOME, CUSTOM,
+     OUTCOMES(UNANSWERED "timeout|rejected|stale|wrong_state|not_set|no_transform")},
     {0},
 };
 

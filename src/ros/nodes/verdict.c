@@ -21,6 +21,12 @@ bool tw_give_reason(tw_node *node, const char *reason, const char *details) {
     return say(node, TW_SETTING_REASON, reason) && say(node, TW_SETTING_DETAILS, details);
 }
 
+tw_status tw_fail_for(tw_node *node, const char *reason) {
+    if (!tw_has_setting(node, TW_KEPT_OUTCOME))
+        return TW_FAILURE;
+    return tw_set(node, tw_port_of(node, TW_KEPT_OUTCOME), tw_text(reason)) ? TW_FAILURE : TW_ERROR;
+}
+
 static void say_unless_said(tw_node *node, tw_setting setting, const char *text) {
     const char *said = text_at(node, setting);
     if (!said || !*said)
@@ -31,9 +37,10 @@ tw_status tw_explain(tw_node *node, tw_status status, const char *reason, const 
     if (status == TW_FAILURE) {
         say_unless_said(node, TW_SETTING_REASON, reason);
         say_unless_said(node, TW_SETTING_DETAILS, details);
-    } else if (status != TW_ERROR) {
-        tw_give_reason(node, "", "");
+        return tw_fail_for(node, reason);
     }
+    if (status != TW_ERROR)
+        tw_give_reason(node, "", "");
     return status;
 }
 
@@ -66,6 +73,8 @@ static tw_status judge(tw_node *node, const tw_answer *answer, const char *reaso
         tw_give_reason(node, "", "");
     if (row->conclude)
         status = tw_explain(node, row->conclude(node, answer, status), reason, details);
+    else if (status == TW_FAILURE)
+        status = tw_fail_for(node, reason);
     /* A peer's absence is worth a line; a goal that fails is the tree's own business. */
     bool is_notable = status == TW_FAILURE && answer->outcome >= TW_REJECTED;
     tw_log_failure(node, is_notable ? reason : NULL, details);
