@@ -10,9 +10,10 @@
 #include "cli/recorded.h"
 #include "cli/text.h"
 #include "cli/trace.h"
+#include "observe/order_log.h"
 #include "observe/replay_compare.h"
 
-enum { MOST_GAPS_SHOWN = 10 };
+enum { MOST_GAPS_SHOWN = 10, MOST_ORDERS_SHOWN = 100 };
 
 static void put_ticks(FILE *out, uint64_t first, uint64_t last) {
     if (first == last)
@@ -47,14 +48,61 @@ static void put_summary(FILE *out, const tw_recorded_run *run) {
         fprintf(out, "  and more, in %zu gaps in all\n", run->gap_count);
 }
 
+static void put_order(void *context, const tw_logged_order *order) {
+    FILE *out = output_stream();
+    uint64_t *count = context;
+    char words[TW_ORDER_WORDS_SIZE];
+    if (++*count > MOST_ORDERS_SHOWN)
+        return;
+    tw_describe_order(order, words, sizeof words);
+    fprintf(out, "  %s tick %" PRIu64 ": ", order->is_request ? "at" : "before",
+            order->tick + !order->is_request);
+    put_printable(out, words);
+    fputc('\n', out);
+}
+
+static void hear_orders(void *log, const tw_instance *instance, const tw_event *event) {
+    (void)instance;
+    tw_order_log_hear(log, event);
+}
+
+static void put_waiting(const tw_instance *instance) {
+    for (tw_part part = {0}; tw_next_part(instance, &part);) {
+        if (!part.is_waiting)
+            continue;
+        fputs("  still waiting: '", output_stream());
+        put_printable(output_stream(), tw_part_name(instance->program, part.node));
+        fputs("'\n", output_stream());
+    }
+}
+
+/* Plays the run, and lists what passed between it and its operator. */
+static void play_orders(tw_replay *replay) {
+    tw_instance *instance = tw_replay_instance(replay);
+    uint64_t count = 0;
+    tw_order_log *log = need_memory(tw_order_log_open(replay, put_order, &count));
+    tw_observer observer = {.notify = hear_orders, .context = log};
+    tw_observe(instance, &observer);
+    for (tw_moment moment; tw_replay_step(replay, &moment);)
+        if (moment.kind == TW_MOMENT_GAP)
+            tw_order_log_look_again(log);
+    tw_unobserve(instance, &observer);
+    tw_order_log_flush(log);
+    tw_order_log_close(log);
+    if (count > MOST_ORDERS_SHOWN)
+        fprintf(output_stream(), "  and %" PRIu64 " more, which 'export --table operator' has\n",
+                count - MOST_ORDERS_SHOWN);
+    put_waiting(instance);
+}
+
 static int summarize(const recorded_run *chosen) {
     for (size_t i = 0; i < tw_recording_run_count(chosen->recording); i++) {
         const tw_recorded_run *run = tw_recording_run_at(chosen->recording, i);
         if (!chosen->number || chosen->number == run->number)
             put_summary(output_stream(), run);
+        if (run->number == tw_replay_run(chosen->replay)->number)
+            play_orders(chosen->replay);
     }
-    while (tw_replay_step(chosen->replay, NULL))
-        continue;
     return recorded_is_sound(chosen) ? STATUS_SUCCESS : STATUS_RUN_TIME_ERROR;
 }
 

@@ -126,6 +126,8 @@ static int run_tree(const command_line *line) {
         /* The view could scroll the console's address away. */
         if (run.paced && !run.traced && !run.watch.console && view_is_possible())
             run.view = view_open(run.instance);
+        if (run.view)
+            view_set_supervisor(run.view, run.watch.supervisor);
         sim_run_show(&run.simulation, run.view);
         listen_to_operator(&run, line);
         run.report = need_memory(open_memstream(&run.faults, &run.faults_size));

@@ -17,6 +17,7 @@
 #include "cli/output.h"
 #include "compile/outline.h"
 #include "cli/text.h"
+#include "observe/order_log.h"
 
 #define HIDE_CURSOR "\033[?25l"
 #define SHOW_CURSOR "\033[?25h"
@@ -37,7 +38,11 @@ enum {
     FIXED_ROWS = 3, /* the cursor's, the title's, and one for the run's last line */
     GUIDE_WIDTH = 3,
     MOST_GUIDES = 32,
-    HALTED = TW_ERROR + 1 /* a node's mark is this or a tw_status */
+    MOST_COMMAND_ROWS = 3,
+    /* A node's mark is one of these or a tw_status. */
+    HALTED = TW_ERROR + 1,
+    WAITING,
+    TAKEN
 };
 
 static const struct {
@@ -47,7 +52,8 @@ static const struct {
     [TW_IDLE] = {"·         ", DIM},           [TW_RUNNING] = {"► RUNNING ", "\033[1;33m"},
     [TW_SUCCESS] = {"✓ SUCCESS ", "\033[32m"}, [TW_FAILURE] = {"✗ FAILURE ", "\033[31m"},
     [TW_SKIPPED] = {"» SKIPPED ", "\033[36m"}, [TW_ERROR] = {"! ERROR   ", "\033[1;31m"},
-    [HALTED] = {"■ HALTED  ", "\033[35m"},
+    [HALTED] = {"■ HALTED  ", "\033[35m"},     [WAITING] = {"? WAITING ", "\033[1;36m"},
+    [TAKEN] = {"✓ TAKEN   ", "\033[32m"},
 };
 
 /* The times are counts of events. */
@@ -56,6 +62,8 @@ typedef struct node_look {
     uint64_t marked_at;
     uint8_t mark;
     bool has_next_sibling;
+    bool is_waiting;
+    bool is_locked;
 } node_look;
 
 struct tree_view {
@@ -73,6 +81,8 @@ struct tree_view {
     bool has_prompt;
     view_panel *panel; /* or NULL */
     void *panel_context;
+    tw_supervisor *supervisor; /* or NULL */
+    bool has_level;
     /* Of the frame that is being drawn. */
     uint32_t columns;
     uint32_t columns_left;
@@ -152,9 +162,19 @@ static void put_guides(tree_view *view, tw_node_id node) {
         view_put(view, DIM, continues[0] ? "├─ " : "└─ ");
 }
 
+/* A transition that does not apply has not failed in any sense that a reader cares about. */
+static uint8_t mark_of(const tree_view *view, tw_node_id node) {
+    const node_look *look = &view->looks[node];
+    if (look->is_waiting)
+        return WAITING;
+    if (!tw_node_is(tw_node_at(view->program, node), TW_PART_TRANSITION))
+        return look->mark;
+    return look->mark == TW_SUCCESS ? TAKEN : look->mark == TW_FAILURE ? TW_IDLE : look->mark;
+}
+
 static void draw_node(tree_view *view, tw_node_id node, bool follows_gap) {
     const tw_node_info *info = tw_node_at(view->program, node);
-    uint8_t mark = view->looks[node].mark;
+    uint8_t mark = mark_of(view, node);
     view_begin_row(view);
     view_put(view, marks[mark].color, marks[mark].label);
     view_put(view, DIM, follows_gap ? "⋮ " : "  ");
@@ -164,6 +184,7 @@ static void draw_node(tree_view *view, tw_node_id node, bool follows_gap) {
         view_put(view, "", "  ");
         view_put(view, DIM, info->type_name);
     }
+    view_put(view, "", view->looks[node].is_locked ? "  locked" : "");
 }
 
 /* The window stays where it is for as long as the focus is in it, so that it does not jitter. */
@@ -236,8 +257,54 @@ static void draw_title(tree_view *view, uint32_t hidden_entries) {
     snprintf(facts, sizeof facts, "  tick %" PRIu64 ", %u node%s", view->tick, count,
              plural(count));
     view_put(view, "", facts);
+    if (view->has_level) {
+        view_put(view, "", ", autonomy ");
+        view_put(view, "", tw_autonomy_name(tw_autonomy_of(view->instance)));
+    }
     snprintf(facts, sizeof facts, ", no room for %u of the entries", hidden_entries);
     view_put(view, "", hidden_entries ? facts : "");
+}
+
+static void look_at_parts(tree_view *view) {
+    view->has_level = false;
+    for (tw_part part = {0}; tw_next_part(view->instance, &part);) {
+        view->looks[part.node].is_waiting = part.is_waiting;
+        view->looks[part.node].is_locked = part.is_locked;
+        view->has_level = true;
+    }
+}
+
+static void draw_order(tree_view *view, const char *color, tw_logged_order order) {
+    char words[TW_ORDER_WORDS_SIZE];
+    tw_describe_order(&order, words, sizeof words);
+    view_begin_row(view);
+    view_put(view, color, words);
+}
+
+static void draw_request(tree_view *view, const tw_operator_request *request, tw_autonomy level) {
+    char text[TW_NEED_SIZE];
+    view_begin_row(view);
+    snprintf(text, sizeof text, "request %" PRIu64 ", ", request->number);
+    view_put(view, marks[WAITING].color, text);
+    view_put(view, marks[WAITING].color, request->way.path);
+    view_put(view, "", ", is waiting: ");
+    view_put(view, "", tw_describe_need(&request->way, level, text));
+}
+
+/* The waiting requests, and in the rows that those leave the latest commands. */
+static void draw_operator(tree_view *view, uint32_t rows) {
+    tw_snapshot *snapshot = need_memory(tw_supervisor_snapshot(view->supervisor));
+    for (size_t i = 0; i < snapshot->request_count && rows; i++, rows--)
+        draw_request(view, &snapshot->requests[i], snapshot->level);
+    uint32_t shown = smaller(smaller(rows, MOST_COMMAND_ROWS), (uint32_t)snapshot->command_count);
+    for (size_t i = snapshot->command_count - shown; i < snapshot->command_count; i++) {
+        const tw_receipt *receipt = &snapshot->commands[i];
+        draw_order(view, DIM,
+                   (tw_logged_order){tw_verb_name(receipt->verb), receipt->verb, TW_NO_NODE,
+                                     receipt->subject, receipt->sender,
+                                     receipt->state == TW_COMMAND_DONE, .reason = receipt->reason});
+    }
+    tw_snapshot_destroy(snapshot);
 }
 
 enum { PROMPT_ROWS = 6 };
@@ -251,9 +318,12 @@ static void draw_frame(tree_view *view) {
     view->columns = size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
     view->rows_drawn = 0;
     forget_earlier_runs(view);
+    look_at_parts(view);
     fputs(view->has_prompt ? HIDE_CURSOR : HIDE_CURSOR "\r" ERASE_LINE, output_stream());
     if (view->panel)
         view->panel(view->panel_context, view, rows / 2, view->columns - 1);
+    if (view->supervisor)
+        draw_operator(view, (rows - view->rows_drawn) / 3);
     rows -= view->rows_drawn;
 
     /* Entries get a quarter of the rows, and any more that the tree leaves. */
@@ -303,6 +373,10 @@ tree_view *view_open(tw_instance *instance) {
 void view_set_panel(tree_view *view, view_panel *panel, void *context) {
     view->panel = panel;
     view->panel_context = context;
+}
+
+void view_set_supervisor(tree_view *view, tw_supervisor *supervisor) {
+    view->supervisor = supervisor;
 }
 
 void view_leave_prompt(tree_view *view) {

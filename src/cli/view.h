@@ -2,7 +2,7 @@
 #ifndef TW_CLI_VIEW_H
 #define TW_CLI_VIEW_H
 
-#include <tickwood/instance.h>
+#include <tickwood/supervisor.h>
 
 typedef struct tree_view tree_view;
 
@@ -12,6 +12,9 @@ bool view_is_possible(void);
 tree_view *view_open(tw_instance *instance);
 /* Goes on with the instance of a new version. */
 void view_show(tree_view *view, tw_instance *instance);
+
+/* Its waiting requests and latest commands are then shown above the tree. */
+void view_set_supervisor(tree_view *view, tw_supervisor *supervisor);
 
 /* Something that is drawn above the tree, in up to that many rows, with the two functions below. */
 typedef void view_panel(void *context, tree_view *view, uint32_t rows, uint32_t columns);

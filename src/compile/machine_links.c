@@ -149,7 +149,7 @@ static void link_number(tw_draft *draft, uint32_t port, uint32_t number) {
 
 static void link_level(tw_draft *draft) {
     if (!draft->has_level) {
-        draft->level = new_own_entry(draft, "autonomy", 0);
+        draft->level = new_own_entry(draft, "autonomy", last_record(draft)->id);
         draft->entries.items[draft->level].rule.type = TW_INT;
     }
     draft->has_level = true;

@@ -146,6 +146,7 @@ static void explain_tree(tw_teller *teller) {
         teller->summary =
             TW_WORDS(teller, "The tree %s at %s, because %s.", tw_status_words(status),
                      tick_words(teller), cause_words(teller));
+    teller->summary = TW_WORDS(teller, "%s%s", teller->summary, tw_situation_words(teller));
     tw_tell_path(teller, 0);
     tell_aftermath(teller);
 }
@@ -173,6 +174,12 @@ static const char *detour_words(tw_teller *teller, tw_node_id parent, tw_node_id
     const char *name = tw_name_words(teller, parent);
     if (track->decider == TW_NO_NODE || tw_was_halted(&track->outcome.own))
         return TW_WORDS(teller, "%s %s", name, deed_words(teller, parent));
+    if (tw_node_is(tw_info_of(teller, parent), TW_PART_MACHINE))
+        return TW_WORDS(teller, "%s was in the state %s, which %s", name,
+                        tw_name_words(teller, track->decider), deed_words(teller, track->decider));
+    if (tw_node_is(tw_info_of(teller, child), TW_PART_TRANSITION))
+        return TW_WORDS(teller, "it is for when %s, and %s %s", tw_trigger_words(teller, child),
+                        tw_name_words(teller, track->decider), deed_words(teller, track->decider));
     const char *other = tw_name_words(teller, track->last_ticked);
     bool is_done = tw_is_current(history, child) && !tw_was_halted(before) &&
                    before->status != TW_RUNNING && !tw_revisits_children(history, parent);
@@ -305,6 +312,8 @@ static void answer(tw_teller *teller, tw_question question) {
         explain_node(teller, question.node);
     else
         (has_run ? explain_last_run : explain_idleness)(teller, question.node);
+    if (teller->path.count)
+        tw_tell_orders(teller);
     add_caveats(teller);
 }
 

@@ -14,7 +14,7 @@ typedef struct tw_question {
 /* It moves the replay. NULL without memory. The answer is an object with at least:
  *
  *     tick       the one that is explained
- *     summary    one or two sentences
+ *     summary    one or two sentences, and one for each machine and waiting request
  *     sentences  [{text, depth, node, tick, place}]; the last three say what it is about, and may
  *                be null
  *     brief      up to five lines: the summary, the path, and what the node at its end read

@@ -51,8 +51,7 @@ tw_episode tw_episode_of(const tw_history *history, tw_node_id node) {
     return (tw_episode){track->outcome, has_halting ? *track->halting : (tw_halting){.top = node}};
 }
 
-/* Nothing may jump out of an observer. */
-static void *take(tw_history *history, size_t size) {
+void *tw_history_take(tw_history *history, size_t size) {
     jmp_buf *escape = history->arena->escape;
     history->arena->escape = NULL;
     void *memory = tw_arena_take(history->arena, 1, size);
@@ -67,7 +66,7 @@ static bool end_alike(const tw_outcome *a, const tw_outcome *b) {
 }
 
 static void note_repeat(tw_history *history, tw_track *track, tw_node_id node) {
-    if (!track->repeats && !(track->repeats = take(history, sizeof *track->repeats)))
+    if (!track->repeats && !(track->repeats = tw_history_take(history, sizeof *track->repeats)))
         return;
     tw_repeats *repeats = track->repeats;
     tw_episode episode = tw_episode_of(history, node);
@@ -97,7 +96,8 @@ static void begin_turn(tw_history *history, tw_node_id node, bool has_started) {
         if (track->repeats)
             track->repeats->count = track->repeats->tally_count = 0;
     } else if (before->halt ||
-               (before->status != TW_RUNNING && !tw_revisits_children(history, parent))) {
+               (before->status != TW_RUNNING && !tw_revisits_children(history, parent) &&
+                !tw_node_is(tw_node_at(history->program, node), TW_PART_TRANSITION))) {
         note_repeat(history, track, node);
     }
     track->outcome.own = (tw_turn){.node = node, .has_started = has_started, .began = history->now};
@@ -106,6 +106,7 @@ static void begin_turn(tw_history *history, tw_node_id node, bool has_started) {
     track->parent_serial = node ? history->tracks[parent].serial : 0;
     track->decider = track->last_child = TW_NO_NODE;
     track->is_open = has_started;
+    tw_note_part_start(history, node);
 }
 
 static bool is_better_cause(const tw_track *child, const tw_track *best, bool takes_first) {
@@ -118,8 +119,11 @@ static bool is_better_cause(const tw_track *child, const tw_track *best, bool ta
  * only gives up, under a ForceFailure, says less than the one that failed before it. */
 static tw_node_id find_decider(const tw_history *history, tw_node_id node, tw_status status) {
     tw_node_id last = history->tracks[node].last_child;
-    if (last == TW_NO_NODE)
+    const tw_node_info *info = tw_node_at(history->program, node);
+    if (last == TW_NO_NODE || tw_node_is(info, TW_PART_MACHINE))
         return last;
+    if (tw_node_is(info, TW_PART_STATE) || tw_node_is(info, TW_PART_CONCURRENCE))
+        return tw_decider_in_state(history, node);
     bool takes_first = history->places[node].only_mends_later;
     const tw_track *best = &history->tracks[last];
     if (!takes_first && best->outcome.own.status == status && !best->is_foregone)
@@ -160,6 +164,7 @@ static void note_answer(tw_history *history, tw_node_id node, tw_status status) 
     turn->steady_time = tw_replay_moment(history->replay)->time.steady;
     turn->was_forced = turn->has_started && history->places[node].end == node + 1 &&
                        tw_replay_was_forced(history->replay);
+    tw_note_part_answer(history, node);
     track->decider = find_decider(history, node, status);
     track->last_ticked = track->last_child;
     track->outcome.source =
@@ -194,7 +199,7 @@ static void note_halt(tw_history *history, const tw_instance *instance, const tw
     track->outcome.own.halt = event->cause;
     track->outcome.own.halted = history->now;
     track->outcome.own.steady_time = tw_replay_moment(history->replay)->time.steady;
-    if (!track->halting && !(track->halting = take(history, sizeof *track->halting)))
+    if (!track->halting && !(track->halting = tw_history_take(history, sizeof *track->halting)))
         return;
     const tw_record *highest = top_of_halt(instance, history->places[event->node].record);
     tw_node_id top = highest->id;
@@ -225,6 +230,7 @@ static void hear(void *context, const tw_instance *instance, const tw_event *eve
     if (moment->kind == TW_MOMENT_GAP ||
         (moment->kind == TW_MOMENT_TICK && moment->tick > history->last_tick))
         return;
+    tw_order_log_hear(history->log, event);
     if (event->node != history->called)
         history->call_began = history->now.events;
     history->now.events++;
@@ -273,6 +279,7 @@ static void note_moment(tw_history *history, const tw_moment *moment) {
     history->halt_began.tick = 0;
     if (moment->kind == TW_MOMENT_GAP) {
         forget(history, moment->tick + 1);
+        tw_order_log_look_again(history->log);
     } else if (moment->kind == TW_MOMENT_TICK) {
         history->moment = *moment;
         history->now = (tw_instant){.tick = moment->tick + 1};
@@ -287,6 +294,9 @@ static void note_moment(tw_history *history, const tw_moment *moment) {
 static void listen(tw_history *history, bool is_aftermath) {
     tw_instance *instance = tw_replay_instance(history->replay);
     tw_observer observer = {.notify = hear, .context = history};
+    history->is_in_aftermath = is_aftermath;
+    if (!(history->log = tw_order_log_open(history->replay, tw_history_note_order, history)))
+        longjmp(*history->arena->escape, 1);
     tw_observe(instance, &observer);
     history->called = TW_NO_NODE;
     tw_moment moment;
@@ -297,6 +307,8 @@ static void listen(tw_history *history, bool is_aftermath) {
         note_moment(history, &moment);
     }
     tw_unobserve(instance, &observer);
+    tw_order_log_flush(history->log);
+    tw_order_log_close(history->log);
     if (history->lacks_memory)
         longjmp(*history->arena->escape, 1);
 }
@@ -305,6 +317,7 @@ void tw_history_play(tw_history *history, uint64_t first_tick, uint64_t last_tic
     for (tw_node_id node = 0; node < tw_node_count(history->program); node++)
         history->tracks[node].ran_at = history->tracks[node].reached_at = 0;
     history->last_tick = last_tick;
+    history->order_count = 0;
     history->moment = (tw_moment){0};
     forget(history, tw_replay_seek(history->replay, first_tick));
     listen(history, false);

@@ -4,7 +4,7 @@
 #define TW_OBSERVE_EXPLAIN_HISTORY_H
 
 #include "compile/arena.h"
-#include "observe/replay.h"
+#include "observe/order_log.h"
 
 /* The state after so many events since the tick before `tick` ended. */
 typedef struct tw_instant {
@@ -12,6 +12,20 @@ typedef struct tw_instant {
     uint32_t events;
     bool is_before; /* the tick has not begun */
 } tw_instant;
+
+/* What the operator did after a tick. */
+typedef struct tw_kept_order {
+    tw_verb verb; /* TW_VERB_COUNT if it was refused */
+    tw_node_id node;
+    uint64_t tick;
+    char sender[TW_SENDER_SIZE];
+    char text[]; /* all of it, in words */
+} tw_kept_order;
+
+typedef struct tw_passage {
+    tw_node_id transition;      /* 0 for none, since the root is never one */
+    const tw_kept_order *order; /* that approved or forced it; or NULL */
+} tw_passage;
 
 /* One node, from its start to its latest answer or its halt. */
 typedef struct tw_turn {
@@ -26,6 +40,15 @@ typedef struct tw_turn {
     tw_instant answered;
     tw_instant halted;
     int64_t steady_time; /* of the later of those two */
+
+    /* Of a transition or a gate, at its latest answer. */
+    bool is_waiting;
+    bool is_locked;
+    uint8_t needs;
+    uint8_t level;
+    const tw_kept_order *order; /* that bears on this turn; a machine's too */
+    tw_passage entered_by;      /* of a state */
+    tw_passage left_by;         /* of a machine too, until its next state starts */
 } tw_turn;
 
 /* A turn, and the one at or below it that its answer came from. */
@@ -48,7 +71,7 @@ typedef struct tw_episode {
     tw_halting halting;
 } tw_episode;
 
-enum { TW_FEW_REPEATS = 3, TW_KINDS_OF_REPEAT = 6 };
+enum { TW_FEW_REPEATS = 3, TW_KINDS_OF_REPEAT = 6, TW_TOLD_ORDERS = 12 };
 
 /* Episodes that ended alike, for the same source. */
 typedef struct tw_tally {
@@ -69,6 +92,8 @@ typedef struct tw_track {
     tw_outcome outcome;
     tw_halting *halting; /* this and the next are NULL until they are needed */
     tw_repeats *repeats;
+    const tw_kept_order *order; /* the latest for this node, other than of its lock */
+    const tw_kept_order *lock;
     uint64_t serial; /* of the turn; 0 before the first */
     uint64_t parent_serial;
     uint64_t reached_at;    /* the last tick in which it answered */
@@ -106,6 +131,11 @@ typedef struct tw_history {
     tw_node_id called;
     uint64_t serial;
     tw_turn last_condition;
+
+    tw_order_log *log; /* while it listens */
+    bool is_in_aftermath;
+    uint64_t order_count;
+    const tw_kept_order *orders[TW_TOLD_ORDERS]; /* the latest, in a ring */
 } tw_history;
 
 /* These use the arena's escape. */
@@ -136,6 +166,20 @@ bool tw_is_current(const tw_history *history, tw_node_id node);
 /* Whether the node goes through its children afresh at every tick. */
 bool tw_revisits_children(const tw_history *history, tw_node_id node);
 tw_episode tw_episode_of(const tw_history *history, tw_node_id node);
+
+/* For an observer, which must not jump: NULL without memory. */
+void *tw_history_take(tw_history *history, size_t size);
+
+/* explain_parts.c */
+
+tw_order_log_listener tw_history_note_order;
+/* These do nothing for a node that is no part of a machine. */
+void tw_note_part_start(tw_history *history, tw_node_id node);
+void tw_note_part_answer(tw_history *history, tw_node_id node);
+/* Whether it is of a transition that did not apply, which is not worth telling. */
+bool tw_is_passed_over(const tw_history *history, const tw_turn *turn);
+/* Of a State or a Concurrence: a transition that waits or that cut it short, or else its worker. */
+tw_node_id tw_decider_in_state(const tw_history *history, tw_node_id node);
 
 static inline bool tw_is_earlier(tw_instant a, tw_instant b) {
     return a.tick < b.tick || (a.tick == b.tick && a.events < b.events);

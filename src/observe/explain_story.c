@@ -1,5 +1,6 @@
 /* A path in full, and in brief what happened beside it: alternatives, earlier attempts and halts.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "observe/explain_teller.h"
@@ -169,7 +170,8 @@ static void tell_repeats(tw_teller *teller, uint32_t depth, tw_node_id node) {
 static bool has_bearing(const tw_teller *teller, tw_node_id child, tw_node_id next) {
     const tw_turn *turn = &tw_track_of(teller, child)->outcome.own;
     tw_node_id parent = tw_info_of(teller, child)->parent;
-    if (child == next || !tw_is_current(&teller->history, child))
+    if (child == next || !tw_is_current(&teller->history, child) ||
+        tw_is_passed_over(&teller->history, turn))
         return false;
     if (!tw_revisits_children(&teller->history, parent))
         return true;
@@ -189,15 +191,33 @@ static bool is_told_last(const tw_teller *teller, const tw_turn *turn, tw_node_i
 
 static void tell_path(tw_teller *teller, uint32_t place, uint32_t depth);
 
+typedef TW_VECTOR(tw_node_id) node_list;
+
+static int compare_starts(const void *a, const void *b, void *teller) {
+    uint64_t first = tw_track_of(teller, *(const tw_node_id *)a)->serial;
+    uint64_t second = tw_track_of(teller, *(const tw_node_id *)b)->serial;
+    return (first > second) - (first < second);
+}
+
+/* Those that have a bearing, and the path's next. A machine's are in the order of their visits. */
+static node_list children_to_tell(tw_teller *teller, tw_node_id node, tw_node_id next) {
+    node_list children = {0};
+    for (tw_node_id child = tw_first_child(&teller->history, node); child != TW_NO_NODE;
+         child = tw_next_sibling(&teller->history, child))
+        if (child == next || has_bearing(teller, child, next))
+            (void)TW_PUSH(&teller->arena, children, child);
+    if (children.count && tw_node_is(tw_info_of(teller, node), TW_PART_MACHINE))
+        qsort_r(children.items, children.count, sizeof *children.items, compare_starts, teller);
+    return children;
+}
+
 /* Of many children, it tells the last ones. */
 static void tell_children(tw_teller *teller, uint32_t place, uint32_t depth) {
     const tw_history *history = &teller->history;
     tw_node_id node = teller->path.items[place];
     tw_node_id next = place + 1 < teller->path.count ? teller->path.items[place + 1] : TW_NO_NODE;
-    uint32_t count = 0;
-    for (tw_node_id child = tw_first_child(history, node); child != TW_NO_NODE;
-         child = tw_next_sibling(history, child))
-        count += has_bearing(teller, child, next);
+    node_list children = children_to_tell(teller, node, next);
+    uint32_t count = children.count - (next != TW_NO_NODE);
     uint32_t room = teller->sentences.count > MOST_SENTENCES ? 0 : MOST_NEIGHBOURS;
     uint32_t untold = count > room ? count - room : 0;
     if (untold)
@@ -205,16 +225,15 @@ static void tell_children(tw_teller *teller, uint32_t place, uint32_t depth) {
                    TW_WORDS(teller, "%u of its children that ran %s left out here.", untold,
                             untold == 1 ? "is" : "are"));
     for (int halts = 0; halts <= 1; halts++) {
-        for (tw_node_id child = tw_first_child(history, node); child != TW_NO_NODE;
-             child = tw_next_sibling(history, child)) {
+        for (uint32_t i = 0; i < children.count; i++) {
+            tw_node_id child = children.items[i];
             tw_episode episode = tw_episode_of(history, child);
             if (child == next && !halts) {
                 if (tw_is_current(history, child))
                     tell_repeats(teller, depth, child);
                 tell_path(teller, place + 1, depth);
             }
-            if (is_told_last(teller, &episode.outcome.own, next) != halts ||
-                !has_bearing(teller, child, next))
+            if (is_told_last(teller, &episode.outcome.own, next) != halts || child == next)
                 continue;
             if (untold) {
                 untold--;

@@ -1,8 +1,10 @@
 /* The parts of an explanation.
  *
  *     explain_history.c   what each node did last
+ *     explain_parts.c     the same for machines and gates, with the operator's orders
  *     explain_values.c    what a node read and reported, and who wrote it
  *     explain_words.c     phrases for nodes, answers and halts
+ *     explain_machines.c  the same for machines, gates and the operator
  *     explain_story.c     a path, with what happened beside it
  *     explain.c           the questions
  *     explain_json.c      the answer
@@ -117,11 +119,27 @@ const char *tw_reason_words(tw_teller *teller, const tw_readings *readings);
 /* A sentence, or NULL for what is told elsewhere. */
 const char *tw_reading_words(tw_teller *teller, const tw_reading *reading);
 
+/* As tw_answer_words and tw_kind_words; NULL where a machine's part is like any node. */
+const char *tw_part_answer_words(tw_teller *teller, const tw_turn *turn, const char *when);
+const char *tw_part_kind_words(tw_teller *teller, const tw_turn *turn);
+/* What a transition is for: "'Patrol' failed and `battery < 20` held" */
+const char *tw_trigger_words(tw_teller *teller, tw_node_id transition);
+/* Why it was taken: that, or the operator's order, or both. */
+const char *tw_ground_words(tw_teller *teller, tw_passage passage);
+/* "the operator pre-empted it after tick 3", where that led to this halt below it; or NULL. */
+const char *tw_preemption_words(tw_teller *teller, tw_node_id node, tw_instant halted);
+/* " by the host", or the operator's pause or pre-emption that made it halt the node. */
+const char *tw_host_halt_words(tw_teller *teller, const tw_turn *turn);
+/* Sentences for the summary, each after a space: the active states and the waiting requests. */
+const char *tw_situation_words(tw_teller *teller);
+
 /* The story. */
 
 void tw_say(tw_teller *teller, uint32_t depth, const tw_turn *about, const char *text);
 /* Tells of the path's nodes from this place in it down. */
 void tw_tell_path(tw_teller *teller, uint32_t from);
+/* The operator's latest commands. */
+void tw_tell_orders(tw_teller *teller);
 
 /* The arena must no longer jump. NULL without memory. */
 json_t *tw_answer_as_json(tw_teller *teller);

@@ -120,7 +120,8 @@ tw_readings tw_literals_of(tw_teller *teller, tw_node_id node) {
     for (uint32_t i = 0; i < record->port_count; i++) {
         tw_port port = port_at(tw_info_of(teller, node), i);
         tw_operand operand = record->links[i];
-        if (operand & TW_IN_CONSTANTS && operand != TW_UNBOUND && port.type != TW_SCRIPT)
+        if (operand & TW_IN_CONSTANTS && operand != TW_UNBOUND && port.type != TW_SCRIPT &&
+            port.direction != TW_PRIVATE)
             add_literal(teller, &readings, &port, *constant_at(teller, operand));
     }
     return readings;

@@ -15,11 +15,16 @@ static const char *tag_words(tw_teller *teller, tw_node_id node) {
 }
 
 const char *tw_name_words(tw_teller *teller, tw_node_id node) {
-    return TW_WORDS(teller, "'%s'%s", tw_info_of(teller, node)->name, tag_words(teller, node));
+    const tw_node_info *info = tw_info_of(teller, node);
+    if (tw_node_is(info, TW_PART_GATE) && !strcmp(info->name, info->type_name))
+        return TW_WORDS(teller, "'%s' (at its gate)", tw_part_name(teller->history.program, node));
+    return TW_WORDS(teller, "'%s'%s", info->name, tag_words(teller, node));
 }
 
 const char *tw_title_words(tw_teller *teller, tw_node_id node) {
     const tw_node_info *info = tw_info_of(teller, node);
+    if (tw_node_is(info, TW_PART_GATE))
+        return tw_name_words(teller, node);
     const char *facts = strcmp(info->name, info->type_name) != 0 ? info->type_name
                         : info->type->kind == TW_SUBTREE         ? "SubTree"
                                                                  : "";
@@ -71,12 +76,15 @@ static const char *origin_words(const tw_teller *teller, const tw_turn *turn) {
 
 const char *tw_answer_words(tw_teller *teller, const tw_turn *turn, const char *when) {
     const char *origin = origin_words(teller, turn);
+    when = when ? when : tw_when_words(teller, turn->answered);
+    const char *of_part = turn->has_started ? tw_part_answer_words(teller, turn, when) : NULL;
+    if (of_part && !turn->was_forced)
+        return of_part;
     if (turn->status == TW_RUNNING && turn->was_forced)
         return "was held back by the debugger";
     if (turn->status == TW_RUNNING)
         return TW_WORDS(teller, "%s%s", running_words(teller, turn), origin);
-    return TW_WORDS(teller, "%s%s%s%s", tw_status_words(turn->status),
-                    when ? when : tw_when_words(teller, turn->answered),
+    return TW_WORDS(teller, "%s%s%s%s", tw_status_words(turn->status), when,
                     turn->has_started            ? ""
                     : turn->status == TW_SKIPPED ? " by a pre-condition"
                                                  : " by a pre-condition, without running",
@@ -140,8 +148,11 @@ static const char *changed_answer_words(const tw_teller *teller, const tw_turn *
 const char *tw_kind_words(tw_teller *teller, const tw_turn *turn) {
     const tw_track *track = tw_track_of(teller, turn->node);
     tw_node_id node = turn->node;
-    if (!tw_has_children(teller, node) || !turn->has_started || turn->status == TW_ERROR)
+    if (!turn->has_started || turn->status == TW_ERROR)
         return "";
+    const char *of_part = tw_part_kind_words(teller, turn);
+    if (of_part || !tw_has_children(teller, node))
+        return of_part ? of_part : "";
     /* An earlier turn is asked about only where it is its own source. */
     if (track->decider == TW_NO_NODE || tw_is_earlier(turn->answered, track->outcome.own.answered))
         return turn->answered.tick ? own_answer_words(teller, turn) : "";
@@ -167,6 +178,9 @@ const char *tw_source_words(tw_teller *teller, const tw_turn *turn) {
 static const char *sibling_words(tw_teller *teller, const tw_halting *halting) {
     const tw_outcome *sibling = &halting->sibling;
     const tw_turn *why = halting->guard.status ? &halting->guard : &sibling->source;
+    if (tw_node_is(tw_info_of(teller, sibling->own.node), TW_PART_TRANSITION))
+        return TW_WORDS(teller, "%s %s", tw_name_words(teller, sibling->own.node),
+                        tw_answer_words(teller, &sibling->own, ""));
     const char *words = TW_WORDS(
         teller, "%s %s", tw_name_words(teller, sibling->own.node),
         sibling->own.status == TW_RUNNING ? "took over" : tw_status_words(sibling->own.status));
@@ -185,16 +199,18 @@ static const char *halt_cause_words(tw_teller *teller, const tw_episode *episode
         return " by the host, which was shutting down";
     if (turn->halt == TW_HALT_EDITED)
         return " for a new version of the tree";
-    if (turn->halt == TW_HALT_PAUSED)
-        return " by the debugger";
-    if (halting->is_by_host)
-        return " by the host";
+    if (turn->halt == TW_HALT_PAUSED || halting->is_by_host)
+        return tw_host_halt_words(teller, turn);
     if (halting->is_by_while)
         return halting->top == turn->node
                    ? ", because its _while no longer held"
                    : TW_WORDS(teller, ", because the _while of %s no longer held",
                               tw_name_words(teller, halting->top));
-    const char *parent = tw_name_words(teller, tw_info_of(teller, halting->top)->parent);
+    tw_node_id above = tw_info_of(teller, halting->top)->parent;
+    const char *parent = tw_name_words(teller, above);
+    const char *preemption = tw_preemption_words(teller, above, turn->halted);
+    if (preemption)
+        return TW_WORDS(teller, " by %s, because %s", parent, preemption);
     if (turn->halt == TW_HALT_TIMEOUT)
         return TW_WORDS(teller, " by %s, whose time had run out", parent);
     if (turn->halt == TW_HALT_CONDITION)
@@ -226,7 +242,13 @@ const char *tw_episode_words(tw_teller *teller, const tw_episode *episode, const
     const char *name = tw_name_words(teller, source->node);
     bool is_plain = source->status == own->status && source->has_started &&
                     !tw_has_children(teller, source->node);
-    if (is_plain && own->status != TW_FAILURE)
+    if (own->left_by.transition && tw_node_is(tw_info_of(teller, own->node), TW_PART_STATE))
+        return tw_info_of(teller, source->node)->parent == own->node
+                   ? TW_WORDS(teller, "%s, because %s", answer,
+                              tw_ground_words(teller, own->left_by))
+                   : TW_WORDS(teller, "%s, because %s; that came from %s", answer,
+                              tw_ground_words(teller, own->left_by), name);
+    if (is_plain && own->status != TW_FAILURE && !source->is_waiting)
         return TW_WORDS(teller, "%s, %s %s%s", answer,
                         own->status == TW_RUNNING ? "and was in" : "ending with", name,
                         origin_words(teller, source));

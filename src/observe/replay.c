@@ -172,7 +172,7 @@ static void play_moment(tw_replay *replay, unsigned code) {
 static bool play_next(tw_replay *replay) {
     while (!replay->in.fault) {
         if (tw_accept_cue(&replay->in, TW_CODE_NOTE)) {
-            tw_take_note(&replay->in, replay);
+            tw_play_note(&replay->in, replay);
             replay->is_after_tick = false;
             continue;
         }

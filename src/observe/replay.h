@@ -72,6 +72,10 @@ tw_last_write tw_replay_last_write(const tw_replay *replay, tw_entry entry);
 const void *tw_replay_note(const tw_replay *replay, const char *channel, size_t *size,
                            uint64_t *version);
 
+/* Hears each note where it was made, also one that the next replaces before any moment. */
+typedef void tw_note_listener(void *context, const char *channel, const void *bytes, size_t size);
+void tw_replay_hear_notes(tw_replay *replay, tw_note_listener *listener, void *context);
+
 /* For an observer that hears a leaf's answer. */
 
 bool tw_replay_was_forced(const tw_replay *replay);

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "observe/replay_orders.h"
 #include "observe/replay_parts.h"
 
 enum { LONGEST_VALUE = 120 };
@@ -32,6 +33,7 @@ typedef struct comparer {
     tw_buffer inputs; /* of call_input; the recorded tree's values are retained */
     size_t matched;
     const listed_call *playing;
+    tw_order_log *orders;
 } comparer;
 
 static size_t call_count(const comparer *c) {
@@ -312,8 +314,26 @@ static void forget_calls(comparer *c) {
     c->calls.size = c->inputs.size = c->matched = 0;
 }
 
+static void pass_order_on(void *context, const tw_logged_order *order) {
+    const comparer *c = context;
+    if (order->is_done)
+        tw_copy_order(c->replay->target.instance, c->edited.instance, order);
+}
+
+static void hear_orders(void *context, const tw_instance *instance, const tw_event *event) {
+    (void)instance;
+    tw_order_log_hear(((comparer *)context)->orders, event);
+}
+
 static void compare_moments(comparer *c) {
     tw_replay *replay = c->replay;
+    tw_observer observer = {.notify = hear_orders, .context = c};
+    if (!(c->orders = tw_order_log_open(replay, pass_order_on, c))) {
+        tw_recording_fails(&replay->fault, "out of memory");
+        return;
+    }
+    tw_observe(replay->target.instance, &observer);
+    tw_copy_standing_orders(replay->target.instance, c->edited.instance);
     for (tw_entry entry = 0; entry < replay->tree.program->entry_count; entry++)
         if (tw_read(replay->target.instance, entry).type)
             copy_entry(c, entry);
@@ -328,7 +348,10 @@ static void compare_moments(comparer *c) {
             compare_move(c, &moment);
         else if (moment.status != TW_ERROR)
             copy_entry(c, moment.entry);
+        tw_order_log_flush(c->orders);
     }
+    tw_unobserve(replay->target.instance, &observer);
+    tw_order_log_close(c->orders);
     forget_calls(c);
     if (!c->result->outcome && tw_replay_run(replay)->gap_count)
         c->result->outcome = TW_MEETS_GAP;

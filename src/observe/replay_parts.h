@@ -63,6 +63,8 @@ struct tw_replay {
 
     tw_replayed_note *notes;
     uint64_t note_version;
+    tw_note_listener *note_listener;
+    void *note_context;
     tw_node_id forced_leaf;
     bool was_forced;
     int64_t elapsed; /* in this tick, by the node times */
@@ -103,6 +105,8 @@ int64_t tw_take_node_time(tw_replay *replay);
 void tw_load_state(tw_reader *in, tw_replay *replay);
 /* Returns whether there was one. */
 bool tw_take_note(tw_reader *in, tw_replay *replay);
+/* The same between two moments, where it is news. */
+void tw_play_note(tw_reader *in, tw_replay *replay);
 void tw_free_notes(tw_replay *replay);
 
 #endif

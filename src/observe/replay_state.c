@@ -121,6 +121,20 @@ bool tw_take_note(tw_reader *in, tw_replay *replay) {
     return note->is_known = true;
 }
 
+void tw_play_note(tw_reader *in, tw_replay *replay) {
+    tw_reader again = *in;
+    if (!tw_take_note(in, replay) || in->fault || !replay->note_listener || replay->is_seeking)
+        return;
+    const char *channel = tw_take_string(&again);
+    tw_bytes bytes = tw_take_bytes(&again);
+    replay->note_listener(replay->note_context, channel, bytes.data, bytes.size);
+}
+
+void tw_replay_hear_notes(tw_replay *replay, tw_note_listener *listener, void *context) {
+    replay->note_listener = listener;
+    replay->note_context = context;
+}
+
 const void *tw_replay_note(const tw_replay *replay, const char *channel, size_t *size,
                            uint64_t *version) {
     const tw_replayed_note *note = find_note(replay, channel);

@@ -230,11 +230,20 @@ static bool note_moment(void *context, const tw_moment *moment) {
     return !ferror_unlocked(trace->out);
 }
 
+static void put_order(void *context, const tw_logged_order *order) {
+    chrome_trace *trace = context;
+    char words[TW_ORDER_WORDS_SIZE];
+    tw_describe_order(order, words, sizeof words);
+    open_event(trace, "i", words, TICK_TRACK);
+    put_microseconds(trace->out, ",\"cat\":\"operator\",\"s\":\"p\",\"ts\":", next_time(trace));
+}
+
 int export_chrome_trace(const recording_part *part, FILE *out) {
     chrome_trace trace = {.out = out, .thread_base = FIRST_THREAD_BASE};
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", out);
-    int status = walk_part(part, &(walk_listener){&trace, begin, end, put_counters, begin_slice,
-                                                  end_slice, note_event, put_call, note_moment});
+    int status =
+        walk_part(part, &(walk_listener){&trace, begin, end, put_counters, begin_slice, end_slice,
+                                         note_event, put_call, note_moment, put_order});
     fputs(trace.has_events ? "}\n]}\n" : "]}\n", out);
     return status;
 }

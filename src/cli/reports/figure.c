@@ -6,6 +6,7 @@
 #include "cli/message.h"
 #include "cli/reports/spelling.h"
 #include "compile/compiler.h"
+#include "observe/order_log.h"
 
 static void *resize_or_exit(void *context, void *memory, size_t size) {
     void *resized = tw_libc_allocator.resize(context, memory, size);
@@ -24,11 +25,18 @@ const char *figure_text(tree_figure *figure, const char *format, ...) {
     return kept;
 }
 
-/* Each element by its position, as "column:file" in the space of its line. */
+/* The gate that `_autonomy` makes has the position of the node below it. */
+static const char *key_of(tw_arena *arena, bool is_implied, uint32_t column, const char *file) {
+    return tw_arena_format(arena, "%d:%u:%s", is_implied, column, file);
+}
+
+/* Each element by its position, in the space of its line. */
 static void index_elements(tw_map *index, tw_arena *arena, const tw_element *root) {
     for (const tw_element *element = root; element;) {
         const tw_place *place = &element->place;
-        const char *key = tw_arena_format(arena, "%u:%s", place->column, place->document->name);
+        const tw_place *below = element->children ? &element->children->place : NULL;
+        bool is_implied = below && below->line == place->line && below->column == place->column;
+        const char *key = key_of(arena, is_implied, place->column, place->document->name);
         *tw_map_place(index, arena, place->line, key) = (void *)element;
         const tw_element *next = element->children;
         for (; !next && element; element = element->parent)
@@ -54,7 +62,11 @@ static figure_node describe(tree_figure *figure, const tw_node_info *info, const
         .depth = info->depth, .kind = info->kind, .name = figure_text(figure, "%s", info->name)};
     if (strcmp(info->name, info->type_name) != 0)
         node.type_name = figure_text(figure, "%s", info->type_name);
-    const char *key = tw_arena_format(&figure->arena, "%u:%s", info->column, info->file);
+    while (node.part < NO_PART && !tw_node_is(info, node.part))
+        node.part++;
+    bool is_implied =
+        node.part == TW_PART_GATE && info[1].line == info->line && info[1].column == info->column;
+    const char *key = key_of(&figure->arena, is_implied, info->column, info->file);
     const tw_element *element = info->line ? tw_map_get(index, info->line, key) : NULL;
     if (element)
         add_attributes(figure, &node, element);

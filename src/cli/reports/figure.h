@@ -2,12 +2,14 @@
 #ifndef TW_CLI_REPORTS_FIGURE_H
 #define TW_CLI_REPORTS_FIGURE_H
 
+#include <tickwood/machine.h>
 #include <tickwood/program.h>
 
 #include "compile/source.h"
 
 /* A node's mark is this or a tw_status. */
 enum { MARK_HALTED = TW_ERROR + 1, MARK_COUNT };
+enum { NO_PART = TW_PART_GATE + 1 };
 
 typedef struct figure_attribute {
     const char *name;
@@ -21,6 +23,7 @@ typedef struct figure_node {
     uint32_t depth;
     bool is_last_child;
     tw_kind kind;
+    uint8_t part; /* a tw_part_kind, or NO_PART */
     const char *name;
     const char *type_name; /* NULL where that is its name */
     TW_VECTOR(figure_attribute) attributes;
@@ -56,7 +59,13 @@ typedef struct figure_size {
     double height;
 } figure_size;
 
-/* With every position in it, so that Graphviz has only to draw. */
+/* A state diagram if that suits. Otherwise a tree with every position in it, so that Graphviz has
+ * only to draw. */
 figure_size write_figure_dot(FILE *out, const tree_figure *figure);
+
+/* Whether it shows a machine, and is small enough for Graphviz's own layout. */
+bool suits_a_state_diagram(const tree_figure *figure);
+/* The size is the most that it can have. */
+figure_size write_state_diagram(FILE *out, const tree_figure *figure);
 
 #endif

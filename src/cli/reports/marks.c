@@ -18,6 +18,7 @@ typedef struct latest_run {
     uint64_t order; /* among the runs that began; 0 for none */
     uint64_t ended_in;
     node_ending ending;
+    bool is_waiting; /* for the operator */
 } latest_run;
 
 typedef struct marker {
@@ -51,7 +52,11 @@ static void note_ending(void *context, tw_node_id node, node_ending ending) {
 
 static bool note_moment(void *context, const tw_moment *moment) {
     marker *marks = context;
-    marks->has_seen_tick |= moment->kind == TW_MOMENT_TICK && moment->tick == marks->tick;
+    if (moment->kind != TW_MOMENT_TICK || moment->tick != marks->tick)
+        return true;
+    marks->has_seen_tick = true;
+    for (tw_part part = {0}; tw_next_part(tw_replay_instance(marks->replay), &part);)
+        marks->runs[part.node].is_waiting = part.is_waiting;
     return true;
 }
 
@@ -60,6 +65,10 @@ static void mark_node(tree_figure *figure, figure_node *node, const latest_run *
     node_ending ending = run->ending;
     node->mark = (uint8_t)(ending.status == TW_IDLE ? MARK_HALTED : ending.status);
     node->status = figure_text(figure, "%s %s", symbols[node->mark], ending_name(ending));
+    if (run->is_waiting)
+        node->status = "? WAITING";
+    if (node->part == TW_PART_TRANSITION && ending.status == TW_SUCCESS)
+        node->status = "✓ TAKEN";
     if (ending.cause)
         node->status =
             figure_text(figure, "%s (%s)", node->status, tw_halt_cause_name(ending.cause));
@@ -75,6 +84,8 @@ static void mark_nodes(tree_figure *figure, const marker *marks) {
         figure_node *node = &figure->nodes.items[i];
         const figure_node *parent = i ? &figure->nodes.items[node->parent] : NULL;
         const latest_run *run = &marks->runs[node->id];
+        if (node->part == TW_PART_TRANSITION && run->ending.status == TW_FAILURE)
+            continue;
         if (parent ? parent->status && run->order > marks->runs[parent->id].order : run->order > 0)
             mark_node(figure, node, run, marks->tick);
     }

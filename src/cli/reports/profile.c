@@ -77,7 +77,7 @@ int profile_init(tree_profile *profile, const recording_part *part) {
         profile->other_run_count +=
             tw_recording_run_at(part->chosen.recording, i)->fingerprint != chosen->fingerprint;
     return walk_part(&same_tree, &(walk_listener){profile, begin, NULL, resume, note_beginning,
-                                                  note_ending, NULL, note_call, note_moment});
+                                                  note_ending, NULL, note_call, note_moment, NULL});
 }
 
 void profile_fini(tree_profile *profile) {

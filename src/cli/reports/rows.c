@@ -40,6 +40,10 @@ const export_table export_tables[TABLE_COUNT] = {
                        TEXT("type"),
                        {"value", ""}}},
     [TABLE_GAPS] = {"gaps", {INTEGER("run"), INTEGER("first_tick"), INTEGER("last_tick")}},
+    [TABLE_OPERATOR] = {"operator",
+                        {INTEGER("run"), INTEGER("tick"), INTEGER("time_ns"), INTEGER("node"),
+                         TEXT("name"), TEXT("verb"), TEXT("sender"), TEXT("status"), TEXT("cause"),
+                         TEXT("level")}},
 };
 
 typedef struct row_maker {
@@ -202,8 +206,21 @@ static bool note_moment(void *context, const tw_moment *moment) {
     return !rows->has_failed;
 }
 
+static tw_value text_cell(const char *text) {
+    return *text ? tw_text(text) : tw_none();
+}
+
+static void add_order(void *context, const tw_logged_order *order) {
+    row_maker *rows = context;
+    const char *status = order->is_request ? "waiting" : order->is_done ? "done" : "refused";
+    ADD_ROW(rows, TABLE_OPERATOR, tick_cell(order->tick), time_cell(rows, order->time),
+            node_cell(order->node), text_cell(order->subject), tw_text(order->word),
+            text_cell(order->sender), tw_text(status), text_cell(order->reason),
+            tw_text(tw_autonomy_name(order->level)));
+}
+
 int export_rows(const recording_part *part, table_id only, row_writer *write_row, void *context) {
     row_maker rows = {.part = part, .only = only, .write_row = write_row, .context = context};
-    return walk_part(
-        part, &(walk_listener){&rows, begin, end, .event = note_event, .moment = note_moment});
+    return walk_part(part, &(walk_listener){&rows, begin, end, .event = note_event,
+                                            .moment = note_moment, .order = add_order});
 }

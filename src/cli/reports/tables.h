@@ -11,6 +11,7 @@ typedef enum table_id {
     TABLE_CHANGES,
     TABLE_WRITES,
     TABLE_GAPS,
+    TABLE_OPERATOR,
     TABLE_COUNT
 } table_id;
 

@@ -15,6 +15,7 @@ typedef struct walker {
     tw_node_id just_halted; /* by the last event, or TW_NO_NODE */
     bool is_lost;           /* at the start, and after a gap */
     bool *was_running;      /* by node, before the moment that follows either */
+    tw_order_log *orders;   /* NULL unless the listener wants them */
 } walker;
 
 static bool is_chosen(const recording_part *part, const tw_recorded_run *run) {
@@ -69,6 +70,10 @@ static void lose_sight(walker *walk) {
             tw_cell_of(tw_replay_instance(walk->replay), &program->records[i])->phase ==
             TW_PHASE_RUNNING;
     walk->is_lost = true;
+    if (walk->orders) {
+        tw_order_log_flush(walk->orders);
+        tw_order_log_look_again(walk->orders);
+    }
 }
 
 /* The time is known only once the next moment is being played. */
@@ -96,6 +101,8 @@ static void hear_event(void *context, const tw_instance *instance, const tw_even
     walker *walk = context;
     if (!attends(walk))
         return;
+    if (walk->orders)
+        tw_order_log_hear(walk->orders, event);
     if (walk->listener->event)
         walk->listener->event(walk->listener->context, event);
     if (event->kind == TW_EVENT_WROTE)
@@ -113,6 +120,12 @@ static void hear_call(void *context, tw_node_id node, int64_t start, int64_t dur
     walker *walk = context;
     if (attends(walk))
         walk->listener->call(walk->listener->context, node, start, duration);
+}
+
+static void hear_order(void *context, const tw_logged_order *order) {
+    const walker *walk = context;
+    if (order->tick <= walk->last_tick)
+        walk->listener->order(walk->listener->context, order);
 }
 
 static bool play(walker *walk) {
@@ -149,6 +162,8 @@ int walk_run(const recording_part *part, uint32_t run, const walk_listener *list
     tw_observe(tw_replay_instance(replay), &observer);
     if (listener->call)
         tw_replay_hear_calls(replay, hear_call, &walk);
+    if (listener->order)
+        walk.orders = need_memory(tw_order_log_open(replay, hear_order, &walk));
     if (listener->begin)
         listener->begin(listener->context, replay);
     bool played =
@@ -156,6 +171,7 @@ int walk_run(const recording_part *part, uint32_t run, const walk_listener *list
     if (listener->end)
         listener->end(listener->context);
     tw_unobserve(tw_replay_instance(replay), &observer);
+    tw_order_log_close(walk.orders);
     tw_replay_close(replay);
     free(flags);
     return played ? STATUS_SUCCESS : STATUS_RUN_TIME_ERROR;

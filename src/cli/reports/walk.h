@@ -3,6 +3,7 @@
 #define TW_CLI_REPORTS_WALK_H
 
 #include "cli/recorded.h"
+#include "observe/order_log.h"
 
 typedef struct recording_part {
     recorded_run chosen;
@@ -39,6 +40,7 @@ typedef struct walk_listener {
     tw_call_listener *call;
     /* After the moment's events. False ends the walk, as a failure. */
     bool (*moment)(void *context, const tw_moment *moment);
+    tw_order_log_listener *order;
 } walk_listener;
 
 /* These return an exit status, after a message unless the listener or a signal ended the walk. */
