@@ -50,6 +50,7 @@ typedef struct tw_command {
     uint64_t id;
     const char *name;
     tw_autonomy level;
+    bool is_limited; /* it is refused if it would raise the level, force, unlock or give a goal */
     /* Of a goal. It is refused if it is older than its time to live when its turn comes. Otherwise
      * the entry is stamped as written `age` ago, and is emptied at the end of that time unless an
      * action that has it at a port has started, or it has been written again. */

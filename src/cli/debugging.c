@@ -2,16 +2,18 @@
 
 #include "cli/message.h"
 
-bool open_debugger(tw_debugger **debugger, const command_line *line, bool is_live) {
+bool open_debugger(tw_debugger **debugger, const command_line *line, bool is_live,
+                   bool on_network) {
     tw_debugger_options options = {.is_live = is_live,
                                    .allows_forcing =
                                        option_value(line, OPTION_ALLOW_CONTROL) != NULL,
                                    .starts_paused = option_value(line, OPTION_PAUSED) != NULL};
     if (option_value(line, OPTION_CONSOLE) || option_value(line, OPTION_GROOT2))
         *debugger = need_memory(tw_debugger_create(&options));
-    else if (options.allows_forcing || options.starts_paused)
-        return print_error(NULL, "%s needs --console or --groot2",
-                           options.starts_paused ? "--paused" : "--allow-control");
+    else if (options.starts_paused)
+        return print_error(NULL, "--paused needs --console or --groot2");
+    else if (options.allows_forcing && !on_network)
+        return print_error(NULL, "--allow-control needs --console, --groot2 or --ros");
     return true;
 }
 

@@ -11,7 +11,7 @@
     [OPTION_ALLOW_CONTROL] = true
 
 /* These leave NULL where the options ask for none, and return false after a message. */
-bool open_debugger(tw_debugger **debugger, const command_line *line, bool is_live);
+bool open_debugger(tw_debugger **debugger, const command_line *line, bool is_live, bool on_network);
 bool open_groot2(tw_groot2 **endpoint, const command_line *line, tw_debugger *debugger);
 
 #endif

@@ -36,7 +36,7 @@ static bool open_node(robot_link *link, const command_line *line, tw_ros_options
 bool robot_open(robot_link *link, const command_line *line, tw_ros_transport transport,
                 const char *node_name) {
     const word_list *files = &line->options[OPTION_NODES];
-    *link = (robot_link){0};
+    *link = (robot_link){.on_network = transport == TW_ROS_BEST};
     if (!read_transport(line, &transport) ||
         !open_node(link, line, (tw_ros_options){.transport = transport, .node_name = node_name}))
         return false;

@@ -16,7 +16,8 @@ typedef struct robot_link {
     tw_interfaces *interfaces;
     tw_ros *ros;
     tw_registry *registry; /* with the ROS nodes, Nav2's, each --nodes and each --plugin */
-    tw_sim *sim;           /* with --sim; or NULL */
+    bool on_network;
+    tw_sim *sim; /* with --sim; or NULL */
 } robot_link;
 
 /* With TW_ROS_BEST, --transport chooses. `node_name` may be NULL. False after a message; the link

@@ -91,7 +91,7 @@ static bool begin_watching(tree_run *run, const command_line *line) {
         tw_player_tell_orders(run->player, note_order, &run->watch);
     }
     return watch_open(&run->watch, line, &run->stage.robot, pace, &run->memory) &&
-           watch_instance(&run->watch, run->instance);
+           watch_instance(&run->watch, run->instance) && watch_program(&run->watch, run->program);
 }
 
 /* A checkpoint's entries replace the scenario's, and --set replaces those. */

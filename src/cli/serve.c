@@ -63,6 +63,10 @@ static void watch_goal(void *watch, tw_instance *instance) {
     watch_instance(watch, instance);
 }
 
+static void watch_tree(void *watch, const tw_program *program) {
+    watch_program(watch, program);
+}
+
 static void let_goal_go(void *watch) {
     watch_let_go(watch);
 }
@@ -76,10 +80,11 @@ static int serve_until_stopped(const robot_link *link, const command_line *line,
                                  .tree_count = line->operands.count,
                                  .includes = includes->words,
                                  .include_count = includes->count,
+                                 .on_load = watch_tree,
                                  .on_run = watch_goal,
                                  .after_run = let_goal_go,
                                  .context = watch,
-                                 .gate = tw_supervisor_gate(watch->supervisor)};
+                                 .supervisor = watch->supervisor};
     tw_ros_error error;
     tw_server *server = tw_server_open(link->ros, &options, &error);
     if (!server) {

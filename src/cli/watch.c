@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <tickwood/program.h>
+#include <tickwood/ros_operator.h>
 
 #include "cli/message.h"
 #include "cli/reports/tracepoints.h"
@@ -101,13 +102,16 @@ static void open_supervisor(run_watch *watch, tw_autonomy level, run_pace pace) 
 bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
                 run_memory *memory) {
     tw_autonomy level = watch->has_level ? watch->level : TW_AUTONOMY_LOW;
-    *watch = (run_watch){.reloader = watch->reloader};
+    *watch = (run_watch){.reloader = watch->reloader,
+                         .network = robot->on_network ? robot->ros : NULL,
+                         .allows_control = option_value(line, OPTION_ALLOW_CONTROL) != NULL};
     tw_recorder_options options = {.waits = pace == UNPACED, .context = watch};
     tw_recording_error error;
     if (option_value(line, OPTION_LTTNG) && !(watch->tracepoints = load_tracepoints()))
         return false;
     if (!read_autonomy(line, &level) || !read_recorder_options(line, &options) ||
-        !check_console_options(line) || !open_debugger(&watch->debugger, line, pace == LIVE) ||
+        !check_console_options(line) ||
+        !open_debugger(&watch->debugger, line, pace == LIVE, robot->on_network) ||
         !open_groot2(&watch->groot2, line, watch->debugger))
         return false;
     open_supervisor(watch, level, pace);
@@ -128,6 +132,14 @@ bool watch_open(run_watch *watch, const command_line *line, const robot_link *ro
         return true;
     unlink(options.path);
     return false;
+}
+
+bool watch_program(run_watch *watch, const tw_program *program) {
+    tw_ros_error error;
+    return !watch->network || !tw_needs_operator(program) ||
+           tw_ros_offer_operator(watch->network, watch->supervisor, watch->allows_control,
+                                 &error) ||
+           print_error(NULL, "cannot offer the operator's topic and service: %s", error.text);
 }
 
 bool watch_instance(run_watch *watch, tw_instance *instance) {
@@ -153,6 +165,7 @@ void watch_let_go(run_watch *watch) {
 
 bool watch_finish(run_watch *watch) {
     tw_recording_error error;
+    tw_ros_end_operator(watch->network);
     tw_supervisor_close(watch->supervisor);
     operator_destroy(watch->terminal);
     sim_notes_stop(watch->world);

@@ -26,8 +26,10 @@ typedef struct run_watch {
      */
     tw_supervisor *supervisor;
     terminal_operator *terminal;
+    bool allows_control;
     /* Each may be NULL. */
     tree_reloader *reloader; /* set before watch_open, and not its own */
+    tw_ros *network;
     tw_recorder *recorder;
     tw_debugger *debugger;
     tw_groot2 *groot2;
@@ -43,6 +45,8 @@ typedef enum run_pace { UNPACED, PACED_VIRTUAL_TIME, LIVE } run_pace;
  * NULL, gets a recording that goes to no regular file. */
 bool watch_open(run_watch *watch, const command_line *line, const robot_link *robot, run_pace pace,
                 run_memory *memory);
+/* For each program that may run: offers the operator over ROS 2, if it has a use for one. */
+bool watch_program(run_watch *watch, const tw_program *program);
 /* Before the instance's first tick. */
 bool watch_instance(run_watch *watch, tw_instance *instance);
 /* Once the instance has been destroyed, where another may follow. */

@@ -26,6 +26,7 @@ typedef struct tw_queued_command {
     const char *fault; /* why it is to be refused, whatever the tree is doing; or NULL */
     uint64_t id;
     tw_autonomy level;
+    bool is_limited;
     int64_t made; /* on the monotonic clock */
     int64_t time_to_live;
     char name[TW_COMMAND_NAME_SIZE];

@@ -171,11 +171,20 @@ static const char *set_level(const sitting *at, tw_autonomy level) {
     return NULL;
 }
 
+/* Only here is the level known that the commands before it have left. */
+static bool loosens(const tw_supervisor *supervisor, const tw_queued_command *command) {
+    tw_verb verb = command->receipt.verb;
+    return verb == TW_VERB_FORCE || verb == TW_VERB_UNLOCK || verb == TW_VERB_GOAL ||
+           (verb == TW_VERB_LEVEL && command->level > supervisor->now.level);
+}
+
 static const char *obey(sitting *at, tw_queued_command *command) {
     tw_supervisor *supervisor = at->supervisor;
     tw_verb verb = command->receipt.verb;
     if (command->fault)
         return command->fault;
+    if (command->is_limited && loosens(supervisor, command))
+        return "that needs --allow-control";
     if (verb == TW_VERB_LEVEL)
         return set_level(at, command->level);
     if (verb == TW_VERB_PAUSE || verb == TW_VERB_RESUME)

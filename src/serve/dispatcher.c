@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include <tickwood/ros_operator.h>
+
+#include "host/supervisor.h"
 #include "ros/session/goals.h"
 
 enum { MOST_WAITING_JOBS = 64 };
@@ -182,6 +185,10 @@ static bool admit_first(tw_dispatcher *dispatcher) {
     } else if (displaces(dispatcher->waiting, run->job)) {
         dispatcher->interruption = "a goal of the other navigator has pre-empted it";
         tw_halt_run(run);
+    } else if (tw_needs_operator(run->instance->program)) {
+        /* It must not get through a gate on the strength of the last goal's approval. */
+        dispatcher->interruption = "a newer goal has pre-empted it";
+        tw_halt_run(run);
     } else {
         preempt(dispatcher);
     }
@@ -228,6 +235,8 @@ static void conclude(tw_dispatcher *dispatcher) {
     tw_served_run *run = &dispatcher->run;
     tw_job *job = run->job;
     const tw_program *program = run->instance->program;
+    if (run->options->supervisor && run->options->supervisor->is_preempted)
+        dispatcher->interruption = "the operator has pre-empted it";
     tw_ending ending;
     bool has_ended = judge(dispatcher, &ending);
     if (has_ended)

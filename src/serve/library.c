@@ -63,6 +63,8 @@ static const tw_program *find_or_compile(tw_library *library, const tw_source *s
         if (!tree.program)
             return NULL;
         tw_program_destroy(kept[at].program);
+        if (library->on_load)
+            library->on_load(library->context, tree.program);
     }
     memmove(kept + 1, kept, at * sizeof *kept);
     kept[0] = tree;

@@ -14,11 +14,13 @@ typedef struct tw_kept_tree {
     tw_program *program;
 } tw_kept_tree;
 
-/* Start one with its first three fields. */
+/* Start one with all but its last field. */
 typedef struct tw_library {
     const tw_registry *registry;
     tw_load_options options;
     const tw_tree_paths *paths;
+    void (*on_load)(void *context, const tw_program *program); /* or NULL */
+    void *context;
     tw_kept_tree kept[TW_KEPT_TREES]; /* the one that was used last comes first */
 } tw_library;
 

@@ -54,13 +54,14 @@ bool tw_start_run(tw_served_run *run, tw_job *job, const tw_program *program, tw
                            .clock = accompanied.companion,
                            .started_at = tw_ros_steady_time(run->ros),
                            .instance = tw_instance_create(program)};
-    run->executor =
-        tw_executor_create(run->instance, &(tw_executor_options){.period = offer->period,
-                                                                 .context = run,
-                                                                 .clock = read_clock,
-                                                                 .after_tick = note_tick,
-                                                                 .on_error = note_error,
-                                                                 .gate = run->options->gate});
+    run->executor = tw_executor_create(
+        run->instance,
+        &(tw_executor_options){.period = offer->period,
+                               .context = run,
+                               .clock = read_clock,
+                               .after_tick = note_tick,
+                               .on_error = note_error,
+                               .gate = tw_supervisor_gate(run->options->supervisor)});
     if (!run->executor) {
         tw_ros_refuse(error, "cannot start the tree: %s", strerror(run->instance ? errno : ENOMEM));
         tw_instance_destroy(run->instance);

@@ -195,7 +195,9 @@ tw_server *tw_server_open(tw_ros *ros, const tw_server_options *options, tw_ros_
         .dispatcher = {.ros = ros,
                        .library = {.registry = options->registry,
                                    .options = options->load,
-                                   .paths = &server->settings.trees},
+                                   .paths = &server->settings.trees,
+                                   .on_load = options->on_load,
+                                   .context = options->context},
                        .run = {.ros = ros, .log.ros = ros, .options = &server->options}}};
     tw_transition_handlers handlers = {.configure = configure,
                                        .activate = activate,
@@ -213,6 +215,8 @@ tw_managed *tw_server_lifecycle(const tw_server *server) {
 
 int64_t tw_server_step(tw_server *server, int64_t now) {
     bool has_news = tw_ros_receive(server->ros, now);
+    if (server->options.supervisor)
+        tw_supervisor_idle(server->options.supervisor);
     int64_t own_due = tw_dispatch(&server->dispatcher, has_news);
     finish_winding_up(server);
     int64_t due = tw_ros_send(server->ros);
@@ -221,5 +225,8 @@ int64_t tw_server_step(tw_server *server, int64_t now) {
 
 int tw_server_descriptor(const tw_server *server) {
     const tw_served_run *run = &server->dispatcher.run;
-    return run->job ? tw_executor_descriptor(run->executor) : -1;
+    if (run->job)
+        return tw_executor_descriptor(run->executor);
+    return server->options.supervisor ? tw_supervisor_gate(server->options.supervisor).descriptor
+                                      : -1;
 }

@@ -9,8 +9,8 @@
 #ifndef TW_SERVE_SERVE_H
 #define TW_SERVE_SERVE_H
 
-#include <tickwood/executor.h>
 #include <tickwood/load.h>
+#include <tickwood/supervisor.h>
 
 #include "ros/session/managed.h"
 
@@ -24,11 +24,12 @@ typedef struct tw_server_options {
     size_t tree_count;
     const char *const *includes; /* more of them, which are compiled only when they are needed */
     size_t include_count;
+    void (*on_load)(void *context, const tw_program *program); /* NULL, or told of each tree */
     /* NULL, or told of each goal's instance before anything is written to it. */
     void (*on_run)(void *context, tw_instance *instance);
     void (*after_run)(void *context); /* NULL, or told once that has been destroyed */
     void *context;
-    tw_gate gate; /* for each run's executor */
+    tw_supervisor *supervisor; /* NULL, or one that `on_run` and `after_run` attach and detach */
 } tw_server_options;
 
 /* Once for a node, with whose memory it is freed. It starts unconfigured. */
@@ -39,7 +40,7 @@ tw_managed *tw_server_lifecycle(const tw_server *server);
 /* Receives, runs what is due and sends, at this steady time. Returns that of the next step, or
  * TW_NEVER. One is also due when tw_ros_descriptor or tw_server_descriptor is readable. */
 int64_t tw_server_step(tw_server *server, int64_t now);
-/* Until the next step; -1 while no tree runs. */
+/* Until the next step; -1 if there is none. */
 int tw_server_descriptor(const tw_server *server);
 
 #endif

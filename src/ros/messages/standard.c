@@ -95,6 +95,12 @@ static const struct {
             "uint8 POWER_SUPPLY_STATUS_DISCHARGING=2\nuint8 POWER_SUPPLY_STATUS_NOT_CHARGING=3\n"
             "uint8 POWER_SUPPLY_STATUS_FULL=4"},
 
+    {"diagnostic_msgs/msg/KeyValue", "string key\nstring value"},
+    {"diagnostic_msgs/msg/DiagnosticStatus",
+     "byte level\nstring name\nstring message\nstring hardware_id\nKeyValue[] values\n"
+     "byte OK=0\nbyte WARN=1\nbyte ERROR=2\nbyte STALE=3"},
+    {"diagnostic_msgs/msg/DiagnosticArray", HEADER "DiagnosticStatus[] status"},
+
     {"rcl_interfaces/msg/Log",
      "builtin_interfaces/Time stamp\nuint8 level\nstring name\nstring msg\nstring file\n"
      "string function\nuint32 line\n"
