@@ -4,7 +4,16 @@ import signal
 import time
 from pathlib import Path
 
-from harness import BAD_INPUT, PATIENCE, SIGNALLED, TREE_FAILED, CommandTest, column, headlines
+from harness import (
+    BAD_INPUT,
+    PATIENCE,
+    SIGNALLED,
+    TREE_FAILED,
+    CommandTest,
+    column,
+    headlines,
+    parse_trace,
+)
 
 MISSION = '<Sequence><Load _post="loads += 1"/><Drive/><Unload/></Sequence>'
 FIRST = {
@@ -123,6 +132,18 @@ class CheckpointTest(CommandTest):
             return [line.partition(",")[2] for line in done.stdout.splitlines()]
 
         self.assertEqual(without_numbers(rest), without_numbers(whole)[5:])
+
+    def test_a_stored_checkpoint_of_a_machine_has_its_state_outcome_and_lock(self):
+        """It was saved 20 ms into the Concurrence's 50, with Fly->Land locked."""
+        self.write("state", (STORED / "format1-machine.checkpoint").read_bytes())
+        scenario = self.write(
+            "s.yaml", "period_ms: 10\nautonomy: full\nticks: 6\nevents: [{tick: 5, approve: true}]"
+        )
+        tree = STORED / "format1-machine.xml"
+        done = self.tickwood("run", tree, "--trace", "--scenario", scenario, *RESUME)
+        trace = parse_trace(done.stdout)
+        self.assertEqual([line["blackboard"]["laps"] for line in trace], [0, 0, 1, 1, 1, 11])
+        self.assertEqual([line["tick"] for line in trace if "waiting" in line], [3, 4])
 
     def test_a_stored_checkpoint_with_a_running_goal_goes_on(self):
         """It was saved in the simulator, on the way. The ROS nodes' state is part of the format."""

@@ -91,9 +91,12 @@ class Traces(Recorded):
         self.assertEqual(self.replay("--trace", "--from", "6").stdout.splitlines(), lines[5:])
 
     def test_the_first_format_stays_readable(self):
-        shutil.copy(STORED / "format1.twr", self.folder / "r.twr")
-        done = self.replay("--trace")
-        self.assertEqual((done.stdout, done.stderr), ((STORED / "format1.trace").read_text(), ""))
+        for name in ("format1", "format1-machine"):
+            shutil.copy(STORED / f"{name}.twr", self.folder / "r.twr")
+            done = self.replay("--trace")
+            self.assertEqual(
+                (done.stdout, done.stderr), ((STORED / f"{name}.trace").read_text(), "")
+            )
 
     def test_the_summary_has_the_result(self):
         self.record(GUARDED, DRAINING)

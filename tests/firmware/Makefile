@@ -8,6 +8,12 @@ $(BUILD)/trials.elf: $(addprefix $(BUILD)/,trials.arm.o trial.o leaves.o trials.
 $(BUILD)/trials.o: $(dir $(BUILD))trials/trials.c
 	$(compile)
 
+$(BUILD)/gated.c: gated.xml $(TICKWOOD)
+	@mkdir -p $(@D)
+	$(TICKWOOD) compile $< -o $@ >$(@:.c=.txt)
+$(BUILD)/gated.arm.o: $(BUILD)/gated.c
+$(BUILD)/gated.elf: $(BUILD)/gated.arm.o $(BUILD)/gated.o
+
 $(BUILD)/sized-%.c: trees/%.xml $(SIZED_TREES) $(TICKWOOD)
 	$(TICKWOOD) compile $< --include trees/plain.xml --models trees/leaves.xml --prefix sized \
 	    -o $@ >$(@:.c=.txt)

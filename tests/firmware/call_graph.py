@@ -82,7 +82,7 @@ class CallGraph:
     def read_behaviors(self, file):
         """A behavior starts with its callbacks, so a relocation's offset says which one it is."""
         for table in binutil("objdump", "-r", file).split("RELOCATION RECORDS FOR "):
-            if re.match(r"\[\.rodata\.tw_(?!\w*types?\])", table):
+            if re.match(r"\[\.rodata\.tw_(?!\w*(types?|keeping)\])", table):
                 for offset, name in re.findall(r"^(\w{8}) \S+ +(\S+)$", table, re.MULTILINE):
                     callback = self.callbacks[int(offset, 16) // 4]
                     self.calls[f"*{callback}"].add(self.function_in(file, name))
@@ -114,5 +114,6 @@ class CallGraph:
             return size + self.frames.get(name, 0), (name, *chain)
 
         entries = (declared_in("instance.h") | declared_in("inbox.h")) & self.frames.keys()
+        entries |= (declared_in("machine.h") | {"tw_pause_leaves"}) & self.frames.keys()
         size, chain = max(map(deepest, entries))
         return size + RUNTIME_STACK, chain

@@ -110,7 +110,7 @@ def engine_objects(processor):
 @functools.cache
 def builtin_types():
     symbols = re.findall(r" R tw_(\w+)", binutil("nm", *engine_objects("m3")))
-    return {name for name in symbols if not name.endswith(("_type", "_types"))}
+    return {name for name in symbols if not name.endswith(("_type", "_types", "_keeping"))}
 
 
 def types_in(image):
@@ -165,6 +165,29 @@ class TraceTest(unittest.TestCase):
 
     def test_tree_of_values_runs_to_its_end(self):
         self.assertTrue(any(" SUCCESS" in line for line in host_traces()[VALUES]))
+
+
+class MachineTest(unittest.TestCase):
+    def test_gates_wait_for_their_approvals(self):
+        self.assertEqual(
+            make("run-gated").stdout.splitlines(),
+            [
+                "start start enter exit RUNNING",
+                "RUNNING",
+                "approved high RUNNING",
+                "RUNNING",
+                "RUNNING",
+                "approved full enter exit stop stop SUCCESS",
+            ],
+        )
+
+    def test_no_script_needs_no_interpreter(self):
+        make("run-gated")
+        image = WORK / "m3" / "gated.elf"
+        engine = link_map.flash_of(image.with_suffix(".map"), "/engine/")
+        print(f"engine {engine} bytes", end=" ", flush=True)
+        self.assertLessEqual(engine, 10 * 1024)
+        self.assertFalse({"tw_run_script", "tw_test_script", "tw_operate"} & symbols_of(image))
 
 
 class SizeTest(unittest.TestCase):

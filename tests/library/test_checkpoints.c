@@ -314,13 +314,17 @@ DEFINE_TEST(a_resumed_instance_behaves_as_the_one_that_was_saved) {
         bool quiet = false;
         for (int i = 0; i < 40 && !(quiet && status == TW_RUNNING); i++) {
             text_clear(&rig.calls);
-            status = take_step(rig.instance, random_step(&d, &now));
+            host_step step = random_step(&d, &now);
+            /* An order that no tick has obeyed yet is not resumed. */
+            step.orders = step.call == TICK ? step.orders : 0;
+            status = take_step(rig.instance, step);
             quiet = !running_leaves && !rig.instance->stopping_count;
         }
         if (!quiet || !tw_encode_state(rig.instance, NULL, 0))
             continue;
         tw_instance *resumed = tw_instance_create(rig.program);
         assert_true(tw_save_checkpoint(rig.instance, status, CHECKPOINT, &error));
+        tw_set_autonomy(resumed, tw_autonomy_of(rig.instance), now.tree);
         assert_true(tw_resume(resumed, CHECKPOINT, now, &error));
         for (int i = 0; i < 20 && tw_encode_state(resumed, NULL, 0); i++) {
             assert_true(same_state(rig.instance, resumed));

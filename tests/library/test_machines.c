@@ -248,7 +248,7 @@ DEFINE_TEST(a_users_own_types_keep_these_names) {
     PLAY("A:S -> RUNNING", "-> RUNNING");
 }
 
-DEFINE_TEST(a_checkpoint_keeps_the_state_its_outcome_the_level_and_the_locks) {
+DEFINE_TEST(a_checkpoint_keeps_the_state_its_outcome_and_the_locks_but_not_the_level) {
     static const char tree[] =
         MACHINE(STATE("One", "<A/>" ON("SUCCESS", "Two")) STATE(
             "Two", GIVES("late") GATED("ask", "late", "Three", "full") ON("FAILURE", "FAILURE"))
@@ -258,15 +258,27 @@ DEFINE_TEST(a_checkpoint_keeps_the_state_its_outcome_the_level_and_the_locks) {
     PLAY("high lock:last | A:S -> RUNNING", "-> RUNNING asks=ask");
     assert_true(tw_save_checkpoint(rig.instance, TW_RUNNING, CHECKPOINT, NULL));
     resume_in(tree, "");
-    assert_int_equal(tw_autonomy_of(rig.instance), TW_AUTONOMY_HIGH);
+    assert_int_equal(tw_autonomy_of(rig.instance), TW_AUTONOMY_LOW);
     PLAY("-> RUNNING asks=ask", "approve | -> RUNNING", "B:S -> RUNNING asks=last");
+}
+
+DEFINE_TEST(an_approval_that_was_not_yet_obeyed_does_not_outlast_a_restart) {
+    static const char tree[] =
+        MACHINE(STATE("One", "<A/>" GATED("go", "SUCCESS", "SUCCESS", "high")));
+    put_file(CHECKPOINT, "");
+    load(tree);
+    PLAY("A:S -> RUNNING", "approve force:go poll | -> OK");
+    assert_true(tw_save_checkpoint(rig.instance, TW_RUNNING, CHECKPOINT, NULL));
+    resume_in(tree, "");
+    PLAY("-> RUNNING asks=go");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(an_approval_that_was_not_yet_obeyed_does_not_outlast_a_restart),
         TEST(a_machine_can_be_built_without_xml),
         TEST(a_users_own_types_keep_these_names),
-        TEST(a_checkpoint_keeps_the_state_its_outcome_the_level_and_the_locks),
+        TEST(a_checkpoint_keeps_the_state_its_outcome_and_the_locks_but_not_the_level),
     };
     return RUN_STORIES(transitions) + RUN_STORIES(outcomes) + RUN_STORIES(concurrences) +
            RUN_COMPLAINTS(faults) + cmocka_run_group_tests(tests, NULL, NULL);
