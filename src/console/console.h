@@ -3,7 +3,7 @@
 #ifndef TW_CONSOLE_CONSOLE_H
 #define TW_CONSOLE_CONSOLE_H
 
-#include "observe/debugger.h"
+#include "host/debugger.h"
 #include "observe/recording.h"
 
 typedef struct tw_console tw_console;

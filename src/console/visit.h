@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "console/explainer.h"
-#include "observe/debugger.h"
+#include "host/debugger.h"
 
 /* What all pages look at. */
 typedef struct tw_subject {

@@ -11,7 +11,7 @@
 
 #include <tickwood/recorder.h>
 
-#include "observe/debugger.h"
+#include "host/debugger.h"
 
 enum { TW_GROOT2_PORT = 1667, TW_GROOT2_MOST_NODES = UINT16_MAX };
 #define TW_GROOT2_TOO_LARGE "Groot2's protocol can number at most 65535 nodes"

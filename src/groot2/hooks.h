@@ -7,7 +7,7 @@
 
 #include <tickwood/program.h>
 
-#include "observe/debugger.h"
+#include "host/debugger.h"
 
 typedef struct tw_hook {
     tw_debug_node at;

@@ -55,6 +55,23 @@ tw_order tw_order_of(tw_verb verb) {
     return orders[verb];
 }
 
+/* Whether the first `size` bytes of `name` are whole steps at the end of the first `whole` of
+ * `path`.
+ */
+static bool ends_path(const char *name, size_t size, const char *path, size_t whole) {
+    return size <= whole && !memcmp(path + whole - size, name, size) &&
+           (size == whole || path[whole - size - 1] == '/');
+}
+
+/* As "Check->Fly", for a transition whose path is "Check/take_off". */
+static bool names_ends(const tw_way *way, const char *name) {
+    const char *arrow = way->to && *way->to ? strstr(name, "->") : NULL;
+    if (!arrow || strcmp(arrow + 2, way->to) != 0 || strstr(way->name, "->"))
+        return false;
+    size_t above = strlen(way->path) - strlen(way->name);
+    return above && ends_path(name, (size_t)(arrow - name), way->path, above - 1);
+}
+
 bool tw_answers_to(const tw_way *way, const char *name) {
     if (*name == '#') {
         char own[TW_NUMBER_TEXT_SIZE];
@@ -64,10 +81,7 @@ bool tw_answers_to(const tw_way *way, const char *name) {
         if (!strcmp(name, own) || !strcmp(name, below))
             return true;
     }
-    size_t size = strlen(name);
-    size_t whole = strlen(way->path);
-    return size <= whole && !strcmp(way->path + whole - size, name) &&
-           (size == whole || way->path[whole - size - 1] == '/');
+    return ends_path(name, strlen(name), way->path, strlen(way->path)) || names_ends(way, name);
 }
 
 const char *tw_describe_need(const tw_way *way, tw_autonomy level, char text[TW_NEED_SIZE]) {

@@ -210,9 +210,11 @@ bool tw_supervisor_attach(tw_supervisor *supervisor, tw_instance *instance) {
     supervisor->is_preempted = false;
     supervisor->now.board = board;
     int64_t time = instance->now.tree;
-    tw_set_autonomy(instance, supervisor->now.level, time);
-    tw_withdraw_consent(instance, time);
-    tw_restore_locks(supervisor, time);
+    if (board->has_ways) {
+        tw_set_autonomy(instance, supervisor->now.level, time);
+        tw_withdraw_consent(instance, time);
+        tw_restore_locks(supervisor, time);
+    }
     tw_find_goals_again(supervisor);
     tw_supervisor_listen(supervisor);
     supervisor->is_stale = true;

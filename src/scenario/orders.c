@@ -97,7 +97,7 @@ static void refuse_name(tw_findings *findings, const tw_scripted_order *order,
         }
     }
     if (!tw_suggest_nearest(findings, &nearest) && order->verb != TW_VERB_PREEMPT)
-        tw_suggest(findings, "a transition is called by its `name`, or else as \"From->To\"");
+        tw_suggest(findings, "a transition is called by its `name`, or as \"From->To\"");
 }
 
 void tw_check_orders(const tw_scenario *scenario, tw_findings *findings, const tw_chart *chart) {

@@ -172,6 +172,22 @@ DEFINE_TEST(a_state_entered_again_within_a_tick_has_a_new_visit) {
     obey(preempt, "that visit is over");
 }
 
+DEFINE_TEST(a_transition_answers_to_each_of_its_names) {
+    start("<StateMachine name='M'><State name='S'><B do='R'/>"
+          "<Transition name='done' on='SUCCESS' to='SUCCESS'/>"
+          "<Transition on='FAILURE' to='FAILURE'/></State></StateMachine>");
+    tick(TW_RUNNING, "B:R ");
+    static const char *const names[] = {"done",       "S/done",       "M/S/done",
+                                        "S->SUCCESS", "M/S->SUCCESS", "#3"};
+    static const char *const others[] = {"one",       "M/done",     "M->SUCCESS",
+                                         "->SUCCESS", "M->FAILURE", "#2"};
+    for (size_t i = 0; i < TW_COUNT(names); i++) {
+        aimed(TW_VERB_FORCE, names[i]);
+        assert_non_null(
+            tw_aim_command(seen, &(tw_command){.verb = TW_VERB_FORCE, .name = others[i]}));
+    }
+}
+
 DEFINE_TEST(a_refused_gate_fails) {
     start("<B name='Drill' _autonomy='full'/>");
     tick(TW_RUNNING, "?1:Drill(low<full) ");
@@ -341,21 +357,56 @@ DEFINE_TEST(a_resume_keeps_neither_an_approval_nor_the_old_level) {
     expect_calls("");
 }
 
+static tw_swapper *edit_to(const char *tree) {
+    tw_swapper *swapper = tw_swapper_create(rig.instance);
+    tw_swapper_add_follower(swapper, tw_supervisor_follower(supervisor));
+    tw_source *source = tw_source_create(rig.registry);
+    const char *xml = whole_xml(tree);
+    tw_source_add_text(source, "edited.xml", xml, strlen(xml));
+    assert_true(tw_swapper_prepare(swapper, source, NULL));
+    assert_int_equal(tw_swapper_step(swapper, rig.now), TW_SWAP_DONE);
+    assert_true(tw_swapper_finish(swapper, NULL));
+    tw_source_destroy(source);
+    return swapper;
+}
+
+DEFINE_TEST(a_pause_lasts_through_a_live_edit) {
+    start_hovering(false);
+    tick(TW_RUNNING, "pause B:halt(paused) ");
+    tw_swapper *swapper = edit_to("<Parallel><Hover/><D do='R'/></Parallel>");
+    tick(TW_RUNNING, "");
+    send((tw_command){.verb = TW_VERB_RESUME});
+    tick(TW_RUNNING, "resume D:R ");
+    tw_swapper_destroy(swapper);
+}
+
+DEFINE_TEST(goals_follow_their_entries_through_a_live_edit) {
+    start_fetching();
+    obey(goal("5", 0, A_DAY), "");
+    tw_swapper *swapper =
+        edit_to("<Sequence><Script code='a := 1; b := 2'/><A do='RS' _autonomy='low'/>"
+                "<Int in='{x}'/><B do='R'/></Sequence>");
+    const tw_instance *edited = tw_swapper_instance(swapper);
+    tw_entry x = tw_find_entry(edited->program, "x");
+    assert_int_equal(tw_read(edited, x).as.integer, 5);
+    rig.now = tw_time_at(A_DAY);
+    tick(TW_RUNNING, "A:R ");
+    assert_int_equal(tw_read(edited, x).type, TW_NONE);
+    send(goal("6", 0, A_DAY));
+    tick(TW_RUNNING, "A:S Int:6 B:R ");
+    rig.now = tw_time_at(3 * A_DAY);
+    tick(TW_RUNNING, "B:R ");
+    assert_int_equal(tw_read(edited, x).as.integer, 6);
+    tw_swapper_destroy(swapper);
+}
+
 DEFINE_TEST(a_live_edit_keeps_locks_and_drops_an_approval) {
     start(SURVEY);
     tick(TW_RUNNING, "A:S ?1:Survey/Check->Fly(low<high) ");
     tw_command approval = aimed(TW_VERB_APPROVE, "Check->Fly");
     obey((tw_command){.verb = TW_VERB_LOCK, .name = "Fly->SUCCESS"}, "");
     obey(approval, "");
-    tw_swapper *swapper = tw_swapper_create(rig.instance);
-    tw_swapper_add_follower(swapper, tw_supervisor_follower(supervisor));
-    tw_source *source = tw_source_create(rig.registry);
-    const char *xml = whole_xml(SURVEY_WITH("<D/>"));
-    tw_source_add_text(source, "edited.xml", xml, strlen(xml));
-    assert_true(tw_swapper_prepare(swapper, source, NULL));
-    assert_int_equal(tw_swapper_step(swapper, rig.now), TW_SWAP_DONE);
-    assert_true(tw_swapper_finish(swapper, NULL));
-    tw_source_destroy(source);
+    tw_swapper *swapper = edit_to(SURVEY_WITH("<D/>"));
     tick(TW_RUNNING, "?2:Survey/Check->Fly(low<high) ");
     obey(approval, LATE);
     obey(aimed(TW_VERB_APPROVE, "Check->Fly"), "");
@@ -470,6 +521,7 @@ int main(void) {
         SUPERVISED(a_late_or_repeated_answer_hits_nothing),
         SUPERVISED(an_id_of_another_supervisor_means_nothing),
         SUPERVISED(a_state_entered_again_within_a_tick_has_a_new_visit),
+        SUPERVISED(a_transition_answers_to_each_of_its_names),
         SUPERVISED(a_refused_gate_fails),
         SUPERVISED(a_machine_or_the_whole_tree_is_preempted),
         SUPERVISED(an_executor_rests_after_a_preemption),
@@ -480,6 +532,8 @@ int main(void) {
         SUPERVISED(a_goal_carries_its_age_and_expires_unused),
         SUPERVISED(a_goal_that_an_action_has_started_on_stays),
         SUPERVISED(a_resume_keeps_neither_an_approval_nor_the_old_level),
+        SUPERVISED(a_pause_lasts_through_a_live_edit),
+        SUPERVISED(goals_follow_their_entries_through_a_live_edit),
         SUPERVISED(a_live_edit_keeps_locks_and_drops_an_approval),
         SUPERVISED(bad_commands_and_a_full_queue_are_refused),
         SUPERVISED(every_command_is_recorded),
