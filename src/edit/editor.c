@@ -97,8 +97,8 @@ static void make_edit(transaction *t, const json_t *edit) {
     read_again(t);
     look_at_result(t, were_edited);
     if (patch->keeps_wiring && t->latest->wiring != wiring)
-        tw_refuse_edit(patch, "the new name would change which nodes share an entry: it clashes "
-                              "with another, or a use is in a text that is passed to a subtree");
+        tw_refuse_edit(patch, "the new name would change what the tree does: it clashes with "
+                              "another, or a use is in a text that is passed to a subtree");
 }
 
 static void make_edits(transaction *t) {

@@ -8,7 +8,8 @@
 typedef struct reach {
     const tw_edit_reading *reading;
     const char *key;
-    bool *has; /* by element */
+    bool *has;    /* by element */
+    bool *spells; /* by element: the tree has the key itself, and does not only pass it on */
     bool has_root;
 } reach;
 
@@ -25,7 +26,8 @@ static bool passes_through(const reach *r, const tw_written *call) {
 /* A NULL tree is the root's scope, where no tree is the main one. */
 static reach find_reach(tw_patch *patch, const tw_written *start, const char *key) {
     const tw_edit_reading *reading = patch->reading;
-    reach r = {reading, key, TW_NEW_ARRAY(&patch->arena, bool, reading->count), !start};
+    reach r = {reading, key, TW_NEW_ARRAY(&patch->arena, bool, reading->count),
+               TW_NEW_ARRAY(&patch->arena, bool, reading->count), !start};
     TW_VECTOR(const tw_written *) trees = {0};
     if (start)
         (void)TW_PUSH(&patch->arena, trees, start);
@@ -79,9 +81,11 @@ static void rewrite_mention(tw_patch *patch, const reach *r, const tw_mention *m
 }
 
 /* A key of a subtree is also the name of a port of its callers. */
-static void rename_port(tw_patch *patch, const tw_written *call, const char *from, const char *to) {
+static void rename_port(tw_patch *patch, const reach *r, const tw_written *call, const char *to) {
+    const char *from = r->key;
     const tw_attribute *port = tw_is_port_name(from) ? tw_written_attribute(call, from) : NULL;
-    if (tw_written_attribute(call, to) || (port && !tw_is_port_name(to)))
+    bool matters = port || r->spells[call->callee - r->reading->elements];
+    if ((matters && tw_written_attribute(call, to)) || (port && !tw_is_port_name(to)))
         tw_refuse_edit(patch, "the SubTree at line %u cannot have a new port '%s'",
                        call->element->place.line, to);
     if (!port)
@@ -97,7 +101,7 @@ static void rename_ports(tw_patch *patch, const reach *r, const char *to) {
     tw_map ids = {0};
     for (tw_written *node = reading->elements; node < reading->elements + reading->count; node++) {
         if (is_in(r, node->callee))
-            rename_port(patch, node, r->key, to);
+            rename_port(patch, r, node, to);
         if (node->id && is_in(r, node))
             *tw_map_place(&ids, &patch->arena, 0, node->id) = node;
     }
@@ -106,6 +110,17 @@ static void rename_ports(tw_patch *patch, const reach *r, const char *to) {
             tw_map_get(&ids, 0, tw_written_value(port->parent, "ID")) &&
             !strcmp(tw_written_value(port, "name"), r->key))
             tw_set_attribute(patch, port, "name", to);
+}
+
+static void need_free_key(tw_patch *patch, const reach *old, reach fresh) {
+    const tw_edit_reading *reading = patch->reading;
+    for (uint32_t i = 0; i < reading->mentions.count; i++) {
+        const tw_mention *mention = &reading->mentions.items[i];
+        if (!strcmp(mention->key, fresh.key) && is_reached(old, mention) &&
+            (is_reached(&fresh, mention) || old->spells[mention->node->tree - reading->elements]))
+            tw_refuse_edit(patch, "the key '%s' is in use already, at line %u", fresh.key,
+                           mention->node->element->place.line);
+    }
 }
 
 void tw_rename_key(tw_patch *patch, const tw_written *element, const char *from, const char *to) {
@@ -126,14 +141,13 @@ void tw_rename_key(tw_patch *patch, const tw_written *element, const char *from,
     bool is_found = false;
     for (uint32_t i = 0; i < reading->mentions.count; i++) {
         const tw_mention *mention = &reading->mentions.items[i];
-        if (is_reached(&r, mention) && !strcmp(mention->key, to))
-            tw_refuse_edit(patch, "the key '%s' is in use already, at line %u", to,
-                           mention->node->element->place.line);
-        if (!strcmp(mention->key, from)) {
-            is_found |= is_reached(&r, mention);
-            rewrite_mention(patch, &r, mention, to);
-        }
+        if (strcmp(mention->key, from) != 0)
+            continue;
+        is_found |= is_reached(&r, mention);
+        r.spells[mention->node->tree - reading->elements] |= !mention->is_global;
+        rewrite_mention(patch, &r, mention, to);
     }
+    need_free_key(patch, &r, find_reach(patch, start, to));
     if (!is_found)
         tw_refuse_edit(patch, "nothing here uses the key '%s'", from);
     rename_ports(patch, &r, to);

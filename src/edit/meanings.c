@@ -125,6 +125,8 @@ static void read_call(const taker *t, tw_written *node, const tw_tree *tree) {
         return;
     node->next_caller = node->callee->first_caller;
     node->callee->first_caller = node;
+    ptrdiff_t call[] = {node - t->reading->elements, node->callee - t->reading->elements};
+    t->reading->wiring = tw_hash(t->reading->wiring, call, sizeof call);
     node->shares_keys = is_set(t, node, "__shared_blackboard");
     node->autoremaps = is_set(t, node, "_autoremap") || is_set(t, node, "__autoremap");
     const tw_node_type *model = tw_map_get(&t->compiler->subtree_models, 0, tree->id);

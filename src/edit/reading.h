@@ -108,7 +108,7 @@ typedef struct tw_edit_reading {
     const tw_written *main;
     TW_VECTOR(tw_mention) mentions;
     const tw_written *faulty_script; /* whose keys are not known */
-    /* The same wherever the same reads and writes share entries, whatever those are called. */
+    /* A hash of which nodes call which trees and share which entries, whatever their names. */
     uint64_t wiring;
 } tw_edit_reading;
 

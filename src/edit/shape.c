@@ -196,8 +196,9 @@ static void take_out(tw_patch *patch, const tw_written *element) {
         return;
     }
     if (element->next && tw_before_blanks(sheet, element->next->lead) == to) {
+        /* The next one is on this line, and gets one of the two gaps. */
+        to = from < element->lead ? element->next->lead : to;
         from = element->lead;
-        to = element->next->lead;
     } else {
         from -= sheet->text[from - 1] == '\n';
         from -= sheet->text[from - 1] == '\r';
