@@ -26,6 +26,7 @@ json_t *tw_editor_obey(tw_editor *editor, const char *text, size_t size);
 
 json_t *tw_editor_hello(const tw_editor *editor);
 json_t *tw_editor_palette(tw_editor *editor);
-json_t *tw_editor_document(const tw_editor *editor);
+/* As text, to be freed. */
+char *tw_editor_document(const tw_editor *editor);
 
 #endif

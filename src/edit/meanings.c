@@ -71,14 +71,18 @@ static void read_declared_port(const taker *t, const tw_written *node, const tw_
     const tw_port *port = &type->ports[index];
     const tw_attribute *given = tw_written_attribute(node, port->name);
     given = given || !port->alias ? given : tw_written_attribute(node, port->alias);
-    if (port->direction == TW_PRIVATE || (!given && !port->default_text))
+    const tw_meaning *meaning = &t->compiler->meanings[node->element->index];
+    const char *fallback = port->default_text
+                               ? port->default_text
+                               : tw_model_says(t->compiler, meaning, port, "default");
+    if (port->direction == TW_PRIVATE || (!given && !fallback))
         return;
     tw_mention mention = {.node = node,
                           .port = given ? given->name : keep(t, port->name),
                           .writes = port->direction != TW_IN,
                           .type = keep(t, tw_port_type_name(port))};
-    mention.attribute = given && (*given->value || !port->default_text) ? given : NULL;
-    mention.text = mention.attribute ? given->value : keep(t, port->default_text);
+    mention.attribute = given && (*given->value || !fallback) ? given : NULL;
+    mention.text = mention.attribute ? given->value : keep(t, fallback);
     if (port->type == TW_SCRIPT && !tw_key_in(t->compiler, port->name, mention.text))
         read_script(t, mention, type, port->flags & TW_SEES_PORTS ? index : 0);
     else

@@ -1,4 +1,6 @@
 /* What every page is told. */
+#include <stdlib.h>
+
 #include "compile/text.h"
 #include "console/values.h"
 #include "edit/editor.h"
@@ -49,39 +51,78 @@ static json_t *comment_of(const tw_written *element) {
     return used ? tw_shown_text(words) : NULL;
 }
 
-static json_t *describe_element(const tw_edit_reading *reading, const tw_written *element) {
-    json_t *attributes = json_array();
-    for (const tw_attribute *given = element->attributes; given; given = given->next)
-        json_array_append_new(attributes, json_pack("[ss]", given->name, given->value));
-    const char *type = element->type_name;
-    return json_pack("{so ss so si ss* so*}", "parent", tw_number_of(reading, element->parent),
-                     "tag", element->element->tag, "attributes", attributes, "line",
-                     (int)element->element->place.line, "type",
-                     type && *type && !tw_has_tag(element, type) ? type : NULL, "comment",
-                     comment_of(element));
+/* The elements are written by hand, since Jansson would take most of an edit's time. */
+static void put_text(FILE *out, const char *before, const char *text) {
+    fputs_unlocked(before, out);
+    putc_unlocked('"', out);
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ')
+            fprintf(out, "\\u%04x", (unsigned)*text);
+        else
+            putc_unlocked(*text, out);
+    }
+    putc_unlocked('"', out);
 }
 
-json_t *tw_editor_document(const tw_editor *editor) {
+static void put_element(FILE *out, const tw_edit_reading *reading, const tw_written *element) {
+    fprintf(out, "{\"line\":%u,\"parent\":", element->element->place.line);
+    if (element->parent)
+        fprintf(out, "%td", element->parent - reading->elements);
+    else
+        fputs("null", out);
+    put_text(out, ",\"tag\":", element->element->tag);
+    if (element->type_name && *element->type_name && !tw_has_tag(element, element->type_name))
+        put_text(out, ",\"type\":", element->type_name);
+    json_t *comment = comment_of(element);
+    if (comment)
+        put_text(out, ",\"comment\":", json_string_value(comment));
+    json_decref(comment);
+    fputs_unlocked(",\"attributes\":[", out);
+    for (const tw_attribute *given = element->attributes; given; given = given->next) {
+        put_text(out, "[", given->name);
+        put_text(out, ",", given->value);
+        fputs_unlocked(given->next ? "]," : "]", out);
+    }
+    fputs_unlocked("]}", out);
+}
+
+static json_t *all_but_elements(const tw_editor *editor) {
     const tw_edit_reading *reading = editor->reading;
     json_t *files = json_array();
-    json_t *elements = json_array();
-    bool is_whole = true;
     for (uint32_t i = 0; i < reading->sheets.count; i++) {
         const tw_sheet *sheet = &reading->sheets.items[i];
-        is_whole &= !json_array_append_new(
-            files,
-            json_pack("{so so sb sb}", "name", tw_shown_text(sheet->file->document.name), "root",
-                      tw_number_of(reading, sheet->root), "writable", sheet->buffer != NULL,
-                      "unsaved", sheet->buffer && tw_is_unsaved(sheet->buffer)));
+        json_array_append_new(files, json_pack("{so so sb sb}", "name",
+                                               tw_shown_text(sheet->file->document.name), "root",
+                                               tw_number_of(reading, sheet->root), "writable",
+                                               sheet->buffer != NULL, "unsaved",
+                                               sheet->buffer && tw_is_unsaved(sheet->buffer)));
     }
-    for (uint32_t i = 0; i < reading->count; i++)
-        is_whole &=
-            !json_array_append_new(elements, describe_element(reading, &reading->elements[i]));
     const char *undo = tw_step_label(&editor->history, true);
     const char *redo = tw_step_label(&editor->history, false);
-    /* With one missing, the page would name the wrong ones. */
-    return json_pack("{ss sI so so so sO so? so?}", "type", is_whole ? "document" : NULL,
-                     "revision", editor->revision, "files", files, "elements", elements, "main",
-                     tw_number_of(reading, reading->main), "findings", reading->findings, "undo",
-                     undo ? tw_shown_text(undo) : NULL, "redo", redo ? tw_shown_text(redo) : NULL);
+    return json_pack("{ss sI so so sO so? so?}", "type", "document", "revision", editor->revision,
+                     "files", files, "main", tw_number_of(reading, reading->main), "findings",
+                     reading->findings, "undo", undo ? tw_shown_text(undo) : NULL, "redo",
+                     redo ? tw_shown_text(redo) : NULL);
+}
+
+char *tw_editor_document(const tw_editor *editor) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    fputs("{\"elements\":[", out);
+    for (uint32_t i = 0; i < editor->reading->count; i++) {
+        fputs_unlocked(i ? "," : "", out);
+        put_element(out, editor->reading, &editor->reading->elements[i]);
+    }
+    fputs("],", out);
+    json_t *rest = all_but_elements(editor);
+    bool is_whole = rest && !json_dumpf(rest, out, JSON_COMPACT | JSON_EMBED) &&
+                    fputc('}', out) != EOF && !ferror(out);
+    json_decref(rest);
+    if (!fclose(out) && is_whole)
+        return text;
+    free(text);
+    return NULL;
 }

@@ -6,13 +6,17 @@ enum { LONGEST_COMMAND = 1 << 20, LONGEST_QUEUE = 256 };
 #define SHORT_REST (2 * TW_MILLISECOND)
 #define LONG_REST (100 * TW_MILLISECOND)
 
-/* Takes the message over, and gives its text, which the pages' queues share. */
-static json_t *spell(json_t *message) {
-    char *text = message ? json_dumps(message, JSON_COMPACT | JSON_REAL_PRECISION(15)) : NULL;
+/* These take over what they are given, and give a text that the pages' queues can share. */
+static json_t *share(char *text) {
     json_t *shared = text ? json_string_nocheck(text) : NULL;
     free(text);
-    json_decref(message);
     return shared;
+}
+
+static json_t *spell(json_t *message) {
+    char *text = message ? json_dumps(message, JSON_COMPACT | JSON_REAL_PRECISION(15)) : NULL;
+    json_decref(message);
+    return share(text);
 }
 
 /* A page that would miss a message loses its socket, and starts afresh when it comes back. */
@@ -24,14 +28,12 @@ static void tell(tw_editor_page *page, json_t *text) {
     }
 }
 
-static void tell_one(tw_editor_page *page, json_t *message) {
-    json_t *text = spell(message);
+static void tell_one(tw_editor_page *page, json_t *text) {
     tell(page, text);
     json_decref(text);
 }
 
-static void tell_all(tw_edit_server *server, json_t *message) {
-    json_t *text = spell(message);
+static void tell_all(tw_edit_server *server, json_t *text) {
     for (size_t i = 0; i < TW_MOST_EDITOR_PAGES; i++)
         tell(&server->pages[i], text);
     json_decref(text);
@@ -40,10 +42,10 @@ static void tell_all(tw_edit_server *server, json_t *message) {
 static void tell_changes(tw_edit_server *server) {
     json_t *palette = tw_editor_palette(server->editor);
     if (!json_equal(palette, server->palette))
-        tell_all(server, json_incref(palette));
+        tell_all(server, spell(json_incref(palette)));
     json_decref(server->palette);
     server->palette = palette;
-    tell_all(server, tw_editor_document(server->editor));
+    tell_all(server, share(tw_editor_document(server->editor)));
 }
 
 static tw_editor_page *free_page(tw_edit_server *server) {
@@ -64,9 +66,9 @@ static void *admit(void *context, tw_socket *socket) {
     if (!page)
         return NULL;
     *page = (tw_editor_page){server, socket, json_array()};
-    tell_one(page, tw_editor_hello(server->editor));
-    tell_one(page, json_incref(server->palette));
-    tell_one(page, tw_editor_document(server->editor));
+    tell_one(page, spell(tw_editor_hello(server->editor)));
+    tell_one(page, spell(json_incref(server->palette)));
+    tell_one(page, share(tw_editor_document(server->editor)));
     return page;
 }
 
@@ -77,7 +79,7 @@ static void hear(void *client, const char *text, size_t size) {
     json_t *reply = tw_editor_obey(editor, text, size);
     if (editor->changes != changes)
         tell_changes(page->server);
-    tell_one(page, reply);
+    tell_one(page, spell(reply));
 }
 
 static void dismiss(void *client) {

@@ -100,6 +100,13 @@ class RenamingTest(EditTest):
         page.do("renameKey", element=page.find("Sequence"), to="fresh", **{"from": "KEPT"})
         self.assertEqual(page.text().count('<SubTree ID="Own" OLD="{fresh}"/>'), 2)
 
+    def test_so_is_a_default_in_the_model_of_a_node(self):
+        model = """<TreeNodesModel><Action ID="Go"><input_port name="to" default="{place}"/></Action>
+</TreeNodesModel></root>"""
+        page = self.edit(tree_file('<Go _post="place := 1"/>').replace("</root>", model))
+        page.do("renameKey", element=2, to="spot", **{"from": "place"})
+        self.assertIn('<Go _post="spot := 1" to="{spot}"/>', page.text())
+
     def test_a_use_that_cannot_be_rewritten_refuses_it(self):
         page = self.edit("""<root BTCPP_format="4" main_tree_to_execute="Main">
 <BehaviorTree ID="Main"><SubTree ID="Own" job="n := 1"/></BehaviorTree>

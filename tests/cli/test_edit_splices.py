@@ -43,7 +43,7 @@ FORMS = {
     "latin": lambda text: text.replace('"1.0"', '"1.0" encoding="ISO-8859-1"').encode("latin-1"),
     "tabs": lambda text: text.replace("  ", "\t").replace('"', "'").replace("/>", " />").encode(),
 }
-PIECES = ["a", "lt;", "&", "&amp;", "#", "<", ">", '"', "'", " ", "\t", "\n", "\r", "é", "è", "😀"]
+PIECES = ["\\", "lt;", "&", "&amp;", "#", "<", ">", '"', "'", " ", "\t", "\n", "\r", "é", "è", "😀"]
 
 
 def nested(page):

@@ -163,6 +163,8 @@ export const PROTOCOL = 1;
  * `save` writes every unsaved file. After a refusal as `changed`, the user may `save` with
  * `overwrite`, or `reload`, which takes what is on disk as a step that can be undone.
  *
+ * `text` gives all of a writable file.
+ *
  * `run` uses --scenario where `scenario` is null, and the main tree where `tree` is left out. A leaf
  * that is not built in and has no mock succeeds.
  *
