@@ -181,13 +181,22 @@ static void read_nodes(const taker *t) {
     reading->has_meanings = true;
 }
 
+/* The check sees such a port only once a renaming has written it out. */
+static bool has_modelled_default(const tw_compiler *compiler, const tw_touch *touch) {
+    return touch->port && tw_model_says(compiler, &compiler->meanings[touch->spot.element->index],
+                                        touch->port, "default");
+}
+
 /* Entries are numbered as they are first touched, since the host's come first by their names. */
 static void add_wiring(tw_edit_reading *reading, const tw_draft *draft) {
     uint32_t *numbers = TW_NEW_ARRAY(draft->scratch, uint32_t, draft->entries.count);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < draft->touches.count; i++) {
         const tw_touch *touch = &draft->touches.items[i];
+        if (has_modelled_default(draft->compiler, touch))
+            continue;
         if (!numbers[touch->entry])
-            numbers[touch->entry] = i + 1;
+            numbers[touch->entry] = ++count;
         uint32_t facts[] = {touch->record, numbers[touch->entry],
                             draft->entries.items[touch->entry].literal != NULL};
         reading->wiring = tw_hash(reading->wiring, facts, sizeof facts);

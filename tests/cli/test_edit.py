@@ -48,7 +48,9 @@ class TellingTest(EditTest):
         self.assertEqual(page.document["main"], 1)
 
     def test_findings_are_those_of_check_and_follow_the_edits(self):
-        page = self.edit(tree_file('<Sequence><Sleep msec="soon"/><Script code="x := y"/></Sequence>'))
+        page = self.edit(
+            tree_file('<Sequence><Sleep msec="soon"/><Script code="x := y"/></Sequence>')
+        )
         [error] = [each for each in page.document["findings"] if each["severity"] == "error"]
         self.assertEqual((error["element"], error["attribute"]), (page.find("Sleep"), "msec"))
         page.do("set", element=error["element"], name="msec", value="5")
@@ -83,7 +85,9 @@ class TellingTest(EditTest):
         self.assertEqual([p["name"] for p in types["Locate"]["ports"]], ["pose", "speed", "label"])
         self.assertEqual([p["name"] for p in types["Main"]["ports"]], ["y"])
         self.assertEqual(types["Inverter"]["maxChildren"], 1)
-        self.assertIn(["off", "low", "high", "full"], [p.get("choices") for p in types["Transition"]["ports"]])
+        self.assertIn(
+            ["off", "low", "high", "full"], [p.get("choices") for p in types["Transition"]["ports"]]
+        )
         page.do("addTree", file=0, name="Dock")
         self.assertEqual(page.types_by_name()["Dock"]["kind"], "subtree")
         self.assertEqual(page.document["main"], page.find("BehaviorTree", ID="Main"))
@@ -197,7 +201,9 @@ class SavingTest(EditTest):
 
     def test_an_include_is_written_only_if_it_is_named(self):
         part = '<root><BehaviorTree ID="Part"><AlwaysSuccess/></BehaviorTree></root>'
-        whole = tree_file('<SubTree ID="Part"/>').replace("<Beh", '<include path="./part.xml"/><Beh')
+        whole = tree_file('<SubTree ID="Part"/>').replace(
+            "<Beh", '<include path="./part.xml"/><Beh'
+        )
         self.write("part.xml", part)
         page = self.edit(whole)
         tree = page.find("BehaviorTree", ID="Part")

@@ -64,7 +64,9 @@ class RenamingTest(EditTest):
         return page
 
     def test_a_tree(self):
-        page = self.rename(TREES, "rename", "BehaviorTree", 1, ["Main", "", "no tag", "AlwaysFailure"])
+        page = self.rename(
+            TREES, "rename", "BehaviorTree", 1, ["Main", "", "no tag", "AlwaysFailure"]
+        )
         page.do("rename", element=1, to="Top")
         self.assertEqual(page.text(), spelt(TREES).replace("Main", "Top"))
 
@@ -96,7 +98,9 @@ class RenamingTest(EditTest):
         self.assertIn('old="{fresh}"/><SubTree ID="Own" old="{fresh}"/>', page.text())
 
     def test_a_default_that_names_the_key_is_written_out(self):
-        page = self.edit(PORTS.replace(' OLD="{=}"', "").replace('"OLD"/>', '"OLD" default="{KEPT}"/>'))
+        page = self.edit(
+            PORTS.replace(' OLD="{=}"', "").replace('"OLD"/>', '"OLD" default="{KEPT}"/>')
+        )
         page.do("renameKey", element=page.find("Sequence"), to="fresh", **{"from": "KEPT"})
         self.assertEqual(page.text().count('<SubTree ID="Own" OLD="{fresh}"/>'), 2)
 

@@ -99,7 +99,9 @@ class SpliceTest(EditTest):
         script = page.do("wrap", element=page.find("Script"), node={"tag": "Inverter"}) + 1
         code = nested(page)[script][1]["code"]
         page.do("set", element=script, name="code", value=code.replace("b := 2", "b := 3"))
-        self.assertIn('\n          <Script code="a := 1 &lt; 2 && true;\n            b := 3"/>', page.text())
+        self.assertIn(
+            '\n          <Script code="a := 1 &lt; 2 && true;\n            b := 3"/>', page.text()
+        )
 
     def test_what_follows_a_bare_ampersand_stays_text(self):
         page = self.edit(ROUGH)
@@ -118,9 +120,17 @@ class SpliceTest(EditTest):
                     ("wrap", {"node": {"tag": "New"}}, "unwrap"),
                     ("set", {}, "set"),
                 ]:
-                    members = {"element": number, "node": fresh, "name": "n", "value": "<", **members}
+                    members = {
+                        "element": number,
+                        "node": fresh,
+                        "name": "n",
+                        "value": "<",
+                        **members,
+                    }
                     page.do(inverse, element=page.do(edit, **members), name="n", value=None)
-                    self.assertFalse(page.document["files"][0]["unsaved"], (edit, number, page.text()))
+                    self.assertFalse(
+                        page.document["files"][0]["unsaved"], (edit, number, page.text())
+                    )
 
     def edit_at_random(self, page, chance):
         """Makes one edit, and returns the outline that it should give."""
@@ -133,7 +143,9 @@ class SpliceTest(EditTest):
         kind = chance.choice(kinds + (["unwrap" if node[2] else "delete"] * 2 if nodes[2:] else []))
         if kind == "set":
             name = chance.choice([*node[1], "n"])
-            value = chance.choice([None, node[1].get(name, "") + "".join(chance.choices(PIECES, k=3))])
+            value = chance.choice(
+                [None, node[1].get(name, "") + "".join(chance.choices(PIECES, k=3))]
+            )
             page.do(kind, element=number, name=name, value=value)
             node[1][name] = value
             node[1] = {key: text for key, text in node[1].items() if text is not None}
