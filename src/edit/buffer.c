@@ -72,8 +72,8 @@ int tw_open_buffer(tw_buffer *buffer, const char *name) {
     error = error ? error : tw_read_disk(buffer, &buffer->saved);
     if (error)
         return error;
-    buffer->now = buffer->saved.bytes ? tw_copy_content(buffer->saved.bytes, buffer->saved.size)
-                                      : tw_copy_content(new_file, strlen(new_file));
+    buffer->now = buffer->saved.size ? tw_copy_content(buffer->saved.bytes, buffer->saved.size)
+                                     : tw_copy_content(new_file, strlen(new_file));
     return buffer->now.bytes ? 0 : ENOMEM;
 }
 
@@ -83,7 +83,7 @@ void tw_close_buffer(tw_buffer *buffer) {
 }
 
 bool tw_has_edits(const tw_buffer *buffer) {
-    return buffer->saved.bytes ? tw_is_unsaved(buffer) : strcmp(buffer->now.bytes, new_file) != 0;
+    return buffer->saved.size ? tw_is_unsaved(buffer) : strcmp(buffer->now.bytes, new_file) != 0;
 }
 
 /* By content, since a checkout or a build may touch a file and leave it the same. */
