@@ -17,4 +17,5 @@ function(add_web_test name)
 endfunction()
 
 add_web_test(pages websockets)
+add_web_test(editor websockets)
 add_web_test(serve websockets cyclone)

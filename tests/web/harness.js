@@ -30,9 +30,10 @@ export function folderWith(files) {
     return { path, remove: () => rmSync(path, { recursive: true }) };
 }
 
-/** Starts `tickwood WORDS... --console`, and waits for the address that it prints. */
+/** Starts `tickwood WORDS...` with its pages, and waits for the address that it prints. */
 export async function startConsole(words, cwd) {
-    const child = spawn(resolve(process.env.TICKWOOD), [...words, '--console'], {
+    const options = words[0] === 'edit' ? [] : ['--console'];
+    const child = spawn(resolve(process.env.TICKWOOD), [...words, ...options], {
         cwd,
         env: { ...process.env, AMENT_PREFIX_PATH: undefined, ROS_DISTRO: undefined },
         stdio: ['ignore', 'ignore', 'pipe'],

@@ -3,6 +3,7 @@
 import { element, fill, link } from '../dom.js';
 import { renameWord } from './edits.js';
 import { describeFinding } from './findings.js';
+import { prose } from './prose.js';
 
 /** @import {Item} from './model.js' */
 /** @import {Port} from './protocol.js' */
@@ -32,8 +33,15 @@ function completions(port, typed, keys) {
 }
 
 /** @param {Port} port */
-const typeNote = ({ direction, type, required }) =>
-    [direction === 'in' ? '' : direction, type === 'any' ? '' : type, required ? 'required' : '']
+const isNeeded = (port) => port.required && port.default === undefined;
+
+/** @param {Port} port */
+const typeNote = (port) =>
+    [
+        port.direction === 'in' ? '' : port.direction,
+        port.type === 'any' ? '' : port.type,
+        isNeeded(port) ? 'required' : '',
+    ]
         .filter(Boolean)
         .join(' · ');
 
@@ -81,7 +89,7 @@ export function makeField(item, field, keys) {
         const onclick = () =>
             write(
                 field.choose?.(stored(), choice) ??
-                    (stored() === choice && !port.required ? '' : choice),
+                    (stored() === choice && !isNeeded(port) ? '' : choice),
             );
         return element('button', { onclick, value: choice, tabIndex: -1 }, choice);
     }
@@ -128,7 +136,7 @@ export function makeField(item, field, keys) {
         label,
         element('small', {}, typeNote(port)),
     );
-    const help = element('small', {}, port.description ?? '');
+    const help = element('small', {}, ...prose(port.description));
     return {
         view: element('div', { className: 'port' }, heading, input, list, buttons, help, notes),
         refresh,

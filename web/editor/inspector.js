@@ -7,6 +7,7 @@ import { makeField } from './fields.js';
 import { describeFinding } from './findings.js';
 import { at, request } from './link.js';
 import { RESULTS, endsOf, listed } from './model.js';
+import { prose } from './prose.js';
 import { viewport } from './sheet.js';
 import { editor, isWritable, on, outcomesOf, reveal, typeOf } from './store.js';
 
@@ -243,7 +244,7 @@ function draw() {
     const place = `${file?.name.split('/').at(-1)}:${item.source.line}${access}`;
     setText(part('node-name'), item.title);
     setText(part('node-origin'), `${item.isCall ? 'SubTree' : item.type} · ${place}`);
-    setText(part('node-about'), typeOf(item)?.description ?? '');
+    part('node-about').replaceChildren(...prose(typeOf(item)?.description));
     setText(part('node-comment'), item.source.comment?.trim() ?? '');
     drawActions(item);
     drawFields(item);

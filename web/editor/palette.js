@@ -4,6 +4,7 @@ import { element, find, part } from '../dom.js';
 import { icon } from '../icons.js';
 import { iconOf } from './cards.js';
 import { putAtSelection } from './edits.js';
+import { prose } from './prose.js';
 import { viewport } from './sheet.js';
 import { dragNew } from './stage.js';
 import { editor, on } from './store.js';
@@ -14,12 +15,14 @@ const MACHINE_PARTS = ['StateMachine', 'Concurrence', 'State', 'Transition', 'En
 const GROUPS = {
     own: 'Your nodes',
     subtree: 'Trees',
-    control: 'Controls',
     machine: 'Machines',
+    control: 'Controls',
     decorator: 'Decorators',
     action: 'Actions',
     condition: 'Conditions',
 };
+
+const HINT = 'Drag a type onto the sheet, or double-click it. Type a new name for a new action.';
 
 const search = find('search', HTMLInputElement);
 /** @type {{type: NodeType, row: HTMLElement}[]} */
@@ -97,7 +100,7 @@ function activate(index) {
     offers[active]?.row.removeAttribute('aria-selected');
     active = Math.max(0, Math.min(index, offers.length - 1));
     const offer = offers[active];
-    part('about-type').textContent = offer?.type.description ?? '';
+    part('about-type').replaceChildren(...prose(offer?.type.description ?? HINT));
     if (!offer) return;
     offer.row.ariaSelected = 'true';
     search.setAttribute('aria-activedescendant', offer.row.id);

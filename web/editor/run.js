@@ -69,7 +69,20 @@ function show(result, note) {
     showTick();
 }
 
-export function run() {
+/**
+ * To the nearest tick in which the nodes do something else, or to the end.
+ * @param {-1 | 1} way
+ */
+function seekChange(way) {
+    const ticks = ran?.ticks ?? [];
+    const doings = (/** @type {number} */ i) => `${ticks[i].statuses} ${ticks[i].waiting}`;
+    let index = slider.valueAsNumber - 1;
+    for (const now = doings(index); ticks[index + way] && doings(index) === now;) index += way;
+    slider.valueAsNumber = index + 1;
+    showTick();
+}
+
+function run() {
     showPanel('run');
     show(null, 'Running…');
     // The file itself knows the folder that it is in.
@@ -88,6 +101,8 @@ export function run() {
 export function startRun() {
     button('run').onclick = run;
     button('end-run').onclick = () => show(null, '');
+    button('earlier').onclick = () => seekChange(-1);
+    button('later').onclick = () => seekChange(1);
     slider.oninput = showTick;
     on(['hello'], () => (scenario.defaultValue = editor.hello?.scenario ?? ''));
     on(['document'], () => {

@@ -79,7 +79,7 @@ function draw() {
         fill(each.view, JSON.stringify(face), () => {
             each.view.className = `card ${face.shape}`;
             each.view.role = item && face.shape !== 'slot' ? 'option' : 'presentation';
-            each.view.ariaLabel = item?.title ?? face.title;
+            each.view.ariaLabel = face.title;
             each.view.title = [face.title, face.detail].filter(Boolean).join('\n');
             each.marks = '';
             return [...drawFace(face), element('span', { className: 'marks' })];
@@ -137,7 +137,10 @@ function mark() {
                 : []),
         );
     }
-    for (const [item, line] of lines) line.classList.toggle('selected', item === editor.selected);
+    for (const [item, line] of lines) {
+        const leavesSelection = item?.parent === editor.selected && item.parent !== editor.scope;
+        line.classList.toggle('selected', item === editor.selected || leavesSelection);
+    }
 }
 
 function showSelection() {

@@ -34,11 +34,11 @@ function fetchTexts() {
 }
 
 function draw() {
-    if (part('xml-panel').hidden) return;
     const text = editor.texts[shownFile()] ?? '';
     const isBroken = brokenFile() >= 0;
     part('mending').hidden = !isBroken;
     part('xml').hidden = isBroken;
+    if (part('xml-panel').hidden) return;
     if (isBroken) {
         part('parse-error').replaceChildren(...(editor.document?.findings.map(findingRow) ?? []));
         if (draft.defaultValue !== text) draft.value = draft.defaultValue = text;
