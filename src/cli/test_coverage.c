@@ -17,6 +17,10 @@ static uint64_t percent_of(tw_share_covered share) {
 /* NULL for none. What is below a node that never started goes without saying. */
 static const char *gap_of(const tw_coverage *coverage, const tw_covered_node *node) {
     const bool *seen = node->seen;
+    if (node->is_transition)
+        return !seen[TW_FACT_SUCCEEDED] && coverage->nodes[node->parent].seen[TW_FACT_STARTED]
+                   ? "never taken"
+                   : NULL;
     if (!seen[TW_FACT_STARTED])
         return node->parent == TW_NO_NODE || coverage->nodes[node->parent].seen[TW_FACT_STARTED]
                    ? "never started"
@@ -59,8 +63,10 @@ static void put_share(FILE *out, tw_share_covered share, const char *what) {
 bool report_coverage(test_results *results, const tw_test_tree *tree, coverage_options options) {
     tw_share_covered nodes = tw_nodes_covered(&tree->coverage);
     tw_share_covered outcomes = tw_outcomes_covered(&tree->coverage);
-    bool is_enough =
-        percent_of(nodes) >= options.minimum && percent_of(outcomes) >= options.minimum;
+    tw_share_covered transitions = tw_transitions_covered(&tree->coverage);
+    bool is_enough = percent_of(transitions) >= options.minimum &&
+                     percent_of(nodes) >= options.minimum &&
+                     percent_of(outcomes) >= options.minimum;
     char *name = format_text("Coverage of %s%s%s", tree->id ? tree->id : "", tree->id ? " in " : "",
                              tree->path);
     char *verdict =
@@ -73,6 +79,10 @@ bool report_coverage(test_results *results, const tw_test_tree *tree, coverage_o
     put_share(out, nodes, "nodes");
     fputs(", ", out);
     put_share(out, outcomes, "outcomes");
+    if (transitions.total) {
+        fputs(", ", out);
+        put_share(out, transitions, "transitions");
+    }
     fputc('\n', out);
     put_gaps(out, &tree->coverage, options.lists_all || !is_enough ? UINT32_MAX : SHORT_LIST);
     if (!is_enough)

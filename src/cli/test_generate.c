@@ -10,8 +10,9 @@
 static bool is_implied(const tw_coverage *coverage, const bool *never_starts, tw_fact fact) {
     tw_node_id node = tw_subject_of(fact);
     tw_node_id parent = coverage->nodes[node].parent;
-    return tw_kind_of_fact(fact) == TW_FACT_STARTED ? parent != TW_NO_NODE && never_starts[parent]
-                                                    : never_starts[node];
+    return tw_kind_of_fact(fact) == TW_FACT_STARTED || coverage->nodes[node].is_transition
+               ? parent != TW_NO_NODE && never_starts[parent]
+               : never_starts[node];
 }
 
 /* The outcomes of a node that does not start go without saying, and so do the nodes below it. */
@@ -23,7 +24,10 @@ static void put_facts(FILE *out, tw_arena *arena, const tw_coverage *coverage, t
         tw_fact fact = facts.items[i];
         if (!is_implied(coverage, never_starts, fact)) {
             put_covered_node(out, coverage, tw_subject_of(fact));
-            fprintf(out, " %s\n", verbs[tw_kind_of_fact(fact)]);
+            fprintf(out, " %s\n",
+                    coverage->nodes[tw_subject_of(fact)].is_transition
+                        ? "is taken"
+                        : verbs[tw_kind_of_fact(fact)]);
         }
         never_starts[tw_subject_of(fact)] |= tw_kind_of_fact(fact) == TW_FACT_STARTED;
     }

@@ -31,7 +31,7 @@ static void put_path(FILE *out, const tw_costs *costs, const tw_tick_path *path)
     fputs(", \"path\": [", out);
     for (uint32_t i = 0; i < path->facts.count; i++) {
         tw_fact fact = path->facts.items[i];
-        if (tw_kind_of_fact(fact) == TW_FACT_STARTED)
+        if (tw_kind_of_fact(fact) == TW_FACT_STARTED || !tw_is_deed(fact))
             continue;
         fprintf(out, "%s{\"node\": %u", separator, tw_subject_of(fact));
         put_text(out, "name", tw_node_at(costs->program, tw_subject_of(fact))->name);

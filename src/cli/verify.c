@@ -36,12 +36,12 @@ static void prove_property(verify_job *job, const tw_property *property) {
                                         [TW_PROPERTY_NO_ERROR] = "errors",
                                         [TW_PROPERTY_PROGRESS] = "progress"};
     const tw_formula *formula = property->formula;
-    add_result(job,
-               (verify_result){.name = property->name,
-                               .kind = kinds[property->kind],
-                               .statement = formula ? tw_formula_text(&job->arena, formula) : NULL,
-                               .formula = formula,
-                               .proof = tw_verify(job->verifier, property)});
+    const char *text = formula ? tw_formula_text(&job->arena, formula) : NULL;
+    add_result(job, (verify_result){.name = property->name,
+                                    .kind = kinds[property->kind],
+                                    .statement = property->statement ? property->statement : text,
+                                    .formula = formula,
+                                    .proof = tw_verify(job->verifier, property)});
 }
 
 /* Nothing happens after an error, so a formula may hold for a bad reason. */

@@ -3,6 +3,7 @@
 
 #include "cli/loading.h"
 #include "cli/message.h"
+#include "cli/operator.h"
 #include "cli/output.h"
 #include "cli/verify_job.h"
 #include "compile/text.h"
@@ -32,7 +33,9 @@ static bool read_specification(verify_job *job) {
     add_formulas(job, OPTION_CTL, TW_PROPERTY_CTL, "--ctl");
     if (!specification->properties.count)
         tw_add_basic_properties(specification);
-    return flush_findings(job) && read_period(job->line, &specification->world.period);
+    specification->operator_rule.has_level |= option_value(job->line, OPTION_AUTONOMY) != NULL;
+    return flush_findings(job) && read_autonomy(job->line, &specification->operator_rule.level) &&
+           read_period(job->line, &specification->world.period);
 }
 
 static void print_only_errors(void *context, const tw_diagnostic *diagnostic) {

@@ -8,6 +8,8 @@
 #include "cli/text.h"
 #include "cli/verify_report.h"
 #include "compile/registry.h"
+#include "logic/parts.h"
+#include "verify/wording.h"
 
 static json_t *text_json(const char *text) {
     if (!text)
@@ -55,10 +57,19 @@ static json_t *writes_json(const tw_program *program, tw_writes writes) {
 
 static json_t *call_json(const tw_program *program, const tw_chosen_call *call) {
     const tw_node_info *node = tw_node_at(program, call->node);
-    return json_pack("{sI so ss? so}", "node", (json_int_t)call->node, "name",
+    return json_pack("{sI so ss? so so}", "node", (json_int_t)call->node, "name",
                      text_json(node->name), "result",
                      tw_is_leaf_kind(node->kind) ? tw_status_name(call->status) : NULL, "set",
-                     writes_json(program, call->writes));
+                     writes_json(program, call->writes), "outcome", text_json(call->outcome));
+}
+
+static json_t *orders_json(const tw_program *program, const tw_witness_tick *tick) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < tick->order_count; i++)
+        append(list, json_pack("{sI so ss}", "node", (json_int_t)tick->orders[i].node, "name",
+                               text_json(tw_node_at(program, tick->orders[i].node)->name), "order",
+                               tw_word_of_order(tick->orders[i].order)));
+    return list;
 }
 
 static json_t *tick_json(const verify_report *report, const tw_witness_tick *tick) {
@@ -73,13 +84,16 @@ static json_t *tick_json(const verify_report *report, const tw_witness_tick *tic
         uint32_t subject = tw_subject_of(fact);
         if (tw_kind_of_fact(fact) == TW_FACT_HOLDS)
             append(holding, text_json(report->probes->list.items[subject].script));
-        else
+        else if (tw_kind_of_fact(fact) < TW_FACT_LEVEL)
             append(facts, json_pack("{sI so ss}", "node", (json_int_t)subject, "name",
                                     text_json(tw_node_at(program, subject)->name), "fact",
                                     fact_word(fact)));
     }
-    return json_pack("{so so so so so}", "inputs", writes_json(program, tick->inputs), "calls",
-                     calls, "facts", facts, "holds", holding, "error", text_json(tick->error));
+    return json_pack("{so so so so so ss? so}", "inputs", writes_json(program, tick->inputs),
+                     "calls", calls, "facts", facts, "holds", holding, "error",
+                     text_json(tick->error), "autonomy",
+                     tw_has_level(program) ? tw_autonomy_name(tick->level) : NULL, "orders",
+                     orders_json(program, tick));
 }
 
 static json_t *result_json(const verify_report *report, const verify_result *result) {

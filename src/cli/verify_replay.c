@@ -19,8 +19,8 @@ typedef struct fact_follower {
 /* No event gives these. */
 static void pass_silent_facts(fact_follower *follower) {
     while (follower->next < follower->expected.count) {
-        tw_fact_kind kind = tw_kind_of_fact(follower->expected.items[follower->next]);
-        if (kind != TW_FACT_HOLDS && kind != TW_FACT_ERROR)
+        tw_fact fact = follower->expected.items[follower->next];
+        if (tw_is_deed(fact) && tw_kind_of_fact(fact) != TW_FACT_ERROR)
             return;
         follower->next++;
     }

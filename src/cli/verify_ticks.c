@@ -6,6 +6,7 @@
 #include "cli/text.h"
 #include "cli/verify_report.h"
 #include "compile/registry.h"
+#include "logic/parts.h"
 #include "verify/wording.h"
 
 enum { MOST_ROWS = 24, MOST_BYSTANDERS = 8, TICK_COLUMN = 10, RESULT_COLUMN = 9 };
@@ -16,6 +17,8 @@ typedef struct tick_table {
     uint8_t *is_asked;   /* by fact: the violated formula has it */
     uint8_t *is_subject; /* by node: it has some fact of this node */
     const char **inputs; /* by entry, as last shown */
+    tw_autonomy level;   /* as last shown */
+    bool has_level;      /* the tree has one */
     FILE *cell;          /* what happens in the tick at hand */
     const char *joint;
 } tick_table;
@@ -28,19 +31,14 @@ typedef struct table_row {
 } table_row;
 
 const char *fact_word(tw_fact fact) {
-    static const char *const words[TW_FACT_KINDS] = {
-        [TW_FACT_STARTED] = "started",     [TW_FACT_RUNNING] = "running",
-        [TW_FACT_SUCCEEDED] = "succeeded", [TW_FACT_FAILED] = "failed",
-        [TW_FACT_SKIPPED] = "skipped",     [TW_FACT_ERROR] = "error",
-        [TW_FACT_HALTED] = "halted",       [TW_FACT_HOLDS] = "holds"};
-    return words[tw_kind_of_fact(fact)];
+    return tw_word_of_kind(tw_kind_of_fact(fact));
 }
 
 static void mark_atoms(tick_table *table, const tw_formula *formula) {
     for (uint32_t i = 0; i < formula->facts.count; i++) {
         tw_fact fact = formula->facts.items[i];
-        table->is_asked[fact] = true;
-        if (tw_kind_of_fact(fact) != TW_FACT_HOLDS)
+        table->is_asked[fact] = tw_kind_of_fact(fact) <= TW_FACT_HOLDS;
+        if (tw_is_deed(fact))
             table->is_subject[tw_subject_of(fact)] = true;
     }
     for (uint32_t i = 0; i < formula->operand_count; i++)
@@ -67,7 +65,19 @@ static void tell_changed_inputs(tick_table *table, tw_writes inputs) {
     }
 }
 
-static void tell_effects(tick_table *table, tw_writes writes) {
+static void tell_operator(tick_table *table, const tw_witness_tick *tick, bool is_first) {
+    if (table->has_level && (is_first || tick->level != table->level))
+        fprintf(next_item(table), "autonomy %s", tw_autonomy_name(tick->level));
+    table->level = tick->level;
+    for (uint32_t i = 0; i < tick->order_count; i++)
+        fprintf(next_item(table), "operator: %s %s", tw_word_of_order(tick->orders[i].order),
+                tw_node_at(table->report->program, tick->orders[i].node)->name);
+}
+
+static void tell_effects(tick_table *table, const tw_chosen_call *call) {
+    tw_writes writes = call->writes;
+    if (call->outcome)
+        fprintf(table->cell, " as %s", call->outcome);
     for (uint32_t i = 0; i < writes.count; i++)
         fprintf(table->cell, "%s%s%s", i ? ", " : " (", describe_write(table, writes.items[i]),
                 i + 1 == writes.count ? ")" : "");
@@ -83,12 +93,14 @@ static bool is_leaf(const tick_table *table, tw_node_id node) {
 
 static bool is_needed(const tick_table *table, tw_fact fact) {
     tw_fact_kind kind = tw_kind_of_fact(fact);
-    return table->is_asked[fact] ||
+    return table->is_asked[fact] || kind == TW_FACT_WAITING ||
            ((is_answer(fact) || kind == TW_FACT_HALTED) && table->is_subject[tw_subject_of(fact)]);
 }
 
 /* What a leaf did that the formula does not name. */
 static bool is_bystander(const tick_table *table, tw_fact fact) {
+    if (tw_is_deed(fact) && tw_is_transition(table->report->program, tw_subject_of(fact)))
+        return tw_kind_of_fact(fact) == TW_FACT_SUCCEEDED && !is_needed(table, fact);
     return (is_answer(fact) || tw_kind_of_fact(fact) == TW_FACT_HALTED) &&
            !is_needed(table, fact) && is_leaf(table, tw_subject_of(fact));
 }
@@ -103,14 +115,15 @@ static void tell_fact(tick_table *table, tw_fact fact) {
                 fact_word(fact));
 }
 
-/* What a leaf wrote as it gave this answer. `*next` is the first call that is still to come. */
-static tw_writes effects_of(const tick_table *table, const tw_witness_tick *tick, tw_fact fact,
-                            uint32_t *next) {
+/* The call in which a leaf gave this answer, or NULL. `*next` is the first call that is still to
+ * come. */
+static const tw_chosen_call *call_of(const tick_table *table, const tw_witness_tick *tick,
+                                     tw_fact fact, uint32_t *next) {
     while (*next < tick->call_count && !is_leaf(table, tick->calls[*next].node))
         ++*next;
     bool is_call = *next < tick->call_count && is_answer(fact) &&
                    tick->calls[*next].node == tw_subject_of(fact);
-    return is_call ? tick->calls[(*next)++].writes : (tw_writes){0};
+    return is_call ? &tick->calls[(*next)++] : NULL;
 }
 
 /* Of many bystanders, the last are the likeliest to matter. */
@@ -121,7 +134,7 @@ static void tell_facts(tick_table *table, const tw_witness_tick *tick) {
     bool skips = false;
     for (uint32_t i = 0, next_call = 0; i < tick->facts.count; i++) {
         tw_fact fact = tick->facts.items[i];
-        tw_writes effects = effects_of(table, tick, fact, &next_call);
+        const tw_chosen_call *call = call_of(table, tick, fact, &next_call);
         if (!is_bystander(table, fact) && !is_needed(table, fact))
             continue;
         bool skipped_last = skips;
@@ -131,7 +144,8 @@ static void tell_facts(tick_table *table, const tw_witness_tick *tick) {
         if (skips)
             continue;
         tell_fact(table, fact);
-        tell_effects(table, effects);
+        if (call)
+            tell_effects(table, call);
     }
 }
 
@@ -152,6 +166,7 @@ static table_row row_of(tick_table *table, uint32_t index) {
     table->cell = need_memory(open_memstream(&story, &size));
     table->joint = "";
     tell_changed_inputs(table, tick->inputs);
+    tell_operator(table, tick, !index);
     tell_facts(table, tick);
     if (tick->error)
         fprintf(next_item(table), "error: %s", tick->error);
@@ -186,6 +201,7 @@ void print_witness(FILE *out, const verify_report *report, const verify_result *
     tick_table table = {
         .report = report,
         .result = result,
+        .has_level = tw_has_level(report->program),
         .is_asked = TW_NEW_ARRAY(arena, uint8_t, subjects * TW_FACT_KINDS),
         .is_subject = TW_NEW_ARRAY(arena, uint8_t, subjects),
         .inputs = TW_NEW_ARRAY(arena, const char *, tw_entry_count(report->program)),

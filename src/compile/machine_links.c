@@ -28,10 +28,7 @@ const tw_record *tw_state_above(const tw_record *record) {
 }
 
 /* Made only once something can write it. */
-static tw_entry outcome_entry(tw_draft *draft, tw_status result) {
-    const tw_record *state = tw_state_above(last_record(draft));
-    if (!state)
-        return TW_NO_ENTRY;
+static tw_entry outcome_entry_of(tw_draft *draft, const tw_record *state, tw_status result) {
     uint32_t port = result == TW_SUCCESS ? TW_STATE_SUCCESS : TW_STATE_FAILURE;
     if (links_of(draft, state)[port] == TW_UNBOUND) {
         const char *name = result == TW_SUCCESS ? "success_outcome" : "failure_outcome";
@@ -39,6 +36,11 @@ static tw_entry outcome_entry(tw_draft *draft, tw_status result) {
         links_of(draft, state)[port] = tw_entry_operand(entry);
     }
     return tw_entry_at_operand(links_of(draft, state)[port]);
+}
+
+static tw_entry outcome_entry(tw_draft *draft, tw_status result) {
+    const tw_record *state = tw_state_above(last_record(draft));
+    return state ? outcome_entry_of(draft, state, result) : TW_NO_ENTRY;
 }
 
 tw_entry tw_outcome_entry(tw_draft *draft, const tw_port *port) {
@@ -183,6 +185,10 @@ void tw_link_part(tw_draft *draft, const tw_element *element) {
         mark_outermost_machine(draft);
     } else if (record->behavior == &tw_end_with_outcome) {
         link_end_with(draft, element);
+    } else if (tw_is_part(record, TW_PART_STATE) && draft->compiler->is_abstract) {
+        /* An analysis lets leaves that declare no outcome give one. */
+        outcome_entry_of(draft, record, TW_SUCCESS);
+        outcome_entry_of(draft, record, TW_FAILURE);
     } else if (tw_is_part(record, TW_PART_MACHINE)) {
         const tw_attribute *initial = tw_attribute_named(element, "initial");
         uint32_t place = initial && *initial->value

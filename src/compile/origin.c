@@ -121,8 +121,10 @@ static const tw_node_type *copy_of_model(tw_draft *draft, const tw_node_type *mo
     tw_port *ports = tw_arena_copy(arena, model->ports, model->port_count, sizeof *ports);
     copy->name = tw_kept_name(draft, model->name);
     copy->ports = ports;
-    for (size_t i = 0; i < model->port_count; i++)
+    for (size_t i = 0; i < model->port_count; i++) {
         ports[i].name = tw_kept_name(draft, ports[i].name);
+        ports[i].choices = ports[i].choices ? tw_kept_name(draft, ports[i].choices) : NULL;
+    }
     return copy;
 }
 

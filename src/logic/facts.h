@@ -3,6 +3,7 @@
 #define TW_LOGIC_FACTS_H
 
 #include <tickwood/instance.h>
+#include <tickwood/machine.h>
 
 typedef enum tw_fact_kind {
     TW_FACT_STARTED,
@@ -14,7 +15,14 @@ typedef enum tw_fact_kind {
     TW_FACT_ERROR, /* the tick ended in a run-time error, which this node raised */
     TW_FACT_HALTED,
     TW_FACT_HOLDS, /* after the tick; its subject is a probe, and not a node */
-    TW_FACT_KINDS
+    /* These are of a transition or a gate: after the tick; and by an order that stands as the tick
+     * begins. A machine or a concurrence that is pre-empted is forced too. */
+    TW_FACT_WAITING,
+    TW_FACT_APPROVED,
+    TW_FACT_REFUSED,
+    TW_FACT_FORCED,
+    TW_FACT_LEVEL, /* of the root, and one kind for each tw_autonomy */
+    TW_FACT_KINDS = TW_FACT_LEVEL + TW_AUTONOMY_FULL + 1
 } tw_fact_kind;
 
 typedef uint32_t tw_fact;
@@ -30,6 +38,18 @@ static inline tw_fact_kind tw_kind_of_fact(tw_fact fact) {
 static inline uint32_t tw_subject_of(tw_fact fact) {
     return fact / TW_FACT_KINDS;
 }
+
+static inline tw_fact tw_fact_of_level(tw_autonomy level) {
+    return tw_fact_of((tw_fact_kind)(TW_FACT_LEVEL + level), 0);
+}
+
+/* Whether it is something that a node does within a tick. */
+static inline bool tw_is_deed(tw_fact fact) {
+    return tw_kind_of_fact(fact) < TW_FACT_HOLDS;
+}
+
+/* As a formula writes it: "started" and so on. */
+const char *tw_word_of_kind(tw_fact_kind kind);
 
 /* False for an event that is no fact. */
 static inline bool tw_fact_of_event(const tw_event *event, tw_fact *fact) {

@@ -3,17 +3,48 @@
 
 #include <string.h>
 
+#include "logic/parts.h"
+
 typedef struct binder {
     const tw_node_names *names;
     tw_findings *findings;
     tw_map known; /* a name, in the space of a kind of fact, to tw_facts */
 } binder;
 
+const char *tw_word_of_kind(tw_fact_kind kind) {
+    static const char *const words[] = {
+        [TW_FACT_STARTED] = "started",     [TW_FACT_RUNNING] = "running",
+        [TW_FACT_SUCCEEDED] = "succeeded", [TW_FACT_FAILED] = "failed",
+        [TW_FACT_SKIPPED] = "skipped",     [TW_FACT_ERROR] = "error",
+        [TW_FACT_HALTED] = "halted",       [TW_FACT_HOLDS] = "holds",
+        [TW_FACT_WAITING] = "waiting",     [TW_FACT_APPROVED] = "approved",
+        [TW_FACT_REFUSED] = "refused",     [TW_FACT_FORCED] = "forced"};
+    return kind < TW_FACT_LEVEL ? words[kind] : "autonomy";
+}
+
+static tw_facts facts_of_level(const binder *b, const char *name, tw_place place) {
+    tw_autonomy level = TW_AUTONOMY_OFF;
+    while (level <= TW_AUTONOMY_FULL && strcmp(name, tw_autonomy_name(level)) != 0)
+        level++;
+    tw_fact fact = tw_fact_of_level(level);
+    if (level > TW_AUTONOMY_FULL)
+        tw_find(b->findings, true, place, "a level is off, low, high or full, not '%s'", name);
+    else if (!tw_has_level(tw_program_of_names(b->names)))
+        tw_find(b->findings, true, place, "the tree has no transition and no gate, so no level");
+    else
+        return (tw_facts){tw_arena_copy(b->findings->arena, &fact, 1, sizeof fact), 1};
+    return (tw_facts){0};
+}
+
 static tw_facts facts_of_atom(const binder *b, const tw_formula *atom) {
     const char *name = strchr(atom->text, '(') + 1;
     name += strspn(name, " \t\r\n");
     tw_place place = tw_place_after(atom->place, (size_t)(name - atom->text));
-    tw_node_set nodes = tw_nodes_named(b->names, b->findings, atom->name, place);
+    if (atom->kind == TW_FACT_LEVEL)
+        return facts_of_level(b, atom->name, place);
+    tw_node_set nodes = atom->kind < TW_FACT_WAITING
+                            ? tw_nodes_named(b->names, b->findings, atom->name, place)
+                            : tw_parts_named(b->names, b->findings, atom->name, place, atom->kind);
     tw_fact *facts = TW_NEW_ARRAY(b->findings->arena, tw_fact, nodes.count);
     for (uint32_t i = 0; i < nodes.count; i++)
         facts[i] = tw_fact_of(atom->kind, nodes.items[i]);

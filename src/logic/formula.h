@@ -47,7 +47,7 @@ typedef struct tw_formula {
 
     /* An atom holds in a tick that has any of its `facts`. */
     tw_fact_kind kind;
-    const char *name; /* a node's, or the script */
+    const char *name; /* a node's, a level's, or the script */
     tw_facts facts;   /* ascending; for a node, once the formula is bound */
 } tw_formula;
 
@@ -70,6 +70,15 @@ typedef struct tw_node_set {
  * suggestion. */
 tw_node_set tw_nodes_named(const tw_node_names *names, tw_findings *findings, const char *name,
                            tw_place place);
+
+/* What an atom of this kind, which is about the operator, means by a name: the transitions and
+ * gates that it names, or that lead to what it names. */
+tw_node_set tw_parts_named(const tw_node_names *names, tw_findings *findings, const char *name,
+                           tw_place place, tw_fact_kind kind);
+/* The States and gated nodes that the name means, whatever leaves have it too. */
+tw_node_set tw_guarded_nodes_named(const tw_node_names *names, tw_findings *findings,
+                                   const char *name, tw_place place);
+const tw_program *tw_program_of_names(const tw_node_names *names);
 
 /* Gives each atom its facts, and may be done again for another program. False after an error. */
 bool tw_bind_formula(tw_formula *formula, const tw_node_names *names, tw_findings *findings);

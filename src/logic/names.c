@@ -4,6 +4,7 @@
 
 #include "compile/text.h"
 #include "logic/formula.h"
+#include "logic/parts.h"
 #include "scenario/leaves.h"
 
 /* A name is looked up in the first four in turn. The last is for the steps of paths. */
@@ -85,9 +86,22 @@ static const node_list *rarest_step(const tw_node_names *names, tw_arena *arena,
     }
 }
 
+/* Whether the path, which the node fits, ends in a State and the very machine that holds it. */
+static bool is_state_by_path(const tw_program *program, tw_node_id node, const char *path) {
+    const char *end = strrchr(path, '/');
+    if (!end || !tw_node_is_part(program, node, TW_PART_STATE))
+        return false;
+    const char *slash = memrchr(path, '/', (size_t)(end - path));
+    const char *step = slash ? slash + 1 : path;
+    const tw_node_info *holder = tw_node_at(program, tw_node_at(program, node)->parent);
+    return tw_is_word(step, (size_t)(end - step), holder->name) ||
+           tw_is_word(step, (size_t)(end - step), holder->type_name);
+}
+
 /* A path ends at or below a node of each of its steps, so only those of one step are searched. */
 static tw_node_set ends_of_path(const tw_program *program, tw_arena *arena, const char *path,
                                 const node_list *step) {
+    node_list states = {0};
     node_list leaves = {0};
     node_list others = {0};
     tw_node_id node = 0;
@@ -97,12 +111,14 @@ static tw_node_set ends_of_path(const tw_program *program, tw_arena *arena, cons
         node = step->items[i];
         uint32_t depth = tw_node_at(program, node)->depth;
         do {
-            node_list *list = tw_is_leaf(program, node) ? &leaves : &others;
+            node_list *list = tw_is_leaf(program, node)               ? &leaves
+                              : is_state_by_path(program, node, path) ? &states
+                                                                      : &others;
             if (tw_fits_path(program, node, path))
                 (void)TW_PUSH(arena, *list, node);
         } while (++node < tw_node_count(program) && tw_node_at(program, node)->depth > depth);
     }
-    const node_list *found = leaves.count ? &leaves : &others;
+    const node_list *found = states.count ? &states : leaves.count ? &leaves : &others;
     return (tw_node_set){found->items, found->count};
 }
 
@@ -138,4 +154,64 @@ tw_node_set tw_nodes_named(const tw_node_names *names, tw_findings *findings, co
     if (tw_wants_suggestion(findings))
         suggest_instead(program, findings, unknown);
     return set;
+}
+
+const tw_program *tw_program_of_names(const tw_node_names *names) {
+    return names->program;
+}
+
+typedef bool node_test(const tw_program *program, const bool *is_named, tw_node_id node,
+                       tw_fact_kind kind);
+
+/* Here a leaf does not hide the other nodes of its name. */
+static tw_node_set select_named(const tw_node_names *names, tw_findings *findings, const char *name,
+                                tw_place place, node_test *test, tw_fact_kind kind) {
+    const node_list *all = tw_map_get(&names->lists, NAMES_AND_TYPES, name);
+    tw_node_set named =
+        all ? (tw_node_set){all->items, all->count} : tw_nodes_named(names, findings, name, place);
+    uint32_t count = tw_node_count(names->program);
+    bool *is_named = TW_NEW_ARRAY(findings->arena, bool, count);
+    for (uint32_t i = 0; i < named.count; i++)
+        is_named[named.items[i]] = true;
+    node_list found = {0};
+    for (tw_node_id node = 0; node < count; node++)
+        if (test(names->program, is_named, node, kind))
+            (void)TW_PUSH(findings->arena, found, node);
+    if (named.count && !found.count)
+        tw_find(findings, true, place,
+                kind == TW_FACT_STARTED ? "'%s' is no state, and has no gate"
+                : kind == TW_FACT_FORCED
+                    ? "'%s' is no transition, no state that one leads to, and no machine"
+                    : "'%s' is no transition, no state that one leads to, and has no gate",
+                name);
+    return (tw_node_set){found.items, found.count};
+}
+
+static bool takes_order(const tw_program *program, const bool *is_named, tw_node_id node,
+                        tw_fact_kind kind) {
+    if (kind == TW_FACT_FORCED && !tw_is_transition(program, node))
+        return is_named[node] && (tw_node_is_part(program, node, TW_PART_MACHINE) ||
+                                  tw_node_is_part(program, node, TW_PART_CONCURRENCE));
+    if (!tw_can_ask(program, node))
+        return false;
+    tw_node_id next = tw_led_to_by(program, node);
+    return is_named[node] || (next != TW_NO_NODE && is_named[next]);
+}
+
+tw_node_set tw_parts_named(const tw_node_names *names, tw_findings *findings, const char *name,
+                           tw_place place, tw_fact_kind kind) {
+    return select_named(names, findings, name, place, takes_order, kind);
+}
+
+static bool is_guarded(const tw_program *program, const bool *is_named, tw_node_id node,
+                       tw_fact_kind kind) {
+    (void)kind;
+    return is_named[node] &&
+           (tw_node_is_part(program, node, TW_PART_STATE) ||
+            tw_node_is_part(program, tw_node_at(program, node)->parent, TW_PART_GATE));
+}
+
+tw_node_set tw_guarded_nodes_named(const tw_node_names *names, tw_findings *findings,
+                                   const char *name, tw_place place) {
+    return select_named(names, findings, name, place, is_guarded, TW_FACT_STARTED);
 }

@@ -26,12 +26,10 @@ typedef struct parser {
     jmp_buf failed;
 } parser;
 
-static const struct {
-    const char *word;
-    tw_fact_kind kind;
-} atoms[] = {{"succeeded", TW_FACT_SUCCEEDED}, {"failed", TW_FACT_FAILED},
-             {"running", TW_FACT_RUNNING},     {"halted", TW_FACT_HALTED},
-             {"started", TW_FACT_STARTED},     {"skipped", TW_FACT_SKIPPED}};
+static const tw_fact_kind atoms[] = {TW_FACT_SUCCEEDED, TW_FACT_FAILED,   TW_FACT_RUNNING,
+                                     TW_FACT_HALTED,    TW_FACT_STARTED,  TW_FACT_SKIPPED,
+                                     TW_FACT_WAITING,   TW_FACT_APPROVED, TW_FACT_REFUSED,
+                                     TW_FACT_FORCED,    TW_FACT_LEVEL};
 
 static tw_formula *parse_equivalence(parser *p);
 static tw_formula *parse_unary(parser *p);
@@ -230,7 +228,7 @@ static const char *advice_on_operand(const parser *p) {
     const char *word = tw_arena_text(arena, p->next.at, size);
     tw_nearest nearest = tw_nearest_to(word);
     for (size_t i = 0; i < TW_COUNT(atoms); i++)
-        tw_consider(&nearest, atoms[i].word);
+        tw_consider(&nearest, tw_word_of_kind(atoms[i]));
     tw_consider(&nearest, "true");
     tw_consider(&nearest, "false");
     if (nearest.best)
@@ -263,8 +261,8 @@ static tw_formula *parse_primary(parser *p) {
     if (accept(p, "false"))
         return make(p, TW_FALSE, start, NULL, 0);
     for (size_t i = 0; i < TW_COUNT(atoms); i++)
-        if (accept(p, atoms[i].word))
-            return parse_node_atom(p, start, atoms[i].kind);
+        if (accept(p, tw_word_of_kind(atoms[i])))
+            return parse_node_atom(p, start, atoms[i]);
     fail_with(p, "a statement", advice_on_operand(p));
 }
 
@@ -274,7 +272,7 @@ static bool starts_with_prefix(const char *at) {
     bool ends_well =
         !word_size(at + size) || starts_with(at + size, "true") || starts_with(at + size, "false");
     for (size_t i = 0; i < TW_COUNT(atoms); i++)
-        ends_well |= starts_with(at + size, atoms[i].word);
+        ends_well |= starts_with(at + size, tw_word_of_kind(atoms[i]));
     return size && ends_well;
 }
 

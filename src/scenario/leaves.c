@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "compile/registry.h"
+#include "nodes/machine.h"
+#include "scenario/entries.h"
 
 enum { MOST_DIGITS = 9, DECIMAL = 10 };
 
@@ -24,11 +26,17 @@ static void add_match(tw_leaf_index *index, tw_arena *arena, const char *key, tw
     *first = new_match(arena, (tw_leaf_match){leaf, by, *first});
 }
 
+/* A transition is a part of its machine, and nothing can take its place. */
+static bool is_replaceable(const tw_program *program, tw_node_id node) {
+    return tw_is_leaf_kind(tw_node_at(program, node)->kind) &&
+           !tw_is_part(tw_record_of_node(program, node), TW_PART_TRANSITION);
+}
+
 tw_leaf_index tw_index_leaves(tw_arena *arena, const tw_program *program) {
     tw_leaf_index index = {.program = program};
     for (tw_node_id node = tw_node_count(program); node--;) {
         const tw_node_info *info = tw_node_at(program, node);
-        if (!tw_is_leaf_kind(info->kind))
+        if (!is_replaceable(program, node))
             continue;
         add_match(&index, arena, info->name, node, TW_BY_NAME);
         if (strcmp(info->name, info->type_name) != 0)
@@ -44,7 +52,7 @@ const tw_leaf_match *tw_match_leaves(const tw_leaf_index *index, tw_findings *fi
         return named;
     tw_node_id number = tw_node_number(key->text);
     const tw_node_info *info = tw_node_at(index->program, number);
-    if (info && tw_is_leaf_kind(info->kind))
+    if (info && is_replaceable(index->program, number))
         return new_match(findings->arena, (tw_leaf_match){number, TW_BY_NUMBER, NULL});
 
     tw_find(findings, is_error, key->place, "%s '%s' matches no leaf", subject, key->text);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compile/registry.h"
+#include "logic/parts.h"
 #include "scenario/entries.h"
 #include "testing/expectations.h"
 
@@ -53,8 +54,7 @@ static tw_expected_step bind_step(const binder *b, const tw_yaml *written) {
 
 static void check_call(const binder *b, const tw_expected_step *call) {
     if (call->nodes.count &&
-        (call->kind != TW_FACT_STARTED ||
-         !tw_is_leaf_kind(tw_node_at(b->program, call->nodes.items[0])->type->kind))) {
+        (call->kind != TW_FACT_STARTED || !tw_is_call(b->program, call->nodes.items[0]))) {
         tw_find(b->findings, true, call->written->place, "'calls' takes only the names of leaves");
         tw_suggest(b->findings, "'order' also takes results and other nodes");
     }

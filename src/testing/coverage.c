@@ -1,6 +1,7 @@
 #include "testing/coverage.h"
 
 #include "compile/registry.h"
+#include "logic/parts.h"
 
 /* Most built-in actions, such as AlwaysSuccess and Script, have only one way to end. */
 static bool has_outcomes(const tw_node_info *info) {
@@ -19,6 +20,7 @@ static void list_nodes(tw_coverage *coverage, tw_arena *arena, const tw_program 
             .line = info->line,
             .column = info->column,
             .parent = info->parent,
+            .is_transition = tw_is_transition(program, node),
         };
     }
     *coverage = (tw_coverage){nodes, tw_node_count(program)};
@@ -36,22 +38,35 @@ void tw_cover(tw_coverage *coverage, tw_arena *arena, const tw_program *program,
     }
 }
 
-tw_share_covered tw_nodes_covered(const tw_coverage *coverage) {
-    tw_share_covered share = {.total = coverage->node_count};
-    for (tw_node_id node = 0; node < coverage->node_count; node++)
-        share.covered += coverage->nodes[node].seen[TW_FACT_STARTED];
+bool tw_is_to_be_covered(const tw_covered_node *node, tw_fact_kind kind) {
+    if (node->is_transition)
+        return kind == TW_FACT_SUCCEEDED;
+    return kind == TW_FACT_STARTED ||
+           (node->has_outcomes && (kind == TW_FACT_SUCCEEDED || kind == TW_FACT_FAILED));
+}
+
+static tw_share_covered share_of(const tw_coverage *coverage, bool of_transitions,
+                                 tw_fact_kind first, tw_fact_kind last) {
+    tw_share_covered share = {0};
+    for (tw_node_id id = 0; id < coverage->node_count; id++) {
+        const tw_covered_node *node = &coverage->nodes[id];
+        for (tw_fact_kind kind = first; kind <= last; kind++) {
+            bool counts = node->is_transition == of_transitions && tw_is_to_be_covered(node, kind);
+            share.total += counts;
+            share.covered += counts && node->seen[kind];
+        }
+    }
     return share;
 }
 
+tw_share_covered tw_nodes_covered(const tw_coverage *coverage) {
+    return share_of(coverage, false, TW_FACT_STARTED, TW_FACT_STARTED);
+}
+
 tw_share_covered tw_outcomes_covered(const tw_coverage *coverage) {
-    tw_share_covered share = {0};
-    for (tw_node_id node = 0; node < coverage->node_count; node++) {
-        const tw_covered_node *covered = &coverage->nodes[node];
-        if (!covered->has_outcomes)
-            continue;
-        share.total += 2;
-        share.covered += covered->seen[TW_FACT_SUCCEEDED];
-        share.covered += covered->seen[TW_FACT_FAILED];
-    }
-    return share;
+    return share_of(coverage, false, TW_FACT_SUCCEEDED, TW_FACT_FAILED);
+}
+
+tw_share_covered tw_transitions_covered(const tw_coverage *coverage) {
+    return share_of(coverage, true, TW_FACT_SUCCEEDED, TW_FACT_SUCCEEDED);
 }

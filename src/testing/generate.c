@@ -6,6 +6,7 @@
 
 #include "compile/probes.h"
 #include "compile/registry.h"
+#include "logic/parts.h"
 #include "testing/tour.h"
 #include "verify/counterexample.h"
 
@@ -51,9 +52,7 @@ static void list_missing(generator *g) {
     for (tw_fact fact = 0; fact < g->fact_count; fact++) {
         const tw_covered_node *node = &coverage->nodes[tw_subject_of(fact)];
         tw_fact_kind kind = tw_kind_of_fact(fact);
-        bool is_outcome =
-            node->has_outcomes && (kind == TW_FACT_SUCCEEDED || kind == TW_FACT_FAILED);
-        g->missing[fact] = (kind == TW_FACT_STARTED || is_outcome) && !node->seen[kind];
+        g->missing[fact] = tw_is_to_be_covered(node, kind) && !node->seen[kind];
         g->missing_count += g->missing[fact];
     }
 }
@@ -132,7 +131,8 @@ static const tw_yaml *expectations_of(const generator *g, const tw_witness *witn
                 status = (tw_status)kind;
             if (!tw_is_leaf_kind(tw_node_at(g->program, tw_subject_of(*fact))->kind))
                 continue;
-            if (kind == TW_FACT_STARTED && calls.node->size <= MOST_CALLS_TO_EXPECT)
+            if (kind == TW_FACT_STARTED && tw_is_call(g->program, tw_subject_of(*fact)) &&
+                calls.node->size <= MOST_CALLS_TO_EXPECT)
                 append(&calls, step_of(g, *fact));
             else if (kind != TW_FACT_STARTED && g->missing[*fact] && !is_listed[*fact])
                 append(&order, step_of(g, *fact));

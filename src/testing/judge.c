@@ -6,6 +6,7 @@
 
 #include "compile/registry.h"
 #include "core/scalar.h"
+#include "logic/parts.h"
 #include "testing/evidence.h"
 
 #define TICK "tick %" PRIu64
@@ -78,15 +79,28 @@ static void follow_steps(tw_judge *judge, const tw_expectation *expected, tw_sta
         standing->steps++;
         standing->since_tick = judge->progress.ticks + 1;
     } else if (expected->kind == TW_EXPECT_CALLS && tw_kind_of_fact(fact) == TW_FACT_STARTED &&
-               tw_is_leaf_kind(tw_node_at(judge->program, tw_subject_of(fact))->type->kind)) {
+               tw_is_call(judge->program, tw_subject_of(fact))) {
         standing->intruder = tw_subject_of(fact);
     }
+}
+
+static void note_order(void *context, tw_fact fact) {
+    tw_judge *judge = context;
+    judge->orders[judge->order_count++] = fact;
+}
+
+static void look_at_orders(tw_judge *judge) {
+    judge->order_count = 0;
+    tw_list_orders(judge->instance, note_order, judge);
 }
 
 static void observe(void *context, const tw_instance *instance, const tw_event *event) {
     (void)instance;
     tw_judge *judge = context;
     tw_fact fact = 0;
+    if (judge->orders && event->kind == TW_EVENT_WROTE && event->node == TW_NO_NODE &&
+        tw_entry_at(judge->program, event->entry)->subtree != TW_NO_NODE)
+        look_at_orders(judge);
     if (!tw_fact_of_event(event, &fact))
         return;
     note_fact(judge, fact);
@@ -109,6 +123,10 @@ void tw_start_judge(tw_judge *judge) {
         judge->standings[i].intruder = TW_NO_NODE;
         judge->has_steps |= expectations->list.items[i].steps != NULL;
         judge->has_deadline |= expectations->list.items[i].kind == TW_EXPECT_FINISH;
+    }
+    if (tw_next_part(judge->instance, &(tw_part){0})) {
+        judge->orders = TW_NEW_ARRAY(arena, tw_fact, facts);
+        look_at_orders(judge);
     }
     judge->observer = (tw_observer){.notify = observe, .context = judge};
     tw_observe(judge->instance, &judge->observer);
@@ -252,7 +270,17 @@ static bool expects_error_now(const tw_judge *judge) {
     return false;
 }
 
+static void note_request(void *judge, tw_fact fact) {
+    note_fact(judge, fact);
+}
+
 static void gather_facts(tw_judge *judge) {
+    if (judge->orders) {
+        for (uint32_t i = 0; i < judge->order_count; i++)
+            note_fact(judge, judge->orders[i]);
+        tw_list_requests(judge->instance, note_request, judge);
+        look_at_orders(judge);
+    }
     if (judge->progress.status == TW_ERROR) {
         judge->fault = tw_fault_in_words(judge);
         tw_node_id node = tw_last_fault(judge->instance)->node;

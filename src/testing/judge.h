@@ -37,6 +37,8 @@ typedef struct tw_judge {
     uint8_t *seen;          /* by tw_fact, in any */
     tw_fact *facts;         /* those of `happened` */
     uint32_t fact_count;
+    tw_fact *orders; /* the facts that the next tick begins with; NULL if the tree has no parts */
+    uint32_t order_count;
     bool *was_answered; /* by probe: it has raised no error at least once */
     bool has_steps;
     bool has_deadline;

@@ -112,14 +112,19 @@ static void conclude_failure(campaign *c, tw_random_run *run, bool shrinks) {
     *c->outcome.failure = tw_sketch_of(arena, &scenario);
 }
 
-/* A tree may finish before some of the drawn writes, which is no reason for doubt. */
-static bool drop_late_writes(tw_random_run *run, uint64_t last_tick) {
+/* A tree may finish before some of the drawn writes and orders, which is no reason for doubt. */
+static bool drop_late_events(tw_random_run *run, uint64_t last_tick) {
     uint32_t count = run->writes.count;
     run->writes.count = 0;
     for (uint32_t i = 0; i < count; i++)
         if (run->writes.items[i].tick <= last_tick)
             run->writes.items[run->writes.count++] = run->writes.items[i];
-    return run->writes.count < count;
+    uint32_t order_count = run->orders.count;
+    run->orders.count = 0;
+    for (uint32_t i = 0; i < order_count; i++)
+        if (run->orders.items[i].tick <= last_tick)
+            run->orders.items[run->orders.count++] = run->orders.items[i];
+    return run->writes.count < count || run->orders.count < order_count;
 }
 
 /* False if it is the last. */
@@ -135,7 +140,7 @@ static bool try_next_run(campaign *c, const tw_random_options *options) {
     const char *warnings =
         outcome->runs == 1 ? tw_arena_string(arena, verdict->warnings) : outcome->verdict.warnings;
     if (!has_passed && verdict->result == TW_TEST_INCONCLUSIVE && !verdict->expectation &&
-        !must_end(c) && drop_late_writes(&run, verdict->ticks))
+        !must_end(c) && drop_late_events(&run, verdict->ticks))
         play(c, &run, false);
 
     bool goes_on = verdict->result < TW_TEST_FAILED && !tw_has_errors(&c->findings);

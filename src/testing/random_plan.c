@@ -5,15 +5,17 @@
 #include "core/scalar.h"
 #include "scenario/forms.h"
 #include "scenario/mocks.h"
+#include "scenario/orders.h"
 #include "scenario/values.h"
 
 #define LARGEST_BOUND 1e15 /* whole numbers up to it are exact */
 
 enum { DEFAULT_RUNS = 100, DEFAULT_SEED = 1 };
 
-enum { RUNS, SEED, MOCKS, RANGES, FAULTS, RANDOM_KEY_COUNT };
+enum { RUNS, SEED, MOCKS, RANGES, FAULTS, OPERATOR, RANDOM_KEY_COUNT };
 static const tw_yaml_form random_form = {
-    "'random'", (const char *const[]){"runs", "seed", "mocks", "ranges", "faults", NULL}};
+    "'random'",
+    (const char *const[]){"runs", "seed", "mocks", "ranges", "faults", "operator", NULL}};
 
 enum { MIN, MAX, WHOLE, RANGE_KEY_COUNT };
 static const tw_yaml_form range_form = {"a range",
@@ -86,6 +88,22 @@ static void read_mocks(tw_random_plan *plan, tw_findings *findings, const tw_yam
             (void)TW_PUSH(findings->arena, plan->fixed_mocks, &plan->base->mocks.items[i]);
 }
 
+static tw_scripted_orders read_orders(tw_findings *findings, const tw_yaml *list) {
+    static const char *const keys[] = {"approve", "refuse",  "lock",     "unlock",
+                                       "force",   "preempt", "autonomy", NULL};
+    static const tw_verb verbs[] = {TW_VERB_APPROVE, TW_VERB_REFUSE,  TW_VERB_LOCK, TW_VERB_UNLOCK,
+                                    TW_VERB_FORCE,   TW_VERB_PREEMPT, TW_VERB_LEVEL};
+    tw_scenario read = {0};
+    for (const tw_yaml *item = tw_yaml_first_in(findings, list, TW_YAML_LIST, "'operator'"); item;
+         item = item->next) {
+        const tw_yaml *values[TW_COUNT(verbs)] = {0};
+        tw_yaml_read_form(findings, item, &(tw_yaml_form){"an order to draw", keys}, values);
+        for (size_t i = 0; i < TW_COUNT(verbs); i++)
+            tw_read_orders(&read, findings, 0, verbs[i], values[i]);
+    }
+    return read.orders;
+}
+
 tw_random_plan tw_read_random_plan(tw_findings *findings, const tw_scenario *scenario) {
     tw_random_plan plan = {.base = scenario, .runs = DEFAULT_RUNS, .seed = DEFAULT_SEED};
     const tw_yaml *values[RANDOM_KEY_COUNT] = {0};
@@ -100,9 +118,11 @@ tw_random_plan tw_read_random_plan(tw_findings *findings, const tw_scenario *sce
          key; key = tw_yaml_next_key(key))
         (void)TW_PUSH(findings->arena, plan.ranges, read_range(findings, key));
     plan.faults = tw_read_faults(findings, values[FAULTS], scenario->period, scenario->ticks);
-    if (!tw_has_errors(findings) && !plan.mocks.count && !plan.ranges.count && !plan.faults.count)
+    plan.orders = read_orders(findings, values[OPERATOR]);
+    if (!tw_has_errors(findings) && !plan.orders.count && !plan.mocks.count && !plan.ranges.count &&
+        !plan.faults.count)
         tw_find(findings, true, scenario->random->place,
-                "nothing varies: 'random' needs 'mocks', 'ranges' or 'faults'");
+                "nothing varies: 'random' needs 'mocks', 'ranges', 'faults' or 'operator'");
     return plan;
 }
 

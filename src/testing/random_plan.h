@@ -32,6 +32,7 @@ typedef struct tw_random_plan {
     TW_VECTOR(tw_random_mock) mocks;
     TW_VECTOR(tw_random_range) ranges;
     tw_injections faults;
+    tw_scripted_orders orders; /* with no ticks */
 } tw_random_plan;
 
 tw_random_plan tw_read_random_plan(tw_findings *findings, const tw_scenario *scenario);

@@ -6,11 +6,14 @@
 
 #include <tickwood/tables.h>
 
+#include "scenario/orders.h"
+
 enum {
     OPEN_HORIZON = 100,   /* the ticks that things happen in, where the run has no set length */
     MOST_DRAWS = 1000,    /* of one mock's results, and of one entry's values */
     EDGE_ODDS = 8,        /* one number in so many is the lowest, and one the highest */
     MOST_FINE_DIGITS = 4, /* beyond those that the bounds share */
+    ORDER_ODDS = 4,       /* one run in so many lacks an order */
     PACES = 4
 };
 
@@ -118,6 +121,14 @@ static tw_injection draw_fault(dice *d, tw_injection fault, uint64_t horizon) {
     return fault;
 }
 
+static void draw_orders(dice *d, tw_arena *arena, tw_random_run *run, tw_scripted_order order,
+                        uint64_t horizon) {
+    uint64_t gap = 2 * draw_pace(d) * (horizon / MOST_DRAWS + 1) - 1;
+    for (order.tick = between(d, 1, gap < horizon ? gap : horizon); order.tick <= horizon;
+         order.tick += between(d, 1, gap))
+        (void)TW_PUSH(arena, run->orders, order);
+}
+
 tw_random_run tw_draw_run(tw_arena *arena, const tw_random_plan *plan, uint64_t number) {
     dice d = {plan->seed};
     d.state = roll(&d) + number;
@@ -135,6 +146,9 @@ tw_random_run tw_draw_run(tw_arena *arena, const tw_random_plan *plan, uint64_t 
     for (uint32_t i = 0; i < plan->faults.count; i++)
         if (number == 1 || below(&d, 2))
             (void)TW_PUSH(arena, run.faults, draw_fault(&d, plan->faults.items[i], horizon));
+    for (uint32_t i = 0; i < plan->orders.count; i++)
+        if (number == 1 || below(&d, ORDER_ODDS))
+            draw_orders(&d, arena, &run, plan->orders.items[i], horizon);
     return run;
 }
 
@@ -192,9 +206,6 @@ static void add_changes(tw_arena *arena, tw_scenario *scenario, const tw_random_
             (void)TW_PUSH(arena, scenario->changes, base->changes.items[i]);
     for (uint32_t i = 0; i < scenario->changes.count; i++)
         scenario->changes.items[i].order = i;
-    for (uint32_t i = 0; i < base->orders.count; i++)
-        if (is_reached(run, base->orders.items[i].tick))
-            (void)TW_PUSH(arena, scenario->orders, base->orders.items[i]);
     for (uint32_t i = 0; i < run->plan->ranges.count; i++) {
         add_write(arena, scenario, &run->starts[i]);
         (void)TW_PUSH(arena, scenario->keys, run->starts[i].range->key->text);
@@ -203,6 +214,16 @@ static void add_changes(tw_arena *arena, tw_scenario *scenario, const tw_random_
         if (is_reached(run, run->writes.items[i].tick))
             add_write(arena, scenario, &run->writes.items[i]);
     tw_sort_changes(scenario);
+}
+
+static void add_orders(tw_arena *arena, tw_scenario *scenario, const tw_random_run *run,
+                       const tw_scripted_orders *orders) {
+    for (uint32_t i = 0; i < orders->count; i++) {
+        tw_scripted_order order = orders->items[i];
+        order.index = scenario->orders.count;
+        if (is_reached(run, order.tick))
+            (void)TW_PUSH(arena, scenario->orders, order);
+    }
 }
 
 tw_scenario tw_scenario_of_run(tw_arena *arena, const tw_random_run *run) {
@@ -225,5 +246,8 @@ tw_scenario tw_scenario_of_run(tw_arena *arena, const tw_random_run *run) {
     add_changes(arena, &scenario, run);
     add_faults(arena, &scenario, run, &base->faults);
     add_faults(arena, &scenario, run, &run->faults);
+    add_orders(arena, &scenario, run, &base->orders);
+    add_orders(arena, &scenario, run, &run->orders);
+    tw_sort_orders(&scenario);
     return scenario;
 }

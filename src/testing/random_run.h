@@ -23,10 +23,11 @@ typedef struct tw_random_run {
     tw_drawn_write *starts;           /* one for each range */
     TW_VECTOR(tw_drawn_write) writes; /* the later ones */
     tw_injections faults;
+    tw_scripted_orders orders;
 } tw_random_run;
 
-/* It depends only on the plan and `number`, which counts from 1. The first run has every fault, so
- * that their names are checked. */
+/* It depends only on the plan and `number`, which counts from 1. The first run has every fault and
+ * order, so that their names are checked. */
 tw_random_run tw_draw_run(tw_arena *arena, const tw_random_plan *plan, uint64_t number);
 
 /* The plain scenario that plays it. Its mocks are the plan's fixed ones, and then the drawn. */

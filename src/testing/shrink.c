@@ -169,9 +169,12 @@ static void cut_ticks(shrinker *s) {
 static void shrink_once(shrinker *s) {
     tw_random_run *run = s->run;
     shrink_faults(s);
+    DROP_ITEMS(s, run->orders, 0);
     DROP_ITEMS(s, run->writes, 0);
     for (uint32_t i = 0; i < run->plan->mocks.count; i++)
         shrink_mock(s, &run->mocks[i]);
+    for (uint32_t i = 0; i < run->orders.count; i++)
+        lower(s, &run->orders.items[i].tick, 1);
     for (uint32_t i = run->writes.count; i--;)
         shrink_write(s, &run->writes.items[i]);
     for (uint32_t i = 0; i < run->plan->ranges.count; i++)

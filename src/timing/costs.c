@@ -4,6 +4,7 @@
 
 #include "logic/duration.h"
 #include "logic/names.h"
+#include "logic/parts.h"
 #include "scenario/forms.h"
 
 static const char *const cost_keys[] = {"tick", "halt", "stop", "latency", NULL};
@@ -86,7 +87,7 @@ static void read_file(reader *r, const char *path) {
 static void settle_node(const reader *r, tw_costs *costs, tw_node_id node, int64_t measured) {
     const tw_node_info *info = tw_node_at(r->program, node);
     tw_node_cost *cost = &costs->nodes[node];
-    bool is_leaf = tw_is_leaf(r->program, node);
+    bool is_leaf = tw_is_call(r->program, node);
     if (is_leaf) {
         fill_gaps(cost, tw_map_get(&r->keys, COSTS, info->name));
         fill_gaps(cost, tw_map_get(&r->keys, COSTS, info->type_name));
@@ -108,7 +109,7 @@ tw_costs tw_read_costs(tw_findings *findings, const tw_program *program, const t
     for (tw_node_id node = 0; node < count; node++) {
         const tw_node_info *info = tw_node_at(program, node);
         costs.nodes[node] = no_cost;
-        if (!tw_is_leaf(program, node))
+        if (!tw_is_call(program, node))
             continue;
         *tw_map_place(&r.keys, findings->arena, LEAF_WORDS, info->name) = costs.nodes;
         *tw_map_place(&r.keys, findings->arena, LEAF_WORDS, info->type_name) = costs.nodes;
@@ -142,7 +143,7 @@ bool tw_require_cost(const tw_costs *costs, tw_findings *findings, tw_node_id no
 /* TW_COST_KINDS for a fact that costs nothing. */
 static tw_cost_kind kind_of_cost(tw_fact fact) {
     tw_fact_kind kind = tw_kind_of_fact(fact);
-    if (kind == TW_FACT_STARTED || kind == TW_FACT_HOLDS)
+    if (kind == TW_FACT_STARTED || !tw_is_deed(fact))
         return TW_COST_KINDS;
     return kind == TW_FACT_HALTED ? TW_COST_HALT : TW_COST_TICK;
 }

@@ -9,6 +9,7 @@
 #include "scenario/entries.h"
 #include "scenario/forms.h"
 #include "scenario/mocks.h"
+#include "verify/supervision.h"
 #include "verify/wording.h"
 
 typedef struct binder {
@@ -61,13 +62,16 @@ static tw_stand_in_rule rule_of(binder *b, tw_effect_binder *effects, const tw_m
     uint32_t count = 0;
     for (uint32_t i = 0; i < mock->result_count; i++) {
         uint32_t size = bound ? bound[i].count : 0;
-        if (!size && has_plain[mock->results[i]])
+        const tw_yaml *outcome = mock->details ? mock->details[i].outcome : NULL;
+        bool is_plain = !size && !outcome;
+        if (is_plain && has_plain[mock->results[i]])
             continue;
-        has_plain[mock->results[i]] |= !size;
+        has_plain[mock->results[i]] |= is_plain;
         tw_write_of *writes = TW_NEW_ARRAY(b->arena, tw_write_of, size);
         for (uint32_t j = 0; j < size; j++)
             writes[j] = (tw_write_of){bound[i].items[j].entry, bound[i].items[j].value};
-        answers[count++] = (tw_allowed_answer){(tw_status)mock->results[i], {writes, size}};
+        answers[count++] = (tw_allowed_answer){
+            (tw_status)mock->results[i], {writes, size}, outcome ? outcome->text : NULL};
     }
     return (tw_stand_in_rule){leaf, answers, count};
 }
@@ -319,9 +323,9 @@ static tw_premises bind_premises(binder *b, const tw_specification *specificatio
                          specification->assumed.count};
 }
 
-tw_assumptions tw_bind_assumptions(const tw_specification *specification,
-                                   const tw_scenario *scenario, tw_writes settings,
-                                   tw_instance *trial, const tw_node_names *names) {
+tw_assumptions tw_bind_assumptions(tw_specification *specification, const tw_scenario *scenario,
+                                   tw_writes settings, tw_instance *trial,
+                                   const tw_node_names *names) {
     tw_arena *arena = specification->findings->arena;
     const tw_program *program = trial->program;
     binder b = {.findings = specification->findings,
@@ -354,5 +358,6 @@ tw_assumptions tw_bind_assumptions(const tw_specification *specification,
     made.surroundings.stand_in_count = b.rules.count;
     made.premises = bind_premises(&b, specification);
     made.words = b.words;
+    tw_bind_supervision(specification, scenario, names, &made);
     return made;
 }

@@ -3,19 +3,17 @@
 
 #include <string.h>
 
+#include "compile/machines.h"
 #include "compile/registry.h"
+#include "logic/parts.h"
 #include "scenario/entries.h"
 #include "scenario/forms.h"
+#include "verify/explorer/model.h"
 #include "verify/wording.h"
 
 enum { RESULTS, FINISHES, ON_SUCCESS, ON_FAILURE, KEYS };
 static const tw_yaml_form contract_form = {
     "a contract", (const char *const[]){"results", "finishes", "on_success", "on_failure", NULL}};
-
-static const char *const atom_words[] = {[TW_RUNNING] = "running",
-                                         [TW_SUCCESS] = "succeeded",
-                                         [TW_FAILURE] = "failed",
-                                         [TW_SKIPPED] = "skipped"};
 
 typedef struct contract_reader {
     tw_specification *specification;
@@ -82,26 +80,38 @@ static const char *formula_of(contract_reader *reader, const contract_terms *ter
                                node, node, node, node, node);
     for (tw_status status = TW_RUNNING; status <= TW_SKIPPED; status++) {
         if (!terms->allows[status])
-            text = tw_arena_format(arena, "%s && G !%s(#%u)", text, atom_words[status], node);
+            text = tw_arena_format(arena, "%s && G !%s(#%u)", text,
+                                   tw_word_of_kind((tw_fact_kind)status), node);
         for (uint32_t i = 0; i < terms->effects[status].count; i++) {
             const tw_write_of *write = &terms->effects[status].items[i];
-            text =
-                tw_arena_format(arena, "%s && G(%s(#%u) -> {%s == %s})", text, atom_words[status],
-                                node, tw_entry_at(reader->program, write->entry)->name,
-                                tw_value_words(arena, write->value));
+            text = tw_arena_format(arena, "%s && G(%s(#%u) -> {%s == %s})", text,
+                                   tw_word_of_kind((tw_fact_kind)status), node,
+                                   tw_entry_at(reader->program, write->entry)->name,
+                                   tw_value_words(arena, write->value));
         }
     }
     return text;
 }
 
-static tw_formula *make_formula(contract_reader *reader, const char *origin, const char *text) {
-    tw_document *document = TW_NEW(reader->arena, tw_document);
-    *document = (tw_document){origin, text, strlen(text), ++reader->specification->document_count};
-    tw_formula *formula = tw_parse_formula(reader->findings, text, tw_start_of(document),
-                                           TW_LOGIC_LTL, &reader->specification->probes);
-    if (formula)
-        tw_bind_formula(formula, reader->names, reader->findings);
-    return formula;
+static void note_outcome(void *is_named, const tw_value *name) {
+    (void)name;
+    *(bool *)is_named = true;
+}
+
+/* NULL, or what the subtree does that a stand-in does not. */
+static const char *why_irreplaceable(const tw_program *program, tw_node_id node) {
+    const tw_record *first = tw_record_of_node(program, node);
+    for (const tw_record *at = first; at != tw_after(first, first->span); at++) {
+        if (at->behavior->flags & TW_PURE && tw_stops_slowly(at->behavior))
+            return "may go on after a halt";
+        if (tw_is_part(at, TW_PART_GATE) || (tw_is_part(at, TW_PART_TRANSITION) &&
+                                             tw_level_needed(program, at->id) > TW_AUTONOMY_LOW))
+            return "has a gate";
+    }
+    bool is_named = false;
+    if (tw_state_above(first))
+        tw_list_named_outcomes(program, tw_state_above(first), note_outcome, &is_named);
+    return is_named ? "may give the State above it a named outcome" : NULL;
 }
 
 static void add_contract(contract_reader *reader, const tw_yaml *key, const contract_terms *terms,
@@ -112,26 +122,29 @@ static void add_contract(contract_reader *reader, const tw_yaml *key, const cont
         .name = tw_arena_format(arena, "contract of %s (#%u)", key->text, node),
         .rule = {node, answers, 0},
         .finishes = terms->finishes,
+        .why_irreplaceable = why_irreplaceable(reader->program, node),
     };
     for (tw_status status = TW_RUNNING; status <= TW_SKIPPED; status++)
         if (terms->allows[status])
             answers[contract.rule.answer_count++] =
-                (tw_allowed_answer){status, terms->effects[status]};
+                (tw_allowed_answer){status, terms->effects[status], NULL};
     contract.terms = tw_arena_format(arena, "it raises no error, %sand gives only %s",
                                      terms->finishes ? "finishes, " : "",
                                      tw_describe_answers(arena, reader->program, &contract.rule));
-    contract.formula = make_formula(reader, contract.name, formula_of(reader, terms, node));
+    contract.formula = tw_make_formula(reader->specification, reader->names, contract.name,
+                                       formula_of(reader, terms, node));
     (void)TW_PUSH(arena, reader->contracts.list, contract);
 }
 
-/* A subtree wins over a leaf of its name, which it may well contain. */
+/* A subtree wins over a leaf of its name, which it may well contain, and over a State. */
 static tw_node_set subtrees_named(contract_reader *reader, const tw_yaml *key) {
     TW_VECTOR(tw_node_id) found = {0};
     for (tw_node_id node = 0; node < tw_node_count(reader->program); node++) {
         const tw_node_info *info = tw_node_at(reader->program, node);
         bool is_named = strcmp(info->name, key->text) == 0 ||
                         (info->kind == TW_SUBTREE && strcmp(info->type_name, key->text) == 0);
-        if (is_named && !tw_is_leaf_kind(info->kind))
+        if (is_named && !tw_is_leaf_kind(info->kind) &&
+            !tw_node_is_part(reader->program, node, TW_PART_STATE))
             (void)TW_PUSH(reader->arena, found, node);
     }
     return found.count ? (tw_node_set){found.items, found.count}
@@ -144,7 +157,13 @@ static void read_contract(contract_reader *reader, const tw_yaml *key) {
     tw_node_set nodes = subtrees_named(reader, key);
     for (uint32_t i = 0; i < nodes.count; i++) {
         tw_node_id node = nodes.items[i];
-        if (tw_is_leaf_kind(tw_node_at(reader->program, node)->kind)) {
+        if (tw_node_is_part(reader->program, node, TW_PART_STATE) ||
+            tw_is_transition(reader->program, node)) {
+            tw_find(findings, true, key->place, "'%s' is a part of a machine, and no subtree",
+                    key->text);
+            tw_suggest(findings,
+                       "give the contract to the machine, or to the node that a State holds");
+        } else if (tw_is_leaf_kind(tw_node_at(reader->program, node)->kind)) {
             tw_find(findings, true, key->place, "'%s' is a leaf, and no subtree", key->text);
             tw_suggest(findings, "say what it does in 'mocks' and 'fairness'");
         } else if (node == 0) {
@@ -179,6 +198,9 @@ static void check_formulas(const contract_reader *reader) {
     const tw_specification *specification = reader->specification;
     uint32_t count = tw_node_count(reader->program);
     const tw_yaml **hiders = TW_NEW_ARRAY(reader->arena, const tw_yaml *, count);
+    for (uint32_t i = 0; i < reader->contracts.list.count; i++)
+        if (reader->contracts.list.items[i].why_irreplaceable)
+            reader->keys[reader->contracts.list.items[i].rule.node] = NULL;
     for (tw_node_id node = 1; node < count; node++) {
         tw_node_id parent = tw_node_at(reader->program, node)->parent;
         hiders[node] = hiders[parent] ? hiders[parent] : reader->keys[parent];

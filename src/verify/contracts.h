@@ -11,7 +11,8 @@ typedef struct tw_contract {
     const char *terms; /* in words */
     tw_stand_in_rule rule;
     bool finishes;
-    tw_formula *formula; /* all of it, as LTL */
+    tw_formula *formula;           /* all of it, as LTL */
+    const char *why_irreplaceable; /* NULL, or what the subtree does that a stand-in does not */
 } tw_contract;
 
 typedef struct tw_contracts {

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "compile/registry.h"
+#include "host/supervisor_chart.h"
 #include "scenario/entries.h"
 #include "scenario/leaves.h"
 #include "verify/literals.h"
+#include "verify/wording.h"
 
 typedef struct sketcher {
     tw_arena *arena;
@@ -14,6 +16,7 @@ typedef struct sketcher {
     tw_sketched_mock *calls; /* by node */
     tw_literals literals;
     bool *is_mocked; /* by node */
+    tw_chart chart;
 } sketcher;
 
 #define OBSTRUCT(s, ...)  \
@@ -33,7 +36,7 @@ static const char *key_of_effect(const tw_program *program, tw_node_id leaf, tw_
 }
 
 static void add_call(sketcher *s, const tw_chosen_call *call) {
-    tw_sketched_result result = {.status = call->status};
+    tw_sketched_result result = {.status = call->status, .outcome = call->outcome};
     for (uint32_t i = 0; i < call->writes.count; i++) {
         tw_write_of write = call->writes.items[i];
         const tw_yaml *literal = tw_literal_after(&s->literals, &write);
@@ -59,6 +62,50 @@ static tw_sketched_writes root_writes(sketcher *s, tw_writes writes) {
     return set;
 }
 
+static bool is_only_for(const sketcher *s, const char *name, tw_node_id node) {
+    for (uint32_t i = 0; i < s->chart.count; i++) {
+        const tw_charted *charted = &s->chart.items[i];
+        if (charted->part.kind != TW_PART_STATE &&
+            tw_answers_to(&charted->way, name) != (charted->part.node == node))
+            return false;
+    }
+    return true;
+}
+
+static void add_order(sketcher *s, tw_node_id node, tw_order order) {
+    const tw_charted *charted = s->chart.items;
+    while (charted->part.node != node)
+        charted++;
+    const char *name = is_only_for(s, charted->way.name, node) ? charted->way.name
+                       : is_only_for(s, charted->way.path, node)
+                           ? charted->way.path
+                           : tw_arena_format(s->arena, "#%u", node);
+    tw_sketch *sketch = &s->made.sketch;
+    (void)TW_PUSH(s->arena, sketch->orders,
+                  (tw_scripted_order){sketch->ticks, tw_verb_of(order), .name = name});
+}
+
+static bool locks(const tw_witness_tick *tick, tw_node_id node) {
+    for (uint32_t i = 0; i < tick->order_count; i++)
+        if (tick->orders[i].order == TW_LOCK && tick->orders[i].node == node)
+            return true;
+    return false;
+}
+
+/* A witness tells the level and the locks of each tick, and a scenario how they change. */
+static void add_orders(sketcher *s, const tw_witness_tick *tick, const tw_witness_tick *before) {
+    tw_sketch *sketch = &s->made.sketch;
+    if (tick->level != before->level)
+        (void)TW_PUSH(s->arena, sketch->orders,
+                      (tw_scripted_order){sketch->ticks, TW_VERB_LEVEL, .level = tick->level});
+    for (uint32_t i = 0; i < before->order_count; i++)
+        if (before->orders[i].order == TW_LOCK && !locks(tick, before->orders[i].node))
+            add_order(s, before->orders[i].node, TW_UNLOCK);
+    for (uint32_t i = 0; i < tick->order_count; i++)
+        if (tick->orders[i].order != TW_LOCK || !locks(before, tick->orders[i].node))
+            add_order(s, tick->orders[i].node, tick->orders[i].order);
+}
+
 static bool ends_the_run(const tw_witness_tick *tick, bool once) {
     bool ends = tick->error != NULL;
     for (uint32_t i = 0; once && i < tick->facts.count; i++)
@@ -70,10 +117,15 @@ static bool ends_the_run(const tw_witness_tick *tick, bool once) {
 /* Returns whether the run ends by itself. */
 static bool add_ticks(sketcher *s, const tw_witness *witness, bool once) {
     tw_sketch *sketch = &s->made.sketch;
+    sketch->autonomy = witness->tick_count ? witness->ticks[0].level : TW_AUTONOMY_LOW;
+    sketch->has_autonomy = sketch->autonomy != TW_AUTONOMY_LOW;
+    tw_witness_tick before = {.level = sketch->autonomy};
     for (uint32_t i = 0; i < 2 * witness->tick_count - witness->loop; i++) {
         const tw_witness_tick *tick = tw_unrolled_tick(witness, i);
         tw_sketched_event event = {++sketch->ticks, root_writes(s, tick->inputs), false};
         (void)TW_PUSH(s->arena, sketch->events, event);
+        add_orders(s, tick, &before);
+        before = *tick;
         for (uint32_t j = 0; j < tick->call_count; j++)
             add_call(s, &tick->calls[j]);
         if (ends_the_run(tick, once))
@@ -155,7 +207,8 @@ tw_counterexample tw_make_counterexample(tw_arena *arena, const tw_program *prog
                   .made.sketch = {.name = property, .period = surroundings->period},
                   .calls = TW_NEW_ARRAY(arena, tw_sketched_mock, tw_node_count(program)),
                   .literals = tw_start_literals(arena, program),
-                  .is_mocked = TW_NEW_ARRAY(arena, bool, tw_node_count(program))};
+                  .is_mocked = TW_NEW_ARRAY(arena, bool, tw_node_count(program)),
+                  .chart = tw_chart_of(arena, program)};
     choose_mocked_leaves(&s, surroundings);
     if (witness->function)
         OBSTRUCT(&s, "it needs results of the function '%s', which cannot be mocked",

@@ -3,23 +3,37 @@
 #include <string.h>
 
 #include "scenario/forms.h"
+#include "scenario/orders.h"
 #include "scenario/values.h"
 
-enum { PROPERTIES, MOCKS, BLACKBOARD, PERIOD, ONCE, RANGES, FAIRNESS, ASSUME, CONTRACTS, KEYS };
+enum {
+    PROPERTIES,
+    MOCKS,
+    BLACKBOARD,
+    PERIOD,
+    ONCE,
+    RANGES,
+    FAIRNESS,
+    ASSUME,
+    CONTRACTS,
+    AUTONOMY,
+    OPERATOR,
+    KEYS
+};
 static const tw_yaml_form file_form = {
     "a properties file",
     (const char *const[]){"properties", "mocks", "blackboard", "period_ms", "once", "ranges",
-                          "fairness", "assume", "contracts", NULL}};
+                          "fairness", "assume", "contracts", "autonomy", "operator", NULL}};
 
-enum { LTL, CTL, CHECK, PROPERTY_KEYS };
-static const tw_yaml_form property_form = {"a property",
-                                           (const char *const[]){"ltl", "ctl", "check", NULL}};
+enum { LTL, CTL, CHECK, GATED, PROPERTY_KEYS };
+static const tw_yaml_form property_form = {
+    "a property", (const char *const[]){"ltl", "ctl", "check", "gated", NULL}};
 
 static const struct {
     const char *check;
     tw_property property;
-} basics[] = {{"errors", {"no run-time error", TW_PROPERTY_NO_ERROR, NULL}},
-              {"progress", {"no deadlock or livelock", TW_PROPERTY_PROGRESS, NULL}}};
+} basics[] = {{"errors", {"no run-time error", .kind = TW_PROPERTY_NO_ERROR}},
+              {"progress", {"no deadlock or livelock", .kind = TW_PROPERTY_PROGRESS}}};
 
 bool tw_expect_text(tw_findings *findings, const tw_yaml *node, const char *subject) {
     bool is_text =
@@ -48,14 +62,27 @@ static tw_document *new_document(tw_specification *specification, const char *na
     return document;
 }
 
-void tw_add_formula(tw_specification *specification, tw_property_kind kind, const char *origin,
-                    const char *text) {
+static tw_formula *parse_text(tw_specification *specification, tw_property_kind kind,
+                              const char *origin, const char *text) {
     tw_document *document = new_document(specification, origin);
     document->text = text;
     document->size = strlen(text);
+    return parse(specification, kind, text, tw_start_of(document));
+}
+
+void tw_add_formula(tw_specification *specification, tw_property_kind kind, const char *origin,
+                    const char *text) {
     add_property(
         specification,
-        (tw_property){text, kind, parse(specification, kind, text, tw_start_of(document))});
+        (tw_property){text, kind, .formula = parse_text(specification, kind, origin, text)});
+}
+
+tw_formula *tw_make_formula(tw_specification *specification, const tw_node_names *names,
+                            const char *origin, const char *text) {
+    tw_formula *formula = parse_text(specification, TW_PROPERTY_LTL, origin, text);
+    if (formula)
+        tw_bind_formula(formula, names, specification->findings);
+    return formula;
 }
 
 void tw_add_basic_properties(tw_specification *specification) {
@@ -77,11 +104,14 @@ static tw_formula *read_formula(tw_specification *specification, tw_property_kin
 static void read_check(tw_specification *specification, const char *name, const tw_yaml *check) {
     for (size_t i = 0; tw_yaml_is_scalar(check) && i < TW_COUNT(basics); i++) {
         if (strcmp(check->text, basics[i].check) == 0) {
-            add_property(specification, (tw_property){name, basics[i].property.kind, NULL});
+            add_property(specification, (tw_property){name, .kind = basics[i].property.kind});
             return;
         }
     }
-    tw_yaml_refuse(specification->findings, check, "'check'", "errors or progress");
+    if (tw_yaml_is_scalar(check) && !strcmp(check->text, "gates"))
+        add_property(specification, (tw_property){name, TW_PROPERTY_LTL, .all_gates = check});
+    else
+        tw_yaml_refuse(specification->findings, check, "'check'", "errors, progress or gates");
 }
 
 static void read_property(tw_specification *specification, const tw_yaml *name) {
@@ -96,15 +126,18 @@ static void read_property(tw_specification *specification, const tw_yaml *name) 
         return;
     }
     tw_property_kind kind = values[CTL] ? TW_PROPERTY_CTL : TW_PROPERTY_LTL;
-    if (!!values[LTL] + !!values[CTL] + !!values[CHECK] != 1)
-        tw_find(findings, true, given->place, "a property needs one of 'ltl', 'ctl' and 'check'");
+    if (!!values[LTL] + !!values[CTL] + !!values[CHECK] + !!values[GATED] != 1)
+        tw_find(findings, true, given->place,
+                "a property needs one of 'ltl', 'ctl', 'check' and 'gated'");
+    else if (values[GATED])
+        add_property(specification, (tw_property){name->text, kind, .gated = values[GATED]});
     else if (values[CHECK])
         read_check(specification, name->text, values[CHECK]);
     else
-        add_property(specification,
-                     (tw_property){name->text, kind,
-                                   read_formula(specification, kind,
-                                                values[CTL] ? values[CTL] : values[LTL])});
+        add_property(specification, (tw_property){name->text, kind,
+                                                  .formula = read_formula(
+                                                      specification, kind,
+                                                      values[CTL] ? values[CTL] : values[LTL])});
 }
 
 void tw_read_properties(tw_specification *specification, const char *path) {
@@ -124,6 +157,10 @@ void tw_read_properties(tw_specification *specification, const char *path) {
     specification->ranges = values[RANGES];
     specification->fairness = values[FAIRNESS];
     specification->contracts = values[CONTRACTS];
+    specification->operator_terms = values[OPERATOR];
+    specification->operator_rule.has_level =
+        values[AUTONOMY] &&
+        tw_read_autonomy(findings, values[AUTONOMY], &specification->operator_rule.level);
     if (values[PROPERTIES] && tw_yaml_is_null(values[PROPERTIES]))
         tw_find(findings, true, values[PROPERTIES]->place, "'properties' has none");
     for (const tw_yaml *name =

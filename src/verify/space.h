@@ -55,7 +55,14 @@ typedef struct tw_chosen_call {
     tw_node_id node;
     tw_status status;
     tw_writes writes;
+    const char *outcome; /* or NULL */
 } tw_chosen_call;
+
+/* A lock is for that one tick. */
+typedef struct tw_given_order {
+    tw_node_id node;
+    tw_order order;
+} tw_given_order;
 
 typedef struct tw_witness_tick {
     tw_writes inputs; /* what the host writes before it */
@@ -63,6 +70,10 @@ typedef struct tw_witness_tick {
     uint32_t call_count;
     tw_facts facts;
     const char *error; /* the message of the run-time error that ends it, or NULL */
+    /* What the operator sets and orders before it. */
+    tw_autonomy level;
+    const tw_given_order *orders;
+    uint32_t order_count;
 } tw_witness_tick;
 
 /* A lasso with the values that make it happen. */

@@ -2,6 +2,7 @@
 #ifndef TW_VERIFY_SURROUNDINGS_H
 #define TW_VERIFY_SURROUNDINGS_H
 
+#include <tickwood/machine.h>
 #include <tickwood/program.h>
 
 /* The values that an entry can have: these, or where there are none, any number in the range. */
@@ -27,6 +28,7 @@ typedef struct tw_writes {
 typedef struct tw_allowed_answer {
     tw_status status;
     tw_writes effects;
+    const char *outcome; /* or NULL */
 } tw_allowed_answer;
 
 /* A node gives any of these answers at any call. A leaf writes nothing but their effects. A node
@@ -36,6 +38,26 @@ typedef struct tw_stand_in_rule {
     const tw_allowed_answer *answers;
     uint32_t answer_count;
 } tw_stand_in_rule;
+
+/* With all zeros, the level is low, and any request may be approved or left waiting. */
+typedef struct tw_operator_rule {
+    bool is_absent;
+    bool has_level;
+    tw_autonomy level;
+    unsigned levels; /* a bit for each other one that may be in force in any tick */
+    unsigned orders; /* a bit for each other tw_order that may be given before any tick */
+    /* NULL, or by node: a formula asks about its requests or orders. The graph has the other parts'
+     * orders only in the ticks that come to them. */
+    const bool *is_watched;
+} tw_operator_rule;
+
+static inline tw_autonomy tw_first_level(const tw_operator_rule *rule) {
+    return rule->has_level ? rule->level : TW_AUTONOMY_LOW;
+}
+
+static inline bool tw_may_order(const tw_operator_rule *rule, tw_order order) {
+    return !rule->is_absent && (order == TW_APPROVE || rule->orders >> order & 1);
+}
 
 typedef struct tw_surroundings {
     int64_t period;
@@ -51,6 +73,7 @@ typedef struct tw_surroundings {
     /* 0, or a node that is to be explored on its own, as its parent might use it: in any tick it
      * may be ticked, halted or left alone, and what the rest of the tree writes is an input. */
     tw_node_id alone;
+    tw_operator_rule operator_rule;
 } tw_surroundings;
 
 #endif

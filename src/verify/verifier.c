@@ -1,6 +1,4 @@
 /* The half of contracts.h that proves. */
-#include "core/engine.h"
-#include "scenario/entries.h"
 #include "verify/contracts.h"
 
 struct tw_verifier {
@@ -58,15 +56,6 @@ static tw_proof with_assumptions(tw_arena *arena, tw_proof proof, const tw_assum
     return proof;
 }
 
-/* What takes a subtree's place stops at once, and writes nothing after that. */
-static bool may_stop_slowly(const tw_program *program, tw_node_id node) {
-    const tw_record *first = tw_record_of_node(program, node);
-    for (const tw_record *at = first; at != tw_after(first, first->span); at++)
-        if (at->behavior->flags & TW_PURE && tw_stops_slowly(at->behavior))
-            return true;
-    return false;
-}
-
 tw_proof tw_prove_contract(tw_verifier *verifier, const tw_contract *contract) {
     tw_assumptions alone = *verifier->given;
     alone.surroundings.alone = contract->rule.node;
@@ -81,9 +70,11 @@ tw_proof tw_prove_contract(tw_verifier *verifier, const tw_contract *contract) {
     tw_close_prover(prover);
     /* That a subtree never fails, say, does not make its contract suspect. */
     proof.warnings.list.count = 0;
-    if (proof.verdict == TW_PROVED && may_stop_slowly(verifier->program, contract->rule.node))
+    const char *why = contract->why_irreplaceable;
+    if (proof.verdict == TW_PROVED && why)
         (void)TW_PUSH(verifier->arena, proof.warnings.list,
-                      "the subtree may go on after a halt, so the properties get the real one");
+                      tw_arena_format(verifier->arena,
+                                      "the subtree %s, so the properties get the real one", why));
     else if (proof.verdict == TW_PROVED)
         (void)TW_PUSH(verifier->arena, verifier->proved, contract);
     return with_assumptions(verifier->arena, proof, &alone, TW_PROPERTY_LTL);

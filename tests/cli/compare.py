@@ -12,7 +12,7 @@ from pathlib import Path
 from checkers import Graph, nusmv_verdicts, spin_translates, spin_verdicts
 from formulas import holds, spell
 from harness import PATIENCE, RUN_TIME_ERROR, SUCCESS, TICKWOOD, TREE_FAILED, parse_trace
-from random_cases import Case
+from random_cases import Case, MachineCase
 
 CASES_PER_VERIFIER = 50
 RUNS_PER_CASE = 3
@@ -23,10 +23,10 @@ ENDINGS_PER_PREFIX = 10
 class Trial:
     """One case in a folder of its own. A check that fails raises an AssertionError."""
 
-    def __init__(self, seed, parent, tally):
-        self.case = Case(seed)
+    def __init__(self, case, parent, tally):
+        self.case = case
         self.tally = tally
-        self.folder = parent / str(seed)
+        self.folder = parent / str(case.seed)
         self.folder.mkdir()
         (self.folder / "tree.xml").write_text(self.case.xml)
 
@@ -120,13 +120,13 @@ class Trial:
             self.tally[f"agreed with NuSMV, {logic} {verdict}"] += 1
 
 
-def compare(first_seed, count, folder, tally, nusmv=None):
+def compare(first_seed, count, folder, tally, nusmv=None, kind=Case):
     """Yields a sentence for each disagreement. A case that Spin cannot take is not counted."""
     seeds = itertools.count(first_seed)
     while count:
         for_spin = []
         while count and len(for_spin) < CASES_PER_VERIFIER:
-            trial = Trial(next(seeds), folder, tally)
+            trial = Trial(kind(next(seeds)), folder, tally)
             try:
                 trial.decide()
                 trial.follow_real_runs()
@@ -158,11 +158,13 @@ def main():
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--keep", type=Path, help="an empty folder for each case's files")
     parser.add_argument("--nusmv", help="NuSMV's path, to check the SMV export and CTL too")
+    parser.add_argument("--machines", action="store_true", help="draw state machines and gates")
     options = parser.parse_args()
     tally = Counter(disagreements=0)
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
-        for sentence in compare(options.first, options.count, folder, tally, options.nusmv):
+        kind = MachineCase if options.machines else Case
+        for sentence in compare(options.first, options.count, folder, tally, options.nusmv, kind):
             print(sentence, flush=True)
             tally["disagreements"] += 1
     for what, count in sorted(tally.items()):

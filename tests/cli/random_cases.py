@@ -14,6 +14,7 @@ RELATIONS["=="] = lambda a, b: abs(a - b) <= 2**-23  # as in scripts
 THRESHOLDS = {"range": (1, 2.5), "seen": (1, 2), "count": (0, 1, 2), "mode": (0, 1)}
 READINGS = (-7, 0, 0.99, 1 - 1e-7, 1, 1 + 1e-7, 1.5, 2, 2.5, 2.51, 1e6)
 SCRIPTS = ("count := count < 2 ? count + 1 : 0", "count := 0", "mode := 1 - mode", "mode := 1")
+LEVELS = ("off", "low", "high", "full")
 # What must recur for ever, if the first does. A leaf that is called gives one of the answers.
 FAIRNESS = {
     "finishes": (["running"], ["succeeded", "failed", "skipped", "halted"]),
@@ -203,3 +204,73 @@ class Case:
             if key in values and test(float(values[key])):
                 atoms.add("{" + script + "}")
         return atoms & set(self.atoms)
+
+
+class MachineCase(Case):
+    """One with state machines and gates, and an operator who may do some things."""
+
+    def __init__(self, seed):
+        self.names = {"lock": [], "force": [], "preempt": []}
+        self.is_first_node = True
+        super().__init__(seed)
+        random = self.random
+        self.level = random.choice(LEVELS)
+        self.levels = random.sample(LEVELS, random.randint(0, 2))
+        self.orders = random.sample(["refuse", *self.names], random.randint(0, 3))
+
+    def part_name(self, *orders):
+        name = f"Part{sum(map(len, self.names.values()))}x"
+        for order in orders:
+            self.names[order].append(name)
+        return name
+
+    def transitions(self, prefix, targets):
+        random = self.random
+        ways = [{"on": prefix + end} for end in ("SUCCESS", "FAILURE", "late")]
+        if self.version == 4 and random.random() < 0.3:
+            ways.append({"if": self.test()})
+        for way in ways:
+            way |= {"to": random.choice(targets), "autonomy": random.choice(LEVELS)}
+            yield element("Transition", way | {"name": self.part_name("lock", "force")})
+
+    def node(self, size):
+        random, is_first = self.random, self.is_first_node
+        self.is_first_node = False
+        if size > 1 and not is_first and random.random() < 0.3:
+            return element("AutonomyGate", {"autonomy": "high"}, [self.node(size - 1)])
+        if not is_first and (size < 3 or random.random() < 0.6):
+            return super().node(size)
+        states, ends = ("First", "Second"), ["SUCCESS", "FAILURE", "late"]
+        attributes = {"name": self.part_name("preempt"), "failures": "late"}
+        if random.random() < 0.3:
+            parts = [element("State", {"name": name}, [self.node(size // 2)]) for name in states]
+            parts += [way for name in states for way in self.transitions(f"{name}:", ends)]
+            return element("Concurrence", attributes, parts)
+        parts = [
+            element(
+                "State",
+                {"name": name},
+                [self.node(size // 2), *self.transitions("", [*ends, *states * 2])],
+            )
+            for name in states
+        ]
+        return element("StateMachine", attributes, parts)
+
+    def properties(self, claim):
+        operator = {"may": self.orders, "levels": self.levels}
+        return super().properties(claim) | {"autonomy": self.level, "operator": operator}
+
+    def random_scenario(self, ticks):
+        random, scenario = self.random, super().random_scenario(ticks)
+        for name in self.results.keys() - self.mocks.keys():
+            results = scenario["mocks"][name]
+            results[::2] = ["late" if each == "FAILURE" else each for each in results[::2]]
+        choices = [{"approve": True}] * 3 + [{"autonomy": each} for each in self.levels]
+        for order in self.orders:
+            names = self.names.get(order, [True])
+            choices += [{order: name} for name in random.sample(names, min(2, len(names)))]
+        choices += [{"unlock": each["lock"]} for each in choices if "lock" in each]
+        orders = [
+            {"tick": random.randint(1, ticks), **random.choice(choices)} for _ in range(ticks)
+        ]
+        return scenario | {"autonomy": self.level, "events": scenario.get("events", []) + orders}

@@ -10,6 +10,7 @@ from checkers import Graph, build_pan, pan_proves
 from compare import compare
 from formulas import holds
 from harness import SUCCESS, TREE_FAILED, CommandTest, headlines, tree_file
+from random_cases import MachineCase
 
 GUARDED = '<ReactiveSequence><Condition ID="Clear"/><Drive/></ReactiveSequence>'
 
@@ -43,6 +44,22 @@ class Exports(CommandTest):
         properties = {name: formula for name, (formula, _) in claims.items()}
         body = GUARDED.replace("<Drive/>", '<Timeout msec="30"><Drive/></Timeout>')
         self.export("m.pml", body, properties, fairness={"succeeds": "Clear"})
+        expected = {name: verdict for name, (_, verdict) in claims.items()}
+        self.assertEqual(self.spin_proves("m.pml", claims), expected)
+
+    def test_spin_agrees_on_gates_and_on_the_operator(self):
+        body = """<StateMachine><State name="Check"><Test/>
+            <Transition on="SUCCESS" to="Fly" autonomy="high"/><Transition on="FAILURE" to="Check"/>
+          </State><State name="Fly"><Go _autonomy="full"/>
+            <Transition on="SUCCESS" to="SUCCESS"/><Transition on="FAILURE" to="Fly"/>
+          </State></StateMachine>"""
+        claims = {
+            "node": ({"gated": "Go"}, True),
+            "state": ("G(X started(Fly) -> approved(Fly) || autonomy(high))", False),
+            "answered": ("G(waiting(Fly) -> F started(Fly))", True),
+        }
+        properties = {name: formula for name, (formula, _) in claims.items()}
+        self.export("m.pml", body, properties, operator={"levels": "high", "answers": True})
         expected = {name: verdict for name, (_, verdict) in claims.items()}
         self.assertEqual(self.spin_proves("m.pml", claims), expected)
 
@@ -160,4 +177,10 @@ class Comparison(CommandTest):
         tally = Counter()
         self.assertEqual(list(compare(20, 20, self.folder, tally)), [])
         self.assertEqual(tally["agreed with Spin"], 20)
+        self.assertTrue(tally["proved"] and tally["violated"], tally)
+
+    def test_so_does_one_with_machines_and_an_operator(self):
+        tally = Counter()
+        self.assertEqual(list(compare(0, 10, self.folder, tally, kind=MachineCase)), [])
+        self.assertEqual(tally["agreed with Spin"], 10)
         self.assertTrue(tally["proved"] and tally["violated"], tally)

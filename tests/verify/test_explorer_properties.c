@@ -5,6 +5,8 @@
 #include <tickwood/host.h>
 
 #include "compile/probes.h"
+#include "logic/parts.h"
+#include "support/random_orders.h"
 #include "support/random_tree.h"
 #include "verify/space.h"
 
@@ -15,6 +17,8 @@ static const char *const entry_names[] = {"n",   "flag", "word", "goal", "place"
 
 static jmp_buf out_of_memory;
 
+typedef enum tree_kind { BUILT_INS, SENSORS, MACHINES } tree_kind;
+
 typedef struct trial {
     dice dice;
     text xml;
@@ -22,8 +26,9 @@ typedef struct trial {
     tw_registry *registry;
     tw_program *program;
     tw_surroundings surroundings;
-    bool has_sensors;
+    tree_kind kind;
     TW_VECTOR(tw_fact) facts;
+    TW_VECTOR(tw_fact) orders;     /* the facts about the operator that the graph must have right */
     const tw_witness_tick *script; /* what the leaves follow, or NULL where they roll dice */
     uint32_t calls;
 } trial;
@@ -42,9 +47,14 @@ static tw_status answer(tw_node *node) {
         assert_int_equal(call->node, tw_id(node));
         for (uint32_t i = 0; i < call->writes.count; i++)
             tw_set(node, 0, call->writes.items[i].value);
-        return call->status;
+        return call->outcome ? tw_end_with(node, 0, call->status, call->outcome) : call->status;
     }
     tw_status status = TW_FAILURE - roll(&t->dice, type->kind == TW_CONDITION ? 2 : 3);
+    if (type->ports[0].flags & TW_SUCCESS_OUTCOME)
+        return status == TW_RUNNING || one_in(&t->dice, 3)
+                   ? status
+                   : tw_end_with(node, 0, status,
+                                 status == TW_FAILURE && one_in(&t->dice, 2) ? "o1" : "o0");
     if (type->ports[0].direction == TW_OUT && (status == TW_SUCCESS || one_in(&t->dice, 3)))
         tw_set(node, 0, random_number(&t->dice));
     return status;
@@ -70,6 +80,13 @@ static void add_types(trial *t) {
                                                  .ports = i == 1 ? output : inputs,
                                                  .port_count = i == 1 ? 1 : TW_COUNT(inputs)});
     }
+    static const tw_port outcomes[] = {TW_OUTCOME_PORTS("o0", "o0|o1")};
+    tw_add_type(t->registry,
+                &(tw_node_type){.name = "Ends",
+                                .kind = TW_ACTION,
+                                .behavior = &(tw_behavior){.tick = answer, .context = t},
+                                .ports = outcomes,
+                                .port_count = TW_COUNT(outcomes)});
     tw_add_function(t->registry, "refuse", &(tw_function){.call = agree});
 }
 
@@ -125,8 +142,72 @@ static void write_sensing_node(trial *t, int depth) {
     text_add(&t->xml, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
+static void write_transitions(trial *t, const char *state, bool leads_on) {
+    static const char *const endings[] = {"SUCCESS", "FAILURE", "o0", "o1"};
+    static const char *const targets[] = {"SUCCESS", "FAILURE", "o0", "o1", "S0", "S1", "S0", "S1"};
+    static const char *const extras[] = {"",
+                                         "",
+                                         "autonomy='high'",
+                                         "autonomy='full'",
+                                         "autonomy='high' if='x > 1'",
+                                         "do=\"word := 'a'\""};
+    dice *d = &t->dice;
+    for (size_t i = 0; i <= TW_COUNT(endings); i++) {
+        if (i > 1 && one_in(d, 2))
+            continue;
+        text_add(&t->xml, "<Transition to='%s' ", targets[roll(d, leads_on ? 8 : 4)]);
+        if (i == TW_COUNT(endings))
+            text_add(&t->xml, "if='armed' %s/>\n", extras[roll(d, 4)]);
+        else
+            text_add(&t->xml, "on='%s%s' %s/>\n", state, endings[i], PICK(d, extras));
+    }
+}
+
+/* Among the parents are those that halt a machine, pass it over, or start it twice in a tick. */
+static void write_supervised_node(trial *t, int depth) {
+    static const char *const parents[] = {"StateMachine",
+                                          "StateMachine",
+                                          "StateMachine",
+                                          "Concurrence",
+                                          "Concurrence",
+                                          "ReactiveFallback",
+                                          "Parallel success_count='1'",
+                                          "PipelineSequence",
+                                          "RecoveryNode",
+                                          "RoundRobin",
+                                          "Repeat num_cycles='2'",
+                                          "RateController hz='50'"};
+    dice *d = &t->dice;
+    const char *tag = depth ? PICK(d, parents) : one_in(d, 2) ? "Ends" : "Check";
+    bool is_machine = !strcmp(tag, "StateMachine");
+    bool has_states = is_machine || !strcmp(tag, "Concurrence");
+    int children = !depth ? 0 : !strncmp(tag, "Rep", 3) || !strncmp(tag, "Rate", 4) ? 1 : 2;
+    text_add(&t->xml, "<%s%s%s>\n", tag, has_states ? " successes='o0' failures='o1'" : "",
+             one_in(d, 4) ? " _autonomy='high'" : "");
+    for (int i = 0; i < children; i++) {
+        if (has_states)
+            text_add(&t->xml, "<State name='S%d'>", i);
+        write_supervised_node(t, (int)roll(d, (uint32_t)depth));
+        if (is_machine)
+            write_transitions(t, "", true);
+        text_add(&t->xml, "%s", has_states ? "</State>\n" : "");
+    }
+    for (int i = 0; has_states && !is_machine && i < children; i++)
+        write_transitions(t, i ? "S1:" : "S0:", false);
+    text_add(&t->xml, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
 static void ignore(void *context, const tw_diagnostic *diagnostic) {
     (void)context, (void)diagnostic;
+}
+
+/* One who only approves, or one who does anything. */
+static tw_operator_rule random_operator(trial *t) {
+    bool *is_watched = TW_NEW_ARRAY(&t->arena, bool, tw_node_count(t->program));
+    for (tw_node_id node = 0; node < tw_node_count(t->program); node++)
+        is_watched[node] = one_in(&t->dice, 4);
+    unsigned all = one_in(&t->dice, 2) ? UINT8_MAX : 0;
+    return (tw_operator_rule){.levels = all, .orders = all, .is_watched = is_watched};
 }
 
 static void assume(trial *t) {
@@ -142,15 +223,16 @@ static void assume(trial *t) {
     t->surroundings = (tw_surroundings){.period = PERIOD,
                                         .blackboard = {writes, OWN_ENTRIES + 1},
                                         .ranges = range,
-                                        .range_count = !t->has_sensors && one_in(&t->dice, 2)};
+                                        .range_count = t->kind == BUILT_INS && one_in(&t->dice, 2)};
+    t->surroundings.operator_rule = random_operator(t);
 }
 
 static bool load_tree(trial *t) {
     tw_load_options options = {.report = ignore};
     add_types(t);
-    if (t->has_sensors) {
+    if (t->kind != BUILT_INS) {
         text_add(&t->xml, "<root BTCPP_format='4'><BehaviorTree ID='T'>\n");
-        write_sensing_node(t, 3);
+        (t->kind == SENSORS ? write_sensing_node : write_supervised_node)(t, 3);
         text_add(&t->xml, "</BehaviorTree></root>");
     } else {
         write_random_tree(&t->dice, &t->xml, &options);
@@ -196,9 +278,24 @@ static void end_run(trial *t, tw_instance *instance) {
     tw_instance_destroy(instance);
 }
 
+static bool is_watched_order(const trial *t, tw_fact fact) {
+    return !tw_is_deed(fact) && (tw_kind_of_fact(fact) >= TW_FACT_LEVEL ||
+                                 t->surroundings.operator_rule.is_watched[tw_subject_of(fact)]);
+}
+
+static void hear_order(void *context, tw_fact fact) {
+    trial *t = context;
+    if (is_watched_order(t, fact))
+        (void)TW_PUSH(&t->arena, t->orders, fact);
+}
+
 static bool tick(trial *t, tw_instance *instance, int64_t number) {
-    t->facts.count = t->calls = 0;
-    if (tw_tick(instance, tw_time_at(number * PERIOD)) != TW_ERROR)
+    t->facts.count = t->orders.count = t->calls = 0;
+    if (tw_next_part(instance, &(tw_part){0}))
+        tw_list_orders(instance, hear_order, t);
+    tw_status status = tw_tick(instance, tw_time_at(number * PERIOD));
+    tw_list_requests(instance, hear_order, t);
+    if (status != TW_ERROR)
         return true;
     (void)TW_PUSH(&t->arena, t->facts, tw_fact_of(TW_FACT_ERROR, tw_last_fault(instance)->node));
     return false;
@@ -213,30 +310,63 @@ static void write_inputs(trial *t, tw_instance *instance) {
     tw_write(instance, tw_find_entry(t->program, "y"), random_number(d), 0);
     tw_write(instance, tw_find_entry(t->program, "armed"), tw_bool(one_in(d, 2)), 0);
     tw_write(instance, tw_find_entry(t->program, "mode"), tw_text(PICK(d, modes)), 0);
+    if (t->surroundings.operator_rule.orders)
+        give_random_orders(instance, d, 0);
+    for (tw_part part = {0}; tw_next_part(instance, &part);)
+        if (one_in(d, 4))
+            tw_give_order(instance, &part, TW_APPROVE, 0);
+}
+
+/* How many of the last tick's facts have been found. Deeds come in order, and the rest in any. */
+typedef struct match {
+    uint32_t deeds;
+    uint32_t orders;
+} match;
+
+static bool go_on_matching(const trial *t, tw_facts facts, match *so_far) {
+    for (uint32_t i = 0; i < facts.count; i++) {
+        tw_fact fact = facts.items[i];
+        if (tw_is_deed(fact) &&
+            (so_far->deeds == t->facts.count || t->facts.items[so_far->deeds++] != fact))
+            return false;
+        if (!is_watched_order(t, fact))
+            continue;
+        uint32_t k = 0;
+        while (k < t->orders.count && t->orders.items[k] != fact)
+            k++;
+        if (k == t->orders.count)
+            return false;
+        so_far->orders++;
+    }
+    return true;
+}
+
+static bool is_whole(const trial *t, match so_far) {
+    return so_far.deeds == t->facts.count && so_far.orders == t->orders.count;
 }
 
 typedef struct walk {
     const tw_graph *graph;
-    tw_facts facts;
-    uint32_t *visited; /* by vertex: 1 more than the facts that were matched on the last visit */
+    const trial *trial;
+    match *visited; /* by vertex: on the last visit, with 1 more for its deeds */
     bool *ends;
     bool has_end;
     bool is_cut_off;
 } walk;
 
-static void follow(walk *w, tw_vertex from, uint32_t matched) {
+static void follow(walk *w, tw_vertex from, match matched) {
     w->is_cut_off |= from >= w->graph->explored_count;
     for (uint32_t i = tw_first_edge(w->graph, from); i < tw_edges_end(w->graph, from); i++) {
         tw_edge edge = w->graph->edges[i];
-        tw_facts facts = tw_facts_of_label(w->graph, edge.label);
-        uint32_t after = matched + facts.count;
-        if (after > w->facts.count || (facts.count && memcmp(facts.items, w->facts.items + matched,
-                                                             facts.count * sizeof(tw_fact)) != 0))
+        match after = matched;
+        if (!go_on_matching(w->trial, tw_facts_of_label(w->graph, edge.label), &after))
             continue;
-        if (!tw_ends_tick(w->graph, edge) && w->visited[edge.to] != after + 1) {
-            w->visited[edge.to] = after + 1;
+        match *last = &w->visited[edge.to];
+        if (!tw_ends_tick(w->graph, edge) &&
+            (last->deeds != after.deeds + 1 || last->orders != after.orders)) {
+            *last = (match){after.deeds + 1, after.orders};
             follow(w, edge.to, after);
-        } else if (tw_ends_tick(w->graph, edge) && after == w->facts.count) {
+        } else if (tw_ends_tick(w->graph, edge) && is_whole(w->trial, after)) {
             w->ends[edge.to] = w->has_end = true;
         }
     }
@@ -252,13 +382,11 @@ static uint32_t find_real_run(trial *t, const tw_graph *graph) {
     for (bool goes_on = true; goes_on && number < TICKS; number++) {
         write_inputs(t, instance);
         goes_on = tick(t, instance, number);
-        walk w = {graph,
-                  {t->facts.items, t->facts.count},
-                  TW_NEW_ARRAY(&t->arena, uint32_t, graph->vertex_count),
+        walk w = {graph, t, TW_NEW_ARRAY(&t->arena, match, graph->vertex_count),
                   .ends = TW_NEW_ARRAY(&t->arena, bool, graph->vertex_count)};
         for (tw_vertex vertex = 0; vertex < graph->vertex_count; vertex++)
             if (starts[vertex])
-                follow(&w, vertex, 0);
+                follow(&w, vertex, (match){0});
         if (!w.has_end && !w.is_cut_off)
             fail_msg("the graph lacks tick %u of a run of\n%s", number + 1, text_of(&t->xml));
         goes_on &= !w.is_cut_off;
@@ -286,6 +414,18 @@ static tw_lasso random_path(trial *t, const tw_graph *graph) {
     return (tw_lasso){edges.items, whole_ticks, whole_ticks};
 }
 
+static void give_orders(tw_instance *instance, const tw_witness_tick *tick) {
+    tw_set_autonomy(instance, tick->level, 0);
+    for (tw_part part = {0}; tw_next_part(instance, &part);)
+        tw_give_order(instance, &part, TW_UNLOCK, 0);
+    for (uint32_t i = 0; i < tick->order_count; i++) {
+        tw_part part = {0};
+        while (tw_next_part(instance, &part) && part.node != tick->orders[i].node)
+            continue;
+        assert_true(tw_give_order(instance, &part, tick->orders[i].order, 0));
+    }
+}
+
 static uint32_t replay_path(trial *t, tw_space *space, const tw_graph *graph) {
     tw_witness witness = tw_witness_of(space, &t->arena, random_path(t, graph));
     assert_true(witness.is_real || tw_why_too_many(space));
@@ -296,25 +436,24 @@ static uint32_t replay_path(trial *t, tw_space *space, const tw_graph *graph) {
     for (uint32_t i = 0; i < witness.tick_count; i++) {
         t->script = &witness.ticks[i];
         write_all(instance, t->script->inputs);
+        give_orders(instance, t->script);
         tick(t, instance, i);
-        if (t->facts.count != t->script->facts.count ||
-            memcmp(t->facts.items, t->script->facts.items, t->facts.count * sizeof(tw_fact)) != 0)
+        match found = {0};
+        if (!go_on_matching(t, t->script->facts, &found) || !is_whole(t, found))
             fail_msg("tick %u of a path is not real in\n%s", i + 1, text_of(&t->xml));
     }
     end_run(t, instance);
     return witness.tick_count;
 }
 
-static void compare(bool has_sensors, tw_side side) {
+static void compare(tree_kind kind, tw_side side) {
     const char *more = getenv("TICKWOOD_EXPLORER_TREES");
     uint64_t trees = more ? strtoull(more, NULL, 10) : TREES;
     uint64_t found = 0;
     uint64_t replayed = 0;
     for (uint64_t seed = 0; seed < trees; seed++) {
 
-        trial t = {.dice = {seed},
-                   .arena = {&tw_libc_allocator, &out_of_memory},
-                   .has_sensors = has_sensors};
+        trial t = {.dice = {seed}, .arena = {&tw_libc_allocator, &out_of_memory}, .kind = kind};
         if (load_tree(&t)) {
             tw_space *space = tw_open_space(&t.arena, t.program, &t.surroundings, NULL, 0, side);
             const tw_graph *graph = tw_explore(space, &(tw_budget){.most_states = MOST_STATES});
@@ -336,17 +475,22 @@ static void compare(bool has_sensors, tw_side side) {
 
 static void agrees_on_every_built_in_node(void **state) {
     (void)state;
-    compare(false, TW_MORE_RUNS);
+    compare(BUILT_INS, TW_MORE_RUNS);
 }
 
 static void agrees_on_sensors(void **state) {
     (void)state;
-    compare(true, TW_MORE_RUNS);
+    compare(SENSORS, TW_MORE_RUNS);
 }
 
 static void agrees_on_sensors_when_it_only_tries_values(void **state) {
     (void)state;
-    compare(true, TW_FEWER_RUNS);
+    compare(SENSORS, TW_FEWER_RUNS);
+}
+
+static void agrees_on_machines_and_their_operator(void **state) {
+    (void)state;
+    compare(MACHINES, TW_MORE_RUNS);
 }
 
 int main(void) {
@@ -354,6 +498,7 @@ int main(void) {
         cmocka_unit_test(agrees_on_every_built_in_node),
         cmocka_unit_test(agrees_on_sensors),
         cmocka_unit_test(agrees_on_sensors_when_it_only_tries_values),
+        cmocka_unit_test(agrees_on_machines_and_their_operator),
     };
     if (setjmp(out_of_memory))
         return 1;

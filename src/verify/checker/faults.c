@@ -1,4 +1,5 @@
 /* What no tree should do, whatever it is for: raise an error, or become unable to finish. */
+#include "logic/parts.h"
 #include "verify/checker/cycles.h"
 #include "verify/checker/decide.h"
 
@@ -33,28 +34,33 @@ tw_ruling tw_decide_errors(tw_workspace *work, tw_question question) {
     return ruling;
 }
 
-static bool ends_a_node(tw_fact fact) {
-    return tw_kind_of_fact(fact) == TW_FACT_SUCCEEDED || tw_kind_of_fact(fact) == TW_FACT_FAILED;
+typedef bool fact_test(const tw_graph *graph, tw_fact fact);
+
+/* A transition fails in each tick in which it does not apply. */
+static bool ends_a_node(const tw_graph *graph, tw_fact fact) {
+    if (tw_kind_of_fact(fact) != TW_FACT_FAILED)
+        return tw_kind_of_fact(fact) == TW_FACT_SUCCEEDED;
+    return !graph->program || !tw_is_transition(graph->program, tw_subject_of(fact));
 }
 
-static bool ends_the_tree(tw_fact fact) {
+static bool ends_the_tree(const tw_graph *graph, tw_fact fact) {
     return tw_kind_of_fact(fact) == TW_FACT_ERROR || fact == tw_fact_of(TW_FACT_SKIPPED, ROOT) ||
-           (ends_a_node(fact) && tw_subject_of(fact) == ROOT);
+           (tw_subject_of(fact) == ROOT && ends_a_node(graph, fact));
 }
 
-static bool can_show_at_once(const tw_product *product, uint32_t point, bool (*wanted)(tw_fact)) {
+static bool can_show_at_once(const tw_product *product, uint32_t point, fact_test *wanted) {
     tw_product_point from = product->points.items[point];
     for (uint32_t link = from.first_link; link < from.links_end; link++) {
         tw_facts facts = tw_facts_of_link(product, link);
         for (uint32_t i = 0; i < facts.count; i++)
-            if (wanted(facts.items[i]))
+            if (wanted(product->graph, facts.items[i]))
                 return true;
     }
     return false;
 }
 
 /* The points from which the tree is surely ticked for ever, and never shows such a fact. */
-static bool *where_never(tw_product *product, bool (*wanted)(tw_fact)) {
+static bool *where_never(tw_product *product, fact_test *wanted) {
     bool *goal = tw_new_point_set(product);
     for (uint32_t point = 0; point < product->points.count; point++) {
         tw_count_effort(product->work);

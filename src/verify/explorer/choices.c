@@ -85,7 +85,8 @@ static bool is_set_by(tw_writes effects, tw_entry entry) {
 static void write_outputs(tw_node *node, tw_allowed_answer answer) {
     tw_machine *machine = tw_machine_of(node);
     const tw_role *role = role_of(node);
-    log_intake(machine, (tw_intake){TW_INTAKE_CALL, tw_id(node), answer.status, .write = {0}});
+    log_intake(machine,
+               (tw_intake){TW_INTAKE_CALL, tw_id(node), answer.status, .outcome = answer.outcome});
     for (uint32_t i = 0; i < role->outputs.count; i++) {
         tw_output output = role->outputs.items[i];
         bool is_missing = tw_read(machine->instance, output.entry).type == TW_NONE &&
@@ -98,12 +99,38 @@ static void write_outputs(tw_node *node, tw_allowed_answer answer) {
         store(machine, (tw_intake){TW_INTAKE_WRITE, .write = answer.effects.items[i]});
 }
 
+static void name_outcome(tw_node *node, tw_allowed_answer answer) {
+    tw_machine *machine = tw_machine_of(node);
+    tw_entry entry = answer.outcome
+                         ? tw_outcome_entry_of(&machine->model, node->record, answer.status)
+                         : TW_NO_ENTRY;
+    if (entry == TW_NO_ENTRY)
+        return;
+    tw_value name = tw_text(answer.outcome);
+    tw_store(machine->instance, entry, &name, 0);
+}
+
+/* The answer as it is, or with any outcome that goes with it. */
+static tw_allowed_answer with_any_outcome(tw_node *node, tw_allowed_answer answer) {
+    const tw_role *role = role_of(node);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < role->outcomes.count; i++)
+        count += role->outcomes.items[i].status == answer.status;
+    uint32_t choice = tw_choose(tw_machine_of(node), count + 1);
+    for (uint32_t i = 0; choice; i++)
+        if (role->outcomes.items[i].status == answer.status && !--choice)
+            return role->outcomes.items[i];
+    return answer;
+}
+
 static tw_status answer_anything(tw_node *node) {
     tw_machine *machine = tw_machine_of(node);
     const tw_role *role = role_of(node);
     if (role->answer_count > 1 || role->outputs.count)
         tw_offer_pause(machine, node->record);
-    tw_allowed_answer answer = role->answers[tw_choose(machine, role->answer_count)];
+    tw_allowed_answer answer =
+        with_any_outcome(node, role->answers[tw_choose(machine, role->answer_count)]);
+    name_outcome(node, answer);
     write_outputs(node, answer);
     return answer.status;
 }
@@ -125,8 +152,10 @@ static tw_step direct_anyhow(tw_node *node, uint32_t first, uint32_t first_halte
     if (first + choice < children)
         return tw_tick_child(first + choice);
     choice -= children - first;
-    if (choice < answer_count)
+    if (choice < answer_count) {
+        name_outcome(node, with_any_outcome(node, (tw_allowed_answer){.status = answers[choice]}));
         return answers[choice];
+    }
     uint32_t child = first_halted;
     while (!tw_child_is_running(node, child) || choice-- > answer_count)
         child++;
@@ -148,12 +177,18 @@ static const tw_behavior any_leaf = {.tick = answer_anything};
 static const tw_behavior any_subtree = {.tick = answer_anything, .halt = halt_subtree};
 static const tw_behavior any_control = {.enter = enter_anyhow, .child_done = go_on_anyhow};
 
-/* Pure nodes that read inputs. Each callback goes on to the node's own. */
+/* Pure nodes that read inputs or take orders. Each callback goes on to the node's own. */
+
+static bool is_part(tw_node *node) {
+    return node->record->behavior->flags & TW_SUPERVISED;
+}
 
 static const tw_behavior *prepare(tw_node *node, bool may_pause) {
     tw_machine *machine = tw_machine_of(node);
-    if (may_pause)
+    if (may_pause && role_of(node)->chooses)
         tw_offer_pause(machine, node->record);
+    if (may_pause && is_part(node))
+        tw_choose_orders(machine, node->record);
     for (uint32_t port = 0; port < tw_port_count(node); port++)
         decide_input(machine, node->record->links[port]);
     return role_of(node)->real;
@@ -180,6 +215,8 @@ static tw_step wind_down_prepared(tw_node *node) {
 }
 
 static void halt_prepared(tw_node *node) {
+    if (is_part(node))
+        tw_miss_orders(tw_machine_of(node), node->record);
     prepare(node, false)->halt(node);
 }
 
@@ -268,9 +305,10 @@ uint32_t tw_install_choices(tw_machine *machine, uint32_t offset) {
     tw_model *model = &machine->model;
     uint32_t size = 0;
     for (uint32_t i = 1; i < model->program.record_count; i++) {
-        const tw_role *role = &model->roles[i];
+        tw_role *role = &model->roles[i];
         tw_record *record = &model->records[i];
-        if (role->real && (role->chooses || reads_lazy_input(model, record)))
+        role->chooses |= role->real && reads_lazy_input(model, record);
+        if (role->real && (role->chooses || role->real->flags & TW_SUPERVISED))
             record->behavior = wrap(model->arena, role->real);
         if (role->real || role->is_hidden)
             continue;

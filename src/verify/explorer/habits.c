@@ -1,6 +1,6 @@
 /* What the explorer has to know of particular built-in types, which is never what they answer: only
  * what they look at. A type that is not named here is taken to depend on everything. */
-#include "nodes/builtin.h"
+#include "nodes/machine.h"
 #include "verify/explorer/model.h"
 
 extern const tw_behavior tw_script, tw_conditions, tw_switch, tw_switch_v3, tw_unset_blackboard,
@@ -24,7 +24,8 @@ static uint32_t compared_ports(const tw_behavior *behavior) {
 static tw_habit habit_with_script(const tw_model *model, const tw_record *record, uint32_t port) {
     enum { PRE_CONDITIONS = 4 };
     const tw_behavior *behavior = record->behavior;
-    if (behavior == &tw_script || (behavior == &tw_conditions && port >= PRE_CONDITIONS))
+    if (behavior == &tw_script || (behavior == &tw_conditions && port >= PRE_CONDITIONS) ||
+        (tw_is_part(record, TW_PART_TRANSITION) && port == TW_TRANSITION_DO))
         return TW_HABIT_RUNS_SCRIPT;
     return tw_descriptor_of(model, record)->behavior_symbol ? TW_HABIT_TESTS_SCRIPT
                                                             : TW_HABIT_OPAQUE;

@@ -6,6 +6,7 @@
 
 #include "compile/probes.h"
 #include "core/pool.h"
+#include "nodes/machine.h"
 
 uint32_t tw_choose(tw_machine *machine, uint32_t count) {
     if (count < 2)
@@ -24,7 +25,7 @@ bool tw_next_choices(tw_machine *machine) {
     return false;
 }
 
-static void add_fact(tw_machine *machine, tw_fact fact) {
+void tw_add_fact(tw_machine *machine, tw_fact fact) {
     (void)TW_PUSH(machine->model.arena, machine->facts, fact);
 }
 
@@ -33,10 +34,10 @@ static void hear(void *context, const tw_instance *instance, const tw_event *eve
     tw_machine *machine = context;
     tw_fact fact = 0;
     if (tw_fact_of_event(event, &fact))
-        add_fact(machine, fact);
-    else if (event->kind == TW_EVENT_WROTE)
-        *tw_is_decided(machine, event->entry) =
-            machine->model.variables[event->entry].input == TW_LAZY_INPUT;
+        tw_add_fact(machine, fact);
+    else if (event->kind == TW_EVENT_WROTE &&
+             machine->model.variables[event->entry].input == TW_LAZY_INPUT)
+        *tw_is_decided(machine, event->entry) = true;
 }
 
 static void forget_inputs(tw_machine *machine, uint32_t before) {
@@ -97,6 +98,7 @@ static tw_status begin_tick(tw_machine *machine) {
     tw_instance *instance = machine->instance;
     const tw_position *position = machine->position;
     tw_write_eager_inputs(machine);
+    tw_begin_operating(machine);
     if (position->is_over)
         return TW_IDLE;
     uint32_t use = tw_choose(machine, machine->model.surroundings->alone ? USES : 1);
@@ -115,7 +117,7 @@ static tw_status begin_tick(tw_machine *machine) {
 static void note_error(tw_machine *machine) {
     const tw_instance *instance = machine->instance;
     tw_node_id node = instance->fault.node;
-    add_fact(machine, tw_fact_of(TW_FACT_ERROR, node == TW_NO_NODE ? 0 : node));
+    tw_add_fact(machine, tw_fact_of(TW_FACT_ERROR, node == TW_NO_NODE ? 0 : node));
     if (machine->log) {
         size_t size = tw_describe_fault(instance, NULL, 0) + 1;
         char *text = TW_NEW_ARRAY(machine->model.arena, char, size);
@@ -138,8 +140,9 @@ static void end_tick(tw_machine *machine, tw_status status) {
     *position = (tw_position){.has_finished = has_finished && !is_over, .is_over = is_over};
     for (uint32_t i = 0; i < model->probe_count; i++)
         if (tw_probe_holds(instance, model->probes[i]))
-            add_fact(machine, tw_fact_of(TW_FACT_HOLDS, model->probes[i]));
+            tw_add_fact(machine, tw_fact_of(TW_FACT_HOLDS, model->probes[i]));
     forget_inputs(machine, UINT32_MAX);
+    tw_end_operating(machine);
     if (is_over) {
         uint32_t cells = model->program.entry_count * (uint32_t)sizeof(tw_slot);
         memset(tw_block_at(instance, cells), 0, model->program.conversions - cells);
@@ -198,6 +201,23 @@ static void list_records(tw_machine *machine) {
     model->program.forgetter_count = 0;
 }
 
+static void list_parts(tw_machine *machine) {
+    const tw_model *model = &machine->model;
+    machine->level = TW_NO_ENTRY;
+    for (uint32_t i = 1; i < model->program.record_count; i++) {
+        const tw_record *record = &model->records[i];
+        const tw_behavior *real = model->roles[i].real;
+        machine->has_parts |= (record->behavior->flags & TW_SUPERVISED) != 0;
+        if (tw_is_part(record, TW_PART_TRANSITION) || tw_is_part(record, TW_PART_GATE))
+            machine->level = tw_entry_in(model, record, TW_GATE_LEVEL);
+        if (!real || !(real->flags & TW_SUPERVISED))
+            continue;
+        tw_numbers *list =
+            real->variant == TW_PART_STATE ? &machine->states : &machine->ordered_parts;
+        (void)TW_PUSH(model->arena, *list, i);
+    }
+}
+
 static void list_inputs(tw_machine *machine) {
     const tw_model *model = &machine->model;
     for (tw_entry entry = 0; entry < model->program.entry_count; entry++) {
@@ -214,6 +234,7 @@ void tw_start_machine(tw_machine *machine) {
     machine->contents.arena = arena;
     tw_build_model(model);
     list_records(machine);
+    list_parts(machine);
     list_inputs(machine);
     uint32_t block_size = TW_ALIGNED(model->program.block_size);
     uint32_t cells = block_size + (uint32_t)sizeof(tw_position);

@@ -2,6 +2,7 @@
  *
  *     machine.c     a step: from a saved state, with one outcome of each choice on the way
  *     choices.c     the nodes and instructions that choose
+ *     operator.c    the operator's choices
  *     canonical.c   a state as bytes, which are the same for states that act the same
  *
  * Choices are tried as an odometer turns: the step is taken again for each combination. Once a step
@@ -35,10 +36,13 @@ typedef struct tw_intake {
     tw_node_id node;
     tw_status status;
     tw_write_of write;
+    const char *outcome;
 } tw_intake;
 
 typedef struct tw_log {
     TW_VECTOR(tw_intake) intakes;
+    TW_VECTOR(tw_given_order) orders;
+    tw_autonomy level;
     const char *error;
     const char *function; /* one of the host's, for which a result was picked */
     bool has_guessed;
@@ -66,6 +70,10 @@ typedef struct tw_machine {
     tw_numbers timers;
     tw_numbers watchers;
     tw_numbers vain_counters;
+    tw_numbers states;
+    tw_numbers ordered_parts; /* the other parts */
+    bool has_parts;           /* if only below a stand-in */
+    tw_entry level;           /* or TW_NO_ENTRY */
     const char *reread_input; /* one that a tick came back to after it had been forgotten */
     bool has_long_timer;
 
@@ -91,6 +99,7 @@ static inline tw_machine *tw_machine_of(tw_node *node) {
     return tw_instance_of(node)->observers->context;
 }
 
+void tw_add_fact(tw_machine *machine, tw_fact fact);
 uint32_t tw_choose(tw_machine *machine, uint32_t count);
 /* Ends the step before this record, if it has made a choice and can be resumed there. */
 void tw_offer_pause(tw_machine *machine, const tw_record *record);
@@ -99,6 +108,12 @@ void tw_offer_pause(tw_machine *machine, const tw_record *record);
  * needs for cells beside the block's, which start at this offset. */
 uint32_t tw_install_choices(tw_machine *machine, uint32_t offset);
 void tw_write_eager_inputs(tw_machine *machine);
+
+void tw_begin_operating(tw_machine *machine);
+/* As the tick comes to a part, which may pause there; and as it halts one. */
+void tw_choose_orders(tw_machine *machine, const tw_record *record);
+void tw_miss_orders(tw_machine *machine, const tw_record *record);
+void tw_end_operating(tw_machine *machine);
 
 /* A lazy input's slot says whether this tick has chosen or written its value. */
 static inline uint8_t *tw_is_decided(const tw_machine *machine, tw_entry entry) {

@@ -78,7 +78,8 @@ static void note_writes(tw_model *model, const tw_record *record, uint32_t count
             const tw_port *declared = tw_port_of(model, record, port);
             tw_entry entry = tw_entry_in(model, record, port);
             note_script(model, tw_script_in(model, record, port), note, context);
-            if (entry == TW_NO_ENTRY || (declared && declared->direction == TW_IN))
+            if (entry == TW_NO_ENTRY || (declared && declared->direction == TW_IN) ||
+                tw_is_machine_port(model, record, port))
                 continue;
             unsigned outsider = declared ? TW_BY_EXTERNAL : TW_PERHAPS_BY_EXTERNAL;
             note(model, context, entry, is_pure(record) ? TW_BY_TREE : outsider);
@@ -156,6 +157,7 @@ static void leave_open(tw_model *model, uint32_t index) {
         role->answer_count = (uint32_t)TW_COUNT(any_answer) - is_instant;
     }
     note_writes(model, record, 1, note_output, role);
+    tw_find_outcomes(model, index);
 }
 
 static void cast_roles(tw_model *model) {

@@ -4,6 +4,7 @@
  *     flows.c         where values go, and what is done with them
  *     abstraction.c   how each unknown value is stood for, and where that is not exact
  *     samples.c       the few values that stand for all that an unknown one can be
+ *     outcomes.c      the named outcomes that a node may end with
  *     habits.c        what has to be known of particular built-in types */
 #ifndef TW_VERIFY_EXPLORER_MODEL_H
 #define TW_VERIFY_EXPLORER_MODEL_H
@@ -27,9 +28,11 @@ typedef struct tw_role {
     const tw_behavior *real;          /* NULL where the node is chosen for, or is hidden */
     const tw_allowed_answer *answers; /* of a node that is chosen for, unless it ticks children */
     uint32_t answer_count;
-    TW_VECTOR(tw_output) outputs; /* in the end, only those that something reads */
-    bool is_hidden;               /* below a stand-in */
+    TW_VECTOR(tw_output) outputs;          /* in the end, only those that something reads */
+    TW_VECTOR(tw_allowed_answer) outcomes; /* that it may add to an answer, unless it is narrowed */
+    bool is_hidden;                        /* below a stand-in */
     bool is_narrowed;
+    bool declares_outcomes;
     bool chooses; /* a pure node that reads an input, or whose script makes a choice */
 } tw_role;
 
@@ -126,6 +129,16 @@ const tw_port *tw_port_of(const tw_model *model, const tw_record *record, uint32
 const tw_instruction *tw_script_in(const tw_model *model, const tw_record *record, uint32_t port);
 /* The field that this instruction assigns to, or TW_NO_ENTRY. */
 tw_entry tw_assigned_field(const tw_model *model, const tw_instruction *instruction);
+
+/* Where the State above the record keeps the outcome of a success or a failure, or TW_NO_ENTRY. */
+tw_entry tw_outcome_entry_of(const tw_model *model, const tw_record *record, tw_status status);
+/* Whether the port has a level or a State's outcome, which are never inputs or unknown values. */
+bool tw_is_machine_port(const tw_model *model, const tw_record *record, uint32_t port);
+/* Tells of each outcome of the state that a transition names. */
+void tw_list_named_outcomes(const tw_program *program, const tw_record *state,
+                            void (*tell)(void *context, const tw_value *name), void *context);
+/* Fills in the role's `outcomes`. */
+void tw_find_outcomes(tw_model *model, uint32_t index);
 
 /* What is known of the values that one class of places holds. */
 enum tw_traits {

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "verify/explorer/explorer.h"
+#include "verify/wording.h"
 
 enum { MOST_NAMED = 8, SAMPLED_STATES = 4096 };
 
@@ -100,12 +101,14 @@ static void say_of(tw_arena *arena, tw_sentences *sentences, const char *start, 
 }
 
 static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *assumptions) {
-    enum { LEAVES, INSTANTS, CONTROLS, WRITERS, PURE, KINDS };
+    enum { LEAVES, INSTANTS, CONTROLS, WRITERS, DECLARERS, NAMERS, PURE, KINDS };
     static const char *const starts[KINDS] = {
         "these may succeed, fail or run at any call, raise no error, and stop at once when halted",
         "these may succeed or fail at any call, and raise no error",
         "these may answer anything, and tick or halt their children in order, each once a tick",
         "these may write their outputs at any call, and have written them when they succeed",
+        "these may end with any outcome that they declare, and with no other",
+        "these may end with any outcome that a transition above them names",
         "these are as pure as they declare, and read the time only through their timers"};
     roll rolls[KINDS] = {0};
     for (uint32_t i = 1; i < model->program.record_count; i++) {
@@ -119,6 +122,8 @@ static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *ass
         enrol(arena, &rolls[!role->answers ? CONTROLS : role->answer_count == 2], name);
         if (role->outputs.count)
             enrol(arena, &rolls[WRITERS], name);
+        if (role->outcomes.count)
+            enrol(arena, &rolls[role->declares_outcomes ? DECLARERS : NAMERS], name);
     }
     for (uint32_t kind = 0; kind < KINDS; kind++)
         say_of(arena, assumptions, starts[kind], &rolls[kind]);
@@ -167,6 +172,9 @@ void tw_list_assumptions(const tw_space *space, tw_arena *arena, tw_sentences *a
                 tw_arena_format(arena,
                                 "the tree is ticked every %g ms, and the host never halts it",
                                 (double)model->surroundings->period / TW_MILLISECOND));
+    if (space->machine.has_parts)
+        tw_say_once(arena, assumptions,
+                    tw_describe_operator(arena, &model->surroundings->operator_rule));
     list_nodes(model, arena, assumptions);
     list_entries(model, arena, assumptions);
     roll functions = {0};

@@ -69,20 +69,25 @@ static void close_tick(teller *t) {
         if (intake.kind == TW_INTAKE_INPUT) {
             add_input(t, &inputs, intake.write);
         } else if (intake.kind == TW_INTAKE_CALL) {
+            const char *outcome = intake.outcome ? tw_arena_string(t->arena, intake.outcome) : NULL;
             (void)TW_PUSH(t->arena, calls,
-                          (tw_chosen_call){intake.node, intake.status, {writes, 0}});
+                          (tw_chosen_call){intake.node, intake.status, {writes, 0}, outcome});
         } else if (calls.count) {
             *writes++ = intake.write;
             calls.items[calls.count - 1].writes.count++;
         }
     }
-    tw_witness_tick tick = {{inputs.items, inputs.count},
-                            calls.items,
-                            calls.count,
-                            {t->facts.items, t->facts.count},
-                            t->log.error ? tw_arena_string(t->arena, t->log.error) : NULL};
+    tw_witness_tick tick = {
+        {inputs.items, inputs.count},
+        calls.items,
+        calls.count,
+        {t->facts.items, t->facts.count},
+        t->log.error ? tw_arena_string(t->arena, t->log.error) : NULL,
+        t->log.level,
+        tw_arena_copy(t->arena, t->log.orders.items, t->log.orders.count, sizeof(tw_given_order)),
+        t->log.orders.count};
     (void)TW_PUSH(t->arena, t->ticks, tick);
-    t->log.intakes.count = 0;
+    t->log.intakes.count = t->log.orders.count = 0;
     t->log.error = NULL;
     memset(&t->facts, 0, sizeof t->facts);
 }
@@ -90,6 +95,7 @@ static void close_tick(teller *t) {
 tw_witness tw_witness_of(tw_space *space, tw_arena *arena, tw_lasso lasso) {
     const tw_model *model = &space->machine.model;
     teller t = {space, arena, .is_real = !model->runs_on_tokens && model->side != TW_LOOSE_TIMERS};
+    t.log.level = TW_AUTONOMY_LOW;
     uint32_t loop = UINT32_MAX;
     tw_vertex at = 0;
     for (uint32_t i = 0; i < lasso.count; i++) {

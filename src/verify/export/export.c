@@ -3,11 +3,6 @@
 
 #include "verify/export/model.h"
 
-static const char *const kind_words[TW_FACT_KINDS] = {
-    [TW_FACT_STARTED] = "started", [TW_FACT_RUNNING] = "running", [TW_FACT_SUCCEEDED] = "succeeded",
-    [TW_FACT_FAILED] = "failed",   [TW_FACT_SKIPPED] = "skipped", [TW_FACT_ERROR] = "error",
-    [TW_FACT_HALTED] = "halted",   [TW_FACT_HOLDS] = "holds"};
-
 static const char *key_of(const tw_model *model, tw_facts facts) {
     return tw_key_of_numbers(model->arena, facts.items, facts.count);
 }
@@ -32,7 +27,7 @@ static void add_signal(tw_model *model, tw_facts facts, const char *prefix, cons
 
 static void add_atoms(tw_model *model, const tw_formula *formula) {
     if (formula->op == TW_ATOM)
-        add_signal(model, formula->facts, kind_words[formula->kind],
+        add_signal(model, formula->facts, tw_word_of_kind(formula->kind),
                    formula->name ? formula->name : "",
                    tw_arena_text(model->arena, formula->text, formula->text_size));
     for (uint32_t i = 0; i < formula->operand_count; i++)
@@ -55,7 +50,7 @@ static void add_leaves(tw_model *model) {
         if (node->kind != TW_ACTION && node->kind != TW_CONDITION)
             continue;
         for (size_t i = 0; i < TW_COUNT(kinds); i++) {
-            const char *word = kind_words[kinds[i]];
+            const char *word = tw_word_of_kind(kinds[i]);
             tw_fact *fact = TW_NEW(model->arena, tw_fact);
             *fact = tw_fact_of(kinds[i], id);
             add_signal(model, (tw_facts){fact, 1}, word, node->name,
