@@ -121,11 +121,13 @@ static int write_buffer(tw_buffer *buffer) {
 
 int tw_save_buffers(tw_buffer *buffers, size_t count, bool overwrites, const tw_buffer **failed) {
     int error = 0;
-    for (size_t i = 0; i < 2 * count && !error; i++) {
-        tw_buffer *buffer = &buffers[i % count];
+    for (tw_buffer *buffer = buffers; buffer < buffers + count && !error; buffer++) {
         *failed = buffer;
-        if (tw_is_unsaved(buffer))
-            error = i < count ? check_writable(buffer, overwrites) : write_buffer(buffer);
+        error = tw_is_unsaved(buffer) ? check_writable(buffer, overwrites) : 0;
+    }
+    for (tw_buffer *buffer = buffers; buffer < buffers + count && !error; buffer++) {
+        *failed = buffer;
+        error = tw_is_unsaved(buffer) ? write_buffer(buffer) : 0;
     }
     return error;
 }

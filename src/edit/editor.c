@@ -56,6 +56,13 @@ static const char *first_error(const tw_edit_reading *reading, const tw_sheet *s
     return "the file would not parse";
 }
 
+static const tw_written *first_from(const tw_written *root, uint32_t offset) {
+    for (const tw_written *element = root; element < root->after; element++)
+        if (element->start >= offset)
+            return element;
+    return NULL;
+}
+
 /* `were_edited` is by buffer. */
 static void look_at_result(transaction *t, const bool *were_edited) {
     t->focus = NULL;
@@ -65,10 +72,8 @@ static void look_at_result(transaction *t, const bool *were_edited) {
             continue;
         if (!sheet->root && !t->patch.may_not_parse)
             tw_refuse_edit(&t->patch, "%s", first_error(t->latest, sheet));
-        for (const tw_written *element = sheet->root;
-             sheet->buffer == t->patch.focus_buffer && !t->focus && element < sheet->root->after;
-             element++)
-            t->focus = element->start >= t->patch.focus_offset ? element : NULL;
+        if (sheet->root && sheet->buffer == t->patch.focus_buffer)
+            t->focus = first_from(sheet->root, t->patch.focus_offset);
     }
 }
 

@@ -94,24 +94,28 @@ static void add_registered(const tw_palette *palette, tw_arena *arena,
             add_type(palette->registered, arena, type->name, type, "added");
 }
 
+/* Moves past the character, or the reference that stands for it. */
+static char take_plain(const char **text) {
+    static const char *const references[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&apos;"};
+    for (size_t i = 0; **text == '&' && i < TW_COUNT(references); i++) {
+        if (!strncmp(*text, references[i], strlen(references[i]))) {
+            *text += strlen(references[i]);
+            return "<>&\"'"[i];
+        }
+    }
+    return *(*text)++;
+}
+
 /* Its `description`, or else the text in it, which the parser does not keep. */
 static const char *description_of(tw_arena *arena, const tw_written *element) {
-    static const char *const references[] = {"<&lt;", ">&gt;", "&&amp;", "\"&quot;", "'&apos;"};
     if (tw_written_attribute(element, "description") || element->body == element->end)
         return tw_written_value(element, "description");
     const char *text = element->sheet->text + element->body;
     size_t size = tw_trim(&text, strcspn(text, "<"));
-    char *plain = tw_arena_text(arena, text, size);
-    char *next = plain;
-    for (const char *at = plain; *at; next++) {
-        size_t known = *at == '&' ? 0 : TW_COUNT(references);
-        while (known < TW_COUNT(references) &&
-               strncmp(at, references[known] + 1, strlen(references[known] + 1)) != 0)
-            known++;
-        *next = *(known < TW_COUNT(references) ? references[known] : at);
-        at += known < TW_COUNT(references) ? strlen(references[known] + 1) : 1;
-    }
-    *next = '\0';
+    const char *end = text + size;
+    char *plain = TW_NEW_ARRAY(arena, char, size + 1);
+    for (char *next = plain; text < end; next++)
+        *next = take_plain(&text);
     return plain;
 }
 

@@ -187,6 +187,15 @@ class SavingTest(EditTest):
         page.do("save", overwrite=True)
         self.assertEqual(theirs.read_bytes(), TOUCHED)
 
+    def test_a_failed_save_keeps_the_file_and_the_edits(self):
+        page = self.edit(PLAIN)
+        touch(page)
+        (self.folder / "tree.xml.partial").mkdir()
+        self.assertIn("cannot save", page.refusal("save"))
+        self.assertEqual((self.folder / "tree.xml").read_text(), PLAIN)
+        (self.folder / "tree.xml.partial").rmdir()
+        self.assertEqual(self.saved(page), TOUCHED)
+
     def test_a_new_file_is_made_by_the_first_save(self):
         (self.folder / "tree.xml").symlink_to("new.xml")
         page = self.launch("tree.xml")

@@ -105,8 +105,8 @@ class RenamingTest(EditTest):
         self.assertEqual(page.text().count('<SubTree ID="Own" OLD="{fresh}"/>'), 2)
 
     def test_so_is_a_default_in_the_model_of_a_node(self):
-        model = """<TreeNodesModel><Action ID="Go"><input_port name="to" default="{place}"/></Action>
-</TreeNodesModel></root>"""
+        model = """<TreeNodesModel><Action ID="Go"><input_port name="to" default="{place}"/>
+</Action></TreeNodesModel></root>"""
         page = self.edit(tree_file('<Go _post="place := 1"/>').replace("</root>", model))
         page.do("renameKey", element=2, to="spot", **{"from": "place"})
         self.assertIn('<Go _post="spot := 1" to="{spot}"/>', page.text())

@@ -113,20 +113,14 @@ class SpliceTest(EditTest):
             page = self.edit(content)
             for number, element in list(enumerate(page.document["elements"]))[1:]:
                 fresh = {"tag": "New", "children": [{"tag": "Below"}]}
-                for edit, members, inverse in [
+                for edit, place, inverse in [
                     ("insert", {"parent": element["parent"], "before": number}, "delete"),
                     ("insert", {"parent": number, "before": None}, "delete"),
                     ("duplicate", {}, "delete"),
                     ("wrap", {"node": {"tag": "New"}}, "unwrap"),
                     ("set", {}, "set"),
                 ]:
-                    members = {
-                        "element": number,
-                        "node": fresh,
-                        "name": "n",
-                        "value": "<",
-                        **members,
-                    }
+                    members = {"element": number, "node": fresh, "name": "n", "value": "<", **place}
                     page.do(inverse, element=page.do(edit, **members), name="n", value=None)
                     self.assertFalse(
                         page.document["files"][0]["unsaved"], (edit, number, page.text())
