@@ -1,6 +1,6 @@
 #include "edit/palette.h"
 
-#include "compile/compiler.h"
+#include "compile/machines.h"
 #include "compile/text.h"
 #include "console/values.h"
 #include "nodes/builtin.h"
@@ -135,6 +135,16 @@ static const char *tree_key(tw_arena *arena, const char *id) {
     return tw_arena_format(arena, "\x01%s", id);
 }
 
+static void add_model_outcomes(json_t *outcomes, tw_arena *arena, const tw_written *model) {
+    for (const tw_written *port = tw_first_child(model); port; port = port->next) {
+        for (const char *rest = tw_written_value(port, "outcomes"); rest;) {
+            const char *name = tw_next_word(arena, &rest, ';');
+            if (*name)
+                json_array_append_new(outcomes, json_string(name));
+        }
+    }
+}
+
 static void add_model(json_t *types, tw_arena *arena, const tw_written *model) {
     tw_node_type type = {.name = tw_written_value(model, "ID"),
                          .description = description_of(arena, model)};
@@ -148,6 +158,8 @@ static void add_model(json_t *types, tw_arena *arena, const tw_written *model) {
     } else if (*type.name && tw_kind_of_tag(model->element->tag, &type.kind) &&
                (!origin || !strcmp(origin, "provided") || !strcmp(origin, "model"))) {
         add_model_ports(add_type(types, arena, type.name, &type, "model"), arena, model);
+        add_model_outcomes(json_object_get(json_object_get(types, type.name), "outcomes"), arena,
+                           model);
     }
 }
 

@@ -11,7 +11,8 @@ from harness import BAD_INPUT, PATIENCE, PLUGIN, SIGNALLED, needs_module, tree_f
 PLAIN = tree_file("<Sequence><AlwaysSuccess/></Sequence>")
 MODELS = """<root BTCPP_format="4"><TreeNodesModel><Action ID="Grip">
 <input_port name="force" type="double" default="2">In N, &lt; 9</input_port>
-<output_port name="held"/></Action></TreeNodesModel></root>"""
+<output_port name="failure_outcome" outcomes="slipped; empty"/>
+</Action></TreeNodesModel></root>"""
 MACHINE = """<StateMachine><State name="Check"><Look/>
 <Transition on="SUCCESS" to="Fly" autonomy="high"/></State>
 <State name="Fly"><Script code="n := 1"/><Transition on="SUCCESS" to="SUCCESS"/></State>
@@ -84,6 +85,7 @@ class TellingTest(EditTest):
         )
         self.assertEqual([p["name"] for p in types["Locate"]["ports"]], ["pose", "speed", "label"])
         self.assertEqual([p["name"] for p in types["Main"]["ports"]], ["y"])
+        self.assertEqual(types["Grip"]["outcomes"], ["slipped", "empty"])
         self.assertEqual(types["Inverter"]["maxChildren"], 1)
         self.assertIn(
             ["off", "low", "high", "full"], [p.get("choices") for p in types["Transition"]["ports"]]

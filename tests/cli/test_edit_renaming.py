@@ -85,6 +85,13 @@ class RenamingTest(EditTest):
         self.rename(OUTCOMES, "renameOutcome", "Transition", 0, clashes)
         self.rename(OUTCOMES, "renameOutcome", "EndWith", 1, clashes)
 
+    def test_an_outcome_that_code_gives_keeps_its_name(self):
+        model = """<TreeNodesModel><Action ID="Go">
+<output_port name="failure_outcome" outcomes="old"/></Action></TreeNodesModel></root>"""
+        page = self.edit(spelt(STATES).replace("</root>", model))
+        members = {"element": page.find("Transition", on="old"), "from": "old", "to": "fresh"}
+        self.assertIn("the code of 'Go'", page.refusal("renameOutcome", **members))
+
     def test_a_key(self):
         self.rename(KEYS, "renameKey", "Script", 0, ["older", "true", "a b", "1a"])
         self.rename(VERSION_3, "renameKey", "Go")
