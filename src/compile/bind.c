@@ -155,15 +155,18 @@ static tw_operand literal_of(const binding *b) {
     return constant;
 }
 
+static tw_operand bind_outcome(const binding *b) {
+    tw_entry outcome = b->port->choices ? tw_outcome_entry(b->draft, b->port) : TW_NO_ENTRY;
+    return outcome == TW_NO_ENTRY ? TW_UNBOUND : use(b, outcome);
+}
+
 static tw_operand bind_port(const binding *b) {
     tw_draft *draft = b->draft;
     const tw_port *port = b->port;
     if (port->flags & TW_LINKED)
         return TW_UNBOUND;
-    if (!b->text && port->flags & (TW_SUCCESS_OUTCOME | TW_FAILURE_OUTCOME)) {
-        tw_entry outcome = port->choices ? tw_outcome_entry(draft, port) : TW_NO_ENTRY;
-        return outcome == TW_NO_ENTRY ? TW_UNBOUND : use(b, outcome);
-    }
+    if (!b->text && port->flags & (TW_SUCCESS_OUTCOME | TW_FAILURE_OUTCOME))
+        return bind_outcome(b);
     if (port->direction == TW_PRIVATE || (!b->text && port->flags & TW_ALWAYS_KEPT))
         return use(b, tw_new_entry(draft, port->name, b->node));
     if (!b->text) {

@@ -131,6 +131,17 @@ bool tw_add_function(tw_registry *registry, const char *name, const tw_function 
                                  sizeof *function);
 }
 
+static const char *fault_of_state_callbacks(const tw_behavior *behavior, bool is_leaf) {
+    const tw_state_callbacks *calls = behavior->state_callbacks;
+    if (calls && (!is_leaf || behavior->flags & TW_PURE))
+        return "`state_callbacks` are for a leaf that is not TW_PURE";
+    if (calls && calls->pause && !behavior->start && !behavior->state_size)
+        return "a leaf with `pause` needs `start` or a state";
+    if (behavior->tick == tw_execute_state && (!calls || !calls->execute))
+        return "its `state_callbacks` need `execute`";
+    return NULL;
+}
+
 static const char *fault_of_behavior(const tw_behavior *behavior, bool is_leaf) {
     if (!behavior)
         return "it has no behavior";
@@ -142,13 +153,6 @@ static const char *fault_of_behavior(const tw_behavior *behavior, bool is_leaf) 
         return "its `shape` must be 0";
     if (!is_leaf && (behavior->tick || behavior->start || behavior->stopped))
         return "`start`, `tick` and `stopped` are for leaves";
-    const tw_state_callbacks *calls = behavior->state_callbacks;
-    if (calls && (!is_leaf || behavior->flags & TW_PURE))
-        return "`state_callbacks` are for a leaf that is not TW_PURE";
-    if (calls && calls->pause && !behavior->start && !behavior->state_size)
-        return "a leaf with `pause` needs `start` or a state";
-    if (behavior->tick == tw_execute_state && (!calls || !calls->execute))
-        return "its `state_callbacks` need `execute`";
     if (behavior->flags & TW_INSTANT &&
         (behavior->state_size || behavior->start || behavior->stopped))
         return "a TW_INSTANT leaf has no state, `start` or `stopped`";
@@ -156,7 +160,8 @@ static const char *fault_of_behavior(const tw_behavior *behavior, bool is_leaf) 
         return "its state is too small for TW_HAS_TIMER";
     if (behavior->flags & TW_WATCHES_FIRST_PORT && behavior->memory_size < sizeof(uint32_t))
         return "its memory is too small for TW_WATCHES_FIRST_PORT";
-    return behavior->state_size > INT32_MAX ? "its state is too large" : NULL;
+    return behavior->state_size > INT32_MAX ? "its state is too large"
+                                            : fault_of_state_callbacks(behavior, is_leaf);
 }
 
 static const char *fault_of_ports(const tw_node_type *type) {

@@ -156,7 +156,7 @@ DEFINE_TEST(each_level_opens_what_needs_no_more_and_off_opens_nothing) {
     static const char *const trees[] = {
         "<A _autonomy='%s'/>",
         MACHINE(STATE("One", "<A/>" GATED("go", "SUCCESS", "SUCCESS", "%s")))};
-    for (unsigned i = 0; i < 4 * 4 * TW_COUNT(trees); i++) {
+    for (unsigned i = 0; i < TW_COUNT(trees) * 4 * 4; i++) {
         tw_autonomy level = (tw_autonomy)(i % 4);
         tw_autonomy needs = (tw_autonomy)(i / 4 % 4);
         text_clear(&rig.scratch);

@@ -475,8 +475,61 @@ DEFINE_TEST(a_controls_call_spans_its_childrens) {
     tape_close(&player);
 }
 
+static void hear(const tw_node *node) {
+    (void)node;
+    note_call("told");
+}
+
+static void count_exit(tw_node *node) {
+    uint32_t *exits = tw_memory(node);
+    tw_set(node, 0, tw_int(++*exits));
+}
+
+static tw_status time_out_at_the_third(tw_node *node) {
+    uint32_t *calls = tw_state(node);
+    return ++*calls < 3 ? TW_RUNNING : tw_end_with(node, 1, TW_FAILURE, "timeout");
+}
+
+DEFINE_TEST(a_leaf_with_state_callbacks_replays_without_them) {
+    enum { TICKS = 8 };
+    static const tw_state_callbacks calls = {.start = hear,
+                                             .stop = hear,
+                                             .execute = time_out_at_the_third,
+                                             .exit = count_exit,
+                                             .pause = hear,
+                                             .resume = hear};
+    static const tw_behavior step = {TW_AS_STATE(&calls), .state_size = sizeof(uint32_t),
+                                     .memory_size = sizeof(uint32_t)};
+    static const tw_port ports[] = {{.name = "exits", .direction = TW_OUT},
+                                    TW_OUTCOME_PORTS(NULL, "timeout")};
+    add_type((tw_node_type){.name = "Step", .behavior = &step, PORTS(ports)});
+    load("<StateMachine><State name='One'><Parallel><Step exits='{n}'/><B do='R'/></Parallel>"
+         "<Transition on='timeout' to='SUCCESS'/></State></StateMachine>");
+    tw_recorder *recorder = tape_record((tw_recorder_options){.waits = true});
+    text lived[TICKS] = {{0}};
+    for (int tick = 0; tick < TICKS; tick++) {
+        assert_int_equal(tw_tick(rig.instance, rig.now), tick % 3 == 2 ? TW_SUCCESS : TW_RUNNING);
+        tape_add_state(&lived[tick], rig.instance);
+        assert_true(tw_pause_leaves(rig.instance, rig.now));
+        tw_resume_leaves(rig.instance);
+    }
+    assert_contains(text_of(&rig.calls), "told B:R told B:halt(paused) told ");
+    assert_true(tw_recorder_destroy(recorder, NULL));
+    tape_player player = tape_open();
+    for (int tick = 0; tick < TICKS; tick++) {
+        tw_moment moment;
+        assert_true(tape_play_tick(player.replay, &moment));
+        text_clear(&rig.scratch);
+        tape_add_state(&rig.scratch, tw_replay_instance(player.replay));
+        assert_string_equal(text_of(&rig.scratch), text_of(&lived[tick]));
+        text_free(&lived[tick]);
+    }
+    tape_close(&player);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(a_leaf_with_state_callbacks_replays_without_them),
         TEST(random_runs_replay_exactly_from_any_tick),
         TEST(a_file_that_is_cut_anywhere_gives_what_is_whole),
         TEST(damage_costs_only_the_ticks_up_to_the_next_checkpoint),
