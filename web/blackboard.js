@@ -71,7 +71,9 @@ function chooseRows() {
     const { tree } = state;
     if (!tree) return;
     const wanted = filter.value.trim().toLowerCase();
+    // What machines and gates keep for themselves is in the operator's panel.
     const fitting = [...tree.entries.keys()]
+        .filter((entry) => !tree.nodes[tree.entries[entry].owner ?? -1]?.part)
         .filter((entry) => tree.entryName(entry).toLowerCase().includes(wanted))
         .sort((a, b) => standings[a] - standings[b]);
     listed = fitting.slice(0, MOST_ROWS);

@@ -3,6 +3,7 @@
 import { CARD } from './diagram.js';
 import { count } from './format.js';
 import { drawIcon } from './icons.js';
+import { caption } from './machines.js';
 import { STATUSES, statusOf, wasVisited } from './status.js';
 import { font, themed } from './theme.js';
 
@@ -17,6 +18,14 @@ import { font, themed } from './theme.js';
 /** On the screen. A lower node is drawn as a bar. */
 export const LEAST_CARD_HEIGHT = 13;
 const LEAST_TEXT_SIZE = 6;
+/** @type {Record<string, import('./icons.js').Icon>} */
+const PART_ICONS = {
+    StateMachine: 'machine',
+    State: 'state',
+    Concurrence: 'parallel',
+    Transition: 'transition',
+    AutonomyGate: 'operator',
+};
 
 /** @type {Map<string, string>} */
 const shortened = new Map();
@@ -48,6 +57,7 @@ function shorten(context, text, inFont, width) {
  * @returns {import('./icons.js').Icon}
  */
 export function kindIcon({ kind, type }) {
+    if (Object.hasOwn(PART_ICONS, type)) return PART_ICONS[type];
     if (kind !== 'control') return kind;
     if (type.includes('Sequence')) return 'sequence';
     if (type.includes('Fallback')) return 'fallback';
@@ -84,10 +94,9 @@ function drawLabel(context, { x, y, width, height, scale }, node) {
         context.fillText(kept, x + CARD.textLeft * scale, y + down * scale, room);
     };
     if (CARD.nameSize * scale < LEAST_TEXT_SIZE) return;
-    const type = node.kind === 'subtree' ? `SubTree ${node.type}` : node.type;
-    const hasTwoLines = node.type !== node.name && height >= 34 * scale;
+    const hasTwoLines = (node.type !== node.name || node.part === 'gate') && height >= 34 * scale;
     write(node.name, CARD.nameSize, 500, 'text', hasTwoLines ? -6.5 : 1);
-    if (hasTwoLines) write(type, CARD.typeSize, 400, 'muted', 9.5);
+    if (hasTwoLines) write(caption(node), CARD.typeSize, 400, 'muted', 9.5);
 }
 
 /**
@@ -167,4 +176,20 @@ export function drawMark(context, box, mark) {
     const at = { x: box.x + 8, y: box.y - box.height / 2 - 2, scale, ink: 'card', paper: 'accent' };
     if (mark.breaks) at.x = drawTag(context, 'break', at) + 3;
     if (mark.forced) drawTag(context, `forced ${mark.forced.toLowerCase()}`, at);
+}
+
+/**
+ * On the upper edge of a transition or a gate.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Box} box
+ * @param {'waiting' | 'locked'} word
+ */
+export function drawHold(context, { x, y, width, height, scale }, word) {
+    const at = {
+        x: x + width / 2,
+        y: y - height / 2 - 2,
+        scale: Math.max(scale, 0.9),
+        ink: 'card',
+    };
+    drawTag(context, word, { ...at, paper: word === 'waiting' ? 'halted' : 'accent' });
 }

@@ -3,6 +3,7 @@
 import { send } from './connection.js';
 import { button, fill, find, part, setText } from './dom.js';
 import { icon } from './icons.js';
+import { command } from './orders.js';
 import { reveal, state, watch } from './state.js';
 
 const force = find('force', HTMLSelectElement);
@@ -29,7 +30,8 @@ function showPause() {
 function showNodeControls() {
     const { hello, tree, selected } = state;
     if (!hello || !tree || selected === null) return;
-    const isLiveLeaf = hello.mode === 'live' && !tree.children[selected].length;
+    const isLiveLeaf =
+        hello.mode === 'live' && !tree.children[selected].length && !tree.nodes[selected].part;
     button('breakpoint').disabled = !canControl();
     button('breakpoint').ariaPressed = String(selectedMark()?.breaks ?? false);
     force.hidden = !isLiveLeaf;
@@ -67,7 +69,9 @@ function revealCause() {
 
 /** @param {'pause' | 'resume' | 'step'} type */
 function control(type) {
-    send({ type });
+    // The supervisor records who gave the command.
+    if (type !== 'step' && state.tree?.isSupervised && state.supervision) command({ verb: type });
+    else send({ type });
     if (!state.frame?.following) send({ type: 'follow' });
 }
 

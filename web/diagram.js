@@ -2,6 +2,7 @@
 
 import { clamp } from './format.js';
 import { tidyRows } from './layout.js';
+import { caption } from './machines.js';
 import { font } from './theme.js';
 
 /** @import {TreeModel} from './tree_model.js' */
@@ -68,7 +69,7 @@ export class Diagram {
             font(CARD.nameSize, 500),
         );
         const types = widest(
-            nodes.map((node) => node.type),
+            nodes.map((node) => (node.part ? caption(node) : node.type)),
             font(CARD.typeSize),
         );
         const text = clamp(Math.max(names, types) + 4, 40, WIDEST_TEXT);

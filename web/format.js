@@ -22,6 +22,15 @@ export function duration(seconds) {
 }
 
 /**
+ * How long something has lasted, in whole seconds.
+ * @param {number} seconds
+ */
+export function span(seconds) {
+    const all = Math.floor(seconds);
+    return all < 60 ? `${all} s` : `${Math.floor(all / 60)} min ${all % 60} s`;
+}
+
+/**
  * @param {number} value
  * @param {number} least
  * @param {number} most

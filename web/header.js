@@ -2,7 +2,7 @@
 
 import { send } from './connection.js';
 import { fill, find, part, setText } from './dom.js';
-import { count } from './format.js';
+import { count, span } from './format.js';
 import { shownRun, state, watch } from './state.js';
 import { showBadge, statusNamed } from './status.js';
 
@@ -49,7 +49,10 @@ function showTitle() {
     const { hello, tree, connection } = state;
     const title = [tree?.name, hello?.title.split('/').at(-1)].filter(Boolean).join(' · ');
     setText(part('title'), title);
-    document.title = title ? `${title} · Tickwood` : 'Tickwood';
+    const waiting = !state.debug?.over && state.supervision?.requests.length;
+    document.title = [waiting && `${waiting} waiting`, title, 'Tickwood']
+        .filter(Boolean)
+        .join(' · ');
     const isReplay = connection === 'open' && hello?.mode === 'replay';
     showBadge(part('connection'), CONNECTIONS[isReplay ? 'replay' : connection]);
 }
@@ -73,9 +76,13 @@ function pauseNotice() {
 /** @returns {[Tone, string] | undefined} */
 function notice() {
     if (state.connection === 'lost') {
-        const stale = state.frame ? `This is tick ${count(state.frame.tick)}, as last seen. ` : '';
+        const stale = state.frame
+            ? `This is tick ${count(state.frame.tick)}, as last seen ${span(state.silence)} ago. `
+            : '';
+        const level = state.tree?.isSupervised && !state.debug?.paused && state.supervision?.level;
+        const robot = level ? `The robot carries on at autonomy ${level}. ` : '';
         const advice = 'If Tickwood was started again, open the new address that it printed.';
-        return ['failure', `No connection; trying again. ${stale}${advice}`];
+        return ['failure', `No connection; trying again. ${stale}${robot}${advice}`];
     }
     return (
         pauseNotice() ??
@@ -108,7 +115,9 @@ export function startHeader() {
         else if (run) send({ type: 'seek', run: run.number, tick: run.lastTick });
     });
     watch(['runs', 'timeline', 'tree', 'debug'], showRuns);
-    watch(['hello', 'tree', 'connection'], showTitle);
-    watch(['hello', 'tree', 'connection', 'debug', 'runs'], showNotice);
+    watch(['hello', 'tree', 'connection', 'supervision', 'debug'], showTitle);
+    watch(['hello', 'tree', 'connection', 'debug', 'runs', 'silence'], showNotice);
+    // A tab in the background is not drawn, but its title must tell of a request.
+    setInterval(showTitle, 1000);
     watch(['refusal'], showRefusal);
 }

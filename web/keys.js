@@ -11,7 +11,7 @@ function onKey(event) {
         event.target instanceof Element && event.target.matches('input, select, textarea');
     const isChord =
         (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph');
-    if (isTyping || isChord || document.querySelector('dialog[open]')) return;
+    if (isTyping || isChord || document.querySelector('dialog:modal')) return;
     // By Shift itself, whatever Caps Lock says.
     const cased = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
     const key = event.key.length === 1 ? cased : event.key;

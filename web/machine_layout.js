@@ -10,13 +10,16 @@
  * @typedef {Size & {from: number, to: number}} Edge States by their indices, and its label's size.
  * @typedef {{label: Box, points: Point[]}} Arrow Its points go from `from` to `to`.
  * @typedef {Size & {states: Box[], edges: Arrow[]}} Layout In the order in which they were given.
- * @typedef {Box & {row: number, above: Slot[], below: Slot[]}} Slot
+ * @typedef {Box & {row: number, above: Slot[], below: Slot[], line?: Slot[]}} Slot A bare
+ *     piece of an arrow has all of those as its `line`.
  */
 
-const GAP = { x: 14, y: 20 };
+const GAP = { x: 14, y: 24 };
 const MARGIN = 12;
 const SWEEPS = 12;
 const LOOP_WIDTH = 16;
+/** How much harder it is to move a bare piece of an arrow than a box. */
+const STIFFNESS = 20;
 
 /**
  * Each state's row. The arrows that lead back to a state on the way from the first one point up.
@@ -80,6 +83,8 @@ function thread(edge, boxes) {
         slots.push(row === label.row ? label : slotFor({ width: 0, height: 0 }, row));
     }
     slots.push(from === to ? label : bottom);
+    const line = slots.slice(1, -1).filter((slot) => slot !== label);
+    for (const slot of line) slot.line = line;
     for (let i = 1; i < slots.length; i++) {
         slots[i].above.push(slots[i - 1]);
         slots[i - 1].below.push(slots[i]);
@@ -96,17 +101,18 @@ const middleOf = (slots) => slots.reduce((sum, { x }) => sum + x, 0) / slots.len
  * @param {Slot[]} row
  */
 function spread(row) {
-    /** @type {{shift: number, count: number}[]} */
+    /** @type {{shift: number, count: number, weight: number}[]} */
     const blocks = [];
     let end = 0;
     const offsets = row.map(({ width }) => (end += width + GAP.x) - width / 2);
     row.forEach((slot, i) => {
-        let [shift, count] = [slot.x - offsets[i], 1];
+        let [shift, count, weight] = [slot.x - offsets[i], 1, slot.line ? STIFFNESS : 1];
         for (let last; (last = blocks.at(-1)) && last.shift > shift; blocks.pop()) {
-            shift = (shift * count + last.shift * last.count) / (count + last.count);
+            shift = (shift * weight + last.shift * last.weight) / (weight + last.weight);
             count += last.count;
+            weight += last.weight;
         }
-        blocks.push({ shift, count });
+        blocks.push({ shift, count, weight });
     });
     const shifts = blocks.flatMap(({ shift, count }) => Array(count).fill(shift));
     row.forEach((slot, i) => (slot.x = shifts[i] + offsets[i]));
@@ -114,18 +120,20 @@ function spread(row) {
 
 /**
  * Slots are drawn to their neighbours: first from one side at a time, which untangles the arrows,
- * and then from both, which straightens them.
+ * and then from both, in the same order. Last, the pieces of each long arrow are brought into line.
  * @param {Slot[][]} rows
  */
 function arrange(rows) {
-    for (let sweep = 0; sweep < 2 * SWEEPS; sweep++) {
+    for (let sweep = 0; sweep < 3 * SWEEPS; sweep++) {
         const side = sweep % 2 ? 'below' : 'above';
+        const untangles = sweep < SWEEPS;
         for (const row of side === 'above' ? rows : rows.toReversed()) {
             for (const slot of row) {
-                const pulls = sweep < SWEEPS ? slot[side] : [...slot.above, ...slot.below];
+                const line = sweep >= 2 * SWEEPS ? slot.line : undefined;
+                const pulls = line ?? (untangles ? slot[side] : [...slot.above, ...slot.below]);
                 if (pulls.length) slot.x = middleOf(pulls);
             }
-            spread(row.sort((a, b) => a.x - b.x));
+            spread(untangles ? row.sort((a, b) => a.x - b.x) : row);
         }
     }
 }
@@ -154,15 +162,19 @@ function pointsOf({ slots, label, isUpward }, heights) {
     if (bottom === label) {
         const half = LOOP_WIDTH / 2;
         return [
-            [x - half / 2, y],
+            [x, y],
             [label.x - half, label.y],
             [label.x + half, label.y],
-            [x + half / 2, y],
+            [x, y],
         ];
     }
-    const between = slots.slice(1, -1).flatMap((slot) =>
-        [-0.5, 0.5].map((side) => /** @type {Point} */ ([slot.x, slot.y + side * heights[slot.row]])),
-    );
+    const between = slots
+        .slice(1, -1)
+        .flatMap((slot) =>
+            [-0.5, 0.5].map(
+                (side) => /** @type {Point} */ ([slot.x, slot.y + side * heights[slot.row]]),
+            ),
+        );
     /** @type {Point[]} */
     const points = [[x, y], ...between, portOf(bottom, slots[slots.length - 2])];
     return isUpward ? points.reverse() : points;

@@ -3,6 +3,7 @@
 
 import { element, fill, part, setText } from './dom.js';
 import { clamp } from './format.js';
+import { asks, caption } from './machines.js';
 import { reveal, state, toggleFold, watch } from './state.js';
 import { statusOf } from './status.js';
 
@@ -40,6 +41,7 @@ function describe(tree, node) {
     return [
         name,
         name === type ? kind : type,
+        asks(tree.nodes[node]) && caption(tree.nodes[node]),
         statusOf(node).label,
         mark?.breaks && 'breakpoint',
         forced,

@@ -8,6 +8,8 @@
  * `debugger`. Whenever its view comes to a run it is sent `tree`, a whole `frame` and `timeline`.
  * From then on each message comes again when what it tells has changed: frames up to 30 times a
  * second, and `runs` and `timeline` a few times a second. Ticks between two frames are not told.
+ * Where the tree has a machine or a gate there is also `log`. A live run brings `supervision` at
+ * each change, and at least once a second.
  * A second in which there is nothing else to tell brings a `pulse`.
  *
  * Nodes and entries are numbered from 0, in the order of the `tree` message. Ticks count from 1 in
@@ -24,6 +26,7 @@ export const PROTOCOL = 1;
  * @property {string} title The tree's or the recording's file, or the server's name.
  * @property {boolean} pauseHalts A pause first halts what is running, as on a robot.
  * @property {boolean} canForce
+ * @property {boolean} canControl It is no live robot, or --allow-control was given.
  * @property {string | null} [notice] Such as where the recording is damaged.
  */
 
@@ -52,6 +55,7 @@ export const PROTOCOL = 1;
  * @property {string} name
  * @property {string} type
  * @property {'action' | 'condition' | 'control' | 'decorator' | 'subtree'} kind
+ * @property {'machine' | 'concurrence' | 'state' | 'transition' | 'gate'} [part]
  * @property {Port[]} [ports]
  * @property {number} [file] In `files`.
  * @property {number} [line]
@@ -91,6 +95,75 @@ export const PROTOCOL = 1;
  *     a capital if the node was visited or halted in this tick.
  * @property {Value[]} values Those that differ from this page's last frame; all after a `tree`.
  * @property {Scene} [scene] Left out if there is no simulator, and may be if it has not changed.
+ * @property {Parts} [parts] Left out if the tree has no machine and no gate.
+ */
+
+/**
+ * @typedef {'off' | 'low' | 'high' | 'full'} Level
+ *
+ * @typedef {object} Parts Each list is of nodes, in their order.
+ * @property {Level} level
+ * @property {number[]} active Machines, concurrences and states.
+ * @property {number[]} waiting These three are of transitions and gates.
+ * @property {number[]} locked
+ * @property {number[]} refused
+ *
+ * @typedef {object} Supervision The robot as it is now, wherever the view is.
+ * @property {'supervision'} type
+ * @property {number} clock The server's, in seconds.
+ * @property {boolean} takesEdits
+ * @property {string | null} fingerprint Of the tree that the nodes are of; null while none runs.
+ * @property {number} visit Of the whole tree, or 0.
+ * @property {Level} level
+ * @property {{node: number, visit: number}[]} states Machines and concurrences too.
+ * @property {{node: number, id: number, waited: number}[]} requests
+ * @property {number[]} locked
+ * @property {number[]} refused
+ *
+ * @typedef {object} Line
+ * @property {number} number From 1, and the same for all pages.
+ * @property {'done' | 'refused' | 'asked' | 'taken' | 'began'} kind The first two are of commands.
+ * @property {string} text A sentence; for the last two, the transition's or the tree's name.
+ * @property {number | null} node
+ * @property {number} run
+ * @property {number} tick In which, or after which.
+ * @property {number} time
+ *
+ * @typedef {{type: 'log', lines: Line[]}} Log Those that the page lacks, in no order.
+ */
+
+/**
+ * @typedef {{type: 'source', version: number, text: string}} Source The main file that runs.
+ *
+ * @typedef {object} Finding
+ * @property {boolean} isError
+ * @property {string} message
+ * @property {string} [suggestion]
+ * @property {string} [file]
+ * @property {number} [line]
+ * @property {number} [column]
+ *
+ * @typedef {object} Edited The answer to each `edit`, and to a `source` that is refused.
+ * @property {'edited'} type
+ * @property {boolean} isGood
+ * @property {Finding[]} findings
+ * @property {Record<'version' | 'changed' | 'added' | 'removed' | 'halted', number>} [outcome]
+ *     If it was applied.
+ */
+
+/**
+ * An operator's command. `target` is the id of a request or of a visit, and `name` is a node, as
+ * "#12", or a goal's entry. A lock gives the `fingerprint` of the tree that its node is of.
+ *
+ * @typedef {object} Order
+ * @property {'approve' | 'refuse' | 'lock' | 'unlock' | 'force' | 'preempt' | 'pause' | 'resume'
+ *     | 'level' | 'goal'} verb
+ * @property {number} [target]
+ * @property {string} [name]
+ * @property {string} [fingerprint]
+ * @property {Level} [level]
+ * @property {string} [value]
+ * @property {number} [timeToLive] In seconds; 0 for no end.
  */
 
 /**
@@ -178,7 +251,7 @@ export const PROTOCOL = 1;
  * @typedef {{type: 'error', text: string, id?: number}} Refusal `id` is that of a question.
  *
  * @typedef {Hello | Runs | Tree | Frame | Site | Debugger | Timeline | Series | Explanation
- *     | Refusal | {type: 'pulse'}} Message
+ *     | Supervision | Log | Source | Edited | Refusal | {type: 'pulse'}} Message
  */
 
 /**
@@ -191,7 +264,12 @@ export const PROTOCOL = 1;
  * further than a tick in which a node with a breakpoint starts. `debugger` then gives that node as
  * its `cause`, and the view stays there until the next plain `seek`.
  *
- * @typedef {{type: 'follow'}
+ * `sent` is the last `clock` that the page heard, plus the time since. An `edit` gives the
+ * version of the `source` that it was made from.
+ *
+ * @typedef {{type: 'follow' | 'source'}
+ *     | {type: 'operator', sent: number} & Order
+ *     | {type: 'edit', text: string, applies: boolean, version: number, sent: number}
  *     | {type: 'seek', run: number, tick: number, playing?: boolean}
  *     | {type: 'explain', id: number, run: number, tick: number, node: number | null}
  *     | {type: 'plot', run: number, entries: number[]}

@@ -3,9 +3,13 @@
 /** @import * as Protocol from './protocol.js' */
 /** @import {TreeModel} from './tree_model.js' */
 
+/** @typedef {Omit<Protocol.Line, 'kind'> & {kind: Protocol.Line['kind'] | 'link'}} LogLine */
+
 export const state = {
     /** @type {'connecting' | 'open' | 'lost'} */
     connection: 'connecting',
+    /** For how many seconds nothing has been heard, while the connection is lost. */
+    silence: 0,
     /** @type {Protocol.Hello | null} */
     hello: null,
     /** @type {Protocol.Run[]} */
@@ -22,6 +26,12 @@ export const state = {
     scene: null,
     /** @type {Protocol.Debugger | null} */
     debug: null,
+    /** @type {Protocol.Supervision | null} */
+    supervision: null,
+    /** @type {LogLine[]} In the order of time. */
+    log: [],
+    /** @type {Protocol.Source | Protocol.Edited | null} */
+    edit: null,
     isPlaying: false,
     /** @type {Protocol.Timeline | null} */
     timeline: null,
@@ -39,7 +49,7 @@ export const state = {
     matches: new Set(),
 };
 
-/** @typedef {keyof typeof state | 'folds' | 'camera' | 'theme' | 'reveal'} Topic */
+/** @typedef {keyof typeof state | 'folds' | 'camera' | 'theme' | 'reveal' | 'parts'} Topic */
 
 /** @type {{topics: Topic[], render: () => void, isDue: boolean}[]} */
 const watchers = [];
@@ -113,3 +123,12 @@ export function toggleFold(node) {
 export function shownRun() {
     return state.runs.find((run) => run.number === state.tree?.run);
 }
+
+/** @param {LogLine} line */
+export const isCommand = ({ kind }) => kind === 'done' || kind === 'refused';
+
+/** Those of the run that is shown, after which the operator gave a command. */
+export const commandTicks = () =>
+    state.log
+        .filter((line) => isCommand(line) && line.run === state.tree?.run)
+        .map(({ tick }) => tick);

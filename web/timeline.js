@@ -1,9 +1,9 @@
-/* The run's ticks, with its failures, halts and gaps. */
+/* The run's ticks, with its failures, halts, commands and gaps. */
 
 import { find } from './dom.js';
 import { count } from './format.js';
 import { drawIcon } from './icons.js';
-import { state, watch } from './state.js';
+import { commandTicks, state, watch } from './state.js';
 import { Surface } from './surface.js';
 import { font, themed } from './theme.js';
 import { AXIS_MARGIN, drawPlayhead, hearScrubbing, tickRange, tickScale } from './time_axis.js';
@@ -15,7 +15,7 @@ const LABEL_Y = 57;
 const LEAST_LABEL_SPACING = 80;
 
 const canvas = find('timeline', HTMLCanvasElement);
-const redraw = watch(['timeline', 'frame', 'runs', 'theme'], draw);
+const redraw = watch(['timeline', 'frame', 'runs', 'theme', 'log'], draw);
 const surface = new Surface(canvas, redraw);
 /** @type {{tick: number, x: number}[]} */
 let symbols = [];
@@ -61,7 +61,7 @@ function drawGap([first, last]) {
 /**
  * Each gets a stroke on the track, failures above and halts below, and a symbol if there is room.
  * @param {number[]} ticks
- * @param {'failure' | 'halted'} kind
+ * @param {'failure' | 'halted' | 'accent'} kind The last is for commands.
  */
 function drawEvents(ticks, kind) {
     const { context } = surface;
@@ -77,7 +77,8 @@ function drawEvents(ticks, kind) {
         context.arc(x, SYMBOL_Y, SYMBOL_SIZE / 2, 0, 2 * Math.PI);
         context.fillStyle = themed(`${kind}-tint`);
         context.fill();
-        drawIcon(context, kind, { x, y: SYMBOL_Y, size: 14, colour: themed(kind), weight: 2 });
+        const picture = kind === 'accent' ? 'operator' : kind;
+        drawIcon(context, picture, { x, y: SYMBOL_Y, size: 14, colour: themed(kind), weight: 2 });
     }
 }
 
@@ -106,6 +107,7 @@ function draw() {
     drawScale();
     symbols = [];
     timeline?.gaps.forEach(drawGap);
+    drawEvents(commandTicks(), 'accent');
     drawEvents(timeline?.failures ?? [], 'failure');
     drawEvents(timeline?.halts ?? [], 'halted');
     const bottom = TRACK.top + TRACK.height + 2;

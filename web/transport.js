@@ -4,7 +4,7 @@ import { seek, send } from './connection.js';
 import { button, fill, find, part, setText } from './dom.js';
 import { clamp, count, duration } from './format.js';
 import { icon } from './icons.js';
-import { state, watch } from './state.js';
+import { commandTicks, state, watch } from './state.js';
 import { tickRange } from './time_axis.js';
 
 const tickInput = find('tick', HTMLInputElement);
@@ -25,7 +25,9 @@ function goTo(tick) {
 function goToEvent(way) {
     const { failures = [], halts = [] } = state.timeline ?? {};
     const { first, last } = tickRange();
-    const ahead = [...failures, ...halts].filter((tick) => tick && way * (tick - shownTick()) > 0);
+    const ahead = [...failures, ...halts, ...commandTicks()].filter(
+        (tick) => tick && way * (tick - shownTick()) > 0,
+    );
     goTo(way > 0 ? Math.min(last, ...ahead) : Math.max(first, ...ahead));
 }
 

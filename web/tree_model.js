@@ -1,5 +1,7 @@
 /* A tree's shape, and which of its branches are folded. */
 
+import { holdsStates } from './machines.js';
+
 /** @import * as Protocol from './protocol.js' */
 
 export class TreeModel {
@@ -16,6 +18,8 @@ export class TreeModel {
         this.files = message.files;
         this.nodes = message.nodes;
         this.entries = message.entries;
+        this.isSupervised = this.nodes.some(({ part }) => part);
+        this.machines = [...this.nodes.keys()].filter((node) => holdsStates(this.nodes[node]));
         this.children = this.nodes.map(() => /** @type {number[]} */ ([]));
         this.depths = this.nodes.map(() => 0);
         this.ranks = this.nodes.map(() => 0);

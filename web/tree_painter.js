@@ -1,7 +1,7 @@
 /* Drawing the tree. Each node gets as much detail as it has room for: a card, a bar, or a share in
  * a bar. So the work of drawing is bounded by the screen's size, and not by the tree's. */
 
-import { LEAST_CARD_HEIGHT, drawCard, drawFold, drawMark, traceCard } from './card.js';
+import { LEAST_CARD_HEIGHT, drawCard, drawFold, drawHold, drawMark, traceCard } from './card.js';
 import { CARD, COLUMN_GAP } from './diagram.js';
 import { clamp } from './format.js';
 import { state } from './state.js';
@@ -196,6 +196,10 @@ export function paintTree(camera, hovered) {
     }
     drawRing(camera, hovered, 1);
     drawRing(camera, state.selected, 2);
+    for (const word of /** @type {const} */ (['locked', 'waiting'])) {
+        for (const node of state.frame?.parts?.[word] ?? [])
+            drawHold(context, boxOf(camera, diagram.tree.standIn(node)), word);
+    }
     for (const mark of state.debug?.marks ?? []) {
         // The marks of the tree before may outlast it by a message.
         if (mark.node >= diagram.tree.nodes.length) continue;

@@ -3,6 +3,7 @@
 #define TW_CLI_CONSOLE_H
 
 #include "cli/command.h"
+#include "cli/reload.h"
 #include "console/console.h"
 
 /* For a command's `takes`. */
@@ -11,8 +12,13 @@
 /* Refuses --console-port without --console. False after a message. */
 bool check_console_options(const command_line *line);
 
-/* Prints its address. `path` is a recording's, or NULL for a live run. NULL after a message. */
-tw_console *console_open(const command_line *line, tw_debugger *debugger, const char *path);
+/* Prints its address. With no supervisor, it is of the recording that the line names. NULL after a
+ * message. */
+tw_console *console_open(const command_line *line, tw_debugger *debugger,
+                         tw_supervisor *supervisor);
+
+/* The reloader must outlive the console, which may be NULL. */
+void console_take_edits(tw_console *console, tree_reloader *reloader);
 
 /* After a run's end, waits for a signal, unless one has come. Takes NULL. */
 void console_linger(tw_console *console);

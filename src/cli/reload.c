@@ -130,6 +130,12 @@ static bool offer_source(tree_reloader *reloader, const tw_source *source, const
     tw_load_options options = reloader->options;
     options.report = offer->report;
     options.report_context = offer->context;
+    if (offer->only_checks) {
+        tw_program *program = tw_compile(source, &options);
+        bool compiles = program != NULL;
+        tw_program_destroy(program);
+        return compiles;
+    }
     if (!tw_swapper_offer(reloader->swapper, source, &options, outcome))
         return false;
     reloader->digest = digest_of(source);

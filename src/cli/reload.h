@@ -25,6 +25,7 @@ typedef struct reload_offer {
     const char *text; /* in place of the main file, which is not written; includes are read anew */
     size_t size;
     uint32_t based_on; /* it is refused unless this version still runs; 0 for any */
+    bool only_checks;  /* it is compiled, and not swapped in */
     /* Gets the warnings, and the reasons for a refusal, on the calling thread. */
     void (*report)(void *context, const tw_diagnostic *diagnostic);
     void *context;

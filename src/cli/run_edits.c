@@ -53,6 +53,7 @@ void allow_edits(tree_run *run) {
     if (run->memory.recorder)
         tw_swapper_add_follower(swapper, tw_recorder_follower(run->memory.recorder));
     reload_open(run->watch.reloader);
+    console_take_edits(run->watch.console, run->watch.reloader);
 }
 
 void drop_edits(tree_run *run) {

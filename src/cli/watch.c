@@ -116,7 +116,7 @@ bool watch_open(run_watch *watch, const command_line *line, const robot_link *ro
         return false;
     open_supervisor(watch, level, pace);
     if (option_value(line, OPTION_CONSOLE) &&
-        !(watch->console = console_open(line, watch->debugger, NULL)))
+        !(watch->console = console_open(line, watch->debugger, watch->supervisor)))
         return false;
     watch->memory = options.path && can_be_read_back(options.path) ? NULL : memory;
     options.follow = watch->debugger || (options.path && watch->memory) ? pass_on : NULL;

@@ -3,7 +3,6 @@
 
 #include "console/visit_state.h"
 
-#define MALFORMED "a member of the command is missing, or has a wrong value"
 #define NO_SUCH_RUN "there is no such run, or no longer"
 
 /* False for anything but a whole number from 0 to below the bound. */
@@ -38,7 +37,7 @@ static const char *seek(tw_visit *visit, json_t *command) {
     const tw_recorded_run *run = named_run(visit, command);
     uint64_t tick = 0;
     if (!read_number(json_object_get(command, "tick"), UINT64_MAX, &tick))
-        return MALFORMED;
+        return TW_MALFORMED;
     if (!run)
         return NO_SUCH_RUN;
     tick = tw_nearest_tick(run, tick);
@@ -58,7 +57,7 @@ static const char *ask(tw_visit *visit, json_t *command) {
     uint64_t node = TW_NO_NODE;
     if (!json_is_number(id) || !read_number(json_object_get(command, "tick"), UINT64_MAX, &tick) ||
         (!json_is_null(subject) && !read_number(subject, TW_NO_NODE, &node)))
-        return MALFORMED;
+        return TW_MALFORMED;
     if (!run)
         return NO_SUCH_RUN;
     if (visit->question_id)
@@ -77,7 +76,7 @@ static const char *plot(tw_visit *visit, json_t *command) {
     const json_t *entries = json_object_get(command, "entries");
     tw_plot wanted = {.count = json_array_size(entries)};
     if (!json_is_array(entries) || !run)
-        return MALFORMED;
+        return TW_MALFORMED;
     if (run->number != visit->view.run || !visit->view.is_open)
         return NULL; /* the view has moved on, and the page is about to get a `tree` */
     if (wanted.count > TW_MOST_SERIES)
@@ -138,7 +137,7 @@ static const char *set_breakpoint(tw_visit *visit, json_t *command) {
     int breaks = 0;
     tw_debug_node at = {0};
     if (json_unpack(command, "{sb}", "breaks", &breaks))
-        return MALFORMED;
+        return TW_MALFORMED;
     const char *refusal = read_node(visit, command, &at);
     return refusal ? refusal : tw_debug_break_at(visit->subject->debugger, at, breaks);
 }
@@ -153,15 +152,43 @@ static const char *force(tw_visit *visit, json_t *command) {
     tw_debug_node at = {0};
     tw_status result = TW_IDLE;
     if (json_unpack(command, "{so sb}", "result", &name, "once", &once))
-        return MALFORMED;
+        return TW_MALFORMED;
     if (is_text(name, "SUCCESS"))
         result = TW_SUCCESS;
     else if (is_text(name, "FAILURE"))
         result = TW_FAILURE;
     else if (!json_is_null(name))
-        return MALFORMED;
+        return TW_MALFORMED;
     const char *refusal = read_node(visit, command, &at);
     return refusal ? refusal : tw_debug_force(visit->subject->debugger, at, result, once);
+}
+
+static const char *begin_edit(tw_visit *visit, json_t *command) {
+    const tw_subject *subject = visit->subject;
+    const char *text = NULL;
+    int applies = 0;
+    json_int_t version = 1;
+    if (is_text(json_object_get(command, "type"), "edit") &&
+        (json_unpack(command, "{ss sb sI}", "text", &text, "applies", &applies, "version",
+                     &version) ||
+         version < 1 || version > UINT32_MAX))
+        return TW_MALFORMED;
+    if (!subject->reviser->takes_edits)
+        return "this run takes no edits";
+    /* Even a check reads the files that the text includes. */
+    if (!tw_allows_control(subject))
+        return TW_NEEDS_CONTROL;
+    const char *lateness = applies ? tw_check_delay(command) : NULL;
+    tw_revision revision = {.text = text, .applies = applies, .based_on = (uint32_t)version};
+    return lateness ? lateness : tw_reviser_begin(subject->reviser, visit, revision);
+}
+
+/* A refusal is a finding like any other. */
+static const char *edit(tw_visit *visit, json_t *command) {
+    const char *refusal = begin_edit(visit, command);
+    if (refusal)
+        tw_visit_reply(visit, tw_edit_refusal(refusal));
+    return NULL;
 }
 
 static const char *dispatch(tw_visit *visit, json_t *command) {
@@ -173,7 +200,8 @@ static const char *dispatch(tw_visit *visit, json_t *command) {
                     {"explain", ask, false},     {"plot", plot, false},
                     {"pause", pause_tree, true}, {"resume", resume_tree, true},
                     {"step", step_tree, true},   {"breakpoint", set_breakpoint, false},
-                    {"force", force, true}};
+                    {"force", force, true},      {"operator", tw_obey_operator, true},
+                    {"source", edit, true},      {"edit", edit, true}};
     if (!json_is_object(command))
         return "a command must be a JSON object";
     for (size_t i = 0; i < TW_COUNT(commands); i++)

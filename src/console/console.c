@@ -25,6 +25,8 @@ typedef struct client {
 struct tw_console {
     tw_door door;
     tw_subject subject;
+    tw_journal journal;
+    tw_reviser reviser;
     tw_feed feed;
     client clients[MOST_CLIENTS];
     pthread_t thread;
@@ -125,6 +127,8 @@ static bool start(tw_console *console, int port, tw_recording_error *error) {
 static void release(tw_console *console) {
     if (console->door.listener)
         console->door.sockets->close(console->door.listener);
+    tw_reviser_finish(&console->reviser);
+    tw_journal_close(&console->journal);
     tw_explainer_stop(console->subject.explainer);
     tw_recording_close(console->subject.recording);
     tw_feed_fini(&console->feed);
@@ -138,8 +142,12 @@ tw_console *tw_console_open(const tw_console_options *options, tw_recording_erro
         return NULL;
     }
     tw_feed_init(&console->feed);
-    console->subject = (tw_subject){
-        .title = options->title, .debugger = options->debugger, .is_live = !options->path};
+    console->subject = (tw_subject){.title = options->title,
+                                    .debugger = options->debugger,
+                                    .journal = &console->journal,
+                                    .reviser = &console->reviser,
+                                    .supervisor = options->supervisor,
+                                    .is_live = !options->path};
     if (open_subject(&console->subject, options->path, error) &&
         start(console, options->port, error))
         return console;
@@ -156,6 +164,11 @@ void tw_console_feed(void *console, const void *bytes, size_t size) {
     /* In this order, the explainer knows each tick that a page can ask about. */
     tw_explainer_feed(fed->subject.explainer, bytes, size);
     tw_feed_put(&fed->feed, bytes, size);
+}
+
+void tw_console_take_edits(tw_console *console, tw_editable tree) {
+    console->reviser.tree = tree;
+    console->reviser.takes_edits = true;
 }
 
 void tw_console_end_control(tw_console *console) {

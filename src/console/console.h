@@ -3,6 +3,9 @@
 #ifndef TW_CONSOLE_CONSOLE_H
 #define TW_CONSOLE_CONSOLE_H
 
+#include <tickwood/supervisor.h>
+#include <tickwood/swap.h>
+
 #include "host/debugger.h"
 #include "observe/recording.h"
 
@@ -15,6 +18,7 @@ typedef struct tw_console_options {
     const char *path; /* of a recording; NULL for a live console, which is fed */
     /* For a recording it has no instance, and only keeps the breakpoints. */
     tw_debugger *debugger;
+    tw_supervisor *supervisor; /* or NULL */
 } tw_console_options;
 
 tw_console *tw_console_open(const tw_console_options *options, tw_recording_error *error);
@@ -22,6 +26,29 @@ tw_console *tw_console_open(const tw_console_options *options, tw_recording_erro
 const char *tw_console_address(const tw_console *console);
 /* A recorder's `follow`, whose context is the console. */
 void tw_console_feed(void *console, const void *bytes, size_t size);
+
+/* A page's new text for the file that the title names. */
+typedef struct tw_revision {
+    const char *text;
+    bool applies;      /* or else it is only checked */
+    uint32_t based_on; /* the version that must still be running */
+    void (*report)(void *context, const tw_diagnostic *diagnostic);
+    void *report_context;
+    tw_swap_outcome outcome; /* to be filled in, if it is applied */
+} tw_revision;
+
+/* Its functions are called on a thread of their own. */
+typedef struct tw_editable {
+    /* The text that runs, to be freed. */
+    char *(*read)(void *context, uint32_t *version);
+    /* False, after a diagnostic, if the text is refused. */
+    bool (*revise)(void *context, tw_revision *revision);
+    void *context;
+} tw_editable;
+
+/* At most once. The context must outlive the console. */
+void tw_console_take_edits(tw_console *console, tw_editable tree);
+
 /* Tells the pages that no tree will be ticked again. */
 void tw_console_end_control(tw_console *console);
 /* Destroy the recorder first. Takes NULL. */

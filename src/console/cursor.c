@@ -32,15 +32,15 @@ void tw_cursor_aim(tw_cursor *cursor, const tw_survey *survey, uint64_t tick) {
     if (tw_replay_fault(lens->replay))
         return;
     uint64_t beginning = tw_replay_run(lens->replay)->first_tick - 1;
-    const tw_snapshot *snapshot = tw_snapshot_before(survey, tick);
-    uint64_t known = snapshot ? snapshot->tick : beginning;
+    const tw_still *still = tw_still_before(survey, tick);
+    uint64_t known = still ? still->tick : beginning;
     uint64_t short_way = ticks_of_a_short_way(cursor);
     bool is_before = lens->tick >= beginning && lens->tick <= tick;
     bool is_near = is_before && tick - lens->tick <= short_way;
     if (is_surveyed || tick - known <= short_way) {
         /* A seek starts from a checkpoint, and may cost more than going on. */
         if (cursor->has_skipped || !(is_near || (is_before && lens->tick >= known)))
-            tw_lens_jump(lens, known, snapshot ? snapshot->letters : NULL);
+            tw_lens_jump(lens, known, still ? still->letters : NULL);
         cursor->has_skipped = false;
     } else if (!is_near) {
         tw_lens_jump(lens, tick - short_way, NULL);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <tickwood/machine.h>
+
 #include "console/scene.h"
 #include "console/values.h"
 
@@ -69,6 +71,28 @@ static json_t *describe_changes(const tw_lens *lens, tw_told *told) {
     return changes;
 }
 
+static void list_if(json_t *lists, const char *name, bool belongs, tw_node_id node) {
+    if (belongs)
+        json_array_append_new(json_object_get(lists, name), json_integer(node));
+}
+
+/* NULL where the tree has no machine and no gate. */
+static json_t *describe_parts(const tw_instance *instance) {
+    tw_part part = {0};
+    if (!tw_next_part(instance, &part))
+        return NULL;
+    json_t *parts =
+        json_pack("{ss s[] s[] s[] s[]}", "level", tw_autonomy_name(tw_autonomy_of(instance)),
+                  "active", "waiting", "locked", "refused");
+    do {
+        list_if(parts, "active", part.is_active && part.kind <= TW_PART_STATE, part.node);
+        list_if(parts, "waiting", part.is_waiting, part.node);
+        list_if(parts, "locked", part.is_locked, part.node);
+        list_if(parts, "refused", part.is_refused, part.node);
+    } while (tw_next_part(instance, &part));
+    return parts;
+}
+
 json_t *tw_frame_message(const tw_lens *lens, tw_told *told, bool is_following) {
     const tw_recorded_run *run = tw_replay_run(lens->replay);
     char *statuses = malloc(lens->node_count);
@@ -76,10 +100,11 @@ json_t *tw_frame_message(const tw_lens *lens, tw_told *told, bool is_following) 
         return NULL;
     tw_lens_spell(lens, statuses);
     json_t *frame = json_pack(
-        "{ss sI sI sf sb ss% so so*}", "type", "frame", "run", (json_int_t)run->number, "tick",
+        "{ss sI sI sf sb ss% so so* so*}", "type", "frame", "run", (json_int_t)run->number, "tick",
         (json_int_t)lens->tick, "time", (double)(lens->time - run->start.tree) / TW_SECOND,
         "following", is_following, "statuses", statuses, (size_t)lens->node_count, "values",
-        describe_changes(lens, told), "scene", describe_scene(lens->replay));
+        describe_changes(lens, told), "scene", describe_scene(lens->replay), "parts",
+        describe_parts(tw_replay_instance(lens->replay)));
     free(statuses);
     return frame;
 }

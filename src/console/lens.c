@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/engine.h"
+#include "observe/order_log.h"
 
 enum { IDLE = 'i', HALTED = 'h', STOPPING = 'p' };
 
@@ -25,8 +26,11 @@ static void note_event(void *context, const tw_instance *instance, const tw_even
         return;
     }
     lens->letters[event->node] = letters[event->status];
-    if ((event->status == TW_FAILURE || event->status == TW_ERROR) &&
-        (event->node == 0 || tw_node_at(instance->program, event->node)->type->kind == TW_ACTION))
+    /* A transition fails whenever it does not apply. */
+    const tw_node_info *info = tw_node_at(instance->program, event->node);
+    bool has_failed = event->status == TW_ERROR ||
+                      (event->status == TW_FAILURE && !tw_node_is(info, TW_PART_TRANSITION));
+    if (has_failed && (event->node == 0 || info->type->kind == TW_ACTION))
         lens->failed_in = tick;
 }
 

@@ -1,11 +1,32 @@
 #include "console/outline.h"
 
+#include <tickwood/machine.h>
+
 #include "compile/outline.h"
 #include "console/values.h"
 #include "core/block.h"
+#include "observe/order_log.h"
 
 /* A server may have had a million goals, and the list is sent again and again. */
 enum { MOST_LISTED_RUNS = 200 };
+
+const tw_recorded_run *tw_run_numbered(const tw_recording *recording, uint32_t number) {
+    for (size_t i = tw_recording_run_count(recording); i-- > 0;)
+        if (tw_recording_run_at(recording, i)->number == number)
+            return tw_recording_run_at(recording, i);
+    return NULL;
+}
+
+json_t *tw_fingerprint_text(uint64_t fingerprint) {
+    return json_sprintf("%016llx", (unsigned long long)fingerprint);
+}
+
+bool tw_is_fingerprint(const json_t *text, uint64_t fingerprint) {
+    json_t *expected = tw_fingerprint_text(fingerprint);
+    bool is_equal = json_equal(text, expected);
+    json_decref(expected);
+    return is_equal;
+}
 
 json_t *tw_runs_message(const tw_recording *recording) {
     json_t *runs = json_array();
@@ -37,6 +58,12 @@ static json_t *describe_port(const tw_instance *instance, const tw_record *recor
         const char *script = tw_map_get(&instance->program->outline->script_texts, operand, "");
         constant = script ? tw_text(script) : tw_none();
     }
+    /* A choice has been compiled to its number. */
+    if (constant.type == TW_INT && port < declared && info->type->ports[port].choices) {
+        const tw_port *chosen = &info->type->ports[port];
+        const char *word = tw_written_attribute(instance->program, record->id, chosen->name);
+        constant = tw_text(*word || !chosen->default_text ? word : chosen->default_text);
+    }
     bool has_text = constant.type != TW_NONE;
     if (direction == TW_PRIVATE || (entry == TW_NO_ENTRY && !has_text))
         return NULL;
@@ -54,6 +81,16 @@ static json_t *number_file(json_t *files, const char *file) {
     return json_object_get(files, file);
 }
 
+/* NULL for a node that is no part of a machine, and no gate. */
+static const char *name_part(const tw_record *record) {
+    static const char *const parts[] = {[TW_PART_MACHINE] = "machine",
+                                        [TW_PART_CONCURRENCE] = "concurrence",
+                                        [TW_PART_STATE] = "state",
+                                        [TW_PART_TRANSITION] = "transition",
+                                        [TW_PART_GATE] = "gate"};
+    return record->behavior->flags & TW_SUPERVISED ? parts[record->behavior->variant] : NULL;
+}
+
 static json_t *describe_node(const tw_instance *instance, const tw_record *record, json_t *files) {
     static const char *const kinds[] = {[TW_ACTION] = "action",
                                         [TW_CONDITION] = "condition",
@@ -64,10 +101,10 @@ static json_t *describe_node(const tw_instance *instance, const tw_record *recor
     json_t *ports = json_array();
     for (uint32_t port = 0; port < record->port_count; port++)
         json_array_append_new(ports, describe_port(instance, record, port));
-    return json_pack("{so so so ss so sO* sI sI}", "parent", tw_node_or_null(info->parent), "name",
-                     tw_shown_text(info->name), "type", tw_shown_text(info->type_name), "kind",
-                     kinds[info->type->kind], "ports", ports, "file",
-                     info->file ? number_file(files, info->file) : NULL, "line",
+    return json_pack("{so so so ss ss* so sO* sI sI}", "parent", tw_node_or_null(info->parent),
+                     "name", tw_shown_text(info->name), "type", tw_shown_text(info->type_name),
+                     "kind", kinds[info->type->kind], "part", name_part(record), "ports", ports,
+                     "file", info->file ? number_file(files, info->file) : NULL, "line",
                      (json_int_t)info->line, "column", (json_int_t)info->column);
 }
 
@@ -99,6 +136,6 @@ json_t *tw_tree_message(const tw_lens *lens) {
     json_decref(files);
     return json_pack("{ss sI so so so so so}", "type", "tree", "run", (json_int_t)run->number,
                      "name", tw_shown_text(run->tree_name), "fingerprint",
-                     json_sprintf("%016llx", (unsigned long long)run->fingerprint), "files", names,
-                     "nodes", nodes, "entries", describe_entries(&lens->gauges));
+                     tw_fingerprint_text(run->fingerprint), "files", names, "nodes", nodes,
+                     "entries", describe_entries(&lens->gauges));
 }

@@ -9,7 +9,7 @@
 #include "console/pages.h"
 
 /* Of the console. */
-enum { TW_LONGEST_COMMAND = 4096 };
+enum { TW_LONGEST_COMMAND = 1 << 20 };
 
 typedef struct tw_listener tw_listener;
 typedef struct tw_socket tw_socket;

@@ -5,7 +5,7 @@
 
 #include "core/block.h"
 
-enum { SNAPSHOT_BYTES = 16 << 20 };
+enum { STILL_BYTES = 16 << 20 };
 
 /* Ticks, or 0. */
 typedef struct trouble {
@@ -21,8 +21,8 @@ static void merge_troubles(void *earlier, const void *later, size_t size) {
     kept->halt = kept->halt ? kept->halt : other->halt;
 }
 
-static void merge_snapshots(void *earlier, const void *later, size_t size) {
-    if (!((tw_snapshot *)earlier)->tick)
+static void merge_stills(void *earlier, const void *later, size_t size) {
+    if (!((tw_still *)earlier)->tick)
         memcpy(earlier, later, size);
 }
 
@@ -32,21 +32,21 @@ bool tw_survey_open(tw_survey *survey, tw_recording *recording, uint32_t run,
     if (!tw_lens_open(&survey->lens, recording, run, error))
         return false;
     uint64_t first_tick = tw_replay_run(survey->lens.replay)->first_tick;
-    size_t size = TW_ALIGNED(sizeof(tw_snapshot) + survey->lens.node_count);
-    size_t affordable = SNAPSHOT_BYTES / size;
+    size_t size = TW_ALIGNED(sizeof(tw_still) + survey->lens.node_count);
+    size_t affordable = STILL_BYTES / size;
     survey->troubles =
         tw_make_buckets(first_tick, TW_USUAL_BUCKETS, sizeof(trouble), merge_troubles);
-    survey->snapshots =
+    survey->stills =
         tw_make_buckets(first_tick, affordable < TW_USUAL_BUCKETS ? affordable : TW_USUAL_BUCKETS,
-                        size, merge_snapshots);
+                        size, merge_stills);
     *error = (tw_recording_error){"out of memory"};
-    return survey->troubles.items && survey->snapshots.items;
+    return survey->troubles.items && survey->stills.items;
 }
 
 void tw_survey_close(tw_survey *survey) {
     tw_lens_close(&survey->lens);
     free(survey->troubles.items);
-    free(survey->snapshots.items);
+    free(survey->stills.items);
     *survey = (tw_survey){0};
 }
 
@@ -55,10 +55,10 @@ static void note_moment(tw_survey *survey) {
     trouble now = {lens->failed_in == lens->tick ? lens->tick : 0,
                    lens->halted_in == lens->tick ? lens->tick : 0};
     merge_troubles(tw_bucket_for(&survey->troubles, lens->tick), &now, sizeof now);
-    tw_snapshot *snapshot = tw_bucket_for(&survey->snapshots, lens->tick);
-    if (!snapshot->tick) {
-        snapshot->tick = lens->tick;
-        memcpy(snapshot->letters, lens->letters, lens->node_count);
+    tw_still *still = tw_bucket_for(&survey->stills, lens->tick);
+    if (!still->tick) {
+        still->tick = lens->tick;
+        memcpy(still->letters, lens->letters, lens->node_count);
     }
 }
 
@@ -67,7 +67,7 @@ bool tw_survey_advance(tw_survey *survey, tw_slice slice) {
     if (survey->lens.tick + 1 < first_tick)
         tw_lens_jump(&survey->lens, first_tick - 1, NULL);
     tw_forget_buckets(&survey->troubles, first_tick);
-    tw_forget_buckets(&survey->snapshots, first_tick);
+    tw_forget_buckets(&survey->stills, first_tick);
     while (tw_lens_step(&survey->lens)) {
         if (survey->lens.tick >= first_tick)
             note_moment(survey);
@@ -77,12 +77,12 @@ bool tw_survey_advance(tw_survey *survey, tw_slice slice) {
     return true;
 }
 
-const tw_snapshot *tw_snapshot_before(const tw_survey *survey, uint64_t tick) {
+const tw_still *tw_still_before(const tw_survey *survey, uint64_t tick) {
     uint64_t first_tick = tw_replay_run(survey->lens.replay)->first_tick;
-    for (size_t i = survey->snapshots.count; i-- > 0;) {
-        const tw_snapshot *snapshot = tw_bucket_at(&survey->snapshots, i);
-        if (snapshot->tick >= first_tick && snapshot->tick < tick)
-            return snapshot;
+    for (size_t i = survey->stills.count; i-- > 0;) {
+        const tw_still *still = tw_bucket_at(&survey->stills, i);
+        if (still->tick >= first_tick && still->tick < tick)
+            return still;
     }
     return NULL;
 }

@@ -8,15 +8,15 @@
 #include "console/buckets.h"
 #include "console/lens.h"
 
-typedef struct tw_snapshot {
+typedef struct tw_still {
     uint64_t tick; /* just after which it was taken; 0 for none */
     char letters[];
-} tw_snapshot;
+} tw_still;
 
 typedef struct tw_survey {
     tw_lens lens;
     tw_buckets troubles;
-    tw_buckets snapshots;
+    tw_buckets stills;
 } tw_survey;
 
 /* The survey must not move. After a failure it is still to be closed. */
@@ -28,7 +28,7 @@ void tw_survey_close(tw_survey *survey);
 bool tw_survey_advance(tw_survey *survey, tw_slice slice);
 
 /* The last from before this tick, or NULL. */
-const tw_snapshot *tw_snapshot_before(const tw_survey *survey, uint64_t tick);
+const tw_still *tw_still_before(const tw_survey *survey, uint64_t tick);
 
 json_t *tw_timeline_message(tw_survey *survey);
 

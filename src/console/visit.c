@@ -3,21 +3,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "console/outline.h"
 #include "console/values.h"
 
 enum { PROTOCOL = 1, MOST_REPLIES = 32 };
 
 #define FRAME_PERIOD (TW_SECOND / 30)
 #define BULLETIN_PERIOD (TW_SECOND / 4)
+#define LOG_PERIOD (TW_SECOND / 10)
 #define PULSE_PERIOD TW_SECOND
+
+bool tw_allows_control(const tw_subject *subject) {
+    tw_debugger_options options = tw_debug_look(subject->debugger, NULL, 0).options;
+    return !options.is_live || options.allows_forcing;
+}
 
 static json_t *hello_message(const tw_subject *subject) {
     tw_debugger_options options = tw_debug_look(subject->debugger, NULL, 0).options;
     const char *damage = subject->is_live ? NULL : tw_recording_damage(subject->recording);
-    return json_pack("{ss si ss so sb sb so}", "type", "hello", "protocol", PROTOCOL, "mode",
+    return json_pack("{ss si ss so sb sb sb so}", "type", "hello", "protocol", PROTOCOL, "mode",
                      subject->is_live ? "live" : "replay", "title", tw_shown_text(subject->title),
-                     "pauseHalts", options.is_live, "canForce", options.allows_forcing, "notice",
+                     "pauseHalts", options.is_live, "canForce", options.allows_forcing,
+                     "canControl", tw_allows_control(subject), "notice",
                      damage ? tw_shown_text(damage) : json_null());
 }
 
@@ -59,20 +65,19 @@ void tw_visit_end(tw_visit *visit) {
     json_decref(visit->replies);
     json_decref(visit->runs.last);
     tw_visit_drop_question(visit);
+    tw_reviser_forget(visit->subject->reviser, visit);
     free(visit);
 }
 
-void tw_visit_refuse(tw_visit *visit, const char *text, json_t *id) {
+void tw_visit_reply(tw_visit *visit, json_t *message) {
     if (json_array_size(visit->replies) < MOST_REPLIES)
-        json_array_append_new(visit->replies, json_pack("{ss so sO*}", "type", "error", "text",
-                                                        tw_shown_text(text), "id", id));
+        json_array_append(visit->replies, message);
+    json_decref(message);
 }
 
-const tw_recorded_run *tw_run_numbered(const tw_recording *recording, uint32_t number) {
-    for (size_t i = tw_recording_run_count(recording); i-- > 0;)
-        if (tw_recording_run_at(recording, i)->number == number)
-            return tw_recording_run_at(recording, i);
-    return NULL;
+void tw_visit_refuse(tw_visit *visit, const char *text, json_t *id) {
+    tw_visit_reply(
+        visit, json_pack("{ss so sO*}", "type", "error", "text", tw_shown_text(text), "id", id));
 }
 
 static bool is_due(int64_t *due, int64_t period) {
@@ -255,10 +260,21 @@ static json_t *tell_explanation(tw_visit *visit) {
     return answer;
 }
 
+static json_t *tell_log(tw_visit *visit) {
+    return is_due(&visit->log_due, LOG_PERIOD)
+               ? tw_log_message(visit->subject->journal, &visit->told_lines)
+               : NULL;
+}
+
+static json_t *tell_edit(tw_visit *visit) {
+    return tw_reviser_answer(visit->subject->reviser, visit);
+}
+
 static json_t *next_message(tw_visit *visit) {
     /* They take turns, so that a slow page gets some of each. */
     static json_t *(*const sources[])(tw_visit *) = {
-        tell_runs, tell_debugger, tell_frame, tell_timeline, tell_series, tell_explanation};
+        tell_runs,        tell_debugger,       tell_frame,      tell_timeline, tell_series,
+        tell_explanation, tw_tell_supervision, tw_tell_receipt, tell_log,      tell_edit};
     if (json_array_size(visit->replies))
         return tell_reply(visit);
     uint32_t run = wanted_run(visit);
@@ -267,6 +283,8 @@ static json_t *next_message(tw_visit *visit) {
     if (visit->view.is_open) {
         visit->has_more_to_do |= !tw_survey_advance(&visit->view.survey, tw_begin_slice());
         visit->has_more_to_do |= !tw_plot_advance(&visit->view.plot, tw_begin_slice());
+        visit->has_more_to_do |= !tw_journal_advance(visit->subject->journal,
+                                                     visit->subject->recording, tw_begin_slice());
     }
     json_t *message = NULL;
     for (size_t tried = 0; !message && tried < TW_COUNT(sources); tried++)

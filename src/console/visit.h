@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 
 #include "console/explainer.h"
+#include "console/journal.h"
+#include "console/reviser.h"
 #include "host/debugger.h"
 
 /* What all pages look at. */
@@ -15,6 +17,9 @@ typedef struct tw_subject {
     tw_recording *recording;
     tw_explainer *explainer;
     tw_debugger *debugger;
+    tw_journal *journal;
+    tw_reviser *reviser;
+    tw_supervisor *supervisor; /* or NULL */
     bool is_live;
     atomic_bool is_over; /* it is live, and no tree will be ticked again */
 } tw_subject;

@@ -4,7 +4,9 @@
 
 #include "console/cursor.h"
 #include "console/frame.h"
+#include "console/outline.h"
 #include "console/plot.h"
+#include "console/supervision.h"
 #include "console/visit.h"
 
 /* For a message that is sent again when it has changed, but not too often. */
@@ -41,14 +43,22 @@ struct tw_visit {
     uint64_t playing_to; /* from there, unless a breakpoint comes first; or 0 */
     bool is_owed_frame;
     tw_run_view view;
+    tw_supervision supervision;
+    uint64_t told_lines; /* of the log */
+    int64_t log_due;
     size_t next_source;
     int64_t last_spoke;
     bool has_more_to_do;
 };
 
-/* NULL if it is not there, or no longer. */
-const tw_recorded_run *tw_run_numbered(const tw_recording *recording, uint32_t number);
+#define TW_MALFORMED "a member of the command is missing, or has a wrong value"
+#define TW_NEEDS_CONTROL "on a live robot that needs --allow-control"
 
+/* Whether a page may do more than answer requests and hold the robot back. */
+bool tw_allows_control(const tw_subject *subject);
+
+/* Takes the message. */
+void tw_visit_reply(tw_visit *visit, json_t *message);
 /* `id` may be NULL. */
 void tw_visit_refuse(tw_visit *visit, const char *text, json_t *id);
 void tw_visit_drop_question(tw_visit *visit);

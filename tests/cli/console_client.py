@@ -55,6 +55,7 @@ class Page:
         http.client.parse_headers(self.stream)
         self.last = {}  # message, by type
         self.values = {}  # by the entry's name
+        self.log = []
         self.types = []  # of all messages so far
 
     def close(self):
@@ -98,6 +99,7 @@ class Page:
         message = json.loads(self.receive_text())
         self.last[message["type"]] = message
         self.types.append(message["type"])
+        self.log += message.get("lines", [])
         if message["type"] == "tree":
             self.values = {}
         for value in message.get("values", []):

@@ -240,8 +240,8 @@ class ControlTest(ConsoleTest):
         page.send_bytes(b'{"type": ', TEXT)
         page.send_bytes(b'"step"}', FINAL)
         page.until("frame", lambda frame: frame["tick"] == 1)
-        page.send_bytes(b" " * 4097)
         with self.assertRaises((Closed, ConnectionError)):
+            page.send_bytes(b" " * (2**20 + 1))
             page.next("nothing")
         self.assertEqual(self.open_page().until("frame")["tick"], 1)
         self.interrupt(SIGNALLED + signal.SIGINT)

@@ -25,6 +25,8 @@ static struct {
 static size_t piece_count;
 
 static tw_subject subject;
+static tw_journal journal;
+static tw_reviser reviser;
 static tw_visit *visit;
 static json_t *last; /* message, by type */
 
@@ -74,7 +76,10 @@ static int forget_record(void **state) {
 }
 
 static void begin(size_t size_cap) {
+    journal = (tw_journal){0};
     subject = (tw_subject){.title = "test",
+                           .journal = &journal,
+                           .reviser = &reviser,
                            .recording = tw_recording_create(size_cap),
                            .explainer = tw_explainer_start(tw_recording_create(size_cap)),
                            .debugger = tw_debugger_create(&(tw_debugger_options){0}),
@@ -87,6 +92,7 @@ static int end(void **state) {
     (void)state;
     json_decref(last);
     tw_visit_end(visit);
+    tw_journal_close(&journal);
     tw_explainer_stop(subject.explainer);
     tw_debugger_destroy(subject.debugger);
     tw_recording_close(subject.recording);

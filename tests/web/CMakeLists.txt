@@ -18,4 +18,5 @@ endfunction()
 
 add_web_test(pages websockets)
 add_web_test(editor websockets)
+add_web_test(operator websockets)
 add_web_test(serve websockets cyclone)

@@ -137,7 +137,7 @@ describe('the console', () => {
         await user.click('Plot battery');
         await page.getByRole('img', { name: 'battery ranges from 10 to 80' }).waitFor();
 
-        await user.click('Next failure or halt');
+        await user.click('Next failure, halt or command');
         await user.reaches(40);
         await user.hasRow('Drive, action, Halted');
         await user.select('Drive');
