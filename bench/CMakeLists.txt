@@ -11,6 +11,11 @@ target_compile_definitions(tickwood-latency PRIVATE _GNU_SOURCE)
 target_link_libraries(tickwood-latency PRIVATE tickwood::tickwood)
 add_test(NAME bench_latency COMMAND tickwood-latency 20)
 
+add_executable(tickwood-swap swap.c)
+target_compile_definitions(tickwood-swap PRIVATE _GNU_SOURCE)
+target_link_libraries(tickwood-swap PRIVATE tickwood::tickwood)
+add_test(NAME bench_swap COMMAND tickwood-swap 3)
+
 add_executable(tickwood-ros-server ros/server.c)
 target_compile_definitions(tickwood-ros-server PRIVATE _GNU_SOURCE
   INTERFACES="${CMAKE_CURRENT_SOURCE_DIR}/ros/interfaces")

@@ -13,7 +13,7 @@ function(add_output_test name)
 endfunction()
 
 foreach(source 01_first.c 02_ports.c 03_halt.c 04_coroutine.c 05_control.c 06_types.c 07_builder.c
-        09_cpp.cpp 10_executor.c 11_worker.c 12_harness.c 13_machine.c 14_operator.c)
+        09_cpp.cpp 10_executor.c 11_worker.c 12_harness.c 13_machine.c 14_operator.c 15_live_edit.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE tickwood::tickwood)

@@ -367,9 +367,45 @@ static void races_leave_no_goal_running(void **state) {
     assert_true(tally.successes > 500 && tally.failures > 500 && server->cancels > 500);
 }
 
+static void follow_swap(void *context, const tw_swap *swap) {
+    (void)context;
+    rig->instance = swap->to;
+}
+
+static void swap_in(tw_swapper *swapper, const char *xml) {
+    tw_source *source = tw_source_create(rig->registry);
+    tw_source_add_text(source, "edit", xml, strlen(xml));
+    assert_true(tw_swapper_prepare(swapper, source, &rig->load_options));
+    tw_source_destroy(source);
+    while (tw_swapper_step(swapper, tw_time_at(rig->now)) == TW_SWAP_WAITING)
+        robot_rig_tick(rig);
+    assert_true(tw_swapper_finish(swapper, NULL));
+    assert_int_equal(robot_rig_run(rig, MS(100)), TW_RUNNING);
+}
+
+#define VERSION(body) "<root BTCPP_format='4'><BehaviorTree ID='Main'><Sequence>" body "</Sequence></BehaviorTree></root>"
+
+static void a_goal_outlives_an_edit_unless_its_node_changes(void **state) {
+    (void)state;
+    start(VERSION(MOVE(ENDLESS "goal.tag='1'")));
+    tw_instance *first = rig->instance;
+    tw_swapper *swapper = tw_swapper_create(first);
+    tw_swapper_add_follower(swapper, (tw_swap_follower){.move = follow_swap});
+    swap_in(swapper, VERSION("<Script code='added := 1'/>" MOVE(ENDLESS "goal.tag='1'") "<AlwaysFailure/>"));
+    assert_story("goal:1 accepted:1 ");
+    swap_in(swapper, VERSION(MOVE(ENDLESS "goal.tag='2'")));
+    assert_story("goal:1 accepted:1 cancel:1 canceled:1 goal:2 accepted:2 ");
+    halt();
+    assert_true(wait_until_stopped());
+    assert_int_equal(server->active + server->overlaps, 0);
+    tw_swapper_destroy(swapper);
+    rig->instance = first;
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SERVED(a_goal_gives_its_feedback_and_result),
+        SERVED(a_goal_outlives_an_edit_unless_its_node_changes),
         SERVED(a_goal_leaves_only_after_the_tick),
         SERVED(a_field_replaces_that_part_of_the_whole),
         SERVED(an_input_with_no_value_sends_nothing),

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/edits.h"
 #include "support/stand_ins.h"
 
 test_rig rig;
@@ -99,6 +100,7 @@ const char *whole_xml(const char *fragment) {
 }
 
 void unload(void) {
+    end_edits();
     tw_instance_destroy(rig.instance);
     tw_program_destroy(rig.program);
     rig.instance = NULL;
