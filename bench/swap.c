@@ -1,5 +1,6 @@
 /* How long a live edit of a 1,000-node tree holds up the ticking thread. Each version is offered
- * from another thread, and has one leaf more or fewer at its start, so every node and entry moves. */
+ * from another thread, and has one leaf more or fewer at its start, so every node and entry moves.
+ */
 #include <err.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -84,7 +85,8 @@ static void *offer_versions(void *context) {
 }
 
 static int compare_times(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 static void drop_bytes(void *context, const void *bytes, size_t size) {
@@ -118,7 +120,8 @@ static void measure(tw_registry *registry, workload load, size_t swaps) {
     tw_instance *first = tw_instance_create(program);
     int64_t *times = calloc(swaps, sizeof *times);
     tw_recorder *recorder =
-        load.records ? tw_recorder_create(&(tw_recorder_options){.follow = drop_bytes}, NULL) : NULL;
+        load.records ? tw_recorder_create(&(tw_recorder_options){.follow = drop_bytes}, NULL)
+                     : NULL;
     if (!(t.swapper = tw_swapper_create(first)) || !times ||
         (load.records && (!recorder || !tw_recorder_attach(recorder, first, NULL))))
         errx(3, "cannot set up '%s'", load.name);
@@ -128,8 +131,8 @@ static void measure(tw_registry *registry, workload load, size_t swaps) {
     qsort(times, swaps, sizeof *times, compare_times);
     size_t middle = swaps / 2;
     size_t high = swaps * 99 / 100;
-    printf("%-30s %8.1f %8.1f %10.0f\n", load.name, (double)times[middle] / 1e3, (double)times[high] / 1e3,
-           (double)t.preparing / (double)swaps / 1e3);
+    printf("%-30s %8.1f %8.1f %10.0f\n", load.name, (double)times[middle] / 1e3,
+           (double)times[high] / 1e3, (double)t.preparing / (double)swaps / 1e3);
     tw_recorder_destroy(recorder, NULL);
     tw_swapper_destroy(t.swapper);
     tw_instance_destroy(first);
@@ -149,7 +152,9 @@ int main(int count, char **arguments) {
     if (swaps < 1 || count > 2)
         errx(2, "usage: tickwood-swap [SWAPS]");
     tw_registry *registry = tw_registry_create(NULL);
-    tw_add_type(registry, &(tw_node_type){.name = "Work", .behavior = &behavior, .ports = &port, .port_count = 1});
+    tw_add_type(
+        registry,
+        &(tw_node_type){.name = "Work", .behavior = &behavior, .ports = &port, .port_count = 1});
     printf("%-31s %8s %8s %10s\n", "CPU time in µs", "median", "99%", "off thread");
     for (size_t i = 0; i < TW_COUNT(loads); i++)
         measure(registry, loads[i], (size_t)swaps);

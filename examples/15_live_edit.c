@@ -4,8 +4,9 @@
 
 #include <tickwood/tickwood.h>
 
-#define MISSION(steps) \
-    "<root BTCPP_format='4'><BehaviorTree ID='Main'><Sequence>" steps "</Sequence></BehaviorTree></root>"
+#define MISSION(steps)                                                \
+    "<root BTCPP_format='4'><BehaviorTree ID='Main'><Sequence>" steps \
+    "</Sequence></BehaviorTree></root>"
 
 static const char *const versions[] = {
     MISSION("<Drive to='shelf'/>"),
@@ -24,7 +25,8 @@ static void drive_halt(tw_node *node) {
     printf("  braking (%s)\n", tw_halt_cause_name(tw_why_halted(node)));
 }
 
-static const tw_behavior drive = {.tick = drive_tick, .halt = drive_halt, .state_size = sizeof(int)};
+static const tw_behavior drive = {
+    .tick = drive_tick, .halt = drive_halt, .state_size = sizeof(int)};
 static const tw_port drive_ports[] = {{.name = "to", .type = TW_TEXT, .flags = TW_REQUIRED}};
 
 static void print_reason(void *context, const tw_diagnostic *diagnostic) {
@@ -43,7 +45,10 @@ static bool offer(tw_swapper *swapper, const tw_registry *registry, const char *
 
 int main(void) {
     tw_registry *registry = tw_registry_create(NULL);
-    tw_add_type(registry, &(tw_node_type){.name = "Drive", .behavior = &drive, .ports = drive_ports, .port_count = TW_COUNT(drive_ports)});
+    tw_add_type(registry, &(tw_node_type){.name = "Drive",
+                                          .behavior = &drive,
+                                          .ports = drive_ports,
+                                          .port_count = TW_COUNT(drive_ports)});
     tw_program *program = tw_load_text(registry, versions[0], NULL);
     tw_instance *first = tw_instance_create(program);
     tw_swapper *swapper = tw_swapper_create(first);
@@ -55,7 +60,8 @@ int main(void) {
         if (next < TW_COUNT(versions) && offer(swapper, registry, versions[next])) {
             tw_swapper_step(swapper, tw_now());
             if (tw_swapper_finish(swapper, &outcome))
-                printf("version %u: %u added, %u changed\n", outcome.version, outcome.added, outcome.changed);
+                printf("version %u: %u added, %u changed\n", outcome.version, outcome.added,
+                       outcome.changed);
         }
         status = tw_tick(tw_swapper_instance(swapper), tw_now());
     }

@@ -51,7 +51,8 @@ static char *copy_of(const char *text, size_t size) {
 static void keep_text(tree_reloader *reloader, const char *text, size_t size, uint32_t version) {
     pthread_mutex_lock(&reloader->text_lock);
     free(reloader->text.text);
-    reloader->text = (tree_text){reloader->line->operands.words[0], copy_of(text, size), size, version};
+    reloader->text =
+        (tree_text){reloader->line->operands.words[0], copy_of(text, size), size, version};
     pthread_mutex_unlock(&reloader->text_lock);
 }
 
@@ -65,7 +66,8 @@ tree_text reload_text(tree_reloader *reloader) {
 
 /* Saying what has changed. */
 
-static void list_others(FILE *out, const char *title, const tw_program *program, const bool *is_same) {
+static void list_others(FILE *out, const char *title, const tw_program *program,
+                        const bool *is_same) {
     uint32_t count = 0;
     for (tw_node_id node = 0; node < tw_node_count(program); node++)
         if (!is_same[node] && count++ < MOST_NAMES)
@@ -77,7 +79,8 @@ static void list_others(FILE *out, const char *title, const tw_program *program,
 static bool describe_changes(void *context, const tw_swap *swap) {
     tree_reloader *reloader = context;
     uint32_t count = tw_node_count(swap->to->program);
-    bool *is_same = need_memory(calloc(count + tw_node_count(swap->from->program), sizeof *is_same));
+    bool *is_same =
+        need_memory(calloc(count + tw_node_count(swap->from->program), sizeof *is_same));
     for (tw_node_id node = 0; node < count; node++)
         if (swap->old_nodes[node] != TW_NO_NODE)
             is_same[node] = is_same[count + swap->old_nodes[node]] = true;
@@ -125,8 +128,8 @@ static tw_source *read_source(const tree_reloader *reloader, const reload_offer 
 }
 
 /* The caller has the turn. */
-static bool offer_source(tree_reloader *reloader, const tw_source *source, const reload_offer *offer,
-                         tw_swap_outcome *outcome) {
+static bool offer_source(tree_reloader *reloader, const tw_source *source,
+                         const reload_offer *offer, tw_swap_outcome *outcome) {
     tw_load_options options = reloader->options;
     options.report = offer->report;
     options.report_context = offer->context;
@@ -139,7 +142,8 @@ static bool offer_source(tree_reloader *reloader, const tw_source *source, const
     if (!tw_swapper_offer(reloader->swapper, source, &options, outcome))
         return false;
     reloader->digest = digest_of(source);
-    keep_text(reloader, source->files->document.text, source->files->document.size, outcome->version);
+    keep_text(reloader, source->files->document.text, source->files->document.size,
+              outcome->version);
     tell_outcome(reloader, outcome);
     return true;
 }
@@ -154,8 +158,9 @@ bool reload_with(tree_reloader *reloader, const reload_offer *offer, tw_swap_out
     tw_source *source = refusal ? NULL : read_source(reloader, offer);
     bool is_swapped = source && offer_source(reloader, source, offer, outcome);
     if (refusal)
-        offer->report(offer->context,
-                      &(tw_diagnostic){.is_error = true, .file = reloader->text.path, .message = refusal});
+        offer->report(
+            offer->context,
+            &(tw_diagnostic){.is_error = true, .file = reloader->text.path, .message = refusal});
     tw_source_destroy(source);
     pthread_mutex_unlock(&reloader->turn);
     return is_swapped;
@@ -171,13 +176,14 @@ static void offer_files(tree_reloader *reloader, const tw_source *source) {
     size_t size = 0;
     FILE *held = need_memory(open_memstream(&messages, &size));
     tw_swap_outcome outcome;
-    bool is_swapped =
-        offer_source(reloader, source, &(reload_offer){.report = print_to, .context = held}, &outcome);
+    bool is_swapped = offer_source(reloader, source,
+                                   &(reload_offer){.report = print_to, .context = held}, &outcome);
     fclose(held);
     fputs(need_memory(messages), stderr);
     free(messages);
     if (!is_swapped)
-        tell(reloader->text.path, "the new version is refused, and version %u goes on", outcome.version);
+        tell(reloader->text.path, "the new version is refused, and version %u goes on",
+             outcome.version);
 }
 
 /* A file that is read before it is watched could be saved in between. */
@@ -194,7 +200,8 @@ static tw_source *read_watched_source(tree_reloader *reloader) {
 static void *follow_files(void *context) {
     tree_reloader *reloader = context;
     uint64_t last_seen = reloader->first_digest;
-    for (file_news news = FILES_UNSEEN; news != WATCH_ENDED; news = file_watch_wait(&reloader->files)) {
+    for (file_news news = FILES_UNSEEN; news != WATCH_ENDED;
+         news = file_watch_wait(&reloader->files)) {
         tw_source *source = read_watched_source(reloader);
         uint64_t digest = digest_of(source);
         pthread_mutex_lock(&reloader->turn);
@@ -224,11 +231,12 @@ tree_reloader *reload_create(const command_line *line, tw_swapper *swapper) {
                                 .text_lock = PTHREAD_MUTEX_INITIALIZER};
     read_load_options(line, &reloader->options);
     for (uint32_t i = 0; i < origin->files.count; i++)
-        reloader->digest =
-            add_to_digest(reloader->digest, origin->files.items[i].text, origin->files.items[i].size);
+        reloader->digest = add_to_digest(reloader->digest, origin->files.items[i].text,
+                                         origin->files.items[i].size);
     reloader->first_digest = reloader->digest;
     keep_text(reloader, origin->files.items->text, origin->files.items->size, 1);
-    tw_swapper_add_follower(swapper, (tw_swap_follower){.prepare = describe_changes, .context = reloader});
+    tw_swapper_add_follower(swapper,
+                            (tw_swap_follower){.prepare = describe_changes, .context = reloader});
     pthread_mutex_lock(&reloader->turn);
     return reloader;
 }
@@ -236,7 +244,8 @@ tree_reloader *reload_create(const command_line *line, tw_swapper *swapper) {
 bool reload_prepare_watch(tree_reloader *reloader) {
     struct stat file;
     if (stat(reloader->text.path, &file) || !S_ISREG(file.st_mode))
-        return print_error(NULL, "--watch needs a regular file, which '%s' is not", reloader->text.path);
+        return print_error(NULL, "--watch needs a regular file, which '%s' is not",
+                           reloader->text.path);
     if (!file_watch_open(&reloader->files))
         return false;
     int failure = tw_start_thread(&reloader->watcher, follow_files, reloader);

@@ -45,8 +45,10 @@ void file_watch_close(file_watch *watch) {
 static bool follow_path(file_watch *watch, const tw_map *before, const char *path) {
     const char *slash = strrchr(path, '/');
     const char *name = need_memory(tw_arena_string(&watch->arena, slash ? slash + 1 : path));
-    const char *folder = slash ? tw_arena_text(&watch->arena, path, (size_t)(slash - path) + 1) : ".";
-    int space = inotify_add_watch(watch->events, need_memory((void *)folder), FILE_EVENTS | FOLDER_EVENTS);
+    const char *folder =
+        slash ? tw_arena_text(&watch->arena, path, (size_t)(slash - path) + 1) : ".";
+    int space =
+        inotify_add_watch(watch->events, need_memory((void *)folder), FILE_EVENTS | FOLDER_EVENTS);
     watch->is_blind |= space < 0;
     if (space < 0)
         return false;
@@ -71,7 +73,8 @@ bool file_watch_follow(file_watch *watch, const tw_source *source) {
 }
 
 static bool concerns_files(file_watch *watch, const struct inotify_event *event) {
-    watched_file *file = event->len ? tw_map_get(&watch->names, (uint32_t)event->wd, event->name) : NULL;
+    watched_file *file =
+        event->len ? tw_map_get(&watch->names, (uint32_t)event->wd, event->name) : NULL;
     if (file) {
         watch->writing -= file->is_being_written;
         file->is_being_written = event->mask & IN_MODIFY;
@@ -97,7 +100,8 @@ file_news file_watch_wait(file_watch *watch) {
     file_news news = FILES_UNSEEN;
     int64_t due = watch->is_blind ? tw_now().steady + BLIND_PERIOD : TW_NEVER;
     for (int64_t now; (now = tw_now().steady) < due;) {
-        poll(sources, TW_COUNT(sources), due == TW_NEVER ? -1 : (int)((due - now) / TW_MILLISECOND) + 1);
+        poll(sources, TW_COUNT(sources),
+             due == TW_NEVER ? -1 : (int)((due - now) / TW_MILLISECOND) + 1);
         if (sources[0].revents)
             return WATCH_ENDED;
         if (sources[1].revents && read_events(watch)) {

@@ -15,8 +15,9 @@ static bool read_timing(tree_run *run, const command_line *line) {
     const char *period = option_value(line, OPTION_PERIOD);
     bool scripted = option_value(line, OPTION_SCENARIO) != NULL;
     run->paced = !(scripted || run->stage.in_process) || run->stage.on_network ||
-                 option_value(line, OPTION_REAL_TIME) || option_value(line, OPTION_SPEED) || option_value(line, OPTION_WATCH) ||
-                 option_value(line, OPTION_CONSOLE) || option_value(line, OPTION_OPERATOR);
+                 option_value(line, OPTION_REAL_TIME) || option_value(line, OPTION_SPEED) ||
+                 option_value(line, OPTION_WATCH) || option_value(line, OPTION_CONSOLE) ||
+                 option_value(line, OPTION_OPERATOR);
     run->period = TW_DEFAULT_PERIOD;
     if (period && scripted)
         return print_error("set 'period_ms' in the scenario",
@@ -66,7 +67,8 @@ bool prepare_run(tree_run *run, const command_line *line) {
     sim_run_resolve_places(&run->simulation, &run->settings);
     run->instance = need_memory(tw_instance_create(run->program));
     bool fits = !run->player || tw_player_start(run->player, run->program, run->instance);
-    return checkpoint_open(&run->checkpoint, line, run->program) && fits && prepare_edits(run, line);
+    return checkpoint_open(&run->checkpoint, line, run->program) && fits &&
+           prepare_edits(run, line);
 }
 
 static void note_order(void *context, const tw_scripted_order *order, const char *subject,

@@ -32,7 +32,8 @@ tw_gate_state approach_gate(scenario_gate *scenario) {
     if (scenario->network)
         return serve_network(scenario) ? state : TW_GATE_FAILED;
     output_send();
-    sleep_until_either(gate->descriptor, scenario->swapper ? tw_swapper_descriptor(scenario->swapper) : -1);
+    sleep_until_either(gate->descriptor,
+                       scenario->swapper ? tw_swapper_descriptor(scenario->swapper) : -1);
     return state;
 }
 

@@ -11,7 +11,7 @@ typedef struct scenario_gate {
     tw_gate gate; /* or none */
     tw_player *player;
     tw_instance *instance;
-    tw_ros *network; /* NULL on virtual time, where the world stands still too */
+    tw_ros *network;     /* NULL on virtual time, where the world stands still too */
     tw_swapper *swapper; /* or NULL */
 } scenario_gate;
 

@@ -93,7 +93,8 @@ static void put_calls(FILE *out, const tick_trace *trace, const tw_program *prog
         char suffix[sizeof ":RUNNING"] = ":";
         stpcpy(suffix + 1, call->result == TW_IDLE ? "halt" : tw_status_name(call->result));
         fputs(i ? ", " : "", out);
-        put_string(out, tw_text(call->name ? call->name : tw_node_at(program, call->node)->name), suffix);
+        put_string(out, tw_text(call->name ? call->name : tw_node_at(program, call->node)->name),
+                   suffix);
         free(call->name);
     }
 }
@@ -192,7 +193,8 @@ static void forget_objects(tick_trace *trace) {
 void trace_leave_program(tick_trace *trace, const tw_program *program) {
     for (size_t i = 0; i < trace->call_count; i++)
         if (!trace->calls[i].name)
-            trace->calls[i].name = format_text("%s", tw_node_at(program, trace->calls[i].node)->name);
+            trace->calls[i].name =
+                format_text("%s", tw_node_at(program, trace->calls[i].node)->name);
     forget_objects(trace);
     trace->charted = NULL;
 }

@@ -15,8 +15,8 @@
 
 #include "cli/message.h"
 #include "cli/output.h"
-#include "compile/outline.h"
 #include "cli/text.h"
+#include "compile/outline.h"
 #include "observe/order_log.h"
 
 #define HIDE_CURSOR "\033[?25l"

@@ -8,8 +8,9 @@ const char *tw_status_name(tw_status status) {
 }
 
 const char *tw_halt_cause_name(tw_halt_cause cause) {
-    static const char *const names[] = {"none",  "preempted", "failed",   "timeout", "condition",
-                                        "error", "requested", "shutdown", "resumed", "paused", "edited"};
+    static const char *const names[] = {"none",      "preempted", "failed",    "timeout",
+                                        "condition", "error",     "requested", "shutdown",
+                                        "resumed",   "paused",    "edited"};
     return (size_t)cause < TW_COUNT(names) ? names[cause] : "?";
 }
 

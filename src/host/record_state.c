@@ -8,7 +8,8 @@ static void emit_cell(tw_buffer *out, const tw_instance *instance, const tw_reco
     const tw_cell *cell = tw_cell_of(instance, record);
     bool has_child = tw_is_chain(record) ? cell->cursor : cell->flags & TW_CELL_FOLLOWING;
     tw_emit_number(out, cell->phase);
-    tw_emit_number(out, cell->flags);
+    tw_emit_number(out,
+                   cell->flags & ~(unsigned)TW_CELL_PAUSED); /* which only its own code reads */
     tw_emit_number(out, cell->cause);
     tw_emit_number(out, has_child ? cell->cursor / sizeof *record : 0);
     tw_emit_number(out, tw_is_chain(record) ? ((const tw_chain_cell *)cell)->skips : 0);

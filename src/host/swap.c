@@ -64,7 +64,8 @@ struct tw_swapper {
 };
 
 tw_swapper *tw_swapper_create(tw_instance *first) {
-    const tw_allocator *allocator = first && first->program->outline ? tw_allocator_of(first->program) : NULL;
+    const tw_allocator *allocator =
+        first && first->program->outline ? tw_allocator_of(first->program) : NULL;
     int descriptor = allocator ? eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) : -1;
     tw_swapper *swapper = descriptor < 0 ? NULL : tw_resize(allocator, NULL, sizeof *swapper);
     if (!swapper) {
@@ -221,7 +222,8 @@ bool tw_refuse_swap(const tw_swap *swap, const char *reason) {
 
 /* The first that has the entry at a port, or else the root. */
 static const tw_node_info *user_of(const tw_program *program, tw_entry entry) {
-    for (const tw_record *at = program->records; at < program->records + program->record_count; at++)
+    for (const tw_record *at = program->records; at < program->records + program->record_count;
+         at++)
         for (uint32_t port = 0; port < at->port_count; port++)
             if (tw_operand_entry(program, at->links[port]) == entry)
                 return tw_node_at(program, at->id);
@@ -232,13 +234,14 @@ static void report_refusal(const offer *o) {
     if (o->verdict == MISFIT) {
         tw_entry entry = o->plan.entries[o->culprit].twin;
         const tw_entry_rule *rule = &o->program->entries[entry];
-        report(&o->options, user_of(o->program, entry), "give the entry another name in this version",
-               "the entry '%.200s' holds a value that is not %s", tw_entry_at(o->program, entry)->name,
-               tw_describe_type((tw_type)rule->type, rule->object));
+        report(
+            &o->options, user_of(o->program, entry), "give the entry another name in this version",
+            "the entry '%.200s' holds a value that is not %s", tw_entry_at(o->program, entry)->name,
+            tw_describe_type((tw_type)rule->type, rule->object));
     } else if (o->verdict == UNSTOPPED) {
         const tw_node_info *node = tw_node_at(o->plan.old.program, o->culprit);
-        report(&o->options, node, NULL, "'%.200s' has not stopped, so it cannot be removed or changed",
-               node->name);
+        report(&o->options, node, NULL,
+               "'%.200s' has not stopped, so it cannot be removed or changed", node->name);
     } else {
         report(&o->options, NULL, NULL, "the run is over");
     }
@@ -263,7 +266,8 @@ static bool plan_within_memory(tw_swapper *swapper) {
 /* It has no pool of its own. */
 static tw_instance *make_instance(const tw_swapper *swapper, const tw_program *program) {
     size_t size = sizeof(tw_instance) + program->block_size;
-    tw_instance *instance = tw_instance_init(program, tw_resize(swapper->allocator, NULL, size), size);
+    tw_instance *instance =
+        tw_instance_init(program, tw_resize(swapper->allocator, NULL, size), size);
     if (instance)
         instance->allocator = swapper->allocator;
     return instance;
@@ -351,9 +355,11 @@ static void await_answer(tw_swapper *swapper) {
         continue; /* after a signal */
 }
 
-static void begin_offer(tw_swapper *swapper, const tw_source *source, const tw_load_options *options) {
+static void begin_offer(tw_swapper *swapper, const tw_source *source,
+                        const tw_load_options *options) {
     pthread_mutex_lock(&swapper->turn);
-    const tw_program *running = swapper->programs ? swapper->programs->program : swapper->first_program;
+    const tw_program *running =
+        swapper->programs ? swapper->programs->program : swapper->first_program;
     offer *o = &swapper->offer;
     *o = (offer){.source = source,
                  .options = options ? *options : (tw_load_options){0},
@@ -371,7 +377,8 @@ static bool end_offer(tw_swapper *swapper, tw_swap_outcome *outcome) {
     return is_swapped;
 }
 
-bool tw_swapper_prepare(tw_swapper *swapper, const tw_source *source, const tw_load_options *options) {
+bool tw_swapper_prepare(tw_swapper *swapper, const tw_source *source,
+                        const tw_load_options *options) {
     begin_offer(swapper, source, options);
     make_ready(swapper);
     if (swapper->offer.is_ready && hand_over(swapper, READY))
@@ -433,7 +440,8 @@ static bool has_literals(const tw_swapper *swapper) {
 }
 
 /* False if the swapper is closed. */
-static bool carry_out(tw_swapper *swapper, void (*errand)(tw_swapper *swapper), bool between_ticks) {
+static bool carry_out(tw_swapper *swapper, void (*errand)(tw_swapper *swapper),
+                      bool between_ticks) {
     swapper->errand = errand;
     if (!between_ticks)
         errand(swapper);

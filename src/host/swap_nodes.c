@@ -65,7 +65,8 @@ static uint32_t new_place_of(const tw_swap_plan *plan, const tw_instance *from, 
     }
     if (was->keeping->order == TW_ONE_OF)
         return place;
-    place = back_to_gate(plan, was->twin, old_place, goes_on || place < after_done ? place : after_done);
+    place = back_to_gate(plan, was->twin, old_place,
+                         goes_on || place < after_done ? place : after_done);
     return place < tw_own_record(&plan->new, was->twin)->child_count ? place : TW_NO_PLACE;
 }
 
@@ -100,7 +101,8 @@ static bool can_go_on(tw_swap_plan *plan, tw_instance *from, tw_node_id node) {
         return has_same_positions(plan, from, node,
                                   !tw_node_at(from->program, node)->type->behavior_symbol);
     uint32_t old_place = old_place_of(from, was);
-    uint32_t place = old_place == TW_NO_PLACE ? TW_NO_PLACE : new_place_of(plan, from, node, old_place);
+    uint32_t place =
+        old_place == TW_NO_PLACE ? TW_NO_PLACE : new_place_of(plan, from, node, old_place);
     TW_EACH_CHILD(&plan->old, node, id) {
         tw_swap_node *child = &plan->old.nodes[id];
         child->loses_turn = was->keeping->order == TW_IN_TURN && child->is_kept &&
@@ -112,8 +114,8 @@ static bool can_go_on(tw_swap_plan *plan, tw_instance *from, tw_node_id node) {
 static void halt(tw_swap_plan *plan, tw_instance *from, const tw_record *top) {
     for (const tw_record *at = top; at < tw_after(top, top->span);) {
         bool is_running = phase_of(from, at) == TW_PHASE_RUNNING;
-        plan->outcome.halted += is_running && at->shape <= TW_SHAPE_STATEFUL &&
-                                !tw_is_part(at, TW_PART_TRANSITION);
+        plan->outcome.halted +=
+            is_running && at->shape <= TW_SHAPE_STATEFUL && !tw_is_part(at, TW_PART_TRANSITION);
         at = is_running ? at + 1 : tw_after(at, at->span);
     }
     plan->has_ended_some = true;
@@ -145,8 +147,8 @@ static void end_what_cannot_go_on(tw_swap_plan *plan, tw_instance *from, ending 
         uint8_t phase = phase_of(from, own_of(from, was));
         bool is_active = phase == TW_PHASE_RUNNING || phase == TW_PHASE_DORMANT;
         bool has_changed_below = is_active && !was->is_intact;
-        bool ends = !was->is_kept || was->loses_turn ||
-                    (has_changed_below && !can_go_on(plan, from, node));
+        bool ends =
+            !was->is_kept || was->loses_turn || (has_changed_below && !can_go_on(plan, from, node));
         if (ends)
             end(plan, from, outer_of(from, was));
         node = has_changed_below && !ends ? node + 1 : was->end;
@@ -219,7 +221,8 @@ static void copy_cell(const move *m, const tw_record *was, const tw_record *is) 
         *tw_stop_deadline_of(m->to, is) = *tw_stop_deadline_of(m->from, was);
 }
 
-static void move_results(const move *m, tw_node_id node, const tw_record *was, const tw_record *is) {
+static void move_results(const move *m, tw_node_id node, const tw_record *was,
+                         const tw_record *is) {
     size_t offset = sizeof(tw_cell) + was->behavior->state_size;
     const uint8_t *old = (const uint8_t *)tw_cell_of(m->from, was) + offset;
     uint8_t *new = (uint8_t *)tw_cell_of(m->to, is) + offset;
@@ -236,7 +239,8 @@ static void move_results(const move *m, tw_node_id node, const tw_record *was, c
 static uint32_t move_place(const move *m, tw_node_id node) {
     const tw_swap_node *was = &m->plan->old.nodes[node];
     uint32_t old_place = old_place_of(m->from, was);
-    uint32_t place = old_place == TW_NO_PLACE ? TW_NO_PLACE : new_place_of(m->plan, m->from, node, old_place);
+    uint32_t place =
+        old_place == TW_NO_PLACE ? TW_NO_PLACE : new_place_of(m->plan, m->from, node, old_place);
     m->to->node.record = own_of(m->to, &m->plan->new.nodes[was->twin]);
     if (was->keeping->move_to && (old_place != TW_NO_PLACE || !was->keeping->place))
         was->keeping->move_to(&m->to->node, place == TW_NO_PLACE ? 0 : place);
@@ -266,8 +270,8 @@ static void fit_to_children(const move *m, tw_node_id node) {
 static void copy_cells(const move *m) {
     for (tw_node_id node = 0; node < m->plan->old.count;) {
         const tw_swap_node *was = &m->plan->old.nodes[node];
-        if (!was->is_kept ||
-            (!m->from->stopping_count && phase_of(m->from, outer_of(m->from, was)) == TW_PHASE_IDLE)) {
+        if (!was->is_kept || (!m->from->stopping_count &&
+                              phase_of(m->from, outer_of(m->from, was)) == TW_PHASE_IDLE)) {
             node = was->end;
             continue;
         }

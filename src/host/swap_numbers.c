@@ -23,7 +23,8 @@ static void number_nodes(const tw_swap_plan *plan, tw_arena *arena, tw_lineage *
     }
 }
 
-static void remember_root_entry(tw_root_numbers *roots, const tw_entry_info *info, tw_entry number) {
+static void remember_root_entry(tw_root_numbers *roots, const tw_entry_info *info,
+                                tw_entry number) {
     if (info->subtree != TW_NO_NODE || tw_map_get(&roots->by_name, 0, info->name))
         return;
     const char *name = tw_arena_string(&roots->arena, info->name);

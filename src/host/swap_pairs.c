@@ -120,8 +120,8 @@ static void pair_with_waiting(pairing *p, tw_node_id new, uint64_t likeness) {
 static uint32_t list_children(const tw_swap_side *side, tw_node_id node, tw_node_id *children) {
     uint32_t count = 0;
     TW_EACH_CHILD(side, node, child)
-        if (side->nodes[child].twin == TW_NO_NODE)
-            children[count++] = child;
+    if (side->nodes[child].twin == TW_NO_NODE)
+        children[count++] = child;
     return count;
 }
 
@@ -136,7 +136,7 @@ static bool pair_if_equal(pairing *p, tw_node_id old, tw_node_id new) {
 static void pair_lists(pairing *p, uint32_t old_count, uint32_t new_count) {
     const tw_node_id *old = p->old_children;
     const tw_node_id *new = p->new_children;
-    for (; old_count && new_count && pair_if_equal(p, *old, *new); old++, new++) {
+    for (; old_count && new_count && pair_if_equal(p, *old, *new); old++, new ++) {
         old_count--;
         new_count--;
     }
@@ -164,7 +164,8 @@ static void pair_children(pairing *p) {
     }
 }
 
-/* A node under another parent cannot go on running, but its entries, memory and locks are its own. */
+/* A node under another parent cannot go on running, but its entries, memory and locks are its own.
+ */
 static void pair_moved_nodes(pairing *p, int by) {
     p->round++;
     for (tw_node_id old = p->old->count; old--;)
@@ -175,7 +176,8 @@ static void pair_moved_nodes(pairing *p, int by) {
         if (was_single)
             pair_with_waiting(p, new, p->new_likenesses[new][by]);
         /* What is below it is left to find its twins below its twin. */
-        new = was_single && p->new->nodes[new].twin != TW_NO_NODE ? p->new->nodes[new].end : new + 1;
+        new =
+            was_single && p->new->nodes[new].twin != TW_NO_NODE ? p->new->nodes[new].end : new + 1;
     }
     pair_children(p);
 }

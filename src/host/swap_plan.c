@@ -41,7 +41,8 @@ static tw_map index_entries(tw_arena *arena, const tw_swap_side *side) {
 }
 
 static tw_entry take_namesake(tw_swap_plan *plan, tw_map *index, const tw_entry_info *info) {
-    tw_node_id owner = info->subtree == TW_NO_NODE ? TW_NO_NODE : plan->old.nodes[info->subtree].twin;
+    tw_node_id owner =
+        info->subtree == TW_NO_NODE ? TW_NO_NODE : plan->old.nodes[info->subtree].twin;
     if (owner == TW_NO_NODE && info->subtree != TW_NO_NODE)
         return TW_NO_ENTRY;
     void **first = tw_map_place(index, &plan->arena, scope_of(owner), info->name);
@@ -200,7 +201,8 @@ static void compare_downwards(tw_swap_plan *plan) {
         tw_swap_node *was = &plan->old.nodes[is->twin];
         const tw_swap_node *above = node ? &plan->new.nodes[is->parent] : NULL;
         was->is_same = true;
-        was->is_kept = is->is_kept = above ? above->is_kept && above->twin == was->parent : !is->twin;
+        was->is_kept = is->is_kept =
+            above ? above->is_kept && above->twin == was->parent : !is->twin;
         plan->outcome.unchanged += is->is_kept;
         if (tw_own_record(&plan->new, node)->behavior->memory_size ||
             (is->keeping && is->keeping->has_place_while_idle))
@@ -236,7 +238,7 @@ static tw_carriage carriage_of_orders(const tw_swap_plan *plan, tw_node_id part)
     if (!node->is_kept)
         return TW_CARRY_LOCK;
     return plan->old.nodes[is_transition ? node->parent : part].is_intact ? TW_CARRY_AS_IT_IS
-                                                                         : TW_CARRY_UNAPPROVED;
+                                                                          : TW_CARRY_UNAPPROVED;
 }
 
 static tw_carriage carriage_of(const tw_swap_plan *plan, tw_entry entry) {
@@ -253,8 +255,8 @@ static tw_carriage carriage_of(const tw_swap_plan *plan, tw_entry entry) {
     }
     const tw_entry_rule *was = &plan->old.program->entries[entry];
     const tw_entry_rule *is = &plan->new.program->entries[twin];
-    return is->type == TW_ANY ||
-                   (was->type == is->type && was->item_type == is->item_type && was->object == is->object)
+    return is->type == TW_ANY || (was->type == is->type && was->item_type == is->item_type &&
+                                  was->object == is->object)
                ? TW_CARRY_AS_IT_IS
                : TW_CARRY_CONVERTED;
 }

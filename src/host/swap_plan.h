@@ -76,7 +76,8 @@ static inline const tw_record *tw_own_record(const tw_swap_side *side, tw_node_i
     return side->program->records + side->nodes[node].own;
 }
 
-/* A SubTree's attributes show in its entries, and a machine's matter only when it starts or ends. */
+/* A SubTree's attributes show in its entries, and a machine's matter only when it starts or ends.
+ */
 static inline bool tw_is_known_by_name(const tw_node_type *type) {
     return type->kind == TW_SUBTREE ||
            (type->behavior->flags & TW_SUPERVISED && type->behavior->variant <= TW_PART_STATE);

@@ -78,7 +78,8 @@ typedef struct tw_tap {
  */
 tw_tap *tw_listen(tw_instance *instance, const tw_tap_listener *listener, void *context);
 void tw_stop_listening(tw_tap *tap);
-/* For an instance that will not run again: ends its tap, if it has one, and tells only its tracer. */
+/* For an instance that will not run again: ends its tap, if it has one, and tells only its tracer.
+ */
 void tw_drop_tap(tw_instance *instance);
 
 /* Whether a replay has the record's own code. */

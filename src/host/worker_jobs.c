@@ -131,7 +131,8 @@ static tw_job *find(const tw_job_table *table, tw_node *node) {
     const tw_job_ticket *ticket = tw_state(node);
     tw_job *job = ticket->place < table->job_count ? table->jobs[ticket->place] : NULL;
     bool is_own = job && job->phase != FREE && job->ticket.serial == ticket->serial &&
-                  job->instance == (uintptr_t)tw_lasting_instance(node) && job->node == tw_lasting_id(node);
+                  job->instance == (uintptr_t)tw_lasting_instance(node) &&
+                  job->node == tw_lasting_id(node);
     return is_own ? job : NULL;
 }
 

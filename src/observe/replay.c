@@ -81,7 +81,10 @@ static tw_host_move take_move(tw_replay *replay, unsigned code) {
     move.category = (tw_stop_category)tw_take_u32(in);
     uint64_t alone = tw_take_number(in, program->record_count - 1);
     move.alone = alone ? &program->records[alone] : NULL;
-    if (alone && replay->records[move.alone->id]->shape > TW_SHAPE_STATEFUL)
+    /* Only an edit halts more than a leaf. */
+    if (alone && replay->records[move.alone->id]->shape > TW_SHAPE_STATEFUL &&
+        (move.cause != TW_HALT_EDITED ||
+         tw_cell_of(replay->tap->instance, move.alone)->phase != TW_PHASE_RUNNING))
         tw_refuse_as_damaged(in);
     return move;
 }

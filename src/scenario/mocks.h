@@ -16,7 +16,7 @@ typedef struct tw_mock_set {
     void *listener_context;
     bool is_muted; /* while a fault stands between a mock and the tree */
     struct tw_live_mock *live;
-    uint32_t *places; /* by node */
+    uint32_t *places;              /* by node */
     struct tw_mocked_leaf *leaves; /* by node; NULL where every mock is a plain list */
 } tw_mock_set;
 

@@ -78,9 +78,9 @@ class WatchTest(CommandTest):
         main = main.replace("<root", '<root main_tree_to_execute="Main"')
         self.save(main, "cannot include", "real/main.xml")
         (self.folder / "new").mkdir()
-        part = tree_file("<AlwaysSuccess/>").replace("Main", "Part")
+        part = tree_file(ENDLESS).replace("Main", "Part")
         self.save(part, "version 2 runs", "new/part.xml")
-        self.save(part.replace("Success", "Failure"), "version 3 runs", "new/part.xml")
+        self.save(part.replace(ENDLESS, "<AlwaysFailure/>"), "version 3 runs", "new/part.xml")
         self.finish(TREE_FAILED)
 
     def test_mocks_keep_their_places_and_the_run_is_recorded_saved_and_explained(self):
@@ -90,14 +90,17 @@ class WatchTest(CommandTest):
         }
         go = "<KeepRunningUntilFailure><Go/></KeepRunningUntilFailure>"
         files = ["--record", "run.twr", "--checkpoint", "saved"]
-        self.watch(beside(go, "<Old/>"), "--scenario", self.write("s", json.dumps(scenario)), *files)
+        self.watch(
+            beside(go, "<Old/>"), "--scenario", self.write("s", json.dumps(scenario)), *files
+        )
         self.save(beside("<AlwaysSuccess/>", go), "version 2 runs")
         self.save(beside(go, '<AlwaysFailure name="Last"/>'), "version 3 runs")
         calls = [call for line in self.finish(TREE_FAILED) for call in line["calls"]]
         self.assertEqual(calls.count("Old:halt"), 1)
         answers = [call[3] for call in calls if call.startswith("Go:") and call != "Go:halt"]
         self.assertEqual("".join(answers), ("SRR" * len(answers))[: len(answers)])
-        self.assertIn("Last", self.wait_for("err", "version 3 runs").splitlines()[-1])
+        explanation = self.wait_for("err", "version 3 runs").partition("in: 'Last'")[2]
+        self.assertIn("Last", explanation)
         for run in "123":
             self.tickwood("replay", "run.twr", "--run", run)
         resumed = ["run", "tree.xml", "--scenario", "s", "--checkpoint", "saved", "--resume"]

@@ -9,7 +9,7 @@
 #define SEQUENCE(children) "<Sequence>" children "</Sequence>"
 #define PARALLEL(children) "<Parallel>" children "</Parallel>"
 #define MACHINE(states) "<StateMachine>" states "</StateMachine>"
-#define STATE(name, node, to, extra)                                                     \
+#define STATE(name, node, to, extra)                                                  \
     "<State name='" name "'>" node "<Transition on='SUCCESS' to='" to "' " extra "/>" \
     "<Transition on='FAILURE' to='FAILURE'/></State>"
 #define BUSY "<B do='R'/>"
@@ -25,82 +25,157 @@ typedef struct edit_story {
 
 static const edit_story stories[] = {
     {"a sequence keeps its place among new siblings",
-     SEQUENCE("<A/><B do='RS'/>"), {"A:S B:R -> RUNNING"},
-     SEQUENCE("<C/><A/><B do='RS'/><D/>"), "", {"B:S D:S -> SUCCESS", "C:S A:S B:R -> RUNNING"}},
+     SEQUENCE("<A/><B do='RS'/>"),
+     {"A:S B:R -> RUNNING"},
+     SEQUENCE("<C/><A/><B do='RS'/><D/>"),
+     "",
+     {"B:S D:S -> SUCCESS", "C:S A:S B:R -> RUNNING"}},
     {"a removed action is halted, and the next follows",
-     SEQUENCE("<A/>" BUSY "<C/>"), {"A:S B:R -> RUNNING"},
-     SEQUENCE("<A/><C/>"), "B:halt(edited) ", {"C:S -> SUCCESS"}},
+     SEQUENCE("<A/>" BUSY "<C/>"),
+     {"A:S B:R -> RUNNING"},
+     SEQUENCE("<A/><C/>"),
+     "B:halt(edited) ",
+     {"C:S -> SUCCESS"}},
     {"with nothing after it, the sequence starts again",
-     SEQUENCE("<A/>" BUSY), {"A:S B:R -> RUNNING"},
-     SEQUENCE("<A/>"), "B:halt(edited) ", {"A:S -> SUCCESS"}},
+     SEQUENCE("<A/>" BUSY),
+     {"A:S B:R -> RUNNING"},
+     SEQUENCE("<A/>"),
+     "B:halt(edited) ",
+     {"A:S -> SUCCESS"}},
     {"a changed action starts again",
-     SEQUENCE("<A/>" BUSY), {"A:S B:R -> RUNNING"},
-     SEQUENCE("<A/><B do='RS'/>"), "B:halt(edited) ", {"B:R -> RUNNING", "B:S -> SUCCESS"}},
+     SEQUENCE("<A/>" BUSY),
+     {"A:S B:R -> RUNNING"},
+     SEQUENCE("<A/><B do='RS'/>"),
+     "B:halt(edited) ",
+     {"B:R -> RUNNING", "B:S -> SUCCESS"}},
     {"so does one under another parent",
-     BUSY, {"B:R -> RUNNING"}, SEQUENCE(BUSY), "B:halt(edited) ", {"B:R -> RUNNING"}},
+     BUSY,
+     {"B:R -> RUNNING"},
+     SEQUENCE(BUSY),
+     "B:halt(edited) ",
+     {"B:R -> RUNNING"}},
     {"layout and notes are no change",
-     BUSY, {"B:R -> RUNNING"}, "<!-- new --><Action _description='x' do='R' ID='B'/>", "", {"B:R -> RUNNING"}},
+     BUSY,
+     {"B:R -> RUNNING"},
+     "<!-- new --><Action _description='x' do='R' ID='B'/>",
+     "",
+     {"B:R -> RUNNING"}},
     {"unnamed controls are known by what they hold",
-     SEQUENCE(SEQUENCE("<A/>") SEQUENCE("<C/>" BUSY)), {"A:S C:S B:R -> RUNNING"},
-     SEQUENCE(SEQUENCE("<D/>") SEQUENCE("<C/>" BUSY "<D/>") SEQUENCE("<A/>")), "", {"B:R -> RUNNING"}},
+     SEQUENCE(SEQUENCE("<A/>") SEQUENCE("<C/>" BUSY)),
+     {"A:S C:S B:R -> RUNNING"},
+     SEQUENCE(SEQUENCE("<D/>") SEQUENCE("<C/>" BUSY "<D/>") SEQUENCE("<A/>")),
+     "",
+     {"B:R -> RUNNING"}},
     {"a new guard applies at once",
-     "<ReactiveSequence>" BUSY "</ReactiveSequence>", {"B:R -> RUNNING"},
-     "<ReactiveSequence><Check do='F'/>" BUSY "</ReactiveSequence>", "", {"Check:F B:halt(failed) -> FAILURE"}},
+     "<ReactiveSequence>" BUSY "</ReactiveSequence>",
+     {"B:R -> RUNNING"},
+     "<ReactiveSequence><Check do='F'/>" BUSY "</ReactiveSequence>",
+     "",
+     {"Check:F B:halt(failed) -> FAILURE"}},
     {"a parallel's results follow their children",
-     PARALLEL("<A/><B do='RS'/><D/>"), {"A:S B:R D:S -> RUNNING"},
-     PARALLEL("<B do='RS'/><C do='RS'/><A/>"), "", {"B:S C:R -> RUNNING", "C:S -> SUCCESS"}},
+     PARALLEL("<A/><B do='RS'/><D/>"),
+     {"A:S B:R D:S -> RUNNING"},
+     PARALLEL("<B do='RS'/><C do='RS'/><A/>"),
+     "",
+     {"B:S C:R -> RUNNING", "C:S -> SUCCESS"}},
     {"a timer runs on",
-     "<Timeout msec='100'>" SEQUENCE(BUSY) "</Timeout>", {"B:R -> RUNNING", "+60 | B:R -> RUNNING"},
-     "<Timeout msec='100'>" SEQUENCE(BUSY "<A/>") "</Timeout>", "", {"+40 | B:halt(timeout) -> FAILURE"}},
+     "<Timeout msec='100'>" SEQUENCE(BUSY) "</Timeout>",
+     {"B:R -> RUNNING", "+60 | B:R -> RUNNING"},
+     "<Timeout msec='100'>" SEQUENCE(BUSY "<A/>") "</Timeout>",
+     "",
+     {"+40 | B:halt(timeout) -> FAILURE"}},
     {"a remembered place moves while its node is idle",
-     "<SequenceWithMemory><A do='RS'/><B do='FS'/></SequenceWithMemory>", {"A:R -> RUNNING", "A:S B:F -> FAILURE"},
-     "<SequenceWithMemory><C/><A do='RS'/><B do='FS'/></SequenceWithMemory>", "", {"B:S -> SUCCESS"}},
+     "<SequenceWithMemory><A do='RS'/><B do='FS'/></SequenceWithMemory>",
+     {"A:R -> RUNNING", "A:S B:F -> FAILURE"},
+     "<SequenceWithMemory><C/><A do='RS'/><B do='FS'/></SequenceWithMemory>",
+     "",
+     {"B:S -> SUCCESS"}},
     {"so does one in an entry",
-     "<PersistentSequence current_child_idx='{i}'><A/>" BUSY "</PersistentSequence>", {"i=0 | A:S B:R -> RUNNING i=1"},
-     "<PersistentSequence current_child_idx='{i}'><C/><A/>" BUSY "</PersistentSequence>", "", {"B:R -> RUNNING i=2"}},
+     "<PersistentSequence current_child_idx='{i}'><A/>" BUSY "</PersistentSequence>",
+     {"i=0 | A:S B:R -> RUNNING i=1"},
+     "<PersistentSequence current_child_idx='{i}'><C/><A/>" BUSY "</PersistentSequence>",
+     "",
+     {"B:R -> RUNNING i=2"}},
     {"a gate before the place is not skipped",
-     SEQUENCE("<A/>" BUSY "<C/>"), {"A:S B:R -> RUNNING"},
-     SEQUENCE("<A/><D _autonomy='high'/>" BUSY "<C/>"), "B:halt(edited) ", {"-> RUNNING", "approve | D:S B:R -> RUNNING"}},
+     SEQUENCE("<A/>" BUSY "<C/>"),
+     {"A:S B:R -> RUNNING"},
+     SEQUENCE("<A/><D _autonomy='high'/>" BUSY "<C/>"),
+     "B:halt(edited) ",
+     {"-> RUNNING", "approve | D:S B:R -> RUNNING"}},
     {"nor one that was moved there",
-     SEQUENCE(BUSY "<D _autonomy='high'/><C/>"), {"B:R -> RUNNING"},
-     SEQUENCE("<D _autonomy='high'/>" BUSY "<C/>"), "B:halt(edited) ", {"-> RUNNING"}},
+     SEQUENCE(BUSY "<D _autonomy='high'/><C/>"),
+     {"B:R -> RUNNING"},
+     SEQUENCE("<D _autonomy='high'/>" BUSY "<C/>"),
+     "B:halt(edited) ",
+     {"-> RUNNING"}},
     {"nor one in a pipeline",
-     "<PipelineSequence><A/>" BUSY "</PipelineSequence>", {"A:S B:R -> RUNNING"},
-     "<PipelineSequence><A _autonomy='high'/>" BUSY "</PipelineSequence>", "B:halt(edited) ", {"-> RUNNING"}},
+     "<PipelineSequence><A/>" BUSY "</PipelineSequence>",
+     {"A:S B:R -> RUNNING"},
+     "<PipelineSequence><A _autonomy='high'/>" BUSY "</PipelineSequence>",
+     "B:halt(edited) ",
+     {"-> RUNNING"}},
     {"nor one above",
-     SEQUENCE(BUSY "<C/>"), {"B:R -> RUNNING"},
-     "<Sequence _autonomy='high'>" BUSY "<C/></Sequence>", "B:halt(edited) ", {"-> RUNNING"}},
+     SEQUENCE(BUSY "<C/>"),
+     {"B:R -> RUNNING"},
+     "<Sequence _autonomy='high'>" BUSY "<C/></Sequence>",
+     "B:halt(edited) ",
+     {"-> RUNNING"}},
     {"an approval does not pass to another node",
-     "<B do='R' _autonomy='high'/>", {"-> RUNNING", "approve | B:R -> RUNNING"},
-     "<D do='R' _autonomy='high'/>", "B:halt(edited) ", {"-> RUNNING"}},
+     "<B do='R' _autonomy='high'/>",
+     {"-> RUNNING", "approve | B:R -> RUNNING"},
+     "<D do='R' _autonomy='high'/>",
+     "B:halt(edited) ",
+     {"-> RUNNING"}},
     {"the active state is known by its name",
      MACHINE(STATE("One", "<A/>", "Two", "") STATE("Two", "<B do='RS'/>", "SUCCESS", "")),
      {"A:S -> RUNNING", "B:R -> RUNNING"},
-     MACHINE(STATE("New", "<C/>", "SUCCESS", "") STATE("One", "<A/>", "Two", "") STATE("Two", "<B do='RS'/>", "New", "")),
-     "", {"B:S -> RUNNING", "C:S -> SUCCESS"}},
+     MACHINE(STATE("New", "<C/>", "SUCCESS", "") STATE("One", "<A/>", "Two", "")
+                 STATE("Two", "<B do='RS'/>", "New", "")),
+     "",
+     {"B:S -> RUNNING", "C:S -> SUCCESS"}},
     {"without it, the machine starts again",
-     MACHINE(STATE("One", "<A/>", "Two", "") STATE("Two", BUSY, "SUCCESS", "")), {"A:S -> RUNNING", "B:R -> RUNNING"},
-     MACHINE(STATE("One", "<A/>", "SUCCESS", "")), "B:halt(edited) ", {"A:S -> SUCCESS"}},
+     MACHINE(STATE("One", "<A/>", "Two", "") STATE("Two", BUSY, "SUCCESS", "")),
+     {"A:S -> RUNNING", "B:R -> RUNNING"},
+     MACHINE(STATE("One", "<A/>", "SUCCESS", "")),
+     "B:halt(edited) ",
+     {"A:S -> SUCCESS"}},
     {"a state that waits does not run its node again",
-     MACHINE(STATE("One", "<A/>", "FAILURE", "autonomy='high'")), {"A:S -> RUNNING"},
-     MACHINE(STATE("One", "<A/>", "SUCCESS", "autonomy='high'")), "", {"-> RUNNING", "approve | -> SUCCESS"}},
+     MACHINE(STATE("One", "<A/>", "FAILURE", "autonomy='high'")),
+     {"A:S -> RUNNING"},
+     MACHINE(STATE("One", "<A/>", "SUCCESS", "autonomy='high'")),
+     "",
+     {"-> RUNNING", "approve | -> SUCCESS"}},
     {"the level is kept",
-     SEQUENCE("<B do='RS'/><C _autonomy='high'/>"), {"full | B:R -> RUNNING"},
-     SEQUENCE("<B do='RS'/><D _autonomy='full'/>"), "", {"B:S D:S -> SUCCESS"}},
+     SEQUENCE("<B do='RS'/><C _autonomy='high'/>"),
+     {"full | B:R -> RUNNING"},
+     SEQUENCE("<B do='RS'/><D _autonomy='full'/>"),
+     "",
+     {"B:S D:S -> SUCCESS"}},
     {"a port that comes to mean another entry is a change",
-     TREE("Main", "<SubTree ID='S' x='{a}'/>") TREE("S", "<B do='{x}'/>"), {"a=R | B:R -> RUNNING"},
-     TREE("Main", "<SubTree ID='S' x='{b}'/>") TREE("S", "<B do='{x}'/>"), "B:halt(edited) ", {"b=S | B:S -> SUCCESS"}},
+     TREE("Main", "<SubTree ID='S' x='{a}'/>") TREE("S", "<B do='{x}'/>"),
+     {"a=R | B:R -> RUNNING"},
+     TREE("Main", "<SubTree ID='S' x='{b}'/>") TREE("S", "<B do='{x}'/>"),
+     "B:halt(edited) ",
+     {"b=S | B:S -> SUCCESS"}},
     {"and so is another literal",
-     TREE("Main", "<SubTree ID='S' x='R'/>") TREE("S", "<B do='{x}'/>"), {"B:R -> RUNNING"},
-     TREE("Main", "<SubTree ID='S' x='S'/>") TREE("S", "<B do='{x}'/>"), "B:halt(edited) ", {"B:S -> SUCCESS"}},
+     TREE("Main", "<SubTree ID='S' x='R'/>") TREE("S", "<B do='{x}'/>"),
+     {"B:R -> RUNNING"},
+     TREE("Main", "<SubTree ID='S' x='S'/>") TREE("S", "<B do='{x}'/>"),
+     "B:halt(edited) ",
+     {"B:S -> SUCCESS"}},
     {"a subtree that is moved keeps its entries",
-     TREE("Main", "<SubTree ID='S'/>") TREE("S", "<Script code='n := exists(n) ? n + 1 : 1; note(n)'/>"), {"1 -> SUCCESS"},
-     TREE("Main", SEQUENCE("<A/><SubTree ID='S'/>")) TREE("S", "<Script code='n := exists(n) ? n + 1 : 1; note(n)'/>"),
-     "", {"A:S 2 -> SUCCESS"}},
+     TREE("Main", "<SubTree ID='S'/>")
+         TREE("S", "<Script code='n := exists(n) ? n + 1 : 1; note(n)'/>"),
+     {"note:1 -> SUCCESS"},
+     TREE("Main", SEQUENCE("<A/><SubTree ID='S'/>"))
+         TREE("S", "<Script code='n := exists(n) ? n + 1 : 1; note(n)'/>"),
+     "",
+     {"A:S note:2 -> SUCCESS"}},
 };
 
 static void test_edit_story(void **state) {
     const edit_story *row = *state;
+    rig.options.nav2 = TW_NAV2_LYRICAL;
     load(row->first);
     play(row->before);
     edit(row->second, row->halts);
@@ -143,7 +218,8 @@ DEFINE_TEST(the_new_version_waits_for_removed_actions_to_stop) {
     assert_int_equal(step_edit(), TW_SWAP_DONE);
     tw_swap_outcome outcome;
     assert_true(finish_edit(&outcome));
-    assert_memory_equal(&outcome, (&(tw_swap_outcome){2, 2, 0, 1, 2, 2, outcome.duration}), sizeof outcome);
+    assert_memory_equal(&outcome, (&(tw_swap_outcome){2, 2, 0, 1, 2, 2, outcome.duration}),
+                        sizeof outcome);
     PLAY("B:R C:R -> RUNNING");
 }
 
@@ -188,7 +264,9 @@ DEFINE_TEST(a_refused_version_changes_nothing) {
 
 DEFINE_TEST(values_outlive_the_version_that_wrote_them) {
     load("<Any in='{word}'/>");
-    edit(SEQUENCE("<Script code=\"word := 'constant'; joined := word .. '!'\"/><Label in='#1' out='{label}'/>"), "");
+    edit(SEQUENCE("<Script code=\"word := 'constant'; joined := word .. '!'\"/><Label in='#1' "
+                  "out='{label}'/>"),
+         "");
     assert_int_equal(tw_tick(rig.instance, rig.now), TW_SUCCESS);
     size_t blocks = 0;
     for (int round = 0; round < 20; round++) {
@@ -198,7 +276,8 @@ DEFINE_TEST(values_outlive_the_version_that_wrote_them) {
     assert_int_equal(rig.live_blocks, blocks);
     assert_string_equal(tw_read(rig.instance, entry_named("word")).as.text, "constant");
     assert_string_equal(tw_read(rig.instance, entry_named("joined")).as.text, "constant!");
-    assert_string_equal(((const label *)tw_read(rig.instance, entry_named("label")).as.object)->text, "#1");
+    assert_string_equal(
+        ((const label *)tw_read(rig.instance, entry_named("label")).as.object)->text, "#1");
 }
 
 DEFINE_TEST(a_post_reaches_its_own_entry_or_none) {
@@ -210,13 +289,13 @@ DEFINE_TEST(a_post_reaches_its_own_entry_or_none) {
     tw_post(inbox, b, tw_int(2));
     edit("<Script code='note(exists(c)); note(b)'/>", "");
     assert_int_equal(tw_inbox_apply(inbox, rig.instance, rig.now), TW_INBOX_WROTE);
-    PLAY("false 2 -> SUCCESS");
+    PLAY("note:false note:2 -> SUCCESS");
     tw_entry c = entry_named("c");
     edit("<Script code='note(b); note(a); note(c)'/>", "");
     tw_post(inbox, a, tw_int(3));
     tw_post(inbox, c, tw_int(4));
     tw_inbox_apply(inbox, rig.instance, rig.now);
-    PLAY("2 3 4 -> SUCCESS");
+    PLAY("note:2 note:3 note:4 -> SUCCESS");
     assert_int_equal(tw_read(rig.instance, tw_lasting_entry(a)).as.integer, 3);
     assert_int_equal(tw_read(rig.instance, c).as.integer, 4);
     tw_inbox_destroy(inbox);
@@ -259,13 +338,16 @@ static void note_stop(const tw_node *node) {
 }
 
 DEFINE_TEST(leaves_that_join_or_leave_a_machine_hear_of_it) {
-    static const tw_state_callbacks calls = {.start = note_start, .stop = note_stop, .execute = keep_running};
+    static const tw_state_callbacks calls = {
+        .start = note_start, .stop = note_stop, .execute = keep_running};
     static const tw_behavior behavior = {TW_AS_STATE(&calls)};
     static const tw_port ports[] = {{.name = "as", .type = TW_TEXT}};
     add_type((tw_node_type){.name = "Told", .behavior = &behavior, PORTS(ports)});
-    load(MACHINE(STATE("One", "<Told as='a'/>", "Two", "") STATE("Two", "<Told as='b'/>", "SUCCESS", "")));
+    load(MACHINE(STATE("One", "<Told as='a'/>", "Two", "")
+                     STATE("Two", "<Told as='b'/>", "SUCCESS", "")));
     PLAY("a:start b:start -> RUNNING");
-    edit(MACHINE(STATE("One", "<Told as='a'/>", "Two", "") STATE("Two", "<Told as='c'/>", "SUCCESS", "")),
+    edit(MACHINE(STATE("One", "<Told as='a'/>", "Two", "")
+                     STATE("Two", "<Told as='c'/>", "SUCCESS", "")),
          "b:stop c:start ");
     PLAY("halt | a:stop c:stop -> OK");
 }
@@ -293,15 +375,20 @@ static bool offer(tw_swapper *swapper, const tw_registry *registry, const char *
 DEFINE_TEST(a_worker_goes_on_under_an_executor) {
     tw_thread_pool *pool = tw_thread_pool_create(1, NULL);
     tw_registry *registry = tw_registry_create(NULL);
-    assert_true(tw_add_worker(registry, &(tw_worker){.name = "Work", .work = work, .threads = tw_threads_of(pool)}));
-    tw_program *program = tw_load_text(registry, whole_xml(SEQUENCE("<Work/><AlwaysFailure/>")), NULL);
+    assert_true(tw_add_worker(
+        registry, &(tw_worker){.name = "Work", .work = work, .threads = tw_threads_of(pool)}));
+    tw_program *program =
+        tw_load_text(registry, whole_xml(SEQUENCE("<Work/><AlwaysFailure/>")), NULL);
     tw_instance *instance = tw_instance_create(program);
     tw_swapper *swapper = tw_swapper_create(instance);
-    tw_executor *executor = tw_executor_create(instance, &(tw_executor_options){.period = A_DAY, .swapper = swapper});
+    tw_executor *executor =
+        tw_executor_create(instance, &(tw_executor_options){.period = A_DAY, .swapper = swapper});
     assert_true(tw_executor_start(executor, NULL));
     WAIT_UNTIL(works == 1);
     for (int round = 0; round < 10; round++)
-        assert_true(offer(swapper, registry, round % 2 ? SEQUENCE("<AlwaysFailure/><Work/>") : SEQUENCE("<Work/><Sleep msec='1'/>")));
+        assert_true(offer(swapper, registry,
+                          round % 2 ? SEQUENCE("<AlwaysFailure/><Work/>")
+                                    : SEQUENCE("<Work/><Sleep msec='1'/>")));
     may_end = true;
     WAIT_UNTIL(tw_executor_status(executor) != TW_RUNNING);
     assert_int_equal(tw_executor_status(executor), TW_SUCCESS);

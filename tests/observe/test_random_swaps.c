@@ -7,7 +7,13 @@
 #include "support/stand_ins.h"
 #include "support/tape.h"
 
-enum { SWAPS = 10000, EDITS_OF_A_TREE = 25, MOST_LINES = 4000, LINE_SIZE = 320 };
+enum {
+    SWAPS = 10000,
+    EDITS_OF_A_TREE = 25,
+    LARGEST_FIRST_FILE = 2500,
+    MOST_LINES = 4000,
+    LINE_SIZE = 320
+};
 
 /* A random tree has one tag on each line. */
 typedef struct file {
@@ -23,11 +29,9 @@ typedef struct range {
 static file running;
 static file edited;
 static unsigned last_name;
-static text doomed;     /* the lines of the leaves that the edit may halt */
+static text doomed;      /* the lines of the leaves that the edit may halt */
 static bool is_sweeping; /* by the documented rules, it may halt others too */
-static struct {
-    unsigned swaps, waits, errors, refusals, halts, survivors;
-} seen;
+static struct { unsigned swaps, waits, errors, refusals, halts, survivors; } seen;
 
 static bool starts_with(const char *line, const char *start) {
     return !strncmp(line, start, strlen(start));
@@ -88,8 +92,9 @@ static void note_reach(range lines) {
 }
 
 static bool minds_positions(const char *parent) {
-    static const char *const tolerant[] = {"<Sequence", "<Fallback", "<Reactive", "<Async", "<Parallel",
-                                           "<Nonblocking", "<State", "<Concurrence", "<RoundRobin", "<Persistent"};
+    static const char *const tolerant[] = {
+        "<Sequence",    "<Fallback", "<Reactive",    "<Async",      "<Parallel",
+        "<Nonblocking", "<State",    "<Concurrence", "<RoundRobin", "<Persistent"};
     for (size_t i = 0; i < TW_COUNT(tolerant); i++)
         if (starts_with(parent, tolerant[i]))
             return false;
@@ -115,13 +120,41 @@ static void remove_state(range state) {
     is_sweeping |= holds(&running, (range){machine.first + 1, machine.end}, "<StateMachine");
 }
 
+/* As in a file: 'L12'. `end` is just after the name in the rig's calls. */
+static const char *quoted_name(const char *end) {
+    static char quoted[24];
+    const char *name = end;
+    while (*name != 'L')
+        name--;
+    (void)snprintf(quoted, sizeof quoted, "'%.*s'", (int)(end - name), name);
+    return quoted;
+}
+
+/* Mostly in a parent or a grandparent of a leaf that runs. */
+static size_t choose_line(dice *d) {
+    range among = {1, running.count - 1};
+    const char *runs = strstr(text_of(&rig.calls), ":R ");
+    for (size_t line = 0; runs && line < running.count; line++) {
+        if (!strstr(running.lines[line], quoted_name(runs)) || one_in(d, 8))
+            continue;
+        line = parent_of(&running, line);
+        among = element_at(
+            &running, one_in(d, 3) && parent_of(&running, line) ? parent_of(&running, line) : line);
+        break;
+    }
+    for (;;) {
+        size_t line = among.first + roll(d, (uint32_t)(among.end - among.first));
+        if (nesting_of(running.lines[line]) >= 0 &&
+            !starts_with(running.lines[line], "<BehaviorTree"))
+            return line;
+    }
+}
+
 static void edit_at_random(dice *d) {
-    size_t line = 0;
-    do
-        line = 1 + roll(d, (uint32_t)running.count - 2);
-    while (nesting_of(running.lines[line]) < 0 || starts_with(running.lines[line], "<BehaviorTree"));
+    size_t line = choose_line(d);
     range it = element_at(&running, line);
-    range next = nesting_of(running.lines[it.end]) < 0 ? (range){it.end, it.end} : element_at(&running, it.end);
+    range next = nesting_of(running.lines[it.end]) < 0 ? (range){it.end, it.end}
+                                                       : element_at(&running, it.end);
     bool is_state = starts_with(running.lines[line], "<State ");
     is_sweeping = minds_positions(running.lines[parent_of(&running, line)]);
     note_reach(it);
@@ -170,7 +203,10 @@ static const char *xml_of(const file *f) {
 
 static void load_random_tree(dice *d) {
     text xml = {0};
-    write_random_tree(d, &xml, &rig.options);
+    do {
+        text_clear(&xml);
+        write_random_tree(d, &xml, &rig.options);
+    } while (xml.size > LARGEST_FIRST_FILE);
     running.count = 0;
     for (const char *line = text_of(&xml); *line; line = strchr(line, '\n') + 1)
         name_anew(add_line(&running, line, strcspn(line, "\n")));
@@ -181,24 +217,18 @@ static void load_random_tree(dice *d) {
 static void check_halts(void) {
     const char *calls = text_of(&rig.calls);
     for (const char *halt = calls; (halt = strstr(halt, ":halt(edited")); halt++) {
-        const char *name = halt;
-        while (*name != 'L')
-            name--;
-        char quoted[24];
-        (void)snprintf(quoted, sizeof quoted, "'%.*s'", (int)(halt - name), name);
+        const char *quoted = quoted_name(halt);
         if (!is_sweeping && !strstr(text_of(&doomed), quoted))
             fail_msg("%s was disturbed, in\n%s", quoted, xml_of(&edited));
         seen.halts++;
     }
 }
 
-static void take_steps(dice *d, uint32_t count, text *states) {
-    while (count--) {
-        host_step step = random_step(d, &rig.now);
-        take_step(rig.instance, step);
-        if (states && step.call == TICK)
-            tape_add_state(states, rig.instance);
-    }
+static void drive(dice *d, text *states) {
+    host_step step = random_step(d, &rig.now);
+    take_step(rig.instance, step);
+    if (states && step.call == TICK)
+        tape_add_state(states, rig.instance);
 }
 
 static void swap_at_random(dice *d, text *states) {
@@ -210,7 +240,7 @@ static void swap_at_random(dice *d, text *states) {
     while ((news = step_edit()) == TW_SWAP_WAITING || news == TW_SWAP_FAILED) {
         seen.waits += news == TW_SWAP_WAITING;
         seen.errors += news == TW_SWAP_FAILED;
-        take_steps(d, 1, states);
+        drive(d, states);
     }
     assert_int_equal(finish_edit(NULL), news == TW_SWAP_DONE);
     check_halts();
@@ -233,7 +263,8 @@ static void replay_every_run(text *states) {
             fail_msg("%s", error.text);
         for (tw_moment moment; tape_play_tick(replay, &moment);)
             tape_add_state(states, tw_replay_instance(replay));
-        assert_null(tw_replay_fault(replay));
+        if (tw_replay_fault(replay))
+            fail_msg("run %zu: %s", i + 1, tw_replay_fault(replay));
         tw_replay_close(replay);
     }
     tw_recording_close(recording);
@@ -249,7 +280,11 @@ static void run_with_edits(uint64_t seed, bool records) {
     if (recorder)
         tw_swapper_add_follower(swapper, tw_recorder_follower(recorder));
     for (int i = 0; i < EDITS_OF_A_TREE; i++) {
-        take_steps(&d, 1 + roll(&d, 3), records ? &states : NULL);
+        text_clear(&rig.calls);
+        for (int tries = 0; tries < 6 && (!tries || !running_leaves); tries++)
+            drive(&d, records ? &states : NULL);
+        if (!running_leaves && one_in(&d, 2))
+            break;
         swap_at_random(&d, records ? &states : NULL);
     }
     assert_true(tw_recorder_destroy(recorder, NULL));
@@ -267,10 +302,11 @@ static void run_with_edits(uint64_t seed, bool records) {
 
 DEFINE_TEST(random_swaps_lose_no_action_and_disturb_no_other) {
     for (uint64_t seed = 1; seen.swaps < SWAPS; seed++)
-        run_with_edits(seed, seed % 16 == 0);
-    print_message("%u swaps, %u waits, %u errors, %u refusals, %u halts, %u survivors\n", seen.swaps,
-                  seen.waits, seen.errors, seen.refusals, seen.halts, seen.survivors);
-    assert_true(seen.waits > 50 && seen.errors && seen.refusals && seen.halts > 100 && seen.survivors > 1000);
+        run_with_edits(seed, seed % 32 == 0);
+    print_message("%u swaps, %u waits, %u errors, %u refusals, %u halts, %u survivors\n",
+                  seen.swaps, seen.waits, seen.errors, seen.refusals, seen.halts, seen.survivors);
+    assert_true(seen.waits > 50 && seen.errors && seen.refusals && seen.halts > 100 &&
+                seen.survivors > 1000);
     text_free(&doomed);
 }
 

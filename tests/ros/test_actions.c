@@ -383,7 +383,9 @@ static void swap_in(tw_swapper *swapper, const char *xml) {
     assert_int_equal(robot_rig_run(rig, MS(100)), TW_RUNNING);
 }
 
-#define VERSION(body) "<root BTCPP_format='4'><BehaviorTree ID='Main'><Sequence>" body "</Sequence></BehaviorTree></root>"
+#define VERSION(body)                                                \
+    "<root BTCPP_format='4'><BehaviorTree ID='Main'><Sequence>" body \
+    "</Sequence></BehaviorTree></root>"
 
 static void a_goal_outlives_an_edit_unless_its_node_changes(void **state) {
     (void)state;
@@ -391,7 +393,8 @@ static void a_goal_outlives_an_edit_unless_its_node_changes(void **state) {
     tw_instance *first = rig->instance;
     tw_swapper *swapper = tw_swapper_create(first);
     tw_swapper_add_follower(swapper, (tw_swap_follower){.move = follow_swap});
-    swap_in(swapper, VERSION("<Script code='added := 1'/>" MOVE(ENDLESS "goal.tag='1'") "<AlwaysFailure/>"));
+    swap_in(swapper,
+            VERSION("<Script code='added := 1'/>" MOVE(ENDLESS "goal.tag='1'") "<AlwaysFailure/>"));
     assert_story("goal:1 accepted:1 ");
     swap_in(swapper, VERSION(MOVE(ENDLESS "goal.tag='2'")));
     assert_story("goal:1 accepted:1 cancel:1 canceled:1 goal:2 accepted:2 ");

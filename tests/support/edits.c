@@ -23,7 +23,8 @@ tw_swapper *begin_edits(void) {
     first_program = rig.program;
     first_instance = rig.instance;
     assert_non_null(swapper = tw_swapper_create(rig.instance));
-    tw_swapper_add_follower(swapper, (tw_swap_follower){.prepare = note_program, .move = follow_program});
+    tw_swapper_add_follower(swapper,
+                            (tw_swap_follower){.prepare = note_program, .move = follow_program});
     return swapper;
 }
 
