@@ -99,7 +99,7 @@ static void explain_failure(tree_run *run, const command_line *line, bool has_fa
  */
 static void listen_to_operator(tree_run *run, const command_line *line) {
     bool is_wanted = option_value(line, OPTION_OPERATOR) ||
-                     (run->paced && run->has_parts && isatty(STDIN_FILENO));
+                     (run->paced && (run->has_parts || run->swapper) && isatty(STDIN_FILENO));
     if (!is_wanted || !run->watch.supervisor)
         return;
     operator_listen(run->watch.terminal, run->watch.supervisor, run->view && isatty(STDERR_FILENO));

@@ -86,7 +86,7 @@ static bool begin_watching(tree_run *run, const command_line *line) {
                     : run->paced                          ? PACED_VIRTUAL_TIME
                                                           : UNPACED;
     run->has_parts = tw_next_part(run->instance, &(tw_part){0});
-    run->awaits_remote_operator = run->stage.on_network || option_value(line, OPTION_CONSOLE);
+    run->awaits_remote_operator = run->stage.on_network || run->swapper;
     if (run->player) {
         run->watch.has_level = run->scenario->has_autonomy;
         run->watch.level = run->scenario->autonomy;

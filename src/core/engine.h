@@ -83,6 +83,13 @@ static inline bool tw_is_chain(const tw_record *record) {
     return record->shape == TW_SHAPE_CHAIN || record->shape == TW_SHAPE_REACTIVE;
 }
 
+/* Of a chain, between ticks: an edit has removed all the children that it had left. Its count of
+ * skips, which could not otherwise be so high, says so. */
+static inline bool tw_is_past_last(const tw_instance *instance, const tw_record *chain) {
+    return __STDC_HOSTED__ &&
+           ((const tw_chain_cell *)tw_cell_of(instance, chain))->skips == chain->child_count;
+}
+
 /* Of a custom node. */
 static inline const tw_record *tw_child_of(const tw_record *record, uint32_t child) {
     return tw_after(record, record->links[record->port_count + child]);

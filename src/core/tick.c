@@ -139,6 +139,10 @@ TW_INLINE tw_move enter_node(const walk *w, const tw_record *at) {
     if (at->shape == TW_SHAPE_STATEFUL)
         return call_stateful_leaf(w, at);
     uint32_t running = at->shape == TW_SHAPE_CHAIN ? tw_cell_of(w->instance, at)->cursor : 0;
+    if (running && TW_UNLIKELY(tw_is_past_last(w->instance, at))) {
+        tw_clear(w->instance, at);
+        return answer(at, at->behavior->proceeds_on);
+    }
     return enter(running ? tw_after(at, running) : at + 1);
 }
 

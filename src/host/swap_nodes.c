@@ -65,9 +65,8 @@ static uint32_t new_place_of(const tw_swap_plan *plan, const tw_instance *from, 
     }
     if (was->keeping->order == TW_ONE_OF)
         return place;
-    place = back_to_gate(plan, was->twin, old_place,
-                         goes_on || place < after_done ? place : after_done);
-    return place < tw_own_record(&plan->new, was->twin)->child_count ? place : TW_NO_PLACE;
+    return back_to_gate(plan, was->twin, old_place,
+                        goes_on || place < after_done ? place : after_done);
 }
 
 /* For a type that has not declared what it keeps. A built-in one only minds the children that are

@@ -19,7 +19,8 @@ typedef struct tw_keeping {
     tw_child_order order;
     bool has_place_while_idle;
     uint32_t (*place)(tw_node *node); /* a child's position, or TW_NO_PLACE */
-    /* Called with the old state in it, and its results already moved. May be NULL. */
+    /* Called with the old state in it, and its results already moved. With TW_IN_TURN, the place
+     * may be just past the last child. May be NULL. */
     void (*move_to)(tw_node *node, uint32_t place);
 } tw_keeping;
 

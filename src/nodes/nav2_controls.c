@@ -240,7 +240,7 @@ static uint32_t pipeline_place(tw_node *node) {
 }
 
 static void move_pipeline(tw_node *node, uint32_t place) {
-    ((pipeline *)tw_state(node))->mark = place;
+    ((pipeline *)tw_state(node))->mark = place < tw_child_count(node) ? place : place - 1;
 }
 
 static uint32_t robin_place(tw_node *node) {
@@ -248,13 +248,13 @@ static uint32_t robin_place(tw_node *node) {
 }
 
 static void move_robin(tw_node *node, uint32_t place) {
-    *(uint32_t *)tw_memory(node) = place;
+    *(uint32_t *)tw_memory(node) = place % tw_child_count(node);
     tw_limit_count(&((round_robin *)tw_state(node))->failures, place);
 }
 
 static uint32_t persistent_place(tw_node *node) {
     const tw_value *place = tw_port_value(node, CURRENT_CHILD);
-    return place->type == TW_INT && (uint64_t)place->as.integer < tw_child_count(node)
+    return place->type == TW_INT && (uint64_t)place->as.integer <= tw_child_count(node)
                ? (uint32_t)place->as.integer
                : TW_NO_PLACE;
 }

@@ -27,9 +27,21 @@ static tw_step walk_on(tw_node *node) {
     return tw_tick_child(*place_of(node));
 }
 
+static tw_status onward_of(const tw_node *node) {
+    return tw_variant(node) & FALLS_BACK ? TW_FAILURE : TW_SUCCESS;
+}
+
+/* An edit may have removed all the children that were left. */
+static tw_step walk_enter(tw_node *node) {
+    if (!__STDC_HOSTED__ || *place_of(node) != tw_child_count(node))
+        return walk_on(node);
+    *place_of(node) = 0;
+    return onward_of(node);
+}
+
 static tw_step walk_child_done(tw_node *node, uint32_t child, tw_status status) {
     walk *state = tw_state(node);
-    tw_status onward = tw_variant(node) & FALLS_BACK ? TW_FAILURE : TW_SUCCESS;
+    tw_status onward = onward_of(node);
     if (status != onward && status != TW_SKIPPED)
         return status;
     state->skips += status == TW_SKIPPED;
@@ -47,7 +59,7 @@ static void forget_place(tw_node *node) {
 }
 
 enum { WALK_FLAGS = TW_PURE | TW_FOLLOWS_CHILD };
-#define WALKS .enter = walk_on, .child_done = walk_child_done, .state_size = sizeof(walk)
+#define WALKS .enter = walk_enter, .child_done = walk_child_done, .state_size = sizeof(walk)
 
 const tw_behavior tw_async_sequence = {WALKS, .variant = YIELDS, .flags = WALK_FLAGS};
 const tw_behavior tw_async_fallback = {WALKS, .variant = YIELDS | FALLS_BACK, .flags = WALK_FLAGS};
@@ -136,16 +148,20 @@ const tw_node_type tw_sequence_types[] = {
 
 static uint32_t chain_place(tw_node *node) {
     uint32_t cursor = tw_cell_of(tw_instance_of(node), node->record)->cursor;
+    if (tw_is_past_last(tw_instance_of(node), node->record))
+        return tw_child_count(node);
     return cursor ? tw_after(node->record, cursor)->ordinal : TW_NO_PLACE;
 }
 
 static void move_chain(tw_node *node, uint32_t place) {
     tw_chain_cell *chain = (tw_chain_cell *)tw_cell_of(tw_instance_of(node), node->record);
     const tw_record *child = node->record + 1;
-    while (child->ordinal < place)
+    while (child->ordinal < place && child->ordinal + 1 < tw_child_count(node))
         child = tw_after(child, child->span);
     chain->cell.cursor = child->up;
     tw_limit_count(&chain->skips, place);
+    if (place == tw_child_count(node))
+        chain->skips = place;
 }
 
 static uint32_t walk_place(tw_node *node) {
