@@ -202,6 +202,19 @@ class ControlTest(ConsoleTest):
         self.assertEqual(self.wait_for_the_end(page)["tick"], 3)
         self.interrupt(TREE_FAILED)
 
+    def test_a_pause_and_a_breakpoint_outlast_an_edit(self):
+        scenario = {**GUARDED_SCENARIO, "period_ms": 5}
+        page = self.watch(GUARDED, scenario, "--paused", "--watch")
+        page.until("frame")
+        page.send("breakpoint", run=1, node=3, breaks=True)
+        page.until("debugger", lambda message: message["marks"])
+        self.write("tree.xml", tree_file(GUARDED.replace("<Script ", "<AlwaysSuccess/><Script ")))
+        page.until("tree", lambda tree: len(tree["nodes"]) == 5)
+        page.send("resume")
+        page.until("debugger", lambda message: message["cause"] == 4)
+        page.until("frame", lambda frame: frame["tick"] == 1)
+        self.interrupt(SIGNALLED + signal.SIGINT)
+
     def test_on_the_clock_a_pause_halts_and_forcing_needs_leave(self):
         page = self.watch(FOREVER)
         page.until("frame", lambda frame: frame["statuses"][-1] == "R")

@@ -281,6 +281,16 @@ class VirtualHooks(Groot2Test):
         self.assertRegex(self.interrupt()[0], r"0\.0 m in 1\.\d s")
 
 
+class Edits(Groot2Test):
+    def test_it_shows_the_new_version(self):
+        client = self.launch(*self.run_arguments("<Sequence><Move/></Sequence>"), "--watch")
+        self.await_tree()
+        self.await_status(2, RUNNING)
+        self.write("tree.xml", tree_file("<Sequence><AlwaysSuccess/><Move/></Sequence>"))
+        self.wait_until(lambda: client.statuses().get(3) == RUNNING)
+        self.assertEqual(self.interrupt()[1].count("started"), 1)
+
+
 class Options(Groot2Test):
     def test_a_tree_with_too_many_nodes_is_refused(self):
         self.write("t.xml", tree_file(f"<Sequence>{'<AlwaysSuccess/>' * 65535}</Sequence>"))

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import time
 
 from harness import (
@@ -33,12 +34,19 @@ class WatchTest(CommandTest):
             time.sleep(0.01)
         return said
 
-    def watch(self, content, *arguments):
+    def watch(self, content, *arguments, **options):
         if content:
             self.write("tree.xml", content)
         with open(self.folder / "out", "w") as out, open(self.folder / "err", "w") as err:
             self.process = self.start(
-                "run", "tree.xml", "--watch", "--trace", *arguments, stdout=out, stderr=err
+                "run",
+                "tree.xml",
+                "--watch",
+                "--trace",
+                *arguments,
+                stdout=out,
+                stderr=err,
+                **options,
             )
         self.wait_for("out", '"tick": 2,')
 
@@ -113,6 +121,15 @@ class WatchTest(CommandTest):
         self.assertIn("0 halted", said)
         self.assertIn("1 halted; out: ", self.save(beside(), "version 3 runs"))
         self.finish(SIGNALLED + signal.SIGINT)
+
+    def test_the_operator_answers_a_gate_that_an_edit_adds(self):
+        self.watch(beside(), "--operator", stdin=subprocess.PIPE)
+        self.save(beside('<AlwaysFailure _autonomy="high"/>'), "request 1")
+        self.save(beside('<AlwaysFailure name="Other" _autonomy="high"/>'), "request 2")
+        print("approve 1", file=self.process.stdin, flush=True)
+        self.wait_for("err", "cannot approve")
+        print("approve 2", file=self.process.stdin, flush=True)
+        self.finish(TREE_FAILED)
 
     def test_it_needs_a_regular_file(self):
         reader, writer = os.pipe()

@@ -60,6 +60,22 @@ class SimTest(SimulatorTest):
         simulator.send_signal(signal.SIGTERM)
         self.assertRegex(self.finish(simulator), r"Robot at .*: [01]\.\d m")
 
+    def test_a_goal_goes_on_through_an_edit_until_one_removes_it(self):
+        drive = '<DriveOnHeading dist_to_travel="3" speed="0.02" time_allowance="1000"/>'
+        rest = '<Sleep msec="100000000"/>'
+        self.start("sim", "--world", "world.yaml", *INTERFACES)
+        run = self.client(f"<Sequence>{drive}</Sequence>", "--watch")
+        for children, speed, news in [
+            ("<AlwaysSuccess/>" + drive + rest, "> 0", "0 halted"),
+            (rest, "== 0", "1 halted"),
+        ]:
+            self.wait_for_speed("> 0")
+            self.write("client.xml", tree_file(f"<Sequence>{children}</Sequence>"))
+            self.assertIn(news, next(line for line in run.stderr if "version" in line))
+            self.wait_for_speed(speed)
+        run.send_signal(signal.SIGINT)
+        self.finish(run, SIGNALLED + signal.SIGINT)
+
     def test_the_built_in_definitions_never_go_on_the_wire(self):
         for command in (["sim"], [*self.run_arguments("<AlwaysSuccess/>"), "--sim", "--ros"]):
             self.assertIn("nav2_msgs", self.tickwood(*command, status=BAD_INPUT).stderr)
