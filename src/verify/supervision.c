@@ -228,8 +228,8 @@ static void write_gate_formula(tw_specification *specification, const tw_node_na
          name = tw_next_listed(property->gated, name))
         if (tw_expect_text(findings, name, "a node's name"))
             claim_named(&w, findings, names, name);
-    property->statement = FORMAT(&w, "only the operator lets this start: %s",
-                                 tw_join_words(w.arena, &w.subjects, "or"));
+    property->statement =
+        FORMAT(&w, "nothing but the operator starts %s", tw_join_words(w.arena, &w.subjects, "or"));
     if (w.claims.count)
         property->formula = tw_make_formula(specification, names, property->name,
                                             conjunction(&w, 0, w.claims.count));

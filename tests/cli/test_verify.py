@@ -230,7 +230,7 @@ class BadInput(VerifyTest):
             ("once: 1", "true or false"),
             ("properties: {a: }", "a formula must be a text"),
             ("properties: {a: {ltl: 'true', ctl: 'true'}}", "needs one of"),
-            ("properties: {a: {check: all}}", "errors or progress"),
+            ("properties: {a: {check: all}}", "errors, progress or gates"),
             ("ranges: {battery: 5}", "a list of values"),
             ("ranges: {battery: []}", "at least one value"),
             ("ranges: {battery: {min: 2, max: 1}}", "holds no number"),

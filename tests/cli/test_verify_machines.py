@@ -80,6 +80,10 @@ class Gates(MachineTest):
         )
         self.assertTrue(self.holds(survey(ways), {"check": "gates"}))
         self.assertLess(self.result["states"], 200)
+        # Each of these has passed or not, and a tick looks at them one by one.
+        side_by_side = "<ParallelAll>" + '<AlwaysSuccess _autonomy="high"/>' * 8 + "</ParallelAll>"
+        self.assertTrue(self.holds(side_by_side, {"check": "gates"}))
+        self.assertLess(self.result["states"], 8 * 2**8)
 
     def test_bad_names_are_refused(self):
         for claim, words in (

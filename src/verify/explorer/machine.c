@@ -175,6 +175,7 @@ void tw_take_step(tw_machine *machine) {
     run_to_next_vertex(machine);
     instance->node.record = NULL;
     machine->position->stopping_count = instance->stopping_count;
+    tw_forget_spent_orders(machine);
     tw_make_canonical(machine);
 }
 

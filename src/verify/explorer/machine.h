@@ -114,6 +114,8 @@ void tw_begin_operating(tw_machine *machine);
 void tw_choose_orders(tw_machine *machine, const tw_record *record);
 void tw_miss_orders(tw_machine *machine, const tw_record *record);
 void tw_end_operating(tw_machine *machine);
+/* A part whose orders are used up is then the same as one that never had any. */
+void tw_forget_spent_orders(tw_machine *machine);
 
 /* A lazy input's slot says whether this tick has chosen or written its value. */
 static inline uint8_t *tw_is_decided(const tw_machine *machine, tw_entry entry) {

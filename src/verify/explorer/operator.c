@@ -178,6 +178,14 @@ static void forget(tw_machine *machine, tw_entry entry) {
         tw_empty_slot(machine->instance, tw_slot_of(machine->instance, entry));
 }
 
+void tw_forget_spent_orders(tw_machine *machine) {
+    for (uint32_t i = 0; i < machine->ordered_parts.count; i++) {
+        const tw_record *record = &machine->model.records[machine->ordered_parts.items[i]];
+        if (!tw_orders_of(machine->instance, record))
+            forget(machine, entry_at(machine, record, TW_ORDERS));
+    }
+}
+
 /* A state forgets its outcomes before it starts again. A concurrence looks at those of its states
  * for as long as it runs. */
 static void forget_old_outcomes(tw_machine *machine) {
@@ -201,8 +209,6 @@ void tw_end_operating(tw_machine *machine) {
         *openings_of(machine, record) = 0;
         if (tw_orders_of(machine->instance, record) & TW_IS_LOCKED)
             give(machine, record, TW_UNLOCK);
-        if (!tw_orders_of(machine->instance, record))
-            forget(machine, entry_at(machine, record, TW_ORDERS));
     }
     forget(machine, machine->level);
     forget_old_outcomes(machine);
