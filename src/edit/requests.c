@@ -26,7 +26,7 @@ const tw_sheet *tw_file_member(const tw_edit_request *request) {
     const tw_edit_reading *reading = request->patch->reading;
     const tw_sheet *sheet =
         &reading->sheets.items[index_member(request, "file", reading->sheets.count)];
-    if (!sheet->buffer)
+    if (!sheet->buffer && !sheet->root)
         tw_refuse_edit(request->patch, "'%s' is read-only; name it on the command line to edit it",
                        sheet->file->document.name);
     return sheet;

@@ -14,7 +14,7 @@ typedef struct tw_edit_request {
 
 const char *tw_text_member(const tw_edit_request *request, const char *name);
 const tw_written *tw_element_member(const tw_edit_request *request, const char *name);
-/* One that is open for editing. */
+/* One that is open for editing, or that parses: an <include> is no way to read other files. */
 const tw_sheet *tw_file_member(const tw_edit_request *request);
 
 /* Returns the edit's name for the history. */

@@ -219,6 +219,8 @@ class SavingTest(EditTest):
         page = self.edit(whole)
         tree = page.find("BehaviorTree", ID="Part")
         self.assertIn("read-only", page.refusal("rename", element=tree, to="Bit"))
+        self.assertIn("read-only", page.refusal("setText", file=1, text=""))
+        self.assertEqual(page.text(1), part)
         page = self.edit(whole, "part.xml")
         page.do("rename", element=tree, to="Bit")
         self.assertEqual(page.document["findings"], [])

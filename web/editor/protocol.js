@@ -135,8 +135,8 @@ export const PROTOCOL = 1;
 /**
  * A place is a `parent` and the child that is to come next, `before`, or null for the end.
  *
- * - `insert` takes a new element with all below it. `wrap` puts one around an element, which becomes
- *   its first child; `unwrap` leaves an element's children in its place.
+ * - `insert` takes a new element with all below it. `wrap` puts one around an element, which
+ *   becomes its first child; `unwrap` leaves an element's children in its place.
  * - `move`, `duplicate` and `delete` take the element's comments along.
  * - `set` with a null value removes the attribute. It changes nothing else.
  * - `addTree` adds an empty <BehaviorTree>, and keeps the main tree the main one.
@@ -163,10 +163,10 @@ export const PROTOCOL = 1;
  * `save` writes every unsaved file. After a refusal as `changed`, the user may `save` with
  * `overwrite`, or `reload`, which takes what is on disk as a step that can be undone.
  *
- * `text` gives all of a writable file.
+ * `text` gives all of a file that is writable or that parses.
  *
- * `run` uses --scenario where `scenario` is null, and the main tree where `tree` is left out. A leaf
- * that is not built in and has no mock succeeds.
+ * `run` uses --scenario where `scenario` is null, and the main tree where `tree` is left out. A
+ * leaf that is not built in and has no mock succeeds.
  *
  * @typedef {Edit
  *     | {type: 'batch', edits: Edit[]}
