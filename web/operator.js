@@ -2,7 +2,7 @@
 
 import { showActiveStates } from './active_states.js';
 import { button, element, fill, find, part, setText } from './dom.js';
-import { count } from './format.js';
+import { count, span } from './format.js';
 import { LEVELS, PICTURE, asks, present, shownParts } from './machines.js';
 import { allow, command, confirmThen, lock, settle, startOrders } from './orders.js';
 import { showRequests, startRequests } from './requests.js';
@@ -21,7 +21,7 @@ const levels = LEVELS.map((level) =>
 );
 
 function standing() {
-    if (state.connection === 'lost') return 'As last seen';
+    if (state.connection === 'lost') return `As last seen, ${span(state.silence)} ago`;
     if (!present()) return `Tick ${count(state.frame?.tick ?? 0)}, read-only`;
     return state.hello?.canControl ? '' : 'Limited without --allow-control';
 }
@@ -102,6 +102,6 @@ export function startOperator() {
     find('goal-form', HTMLFormElement).onsubmit = sendGoal;
     startOrders();
     startRequests();
-    const again = watch([...PICTURE, 'hello', 'connection', 'selected', 'log'], show);
+    const again = watch([...PICTURE, 'hello', 'connection', 'silence', 'selected', 'log'], show);
     part('requests').addEventListener('pointerout', again);
 }

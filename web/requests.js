@@ -37,7 +37,9 @@ function shownRequests() {
  */
 function makeCard(tree, { key, node, id }) {
     const name = wayName(tree, node);
-    const where = [pathTo(tree, node), trigger(tree.nodes[node])].filter(Boolean).join(' · ');
+    const where = [pathTo(tree, node) || tree.name, trigger(tree.nodes[node])]
+        .filter(Boolean)
+        .join(' · ');
     /** @type {(verb: 'approve' | 'refuse', label: string) => HTMLButtonElement} */
     const answer = (verb, label) =>
         carefulButton(

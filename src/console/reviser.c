@@ -66,7 +66,8 @@ void tw_reviser_finish(tw_reviser *reviser) {
         pthread_join(reviser->thread, NULL);
     free(reviser->text);
     json_decref(reviser->answer);
-    reviser->has_thread = reviser->is_working = false;
+    reviser->has_thread = false;
+    reviser->is_working = false;
     reviser->text = NULL;
     reviser->answer = NULL;
     reviser->asker = NULL;

@@ -19,7 +19,7 @@ json_t *tw_tell_supervision(tw_visit *visit);
 json_t *tw_tell_receipt(tw_visit *visit);
 
 /* These return NULL, or why not. */
-const char *tw_obey_operator(tw_visit *visit, json_t *command);
+const char *tw_obey_operator(tw_visit *visit, json_t *json);
 /* For a command that may set a robot moving: whether it has come soon after it was sent. */
 const char *tw_check_delay(const json_t *command);
 

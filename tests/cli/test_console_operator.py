@@ -165,6 +165,20 @@ class CommandsTest(OperatorTest):
         self.assertEqual(replay.next("error")["text"], "a recording cannot be controlled")
         self.interrupt(0)
 
+    def test_a_busy_machine_does_not_push_a_command_out_of_the_log(self):
+        body = """<StateMachine><State name="A"><AlwaysSuccess/>
+<Transition on="SUCCESS" to="A" autonomy="high"/></State></StateMachine>"""
+        scenario = {"ticks": 2000, "events": [{"tick": 3, "autonomy": "high"}]}
+        self.run_tree(body, scenario, "--record", "run.twr")
+        self.launch("replay", "run.twr")
+        self.open_page().until("log", lambda log: any(x["tick"] == 2000 for x in log["lines"]))
+        page = self.open_page()
+        lines = page.until("log")["lines"]
+        self.assertEqual([line["kind"] for line in lines], ["done"] + ["taken"] * 500)
+        ports = page.until("tree")["nodes"][page.number("nodes", "A->A")]["ports"]
+        self.assertIn(("autonomy", "high"), [(port["name"], port["value"]) for port in ports])
+        self.interrupt(0)
+
 
 class EditTest(OperatorTest):
     def test_an_edit_reaches_the_robot_and_no_file(self):

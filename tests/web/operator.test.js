@@ -16,7 +16,7 @@ const MISSION = readFileSync(
 /** Only the operator ends the patrol, and the way home. */
 const FLIGHT = {
     'tree.xml': MISSION,
-    'scenario.yaml': `period_ms: 20
+    'scenario.yaml': `period_ms: 100
 blackboard: {battery: 100}
 mocks: {CheckSensors: SUCCESS, CheckMotors: SUCCESS, Climb: SUCCESS, FlyWaypoints: RUNNING,
   DetectAnomaly: RUNNING, Inspect: SUCCESS, FlyHome: RUNNING, Land: SUCCESS, LandHere: SUCCESS}`,
@@ -185,7 +185,7 @@ describe("the console's operator", () => {
         await eventually(() => activeBox(page), ['Patrol']);
         await user.press('[');
         await user.reaches(79);
-        await user.shows('.request', /^Takeoff → Patrol\s+1 s/);
+        await user.shows('.request', /^Takeoff → Patrol\s+7 s/);
         await user.shows('#standing', 'Tick 79, read-only');
         assert.deepEqual(await activeBox(page), ['Takeoff']);
         assert.equal(await page.locator('#operator button:not(.link):enabled').count(), 0);
