@@ -10,7 +10,7 @@ typedef struct tw_given_port {
     const char *text;
 } tw_given_port;
 
-/* One element of a tree. The provider fills in the last three where it gives no type. */
+/* One element of a tree. The provider fills in the last four where it gives no type. */
 typedef struct tw_type_request {
     const char *name;
     const tw_given_port *ports; /* its attributes but `name`, `ID` and those that start with `_` */
@@ -24,6 +24,7 @@ typedef struct tw_type_request {
     /* The element may be right, but something that it needs is not here. Like an unknown type, that
      * is only a warning for tw_check. */
     bool unavailable;
+    bool of_other_release; /* it is unavailable because this Nav2 release lacks it */
 } tw_type_request;
 
 typedef struct tw_provider {

@@ -71,6 +71,8 @@ static void add_provided(const tw_palette *palette, tw_arena *arena, const tw_pr
         tw_type_request request = {
             .name = name, .nav2 = palette->nav2, .checking = true, .listing = true};
         const tw_node_type *provided = provider->provide(provider->context, &request);
+        if (request.of_other_release)
+            continue;
         /* Without its interface files, a node's ports are not known. */
         tw_node_type type =
             provided ? *provided : (tw_node_type){.description = request.fault, .open_ports = true};

@@ -86,6 +86,7 @@ class TellingTest(EditTest):
         self.assertEqual([p["name"] for p in types["Locate"]["ports"]], ["pose", "speed", "label"])
         self.assertEqual([p["name"] for p in types["Main"]["ports"]], ["y"])
         self.assertEqual(types["Grip"]["outcomes"], ["slipped", "empty"])
+        self.assertNotIn("FollowObject", types)  # which only a later Nav2 has
         self.assertEqual(types["Inverter"]["maxChildren"], 1)
         self.assertIn(
             ["off", "low", "high", "full"], [p.get("choices") for p in types["Transition"]["ports"]]

@@ -69,7 +69,7 @@ static const tw_row *row_for(const catalog *rows, tw_type_request *request) {
     tw_nav2 other = releases & TW_JAZZY    ? TW_NAV2_JAZZY
                     : releases & TW_HUMBLE ? TW_NAV2_HUMBLE
                                            : TW_NAV2_LYRICAL;
-    request->unavailable = true;
+    request->unavailable = request->of_other_release = true;
     snprintf(request->fault, sizeof request->fault,
              "Nav2 %s has no '%s'; if the tree is for %s, use --nav2 %s",
              tw_nav2_name(request->nav2), request->name, tw_nav2_name(other), tw_nav2_name(other));
