@@ -71,7 +71,7 @@ static void read_input(terminal_operator *self) {
     if (count < 0 && (errno == EAGAIN || errno == EINTR || is_in_background()))
         return;
     for (ssize_t i = 0; i < count; i++) {
-        if (bytes[i] == '\n')
+        if (bytes[i] == '\n' || bytes[i] == '\r')
             end_line(self);
         else if (self->size++ < sizeof self->line)
             self->line[self->size - 1] = (char)(bytes[i] ? bytes[i] : '?');

@@ -8,7 +8,7 @@
 #include "compile/text.h"
 #include "host/supervisor.h"
 
-#define BLANKS " \t\r"
+#define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define PATIENCE (5 * TW_SECOND)
 #define LONGEST_LIFE_SECONDS 1e9
