@@ -174,7 +174,7 @@ typedef struct tw_supervisor_options {
 
     /* These are called on the ticking thread, and must not block. */
     void *context;
-    /* Once for each request, when it begins to wait. */
+    /* Once for each request, when it begins to wait. Snapshots show it by then. */
     void (*on_request)(void *context, const tw_operator_request *request, tw_autonomy level);
     /* After each change of the version. */
     void (*on_change)(void *context);

@@ -26,6 +26,7 @@ tw_supervisor *tw_supervisor_create(tw_autonomy level, const tw_supervisor_optio
     supervisor->options = options ? *options : (tw_supervisor_options){0};
     supervisor->debugger = supervisor->options.debugger;
     supervisor->last_request = supervisor->first_request = starts[0] % FIRST_IDS;
+    supervisor->last_announced = supervisor->last_request;
     supervisor->last_visit = starts[1] % FIRST_IDS;
     supervisor->now.level = (unsigned)level > TW_AUTONOMY_FULL ? TW_AUTONOMY_OFF : level;
     supervisor->middle = 1;

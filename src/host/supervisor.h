@@ -41,6 +41,7 @@ typedef struct tw_standing {
     uint32_t ticket;
     bool is_locked;
     bool is_refused;
+    bool is_stale;
 } tw_standing;
 
 /* What is kept for one attached instance. It lasts until no picture shows it. */
@@ -55,8 +56,12 @@ typedef struct tw_board {
 
     /* The ticking thread's. */
     tw_standing *standings;
-    uint32_t *visited_parts; /* by node: 1 more than the index of a part that is no way, or 0 */
-    bool *is_order;          /* by entry: it holds a way's orders, or the level */
+    /* These two have 1 more than a part's index, or 0. */
+    uint32_t *visited_parts; /* by node, for the parts that are no ways */
+    uint32_t *ordered_ways;  /* by the entry of their orders */
+    tw_entry level_entry;
+    uint32_t *stale_parts; /* those that may have changed since they were looked at */
+    uint32_t stale_count;
     unsigned holders;
 } tw_board;
 
@@ -106,10 +111,11 @@ struct tw_supervisor {
     unsigned back;
     tw_picture now;
     bool is_preempted; /* the whole tree has been, in this instance */
-    bool is_stale;     /* a part may have changed since it was looked at */
+    bool is_stale;     /* anything may have changed, and not only the board's stale parts */
     bool has_changed;  /* since the last picture */
     uint64_t rings_read;
     uint64_t last_request;
+    uint64_t last_announced;
     uint64_t last_visit;
     tw_instance *instance; /* or NULL */
     tw_observer observer;

@@ -20,14 +20,15 @@ static void fill_board(tw_board *board, const tw_program *program) {
     for (size_t i = 0; i < TW_PICTURES; i++)
         board->shown[i] = TW_NEW_ARRAY(arena, tw_standing, count);
     board->visited_parts = TW_NEW_ARRAY(arena, uint32_t, tw_node_count(program));
-    board->is_order = TW_NEW_ARRAY(arena, bool, program->entry_count);
+    board->ordered_ways = TW_NEW_ARRAY(arena, uint32_t, program->entry_count);
+    board->stale_parts = TW_NEW_ARRAY(arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         const tw_part *part = &board->chart.items[i].part;
         const uint32_t *links = program->records[part->place].links;
         if (tw_is_way(part->kind)) {
             board->has_ways = true;
-            board->is_order[tw_operand_entry(program, links[TW_ORDERS])] = true;
-            board->is_order[tw_operand_entry(program, links[TW_GATE_LEVEL])] = true;
+            board->ordered_ways[tw_operand_entry(program, links[TW_ORDERS])] = i + 1;
+            board->level_entry = tw_operand_entry(program, links[TW_GATE_LEVEL]);
         } else {
             board->visited_parts[part->node] = i + 1;
         }
@@ -54,7 +55,7 @@ static tw_board *make_board(const tw_program *program) {
     tw_board *board = program->outline ? TW_NEW(&arena, tw_board) : NULL;
     if (!board)
         return NULL;
-    *board = (tw_board){.arena = arena, .holders = 1};
+    *board = (tw_board){.arena = arena, .level_entry = TW_NO_ENTRY, .holders = 1};
     if (fill_within_memory(board, program))
         return board;
     let_go(board);
@@ -81,20 +82,32 @@ void tw_supervisor_free_boards(tw_supervisor *supervisor) {
         let_go(supervisor->pictures[i].board);
 }
 
+static void mark_stale(tw_board *board, uint32_t part) {
+    if (!board->standings[part].is_stale)
+        board->stale_parts[board->stale_count++] = part;
+    board->standings[part].is_stale = true;
+}
+
 static void hear(void *context, const tw_instance *instance, const tw_event *event) {
     (void)instance;
     tw_supervisor *supervisor = context;
-    const tw_board *board = supervisor->now.board;
+    tw_board *board = supervisor->now.board;
     if (supervisor->has_mortal_goals)
         tw_hear_for_goals(supervisor, event);
     if (!board->chart.count)
         return;
+    /* A resume begins with such a halt, and then replaces the state unheard. */
+    supervisor->is_stale |= event->kind == TW_EVENT_HALTED && event->node == 0;
     if (event->kind == TW_EVENT_WROTE) {
-        supervisor->is_stale |= board->is_order[event->entry];
+        supervisor->is_stale |= event->entry == board->level_entry;
+        if (board->ordered_ways[event->entry])
+            mark_stale(board, board->ordered_ways[event->entry] - 1);
     } else if (board->visited_parts[event->node] &&
                (event->kind != TW_EVENT_ANSWERED || event->status != TW_RUNNING)) {
-        board->standings[board->visited_parts[event->node] - 1].id = 0;
-        supervisor->is_stale = supervisor->has_changed = true;
+        uint32_t part = board->visited_parts[event->node] - 1;
+        mark_stale(board, part);
+        board->standings[part].id = 0;
+        supervisor->has_changed = true;
     }
 }
 
@@ -115,6 +128,15 @@ static void announce(const tw_supervisor *supervisor, tw_way way, const tw_stand
     supervisor->options.on_request(supervisor->options.context, &request, supervisor->now.level);
 }
 
+static void announce_new_requests(tw_supervisor *supervisor) {
+    const tw_board *board = supervisor->now.board;
+    for (uint32_t i = 0; board && supervisor->options.on_request && i < board->chart.count; i++)
+        if (tw_is_way(board->chart.items[i].part.kind) &&
+            board->standings[i].id > supervisor->last_announced)
+            announce(supervisor, board->chart.items[i].way, &board->standings[i]);
+    supervisor->last_announced = supervisor->last_request;
+}
+
 static void look_at_part(tw_supervisor *supervisor, const tw_charted *charted,
                          tw_standing *standing, int64_t time) {
     tw_part part = charted->part;
@@ -125,6 +147,7 @@ static void look_at_part(tw_supervisor *supervisor, const tw_charted *charted,
     supervisor->has_changed |= is_new || (standing->id && !needs_id) ||
                                standing->is_locked != part.is_locked ||
                                standing->is_refused != part.is_refused;
+    standing->is_stale = false;
     standing->ticket = part.ticket;
     standing->is_locked = part.is_locked;
     standing->is_refused = part.is_refused;
@@ -134,8 +157,17 @@ static void look_at_part(tw_supervisor *supervisor, const tw_charted *charted,
     standing->id = is_way ? ++supervisor->last_request : ++supervisor->last_visit;
     standing->since = time;
     standing->steady_since = is_way ? tw_now().steady : 0;
-    if (is_way && supervisor->options.on_request)
-        announce(supervisor, charted->way, standing);
+}
+
+static void doubt_everything(tw_supervisor *supervisor) {
+    tw_picture *now = &supervisor->now;
+    /* The instance's owner may have set it, as a scenario does. */
+    tw_autonomy level = now->board->has_ways ? tw_autonomy_of(supervisor->instance) : now->level;
+    supervisor->has_changed |= level != now->level;
+    now->level = level;
+    for (uint32_t i = 0; i < now->board->chart.count; i++)
+        mark_stale(now->board, i);
+    supervisor->is_stale = false;
 }
 
 void tw_supervisor_look(tw_supervisor *supervisor, int64_t time) {
@@ -146,16 +178,16 @@ void tw_supervisor_look(tw_supervisor *supervisor, int64_t time) {
     if (runs != (now->visit != 0)) {
         now->visit = runs ? ++supervisor->last_visit : 0;
         supervisor->has_changed = true;
+        supervisor->is_stale |= runs;
     }
-    if (!supervisor->is_stale)
-        return;
-    supervisor->is_stale = false;
-    /* The instance's owner may have set it, as a scenario does. */
-    tw_autonomy level = now->board->has_ways ? tw_autonomy_of(instance) : now->level;
-    supervisor->has_changed |= level != now->level;
-    now->level = level;
-    for (uint32_t i = 0; i < now->board->chart.count; i++)
-        look_at_part(supervisor, &now->board->chart.items[i], &now->board->standings[i], time);
+    if (supervisor->is_stale)
+        doubt_everything(supervisor);
+    tw_board *board = now->board;
+    for (uint32_t i = 0; i < board->stale_count; i++) {
+        uint32_t part = board->stale_parts[i];
+        look_at_part(supervisor, &board->chart.items[part], &board->standings[part], time);
+    }
+    board->stale_count = 0;
 }
 
 void tw_supervisor_show(tw_supervisor *supervisor) {
@@ -178,8 +210,10 @@ void tw_supervisor_show(tw_supervisor *supervisor) {
     supervisor->back = atomic_exchange(&supervisor->middle, supervisor->back | TW_FRESH_PICTURE) %
                        TW_FRESH_PICTURE;
     supervisor->version = now->version;
-    /* Only now, so that whoever has a receipt finds its command in the next snapshot. */
+    /* Only now, so that whoever hears of a command or a request finds it in the next snapshot. */
     supervisor->obeyed = now->obeyed;
+    if (supervisor->last_announced != supervisor->last_request)
+        announce_new_requests(supervisor);
     if (supervisor->options.on_change)
         supervisor->options.on_change(supervisor->options.context);
 }

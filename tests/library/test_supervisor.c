@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "support/checkpoints.h"
+#include "support/random.h"
 #include "support/stand_ins.h"
 #include "support/waiting.h"
 
@@ -20,6 +21,12 @@ static tw_snapshot *seen;
 
 static void note_request(void *context, const tw_operator_request *request, tw_autonomy level) {
     (void)context;
+    tw_snapshot *now = tw_supervisor_snapshot(supervisor);
+    size_t shown = 0;
+    for (size_t i = 0; i < now->request_count; i++)
+        shown += now->requests[i].id == request->id;
+    tw_snapshot_destroy(now);
+    assert_int_equal(shown, 1);
     note_call("?%u:%s(%s<%s)", (unsigned)request->number, request->way.path,
               tw_autonomy_name(level), tw_autonomy_name(request->way.needs));
 }
@@ -473,6 +480,50 @@ DEFINE_TEST(every_command_is_recorded) {
         assert_non_null(memmem(kept.data, kept.size, notes[i], strlen(notes[i])));
 }
 
+static void expect_a_true_snapshot(void) {
+    const tw_active_state *state = look()->states;
+    size_t states = 0;
+    size_t ways = 0;
+    for (tw_part part = {0}; tw_next_part(rig.instance, &part);) {
+        if (part.kind >= TW_PART_TRANSITION) {
+            const tw_way *way = &seen->ways[ways++];
+            assert_int_equal(way->request != 0, part.is_waiting);
+            assert_int_equal(way->is_locked, part.is_locked);
+            assert_int_equal(way->is_refused, part.is_refused);
+        } else if (part.is_active) {
+            assert_true(states < seen->state_count);
+            assert_int_equal(state[states++].node, part.node);
+        }
+    }
+    assert_int_equal(seen->state_count, states);
+    assert_int_equal(seen->level, tw_autonomy_of(rig.instance));
+}
+
+DEFINE_TEST(snapshots_agree_with_the_instance_whatever_is_sent) {
+    start("<ReactiveSequence><Check do='SSSSSSSSSSSSSSSSSSSSSSF'/><Concurrence>"
+          "<State name='L'>" SURVEY_WITH(
+              "<B do='RRFRS'/>") "</State>"
+                                 "<State name='R'><D do='RRRRRRS' _autonomy='high'/></State>"
+                                 "<Transition on='L:SUCCESS;R:SUCCESS' to='SUCCESS'/><Transition "
+                                 "on='L:FAILURE' to='FAILURE'/>"
+                                 "<Transition on='R:FAILURE' to='FAILURE' "
+                                 "autonomy='full'/></Concurrence></ReactiveSequence>");
+    dice d = {7};
+    for (int round = 0; round < 5000; round++) {
+        size_t count = look()->way_count;
+        tw_command command = {.verb = (tw_verb)roll(&d, TW_VERB_GOAL),
+                              .name = seen->ways[roll(&d, (uint32_t)count)].path,
+                              .level = (tw_autonomy)roll(&d, TW_AUTONOMY_FULL + 1)};
+        if (command.verb == TW_VERB_PREEMPT)
+            command.name = one_in(&d, 5) ? NULL : "Survey";
+        tw_aim_command(seen, &command);
+        send(command);
+        tw_supervisor_tick(supervisor, rig.now);
+        text_clear(&rig.calls);
+        expect_a_true_snapshot();
+    }
+}
+
 DEFINE_TEST(a_tree_with_no_gate_is_left_alone) {
     start("<B do='R'/>");
     tick(TW_RUNNING, "B:R ");
@@ -537,6 +588,7 @@ int main(void) {
         SUPERVISED(a_live_edit_keeps_locks_and_drops_an_approval),
         SUPERVISED(bad_commands_and_a_full_queue_are_refused),
         SUPERVISED(every_command_is_recorded),
+        SUPERVISED(snapshots_agree_with_the_instance_whatever_is_sent),
         SUPERVISED(a_tree_with_no_gate_is_left_alone),
 #ifdef __SANITIZE_ADDRESS__
         SUPERVISED(ticks_and_approvals_do_not_allocate),
