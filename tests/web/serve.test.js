@@ -19,6 +19,7 @@ const PATIENT = ['wait_for_service_timeout', 'default_server_timeout'].flatMap((
 const FILES = {
     'main.xml': treeFile('<Script name="Count" code="n := 3"/>'),
     'other.xml': treeFile('<Inverter><AlwaysSuccess/></Inverter>').replace('Main', 'Other'),
+    'gated.xml': treeFile('<AlwaysSuccess _autonomy="high"/>').replace('Main', 'Gated'),
     'client.xml': treeFile(`<ForceSuccess>
 <RosAction type="btcpp_ros2_interfaces/action/ExecuteTree" action_name="bt_execution"
     goal.target_tree="{tree}"/>
@@ -32,7 +33,7 @@ const FILES = {
 test('follows serve from tree to tree, and goes back to an earlier run', async (t) => {
     const browser = await launchBrowser();
     t.after(() => browser.close());
-    const words = ['serve', 'main.xml', 'other.xml', ...INTERFACES];
+    const words = ['serve', 'main.xml', 'other.xml', 'gated.xml', ...INTERFACES];
     const { page, ...user } = await visit(t, browser, words, { files: FILES });
     const execute = (tree) => {
         const client = ['run', 'client.xml', '--ros', '--set', `tree=${tree}`, ...INTERFACES];
@@ -56,6 +57,13 @@ test('follows serve from tree to tree, and goes back to an earlier run', async (
     await user.shows('#entries', /n\s+3\s+Count/);
     await user.click('Go live');
     await user.shows('#title', /^Other/);
+
+    const gated = execute('Gated');
+    await page.getByRole('button', { name: 'Approve Start AlwaysSuccess' }).click();
+    await gated;
+    await user.shows('#outcome', 'Success');
+    await user.click('Autonomy off');
+    await user.shows('#levels [aria-pressed=true]', 'Off');
     await user.click('Halt and pause');
     await user.shows('#banner', 'Paused. The next goal will wait.');
 });
