@@ -2,6 +2,7 @@
 
 #include "console/outline.h"
 #include "console/values.h"
+#include "observe/order_log.h"
 
 /* Each run has to be compiled, and a server may have had a million. */
 enum { MOST_RUNS_BEHIND = 200 };

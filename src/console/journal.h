@@ -6,7 +6,6 @@
 #include <jansson.h>
 
 #include "console/lens.h"
-#include "observe/order_log.h"
 
 /* Of commands, and of the rest: a busy machine must not push the commands out. */
 enum { TW_KEPT_LOG_LINES = 500 };
@@ -14,7 +13,7 @@ enum { TW_KEPT_LOG_LINES = 500 };
 /* It starts as all zeros, and must not move. */
 typedef struct tw_journal {
     tw_replay *replay; /* NULL between runs */
-    tw_order_log *orders;
+    struct tw_order_log *orders;
     tw_observer observer;
     uint32_t run;
     bool is_supervised;
