@@ -187,7 +187,10 @@ describe('the editor', () => {
         await user.saves(/execute="Day"[^]*<BehaviorTree ID="Day">\s*<SubTree ID="Nap"\/>/);
 
         const pilot = await edit(t, browser, { 'tree.xml': MACHINE });
-        await pilot.card('Check').click();
+        await pilot.pointAt(pilot.card('Check'));
+        await pilot.page.mouse.down();
+        await pilot.pointAt(pilot.card('Check'), SPOTS.left);
+        await pilot.page.mouse.up();
         await pilot.set('name', 'Ready');
         await pilot.card('Fly → Ready').click();
         await pilot.click('Rename lost everywhere');
@@ -314,7 +317,7 @@ describe('the editor', () => {
         await user.saves(good);
     });
 
-    test('redraws only the card that changed in a tree of 1,000 nodes', async (t) => {
+    test('finds a node among 1,000, and redraws only the card that changed', async (t) => {
         const group = (g) => Array.from({ length: 24 }, (_, i) => `<Step name="s${g}-${i}"/>`);
         const groups = Array.from(
             { length: 40 },
@@ -322,8 +325,13 @@ describe('the editor', () => {
         );
         const files = { 'tree.xml': treeFile(`<Fallback>${groups.join('\n')}</Fallback>`) };
         const { page, card, ...user } = await edit(t, browser, files);
-        await user.press('ArrowRight', 'ArrowRight', 'ArrowRight', 'ArrowDown');
-        await card('s0-1').click();
+        await user.click('Fold all');
+        assert.equal(await page.locator('.card').count(), 42);
+        await user.click('Unfold all');
+        await page.getByLabel('Find a node').fill('S3-17');
+        await user.press('Enter');
+        await card('s3-17').click();
+        assert.ok((await page.locator('.card:not([hidden])').count()) < 50);
         await page.$$eval('.card strong', (titles) => titles.map((title) => (title.isOld = true)));
         await user.set('name', 'new');
         await card('new').waitFor();

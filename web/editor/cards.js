@@ -28,6 +28,7 @@ import { typeOf } from './store.js';
  * @typedef {object} Picture
  * @property {number} width
  * @property {number} height
+ * @property {Box} [start] Of the root, or the initial state.
  * @property {Card[]} cards In the order in which the arrow keys go through them.
  * @property {{path: string, item?: Item}[]} lines One with an item is an arrow.
  * @property {(load: import('./places.js').Load) => import('./drag.js').Aim} aim

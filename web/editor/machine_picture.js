@@ -2,7 +2,7 @@
 
 import { curveThrough, layOutMachine } from '../machine_layout.js';
 import { faceOf, widthOf } from './cards.js';
-import { drag, nearest } from './drag.js';
+import { distanceTo, drag, nearest } from './drag.js';
 import { connectState, set } from './edits.js';
 import { endsOf, listed } from './model.js';
 import { placeAt } from './places.js';
@@ -13,6 +13,7 @@ import { dropAt } from './tree_picture.js';
 /** @import {Box} from './sheet.js' */
 
 const REACH = 14;
+const MOST_ARRIVALS = 6;
 
 /** @type {(box: Box) => Box} The layout gives middles. */
 const fromCorner = ({ x, y, width, height }) => ({
@@ -92,9 +93,12 @@ function arrowsOf(machine) {
  */
 function dragArrow(press, { box, face }, targets, act) {
     const anchor = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    // A slip of the pointer within a state is no loop.
+    let hasLeft = false;
     /** @type {import('./drag.js').Aim} */
     const aim = (point) => {
-        const target = nearest(targets, point, REACH);
+        hasLeft ||= distanceTo(box, point) > 0;
+        const target = hasLeft && nearest(targets, point, REACH);
         if (!target) return null;
         const to = target.face.title;
         return { text: `to ${to}`, box: target.box, act: () => act(to) };
@@ -103,68 +107,117 @@ function dragArrow(press, { box, face }, targets, act) {
 }
 
 /**
- * @param {Item} machine
- * @returns {Picture}
+ * Edges that are not drawn, which keep the ends that nothing leads to below the states.
+ * @param {Face[]} faces
+ * @param {{to: number}[]} edges
  */
-export function pictureOfMachine(machine) {
+function anchorsOf(faces, edges) {
+    const reached = new Set(edges.map(({ to }) => to));
+    const from = faces.findIndex(({ shape }) => shape === 'end') - 1;
+    return [...faces.keys()]
+        .filter((to) => to > from && !reached.has(to))
+        .map((to) => ({ from, to, width: 0, height: 24 }));
+}
+
+/**
+ * Where each arrow ends, in `faces`. Many arrows to one place would fill the sheet, so each of
+ * them gets a card of its own that names the place.
+ * @param {string[]} targets
+ * @param {Face[]} faces Is added to.
+ */
+function arrivals(targets, faces) {
+    const places = new Map(faces.map((face, i) => [face.title, i]));
+    /** @type {Map<string, number>} */
+    const counts = new Map();
+    for (const to of targets) counts.set(to, (counts.get(to) ?? 0) + 1);
+    return targets.map((to) => {
+        const place = places.get(to) ?? 0;
+        if ((counts.get(to) ?? 0) <= MOST_ARRIVALS) return place;
+        const { shape, icon } = faces[place];
+        return (
+            faces.push({ shape: 'end', title: to, icon: shape === 'end' ? icon : 'chevron' }) - 1
+        );
+    });
+}
+
+/**
+ * The cards of the states, which come first, and of the ends; and the arrows with their labels.
+ * @param {Item} machine
+ */
+function arrange(machine) {
     const states = machine.nodes;
-    const isConcurrent = machine.is('Concurrence');
-    const initial = machine.get('initial') || states[0]?.title;
-    const first = isConcurrent ? -1 : states.findIndex((state) => state.title === initial);
-    const arrows = arrowsOf(machine);
-    /** @type {Face[]} */
+    const initial = machine.is('StateMachine') && (machine.get('initial') || states[0]?.title);
+    const first = states.findIndex((state) => state.title === initial);
+    const arrows = arrowsOf(machine).map((each) => ({ ...each, face: transitionFace(each.item) }));
     const faces = states.map((state, i) => stateFace(state, i === first));
     if (!states.length || arrows.some(({ from }) => from < 0)) {
         faces.push({ shape: 'slot', title: states.length ? 'Any state' : 'Drop a node here' });
     }
     faces.push(...endsOf(machine).map((name) => endFace(machine, name)));
-    const places = new Map(faces.map((face, i) => [face.title, i]));
-    const labels = arrows.map(({ item }) => transitionFace(item));
-    const edges = arrows.map(({ item, from }, i) => ({
+    const ends = arrivals(
+        arrows.map(({ item }) => item.get('to') ?? ''),
+        faces,
+    );
+    const edges = arrows.map(({ face, from }, i) => ({
         from: from < 0 ? states.length : from,
-        to: places.get(item.get('to') ?? '') ?? 0,
-        width: widthOf(labels[i], 18),
-        height: labels[i].detail ? 38 : 24,
+        to: ends[i],
+        width: widthOf(face, 18),
+        height: face.detail ? 38 : 24,
     }));
     const sizes = faces.map((face) => ({
         width: Math.max(widthOf(face, 66), 110),
         height: face.shape === 'end' ? 32 : 48,
     }));
-    const layout = layOutMachine(sizes, [...edges, ...anchorsOf(faces, edges)], Math.max(first, 0));
-
+    const top = Math.max(first, 0);
+    const layout = layOutMachine(sizes, [...edges, ...anchorsOf(faces, edges)], top);
     /** @type {Card[]} */
     const boxes = faces.map((face, i) => ({
-        key: `${states[i]?.serial ?? `${face.shape} ${face.title}`}`,
+        key: `${states[i]?.serial ?? `end ${i - states.length}`}`,
         item: states[i] ?? null,
         face,
         box: fromCorner(layout.states[i]),
     }));
-    const targets = boxes.filter(
-        ({ face }) => face.shape === 'end' || (face.shape === 'state' && !isConcurrent),
-    );
-    states.forEach((state, i) => {
-        boxes[i].grab = (press) =>
-            dragArrow(press, boxes[i], targets, (to) => connectState(state, to));
-    });
-    const labelCards = arrows.map(({ item, from }, i) => {
-        /** @type {Card} */
-        const card = {
-            key: `${item.serial} from ${states[from]?.serial}`,
-            item,
-            face: labels[i],
-            box: fromCorner(layout.edges[i].label),
-            grab: (press) => dragArrow(press, card, targets, (to) => set(item, 'to', to)),
-        };
-        return card;
-    });
-    const whole = { x: -12, y: -12, width: layout.width + 24, height: layout.height + 24 };
+    /** @type {Card[]} */
+    const labels = arrows.map(({ item, face, from }, i) => ({
+        key: `${item.serial} from ${states[from]?.serial}`,
+        item,
+        face,
+        box: fromCorner(layout.edges[i].label),
+    }));
+    const lines = arrows.map(({ item }, i) => ({
+        item,
+        path: curveThrough(layout.edges[i].points),
+    }));
     return {
         width: layout.width,
         height: layout.height,
-        cards: [...boxes, ...labelCards].sort(
-            (a, b) => (a.item?.index ?? 0) - (b.item?.index ?? 0),
-        ),
-        lines: arrows.map(({ item }, i) => ({ item, path: curveThrough(layout.edges[i].points) })),
+        start: boxes[top].box,
+        boxes,
+        labels,
+        lines,
+    };
+}
+
+/**
+ * @param {Item} machine
+ * @returns {Picture}
+ */
+export function pictureOfMachine(machine) {
+    const { boxes, labels, ...picture } = arrange(machine);
+    const shapes = machine.is('Concurrence') ? ['end'] : ['end', 'state'];
+    const targets = boxes.filter(({ face }) => shapes.includes(face.shape));
+    const cards = [...boxes, ...labels].sort((a, b) => (a.item?.index ?? 0) - (b.item?.index ?? 0));
+    for (const card of cards) {
+        const { item } = card;
+        if (!item) continue;
+        const lead = (/** @type {string} */ to) =>
+            item.is('Transition') ? set(item, 'to', to) : connectState(item, to);
+        card.grab = (press) => dragArrow(press, card, targets, lead);
+    }
+    const whole = { x: -12, y: -12, width: picture.width + 24, height: picture.height + 24 };
+    return {
+        ...picture,
+        cards,
         aim: (load) => (point) => {
             const card = nearest(boxes, point, 0);
             const inState = card?.item && placeAt(load, card.item, ['inside']);
@@ -173,17 +226,4 @@ export function pictureOfMachine(machine) {
             return place && dropAt(load, place, whole);
         },
     };
-}
-
-/**
- * Edges that are not drawn, which keep the ends that nothing leads to below the states.
- * @param {Face[]} faces
- * @param {{from: number, to: number}[]} edges
- */
-function anchorsOf(faces, edges) {
-    const reached = new Set(edges.map(({ to }) => to));
-    const from = faces.findIndex(({ shape }) => shape === 'end') - 1;
-    return [...faces.keys()]
-        .filter((to) => to > from && !reached.has(to))
-        .map((to) => ({ from, to, width: 0, height: 24 }));
 }

@@ -3,24 +3,34 @@
 import { button, part } from '../dom.js';
 import { clamp } from '../format.js';
 import { hearGestures } from '../gestures.js';
-import { change, editor } from './store.js';
+import { announce, change, editor } from './store.js';
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box From its top left. */
 
 const MARGIN = 28;
 const ZOOM_STEP = 1.3;
-const READABLE_ZOOM = 0.6;
+const LEAST_FIT = 0.5;
+const READABLE_ZOOM = 0.85;
 const EDGE = 24;
 const EDGE_SPEED = 12;
 
 export const viewport = part('viewport');
 const view = { x: 0, y: 0, zoom: 1 };
-const size = { width: 0, height: 0 };
+/** @type {{width: number, height: number, start?: Box}} */
+let size = { width: 0, height: 0 };
 /** It stays fitted through edits and resizing, until it is moved. */
 let isFitted = true;
 
 function apply() {
     part('sheet').style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.zoom})`;
+    announce('view');
+}
+
+/** The part of the sheet that is in view, with some to spare. */
+export function visibleBox() {
+    const { x, y, zoom } = view;
+    const [width, height] = [innerWidth / zoom, innerHeight / zoom];
+    return { x: -x / zoom - MARGIN, y: -y / zoom - MARGIN, width, height };
 }
 
 /**
@@ -37,28 +47,29 @@ function pan(right, down) {
 
 /** @param {number} factor */
 function zoomBy(factor, x = viewport.clientWidth / 2, y = viewport.clientHeight / 2) {
-    const grown = clamp(view.zoom * factor, 0.01, 2) / view.zoom;
+    const grown = clamp(view.zoom * factor, 0.005, 2) / view.zoom;
     view.zoom *= grown;
     pan((x - view.x) * (grown - 1), (y - view.y) * (grown - 1));
 }
 
-/** A sheet that is too large at the least zoom shows its left side, where the root is. */
-function fit(leastZoom = READABLE_ZOOM) {
+/** @param {number} leastZoom A sheet that needs less is shown in part, at a readable size. */
+function fit(leastZoom = LEAST_FIT) {
     const { clientWidth: width, clientHeight: height } = viewport;
-    const zoom = Math.min((width - 2 * MARGIN) / size.width, (height - 2 * MARGIN) / size.height);
-    view.zoom = clamp(zoom, leastZoom, 1);
-    view.x = Math.round(Math.max(MARGIN, (width - size.width * view.zoom) / 2));
+    const zoom = Math.min((width - MARGIN) / size.width, (height - MARGIN) / size.height, 1);
+    view.zoom = zoom < leastZoom ? READABLE_ZOOM : zoom;
+    view.x = Math.round((width - size.width * view.zoom) / 2);
     view.y = Math.round((height - size.height * view.zoom) / 2);
-    isFitted = zoom >= READABLE_ZOOM;
+    if (zoom < leastZoom && size.start) bringIntoView(size.start);
+    isFitted = zoom >= LEAST_FIT;
     apply();
 }
 
 /**
- * @param {{width: number, height: number}} extent
+ * @param {typeof size} extent
  * @param {boolean} isNew Whether it shows something else now.
  */
-export function resizeSheet({ width, height }, isNew) {
-    Object.assign(size, { width, height });
+export function resizeSheet(extent, isNew) {
+    size = extent;
     if (isNew || isFitted) fit();
 }
 
@@ -119,5 +130,5 @@ export function startSheet() {
     new ResizeObserver(() => isFitted && size.width && fit()).observe(viewport);
     button('zoom-in').onclick = () => zoomBy(ZOOM_STEP);
     button('zoom-out').onclick = () => zoomBy(1 / ZOOM_STEP);
-    button('fit').onclick = () => fit(0.01);
+    button('fit').onclick = () => fit(0);
 }

@@ -1,14 +1,14 @@
 /* Puts the picture of the open tree or machine on the sheet, and marks its cards. */
 
-import { element, fill, part } from '../dom.js';
+import { button, element, fill, part } from '../dom.js';
 import { STATUSES } from '../status.js';
 import { icon } from '../icons.js';
 import { drawFace } from './cards.js';
 import { drag } from './drag.js';
 import { enter } from './edits.js';
 import { pictureOfMachine } from './machine_picture.js';
-import { bringIntoView, lay, resizeSheet, viewport } from './sheet.js';
-import { change, editor, on } from './store.js';
+import { bringIntoView, lay, resizeSheet, viewport, visibleBox } from './sheet.js';
+import { change, editor, on, open } from './store.js';
 import { pictureOfTree } from './tree_picture.js';
 
 /** @import {Card, Picture} from './cards.js' */
@@ -69,6 +69,7 @@ function drawLines() {
 function draw() {
     const { scope } = editor;
     picture = !scope ? NOTHING : scope.isMachine ? pictureOfMachine(scope) : pictureOfTree(scope);
+    part('folding').hidden = !scope || scope.isMachine;
     const old = drawn;
     drawn = new Map();
     for (const card of picture.cards) {
@@ -85,12 +86,37 @@ function draw() {
             return [...drawFace(face), element('span', { className: 'marks' })];
         });
         if (item?.is('Transition')) each.view.ariaLabel = item.title;
-        lay(each.view, card.box);
     }
     for (const { view } of old.values()) view.remove();
     drawLines();
     resizeSheet(picture, scope !== drawnScope);
     drawnScope = scope;
+    layCards();
+}
+
+/** Only those in view are laid out and painted, which is most of a big tree's cost. */
+function layCards() {
+    const { x, y, width, height } = visibleBox();
+    for (const {
+        view,
+        card: { box },
+    } of drawn.values()) {
+        const isAcross = box.x + box.width > x && box.x < x + width;
+        const isOutside = !isAcross || box.y + box.height < y || box.y > y + height;
+        if (view.hidden !== isOutside) view.hidden = isOutside;
+        if (!isOutside) lay(view, box);
+    }
+}
+
+/** @param {boolean} folds */
+function foldAll(folds) {
+    const { scope } = editor;
+    for (const item of editor.items) {
+        const isBranch = item.nodes.length > 0 && !item.isMachine && !item.is('State');
+        if (scope && item.path.indexOf(scope) > 1) item.isFolded = folds && isBranch;
+    }
+    drawnScope = null;
+    open(scope);
 }
 
 /** The worst finding of each card, which also stands for what is hidden inside it. */
@@ -149,11 +175,15 @@ function showSelection() {
 }
 
 export function startStage() {
+    button('fold-all').onclick = () => foldAll(true);
+    button('unfold-all').onclick = () => foldAll(false);
+    on(['view'], layCards);
     on(['scope', 'folds'], draw);
     on(['scope', 'folds', 'selected', 'tick', 'cut'], mark);
-    let shown = editor.selected;
+    let shown = '';
     on(['selected'], () => {
-        if (editor.selected !== shown) showSelection();
-        shown = editor.selected;
+        const place = `${editor.selected?.serial} at ${editor.selected?.index}`;
+        if (place !== shown) showSelection();
+        shown = place;
     });
 }

@@ -34,7 +34,7 @@ export const editor = {
     refusal: '',
 };
 
-/** @typedef {keyof typeof editor | 'folds'} Topic */
+/** @typedef {keyof typeof editor | 'folds' | 'view'} Topic */
 
 /** @type {{topics: Topic[], render: () => void}[]} */
 const watchers = [];

@@ -119,6 +119,7 @@ export function pictureOfTree(scope) {
     };
     return {
         width: width - GAP,
+        start: cards[0].box,
         height: cards.reduce((most, { box }) => Math.max(most, box.y + HEIGHT), 0),
         cards,
         lines: [
