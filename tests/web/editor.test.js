@@ -126,7 +126,8 @@ describe('the editor', () => {
         await page.mouse.down();
         await user.pointAt(card('A'));
         await user.shows('#dragged', /^Inverter\s*$/);
-        await user.pointAt(card('Inverter'), SPOTS.left);
+        await user.pointAt(card('Sequence'), SPOTS.above);
+        await user.shows('#dragged .muted', /^before Sequence/);
         await user.press('Escape');
         await page.mouse.up();
         await user.press('Control+z');
@@ -230,6 +231,23 @@ describe('the editor', () => {
                 <Transition on="A:SUCCESS;B:SUCCESS" to="FAILURE"/></Concurrence></Sequence>`),
         );
         assert.equal(await page.locator('#lines .arrow').count(), 2);
+        await user.press('Escape', 'Escape');
+        await page.getByRole('button', { name: 'Add success' }).press('Enter');
+        await user.answer('both');
+        await user.card('both').waitFor();
+        await page.locator('#viewport').press('Escape');
+        await user.press('Delete', 'ArrowDown');
+        await add('Inverter', 'Enter');
+        await add('Beep', 'Enter');
+        await page.getByRole('button', { name: 'Add port' }).press('Enter');
+        await user.answer('pitch');
+        await user.set('pitch', 'a<b');
+        await user.press('Escape', 'Control+c', 'ArrowLeft', 'u');
+        await user.selects(/Beep|Sequence/);
+        await user.press('Control+v');
+        await user.saves(holding(`<Sequence>${'<Beep pitch="a&lt;b"/>'.repeat(2)}</Sequence>`));
+        await user.press('Control+d');
+        await user.saves(/(<Beep[^>]*>\s*){3}/);
     });
 
     test('shows findings with their advice, and offers completions', async (t) => {
@@ -287,7 +305,10 @@ describe('the editor', () => {
         await page.evaluate(() => window.latestSocket.close());
         await page.waitForFunction(() => window.latestSocket.readyState === WebSocket.OPEN);
         await user.shows('#outcome', 'Unsaved');
+        user.server.signal('SIGSTOP');
         await user.set('name', 'Again');
+        await user.shows('#refusal', /Waiting for tickwood/);
+        user.server.signal('SIGCONT');
         await page.getByRole('tab', { name: 'XML' }).click();
         await user.shows('#xml', /Again/);
 

@@ -57,15 +57,6 @@ export function widthOf({ title, detail = '' }, padding) {
 }
 
 /**
- * @param {{kind: import('./protocol.js').Kind, name: string}} type
- * @returns {Icon}
- */
-export function iconOf({ kind, name }) {
-    if (kind === 'control' && name.startsWith('State')) return 'target';
-    return name === 'Concurrence' ? 'parallel' : kindIcon({ kind, type: name });
-}
-
-/**
  * @param {Item} item
  * @returns {Face}
  */
@@ -82,7 +73,7 @@ export function faceOf(item) {
         shape: kind === 'condition' ? 'condition' : 'node',
         title: item.title,
         detail: [type.join(' '), ports.join(' ')].filter(Boolean).join(' · '),
-        icon: iconOf({ kind, name: item.type }),
+        icon: kindIcon({ kind, type: item.type }),
         tags: level ? [level] : [],
     };
 }

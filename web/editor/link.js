@@ -10,6 +10,8 @@ import { change, editor, takeDocument, typeKey } from './store.js';
 /** @typedef {Extract<Protocol.Message, {id: unknown}>} Answer */
 
 const LOST = 'The link to tickwood is lost.';
+const SLOW = 'Waiting for tickwood to answer…';
+const PATIENCE_MS = 2000;
 const LONGEST_COMMAND = 1 << 20;
 
 class Gone extends Error {}
@@ -55,7 +57,13 @@ async function exchange(write) {
         if (error instanceof Gone) return refusal(error.message);
         throw error;
     }
-    return new Promise((resolve) => (answered = resolve));
+    // A tunnel whose network is gone stays open, and is silent.
+    const timer = setTimeout(() => change({ refusal: editor.refusal || SLOW }), PATIENCE_MS);
+    /** @type {Answer} */
+    const answer = await new Promise((resolve) => (answered = resolve));
+    clearTimeout(timer);
+    if (editor.refusal === SLOW) change({ refusal: '' });
+    return answer;
 }
 
 /**

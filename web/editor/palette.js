@@ -1,13 +1,13 @@
 /* The node types, to be searched, and dragged or added at the selection. */
 
+import { kindIcon } from '../card.js';
 import { element, find, part } from '../dom.js';
 import { icon } from '../icons.js';
-import { iconOf } from './cards.js';
 import { putAtSelection } from './edits.js';
 import { prose } from './prose.js';
 import { viewport } from './sheet.js';
 import { dragNew } from './stage.js';
-import { editor, on } from './store.js';
+import { editor, on, treeNamed } from './store.js';
 
 /** @import {Fresh, NodeType} from './protocol.js' */
 
@@ -64,7 +64,7 @@ function rank({ name, description = '' }, query) {
  * @returns {NodeType[]}
  */
 function invented(name) {
-    if (!/^[A-Za-z_][\w.-]*$/.test(name) || editor.types.has(name)) return [];
+    if (!/^[A-Za-z_][\w.-]*$/.test(name) || editor.types.has(name) || treeNamed(name)) return [];
     const leaf = { ports: [], openPorts: true, minChildren: 0, maxChildren: 0, outcomes: [] };
     return [
         {
@@ -112,7 +112,7 @@ function offer(type) {
     const row = element(
         'div',
         { id: `offer-${index}`, role: 'option' },
-        icon(iconOf(type)),
+        icon(kindIcon({ kind: type.kind, type: type.name })),
         element('span', {}, type.name),
     );
     row.onpointermove = () => activate(index);
