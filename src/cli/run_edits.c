@@ -16,6 +16,7 @@ static void follow(void *context, const tw_swap *swap) {
     run->instance = swap->to;
     run->program = swap->to->program->outline->program;
     run->has_parts |= tw_next_part(swap->to, &(tw_part){0});
+    watch_program(&run->watch, run->program);
     guard_instance(swap->to);
     if (run->watch.tracepoints)
         trace_instance(run->watch.tracepoints, swap->to);

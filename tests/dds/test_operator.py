@@ -101,6 +101,14 @@ class Operator(CommandTest):
         self.assertIn("a newer goal", next(line for line in server.stderr if "aborted" in line))
         self.assertIn("the operator has", next(line for line in server.stderr if "aborted" in line))
 
+    def test_an_edit_that_adds_the_first_gate_brings_the_operator(self):
+        tree = self.write("tree.xml", tree_file('<Sleep msec="1000000"/>'))
+        robot = self.start("run", tree, "--ros", "--watch", "--trace")
+        robot.stdout.readline()
+        self.write(tree, tree_file(GATED))
+        self.operate(until("tickwood", "waiting"), command("tickwood", APPROVAL))
+        self.finish(robot)
+
     def test_a_tree_with_no_gate_offers_nothing(self):
         call = (
             '<RosService type="rcl_interfaces/SetParameters" service_name="~/operator/command"'
