@@ -134,7 +134,7 @@ class View(TerminalTest):
 
 class Groot2(Groot2Test):
     def test_it_shows_a_machine_as_a_tree(self):
-        client = self.paused(SURVEY, "--real-time", scenario={"mocks": MOCKS})
+        client = self.paused(SURVEY, "--real-time", scenario={"ticks": 99999, "mocks": MOCKS})
         client.unlock(1)
         self.await_status(4, RUNNING)
         transition = client.tree().find(".//Transition")
