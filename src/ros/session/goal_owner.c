@@ -29,7 +29,7 @@ static tw_errand *add_errand(tw_node *node, tw_action_client *client, const tw_g
         return NULL;
     errand->goal = *goal;
     errand->client = client;
-    errand->owner = tw_lasting_instance(node);
+    errand->owner = node ? tw_lasting_instance(node) : NULL;
     errand->options.patience = tw_patience_or_default(client->ros, goal->patience);
     errand->answer.details = "";
     /* Goals leave in the order in which they were started. */
