@@ -69,7 +69,7 @@ static bool choose_table(const command_line *line, int format, table_id *only) {
     for (*only = 0; *only < TABLE_COUNT; ++*only)
         if (name && !strcmp(name, export_tables[*only].name))
             return format != CHROME || print_error(NULL, "a Chrome trace has no tables");
-    return !name || print_error("--table takes runs, nodes, ticks, changes, writes, gaps",
+    return !name || print_error("--table takes runs, nodes, ticks, changes, writes, gaps, operator",
                                 "there is no table '%s'", name);
 }
 
