@@ -5,7 +5,8 @@
  *     swap_nodes.c     between two ticks: halting what cannot go on, and carrying the rest over
  *     swap_values.c    the same for entries
  *     swap_numbers.c   the numbers of nodes and entries that outlast a version
- *     swap.c           offers, and the versions' lives */
+ *     swap.c           the ticking thread's steps
+ *     swap_offer.c     offers, and the versions' lives */
 #ifndef TW_HOST_SWAP_PLAN_H
 #define TW_HOST_SWAP_PLAN_H
 

@@ -268,6 +268,28 @@ DEFINE_TEST(a_refused_version_changes_nothing) {
     PLAY("Int:7 -> SUCCESS");
 }
 
+DEFINE_TEST(a_version_has_the_same_registry_and_by_default_the_same_options) {
+    static const char *const entries[] = {"hosts"};
+    rig.options.entries = entries;
+    rig.options.entry_count = 1;
+    load("<A/>");
+    PLAY("hosts=1 | A:S -> SUCCESS");
+    tw_swapper *swapper = begin_edits();
+    tw_registry *other = tw_registry_create(NULL);
+    tw_source *sources[] = {tw_source_create(other), tw_source_create(rig.registry)};
+    const char *xml = whole_xml("<AlwaysFailure/>");
+    for (size_t i = 0; i < TW_COUNT(sources); i++) {
+        tw_source_add_text(sources[i], "<text>", xml, strlen(xml));
+        assert_int_equal(tw_swapper_prepare(swapper, sources[i], i ? NULL : &rig.options), i);
+        tw_source_destroy(sources[i]);
+    }
+    tw_registry_destroy(other);
+    assert_contains(text_of(&rig.diagnostics), "needs the registry of the one that runs");
+    assert_int_equal(step_edit(), TW_SWAP_DONE);
+    assert_true(finish_edit(NULL));
+    PLAY("-> FAILURE hosts=1");
+}
+
 DEFINE_TEST(values_outlive_the_version_that_wrote_them) {
     load("<Any in='{word}'/>");
     edit(SEQUENCE("<Script code=\"word := 'constant'; joined := word .. '!'\"/><Label in='#1' "
@@ -416,6 +438,7 @@ int main(void) {
         TEST(a_removed_finally_cleans_up_first),
         TEST(an_action_that_misses_its_deadline_refuses_the_version),
         TEST(a_refused_version_changes_nothing),
+        TEST(a_version_has_the_same_registry_and_by_default_the_same_options),
         TEST(values_outlive_the_version_that_wrote_them),
         TEST(a_post_reaches_its_own_entry_or_none),
         TEST(the_step_neither_allocates_nor_frees),
