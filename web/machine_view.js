@@ -44,7 +44,7 @@ function short(text) {
 
 /**
  * @param {string} text
- * @param {string} inFont As operator.css has it.
+ * @param {string} inFont As machine.css has it.
  */
 function widthOf(text, inFont) {
     ruler.font = inFont;
