@@ -307,6 +307,8 @@ uint32_t tw_install_choices(tw_machine *machine, uint32_t offset) {
     for (uint32_t i = 1; i < model->program.record_count; i++) {
         tw_role *role = &model->roles[i];
         tw_record *record = &model->records[i];
+        /* A leaf below a stand-in keeps its own code, which must never be called. */
+        record->flags &= (uint8_t)~TW_RECORD_TELLS_LEAVES;
         role->chooses |= role->real && reads_lazy_input(model, record);
         if (role->real && (role->chooses || role->real->flags & TW_SUPERVISED))
             record->behavior = wrap(model->arena, role->real);
