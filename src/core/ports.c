@@ -1,6 +1,5 @@
 #include "core/ports.h"
 
-/* The port's value; NULL if there is no such port. */
 #include "core/lineage.h"
 
 static tw_entry entry_behind(const tw_node *node, uint32_t port) {
@@ -9,6 +8,7 @@ static tw_entry entry_behind(const tw_node *node, uint32_t port) {
     return tw_operand_entry(((const tw_instance *)node)->program, node->record->links[port]);
 }
 
+/* The port's value; NULL if there is no such port. */
 static const tw_value *value_of(tw_node *node, uint32_t port) {
     return port < tw_port_count(node) ? tw_port_value(node, port) : NULL;
 }
