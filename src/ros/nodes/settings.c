@@ -56,7 +56,7 @@ enum {
 /* The reasons for which a kind of node can fail. */
 #define OUTCOMES(reasons)                                                         \
     TEXT("failure_outcome", .direction = TW_PRIVATE, .flags = TW_FAILURE_OUTCOME, \
-         .choices = reasons)
+         .choices = (reasons))
 #define UNANSWERED "no_server|no_answer|server_lost|bad_message|"
 
 const tw_setting_rule tw_setting_rules[] = {
