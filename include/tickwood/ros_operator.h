@@ -7,7 +7,7 @@
 #include <tickwood/supervisor.h>
 
 /* Offers both, unless it has already, for the rest of the node's life. Unless it `allows_control`,
- * it refuses to raise the level, to force, to unlock and to take a goal. */
+ * its commands are limited: see tw_command. */
 TW_API bool tw_ros_offer_operator(tw_ros *ros, tw_supervisor *supervisor, bool allows_control,
                                   tw_ros_error *error);
 /* Once the last instance has been destroyed: closes the supervisor, answers what is left and

@@ -50,7 +50,11 @@ typedef struct tw_command {
     uint64_t id;
     const char *name;
     tw_autonomy level;
-    bool is_limited; /* it is refused if it would raise the level, force, unlock or give a goal */
+    /* To lock, pause, lower the level or pre-empt the whole tree only holds the robot back, and is
+     * always allowed. A limited command may also approve, refuse or resume; a late one may not. */
+    bool is_limited;
+    bool is_late;
+    uint64_t fingerprint; /* unless it is 0, it is refused while any other program is attached */
     /* Of a goal. It is refused if it is older than its time to live when its turn comes. Otherwise
      * the entry is stamped as written `age` ago, and is emptied at the end of that time unless an
      * action that has it at a port has started, or it has been written again. */
@@ -58,6 +62,10 @@ typedef struct tw_command {
     int64_t age;          /* when it is sent */
     int64_t time_to_live; /* from when it was made; 0 for no end */
 } tw_command;
+
+/* Why a limited command, and a late one, is refused. */
+#define TW_NEEDS_CONTROL "on a live robot that needs --allow-control"
+#define TW_CAME_LATE "the command was too long on its way"
 
 typedef enum tw_command_state {
     TW_COMMAND_PENDING,

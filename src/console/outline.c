@@ -21,13 +21,6 @@ json_t *tw_fingerprint_text(uint64_t fingerprint) {
     return json_sprintf("%016llx", (unsigned long long)fingerprint);
 }
 
-bool tw_is_fingerprint(const json_t *text, uint64_t fingerprint) {
-    json_t *expected = tw_fingerprint_text(fingerprint);
-    bool is_equal = json_equal(text, expected);
-    json_decref(expected);
-    return is_equal;
-}
-
 json_t *tw_runs_message(const tw_recording *recording) {
     json_t *runs = json_array();
     size_t count = tw_recording_run_count(recording);

@@ -11,7 +11,6 @@ const tw_recorded_run *tw_run_numbered(const tw_recording *recording, uint32_t n
 
 /* As a page gets it, and gives it back. */
 json_t *tw_fingerprint_text(uint64_t fingerprint);
-bool tw_is_fingerprint(const json_t *text, uint64_t fingerprint);
 
 json_t *tw_runs_message(const tw_recording *recording);
 json_t *tw_tree_message(const tw_lens *lens);

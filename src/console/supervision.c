@@ -1,6 +1,6 @@
 #include "console/supervision.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #include "console/values.h"
 #include "console/visit_state.h"
@@ -98,59 +98,28 @@ static double delay_of(const json_t *command) {
 const char *tw_check_delay(const json_t *command) {
     if (!json_is_number(json_object_get(command, "sent")))
         return TW_MALFORMED;
-    return delay_of(command) > LONGEST_DELAY_S
-               ? "the command was more than 5 s on its way, and was dropped"
-               : NULL;
+    return delay_of(command) > LONGEST_DELAY_S ? TW_CAME_LATE : NULL;
 }
 
 static bool read_command(json_t *json, tw_command *command) {
     const char *verb = NULL;
     const char *level = "";
+    const char *fingerprint = "";
     json_int_t id = 0;
     double life = 0;
-    if (json_unpack(json, "{ss s?I s?s s?s s?s s?F}", "verb", &verb, "target", &id, "name",
+    if (json_unpack(json, "{ss s?I s?s s?s s?s s?F s?s}", "verb", &verb, "target", &id, "name",
                     &command->name, "level", &level, "value", &command->value, "timeToLive",
-                    &life) ||
+                    &life, "fingerprint", &fingerprint) ||
         !tw_verb_named(verb, &command->verb) || life < 0 || life > LONGEST_LIFE_S)
         return false;
     command->id = (uint64_t)id;
     command->time_to_live = (int64_t)(life * TW_SECOND) + (life > 0);
-    return command->verb != TW_VERB_LEVEL || tw_autonomy_named(level, &command->level);
-}
-
-/* Whether it can only hold the robot back. Pre-empting one machine can not: its parent goes on. */
-static bool restrains(const tw_command *command, const tw_snapshot *now) {
-    switch (command->verb) {
-    case TW_VERB_LEVEL:
-        return command->level <= now->level;
-    case TW_VERB_PREEMPT:
-        for (size_t i = 0; i < now->state_count; i++)
-            if (now->states[i].visit == command->id)
-                return false;
-        return true;
-    default:
-        return command->verb == TW_VERB_PAUSE || command->verb == TW_VERB_LOCK;
+    /* A node's number means something only in the tree that the page showed. */
+    if (command->verb == TW_VERB_LOCK || command->verb == TW_VERB_UNLOCK) {
+        command->fingerprint = strtoull(fingerprint, NULL, 16);
+        return command->fingerprint;
     }
-}
-
-/* A node's number means something only in the tree that the page showed. */
-static bool is_for_another_tree(const json_t *json, const tw_command *command,
-                                const tw_snapshot *now) {
-    return (command->verb == TW_VERB_LOCK || command->verb == TW_VERB_UNLOCK) &&
-           !tw_is_fingerprint(json_object_get(json, "fingerprint"), now->fingerprint);
-}
-
-static const char *judge(const tw_subject *subject, const json_t *json, const tw_command *command,
-                         const tw_snapshot *now) {
-    if (is_for_another_tree(json, command, now))
-        return "that tree is no longer the one that runs";
-    if (restrains(command, now))
-        return NULL;
-    bool answers = command->verb == TW_VERB_APPROVE || command->verb == TW_VERB_REFUSE ||
-                   command->verb == TW_VERB_RESUME;
-    if (!answers && !tw_allows_control(subject))
-        return TW_NEEDS_CONTROL;
-    return tw_check_delay(json);
+    return command->verb != TW_VERB_LEVEL || tw_autonomy_named(level, &command->level);
 }
 
 static const char *send_command(tw_visit *visit, const tw_command *command) {
@@ -173,11 +142,8 @@ const char *tw_obey_operator(tw_visit *visit, json_t *json) {
         return "this run takes no operator";
     if (!read_command(json, &command))
         return TW_MALFORMED;
-    tw_snapshot *now = tw_supervisor_snapshot(visit->subject->supervisor);
-    const char *refusal = now ? judge(visit->subject, json, &command, now) : "out of memory";
-    tw_snapshot_destroy(now);
-    if (refusal)
-        return refusal;
+    command.is_limited = !tw_allows_control(visit->subject);
+    command.is_late = tw_check_delay(json) != NULL;
     if (command.verb == TW_VERB_GOAL)
         command.age = (int64_t)(delay_of(json) * TW_SECOND);
     return send_command(visit, &command);

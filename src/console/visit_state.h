@@ -52,7 +52,6 @@ struct tw_visit {
 };
 
 #define TW_MALFORMED "a member of the command is missing, or has a wrong value"
-#define TW_NEEDS_CONTROL "on a live robot that needs --allow-control"
 
 /* Whether a page may do more than answer requests and hold the robot back. */
 bool tw_allows_control(const tw_subject *subject);

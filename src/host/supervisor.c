@@ -151,6 +151,8 @@ static void fill(tw_queued_command *queued, const tw_command *command) {
     queued->id = command->id;
     queued->level = command->level;
     queued->is_limited = command->is_limited;
+    queued->is_late = command->is_late;
+    queued->fingerprint = command->fingerprint;
     queued->time_to_live = command->time_to_live;
     int64_t age = command->age < 0 ? 0 : command->age < -TW_LONG_AGO ? command->age : -TW_LONG_AGO;
     queued->made = tw_now().steady - age;

@@ -27,6 +27,8 @@ typedef struct tw_queued_command {
     uint64_t id;
     tw_autonomy level;
     bool is_limited;
+    bool is_late;
+    uint64_t fingerprint;
     int64_t made; /* on the monotonic clock */
     int64_t time_to_live;
     char name[TW_COMMAND_NAME_SIZE];

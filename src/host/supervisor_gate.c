@@ -171,20 +171,38 @@ static const char *set_level(const sitting *at, tw_autonomy level) {
     return NULL;
 }
 
-/* Only here is the level known that the commands before it have left. */
-static bool loosens(const tw_supervisor *supervisor, const tw_queued_command *command) {
+/* Only here is the level known that the commands before it have left. To pre-empt one machine is to
+ * steer, since what is above it goes on. */
+static bool restrains(const tw_supervisor *supervisor, const tw_queued_command *command) {
     tw_verb verb = command->receipt.verb;
-    return verb == TW_VERB_FORCE || verb == TW_VERB_UNLOCK || verb == TW_VERB_GOAL ||
-           (verb == TW_VERB_LEVEL && command->level > supervisor->now.level);
+    if (verb == TW_VERB_PREEMPT)
+        return !supervisor->instance ||
+               part_with(supervisor->now.board, command->id, false) == TW_NO_OWNER;
+    return verb == TW_VERB_PAUSE || verb == TW_VERB_LOCK ||
+           (verb == TW_VERB_LEVEL && command->level <= supervisor->now.level);
+}
+
+static const char *objection_to(const tw_supervisor *supervisor, const tw_queued_command *command) {
+    const tw_board *board = supervisor->now.board;
+    tw_verb verb = command->receipt.verb;
+    if (command->fault)
+        return command->fault;
+    if (command->fingerprint && (!board || board->fingerprint != command->fingerprint))
+        return "that tree is no longer the one that runs";
+    if (restrains(supervisor, command))
+        return NULL;
+    bool answers = verb == TW_VERB_APPROVE || verb == TW_VERB_REFUSE || verb == TW_VERB_RESUME;
+    if (command->is_limited && !answers)
+        return TW_NEEDS_CONTROL;
+    return command->is_late ? TW_CAME_LATE : NULL;
 }
 
 static const char *obey(sitting *at, tw_queued_command *command) {
     tw_supervisor *supervisor = at->supervisor;
     tw_verb verb = command->receipt.verb;
-    if (command->fault)
-        return command->fault;
-    if (command->is_limited && loosens(supervisor, command))
-        return "that needs --allow-control";
+    const char *objection = objection_to(supervisor, command);
+    if (objection)
+        return objection;
     if (verb == TW_VERB_LEVEL)
         return set_level(at, command->level);
     if (verb == TW_VERB_PAUSE || verb == TW_VERB_RESUME)

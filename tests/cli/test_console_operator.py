@@ -76,7 +76,7 @@ class CommandsTest(OperatorTest):
         self.order("approve", target=again["id"])
         self.assertNotEqual(self.visit("Go"), visit)
         self.assertTrue(self.refusal("force", target=visit, **self.way("Go->Rest")))
-        stale = {**self.way("Go->Rest"), "fingerprint": "0" * 16}
+        stale = {**self.way("Go->Rest"), "fingerprint": "1" * 16}
         self.assertIn("no longer the one that runs", self.refusal("lock", **stale))
 
     def test_a_command_that_was_long_on_its_way_can_only_hold_the_robot_back(self):
@@ -87,6 +87,7 @@ class CommandsTest(OperatorTest):
         self.order("level", delay=6, level="off")
         now = self.page.until("supervision", lambda now: now["level"] == "off")
         self.assertEqual(now["requests"][0]["id"], self.request["id"])
+        self.log_until(self.page, "on its way")
 
     def test_a_goal_is_as_old_as_its_way_was_long(self):
         self.fly("--allow-control")
@@ -132,6 +133,7 @@ class CommandsTest(OperatorTest):
             ("goal", {"name": "site", "value": "home"}),
         ]:
             self.assertEqual(self.refusal(verb, **members), NEEDS_CONTROL)
+        self.log_until(self.page, NEEDS_CONTROL)
         self.assertEqual(self.edit(MISSION)["findings"][0]["message"], NEEDS_CONTROL)
         self.order("preempt", target=self.page.last["supervision"]["visit"])
         self.page.until("debugger", lambda debugger: debugger["over"])

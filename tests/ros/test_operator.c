@@ -126,6 +126,7 @@ static void the_network_can_only_restrain_unless_control_is_allowed(void **state
     assert_contains(COMMAND("level high", ""), "--allow-control");
     assert_contains(COMMAND("force %s Check->Fly", shown("state", "visit"), ""), "--allow-control");
     assert_contains(COMMAND("goal now 0 target dock", ""), "--allow-control");
+    assert_contains(COMMAND("preempt ", shown("machine", "visit")), "--allow-control");
     assert_contains(COMMAND("lock Check->Fly", ""), DONE);
     assert_contains(COMMAND("unlock Check->Fly", ""), "--allow-control");
     assert_string_equal(shown("lock", NULL), "Survey/Check->Fly");
