@@ -108,8 +108,8 @@ static bool read_command(json_t *json, tw_command *command) {
     json_int_t id = 0;
     double life = 0;
     if (json_unpack(json, "{ss s?I s?s s?s s?s s?F s?s}", "verb", &verb, "target", &id, "name",
-                    &command->name, "level", &level, "value", &command->value, "timeToLive",
-                    &life, "fingerprint", &fingerprint) ||
+                    &command->name, "level", &level, "value", &command->value, "timeToLive", &life,
+                    "fingerprint", &fingerprint) ||
         !tw_verb_named(verb, &command->verb) || life < 0 || life > LONGEST_LIFE_S)
         return false;
     command->id = (uint64_t)id;

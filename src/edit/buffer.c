@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "host/replace.h"
@@ -80,6 +81,7 @@ int tw_open_buffer(tw_buffer *buffer, const char *name) {
 void tw_close_buffer(tw_buffer *buffer) {
     free(buffer->now.bytes);
     free(buffer->saved.bytes);
+    free(buffer->contested.bytes);
 }
 
 bool tw_has_edits(const tw_buffer *buffer) {
@@ -87,16 +89,21 @@ bool tw_has_edits(const tw_buffer *buffer) {
 }
 
 /* By content, since a checkout or a build may touch a file and leave it the same. */
-static int check_unchanged(const tw_buffer *buffer) {
+static int check_unchanged(tw_buffer *buffer, bool overwrites) {
     tw_content disk;
     int error = tw_read_disk(buffer, &disk);
-    bool is_same = tw_same_content(disk, buffer->saved) || tw_same_content(disk, buffer->now) ||
-                   (!disk.bytes && !buffer->saved.bytes);
-    free(disk.bytes);
-    return error || is_same ? error : ESTALE;
+    if (error || tw_same_version(disk, buffer->saved) || tw_same_content(disk, buffer->now) ||
+        (overwrites && buffer->is_contested && tw_same_version(disk, buffer->contested))) {
+        free(disk.bytes);
+        return error;
+    }
+    free(buffer->contested.bytes);
+    buffer->contested = disk;
+    buffer->is_contested = true;
+    return ESTALE;
 }
 
-static int check_writable(const tw_buffer *buffer, bool overwrites) {
+static int check_writable(tw_buffer *buffer, bool overwrites) {
     char path[PATH_MAX];
     int error = resolve(buffer->name, path, 0);
     if (error || strcmp(path, buffer->path) != 0)
@@ -104,18 +111,40 @@ static int check_writable(const tw_buffer *buffer, bool overwrites) {
     /* A rename asks only the folder. */
     if (access(path, W_OK) && errno != ENOENT)
         return errno;
-    return overwrites ? 0 : check_unchanged(buffer);
+    return check_unchanged(buffer, overwrites);
 }
 
-static int write_buffer(tw_buffer *buffer) {
-    struct stat status;
-    tw_content kept = tw_copy_content(buffer->now.bytes, buffer->now.size);
-    tw_new_file file = {buffer->path, kept.bytes, kept.size,
-                        stat(buffer->path, &status) ? NULL : &status};
-    int error = !kept.bytes ? ENOMEM : tw_replace_files(&file, 1) ? errno : 0;
-    free(error ? kept.bytes : buffer->saved.bytes);
-    if (!error)
-        buffer->saved = kept;
+/* The draft's name is new each time, so it is neither a user's file nor another editor's draft. */
+static int prepare(const tw_buffer *buffer, tw_new_file *file, struct stat *status) {
+    *file = (tw_new_file){.path = buffer->path,
+                          .content = tw_copy_content(buffer->now.bytes, buffer->now.size).bytes,
+                          .size = buffer->now.size,
+                          .like = stat(buffer->path, status) ? NULL : status};
+    return !file->content                                         ? ENOMEM
+           : getentropy(&file->draft_tag, sizeof file->draft_tag) ? errno
+                                                                  : 0;
+}
+
+/* All are written before any is renamed, so that a full disk cannot leave half of a renaming. */
+static int write_buffers(tw_buffer *buffers, size_t count, tw_new_file *files,
+                         struct stat *statuses, const tw_buffer **failed) {
+    size_t used = 0;
+    int error = 0;
+    for (size_t i = 0; i < count && !error; i++)
+        if (tw_is_unsaved(&buffers[i]))
+            error = prepare(&buffers[i], &files[used++], &statuses[i]);
+    const tw_new_file *unwritten = error ? NULL : tw_replace_files(files, used);
+    error = unwritten ? errno : error;
+    for (tw_new_file *file = files; file < files + used; buffers++) {
+        if (file->path != buffers->path)
+            continue;
+        *failed = file == unwritten ? buffers : *failed;
+        free(error ? file->content : buffers->saved.bytes);
+        if (!error)
+            buffers->saved = (tw_content){file->content, file->size};
+        buffers->is_contested &= error != 0;
+        file++;
+    }
     return error;
 }
 
@@ -125,9 +154,12 @@ int tw_save_buffers(tw_buffer *buffers, size_t count, bool overwrites, const tw_
         *failed = buffer;
         error = tw_is_unsaved(buffer) ? check_writable(buffer, overwrites) : 0;
     }
-    for (tw_buffer *buffer = buffers; buffer < buffers + count && !error; buffer++) {
-        *failed = buffer;
-        error = tw_is_unsaved(buffer) ? write_buffer(buffer) : 0;
-    }
+    if (error || !count)
+        return error;
+    tw_new_file *files = calloc(count, sizeof *files);
+    struct stat *statuses = calloc(count, sizeof *statuses);
+    error = files && statuses ? write_buffers(buffers, count, files, statuses, failed) : ENOMEM;
+    free(files);
+    free(statuses);
     return error;
 }

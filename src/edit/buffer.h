@@ -16,6 +16,11 @@ static inline bool tw_same_content(tw_content a, tw_content b) {
     return a.bytes && b.bytes && a.size == b.size && !memcmp(a.bytes, b.bytes, a.size);
 }
 
+/* Of a file, which has no `bytes` while it does not exist. */
+static inline bool tw_same_version(tw_content a, tw_content b) {
+    return tw_same_content(a, b) || (!a.bytes && !b.bytes);
+}
+
 /* Its `bytes` are NULL without memory. */
 tw_content tw_copy_content(const char *bytes, size_t size);
 
@@ -24,6 +29,8 @@ typedef struct tw_buffer {
     char path[PATH_MAX]; /* with no links in it */
     tw_content now;
     tw_content saved; /* no `bytes` while there is no file */
+    bool is_contested;
+    tw_content contested; /* what was on the disk when a save was refused for it */
 } tw_buffer;
 
 /* A file that does not exist starts as an empty tree. Returns 0 or an errno value, as
@@ -45,7 +52,8 @@ static inline bool tw_is_unsaved(const tw_buffer *buffer) {
 int tw_read_disk(const tw_buffer *buffer, tw_content *content);
 
 /* Writes those that are unsaved. Returns 0, or an errno value with the buffer in `failed`. That is
- * ESTALE for a file that has changed on the disk, and then nothing is written. */
+ * ESTALE for a file that has changed on the disk, and then nothing is written. `overwrites` is
+ * only for the versions that have been refused in that way. */
 int tw_save_buffers(tw_buffer *buffers, size_t count, bool overwrites, const tw_buffer **failed);
 
 #endif

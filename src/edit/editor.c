@@ -124,7 +124,7 @@ static void reload(transaction *t) {
             tw_refuse_edit(&t->patch, "cannot read '%s': %s", buffer->name,
                            tw_document_error(error));
         t->on_disk[i] = disk;
-        if (disk.bytes)
+        if (disk.bytes && !tw_same_content(disk, buffer->saved))
             hold(t, buffer, tw_copy_content(disk.bytes, disk.size));
     }
     read_again(t);
@@ -193,10 +193,12 @@ static json_t *answer(transaction *t) {
     const char *type = tw_text_member(&request, "type");
     if (!strcmp(type, "run"))
         return run(t);
-    if (!strcmp(type, "text"))
-        return json_pack("{ss ss sO}", "type", "text", "text",
-                         tw_whole_text(&t->patch, tw_file_member(&request)), "file",
+    if (!strcmp(type, "text")) {
+        const tw_sheet *sheet = tw_file_member(&request);
+        return json_pack("{ss ss ss sO}", "type", "text", "text", tw_whole_text(&t->patch, sheet),
+                         "encoding", tw_encoding_of(sheet), "file",
                          json_object_get(t->command, "file"));
+    }
     if (json_integer_value(json_object_get(t->command, "revision")) != t->editor->revision) {
         t->cause = "stale";
         tw_refuse_edit(&t->patch, "the document has changed since this was asked for");

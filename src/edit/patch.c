@@ -62,12 +62,26 @@ static tw_content convert(tw_patch *patch, tw_content text, const char *from, co
     return (tw_content){bytes, (size_t)(next - bytes)};
 }
 
-/* The byte order is the one that the file has, and the mark is converted with the text. */
+/* A file that is not valid UTF-8 is taken byte by byte, so that it comes back the same. */
+static bool is_bytewise(const tw_sheet *sheet) {
+    return sheet->is_narrow || tw_utf16_length(sheet->text, strlen(sheet->text)) == SIZE_MAX;
+}
+
+/* NULL for a file that is not in UTF-16. */
+static const char *wide_encoding_of(const tw_sheet *sheet) {
+    const char *bytes = sheet->buffer && sheet->file->had_mark ? sheet->buffer->now.bytes : "";
+    return *bytes == '\xFF' ? "UTF-16LE" : *bytes == '\xFE' ? "UTF-16BE" : NULL;
+}
+
+const char *tw_encoding_of(const tw_sheet *sheet) {
+    const char *wide = wide_encoding_of(sheet);
+    return wide ? wide : is_bytewise(sheet) ? NARROW : "UTF-8";
+}
+
+/* The mark is converted with the text. */
 static tw_content encode(tw_patch *patch, const tw_sheet *sheet, tw_content text) {
-    char first = *sheet->buffer->now.bytes;
-    if (!sheet->file->had_mark || first == '\xEF')
-        return text;
-    return convert(patch, text, "UTF-8", first == '\xFF' ? "UTF-16LE" : "UTF-16BE");
+    const char *wide = wide_encoding_of(sheet);
+    return wide ? convert(patch, text, "UTF-8", wide) : text;
 }
 
 tw_content tw_apply_patch(tw_patch *patch, const tw_sheet *sheet) {
@@ -99,11 +113,6 @@ tw_content tw_apply_patch(tw_patch *patch, const tw_sheet *sheet) {
         return (tw_content){0};
     tw_append(patch, &text, sheet->text + copied, sheet->file->document.size - copied);
     return encode(patch, sheet, (tw_content){text.items, text.count});
-}
-
-/* A file that is not valid UTF-8 is taken byte by byte, so that it comes back the same. */
-static bool is_bytewise(const tw_sheet *sheet) {
-    return sheet->is_narrow || tw_utf16_length(sheet->text, strlen(sheet->text)) == SIZE_MAX;
 }
 
 const char *tw_whole_text(tw_patch *patch, const tw_sheet *sheet) {

@@ -50,6 +50,9 @@ void tw_focus_on(tw_patch *patch, const tw_written *element);
  * splice. */
 tw_content tw_apply_patch(tw_patch *patch, const tw_sheet *sheet);
 
+/* "UTF-8", "UTF-16LE", "UTF-16BE" or "ISO-8859-1". */
+const char *tw_encoding_of(const tw_sheet *sheet);
+
 /* All of a file, as UTF-8, and back. */
 const char *tw_whole_text(tw_patch *patch, const tw_sheet *sheet);
 void tw_replace_text(tw_patch *patch, const tw_sheet *sheet, const char *text);

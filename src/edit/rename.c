@@ -37,7 +37,6 @@ static void rename_tag(tw_patch *patch, const tw_written *call, const char *to) 
                  tw_xml_name(patch, call->sheet, to));
     if (call->closer != call->end)
         tw_splice_in(patch, call->sheet, call->closer + 2, call->closer + 2 + size, to);
-    patch->keeps_wiring = true;
 }
 
 static void rename_tree(tw_patch *patch, const tw_written *tree, const char *to) {
@@ -48,6 +47,9 @@ static void rename_tree(tw_patch *patch, const tw_written *tree, const char *to)
     tw_set_attribute(patch, tree, "ID", to);
     for (const tw_written *other = patch->reading->elements; other < end_of_all(patch); other++) {
         bool calls = other->callee && !strcmp(other->type_name, from);
+        /* Such a node is a call or not by its name alone. */
+        if (other->type_name && !tw_is_subtree_tag(other->element->tag))
+            patch->keeps_wiring |= calls || !strcmp(other->type_name, to);
         if (!other->parent)
             set_if_same(patch, other, "main_tree_to_execute", from, to);
         else if (calls && other->type_name == other->element->tag)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -44,7 +45,10 @@ typedef enum draft_step { WRITE, COMMIT, DISCARD } draft_step;
 
 static int take_step(const tw_new_file *file, draft_step step) {
     char draft[PATH_MAX];
-    if (snprintf(draft, sizeof draft, "%s.partial", file->path) >= (int)sizeof draft)
+    char tag[sizeof ".0123456789abcdef"] = "";
+    if (file->draft_tag)
+        (void)snprintf(tag, sizeof tag, ".%" PRIx64, file->draft_tag);
+    if (snprintf(draft, sizeof draft, "%s%s.partial", file->path, tag) >= (int)sizeof draft)
         return ENAMETOOLONG;
     if (step == WRITE)
         return write_whole(draft, file->content, file->size, file->like);

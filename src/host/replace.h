@@ -3,6 +3,7 @@
 #define TW_HOST_REPLACE_H
 
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
 typedef struct tw_new_file {
@@ -10,6 +11,7 @@ typedef struct tw_new_file {
     char *content;
     size_t size;
     const struct stat *like; /* whose owner, group and permissions it gets; or NULL */
+    uint64_t draft_tag;      /* unless it is 0, the draft is PATH.TAG.partial */
 } tw_new_file;
 
 /* Writes each file as PATH.partial, then renames them all, and waits until they are on the disk.

@@ -1,6 +1,7 @@
 """The editor's server: what it tells, how it saves, and its runs."""
 
 import os
+import resource
 import signal
 import stat
 
@@ -8,6 +9,7 @@ from console_client import UPGRADE
 from editing import EditTest
 from harness import BAD_INPUT, PATIENCE, PLUGIN, SIGNALLED, needs_module, tree_file
 
+PART = '<root><BehaviorTree ID="Part"><AlwaysSuccess/></BehaviorTree></root>'
 PLAIN = tree_file("<Sequence><AlwaysSuccess/></Sequence>")
 MODELS = """<root BTCPP_format="4"><TreeNodesModel><Action ID="Grip">
 <input_port name="force" type="double" default="2">In N, &lt; 9</input_port>
@@ -187,17 +189,50 @@ class SavingTest(EditTest):
         page.do("undo")
         self.write("tree.xml", PLAIN + "\n\n")
         self.assertEqual(page.ask("save")["cause"], "changed")
+        self.write("tree.xml", PLAIN + "<!-- while the question was open -->")
+        self.assertEqual(page.ask("save", overwrite=True)["cause"], "changed")
         page.do("save", overwrite=True)
         self.assertEqual(theirs.read_bytes(), TOUCHED)
 
-    def test_a_failed_save_keeps_the_file_and_the_edits(self):
+    def edit_two(self):
+        """Both have edits, and the second is the longer."""
+        self.write("part.xml", PART)
+        page = self.edit(PLAIN, "part.xml")
+        touch(page)
+        page.do("setText", file=1, text=PART + " " * 5000)
+        return page
+
+    def test_each_changed_file_is_asked_about(self):
+        page = self.edit_two()
+        self.write("tree.xml", PLAIN + "\n")
+        (self.folder / "part.xml").unlink()
+        self.assertIn("'tree.xml' has changed", page.refusal("save"))
+        self.assertIn("'part.xml' has changed", page.refusal("save", overwrite=True))
+        page.do("save", overwrite=True)
+        self.assertEqual((self.folder / "tree.xml").read_bytes(), TOUCHED)
+
+    def test_a_reload_keeps_the_edits_of_the_other_files(self):
+        page = self.edit_two()
+        self.write("part.xml", PART + "\n")
+        page.do("reload")
+        self.assertEqual((page.text(0).encode(), page.text(1)), (TOUCHED, PART + "\n"))
+
+    def test_a_full_disk_keeps_every_file_and_the_edits(self):
+        page = self.edit_two()
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (4096, limits[1]))
+        self.assertIn("cannot save 'part.xml'", page.refusal("save"))
+        files = {path.name: path.read_text() for path in self.folder.iterdir()}
+        self.assertEqual(files, {"tree.xml": PLAIN, "part.xml": PART})
+        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, limits)
+        self.assertEqual(self.saved(page), TOUCHED)
+
+    def test_a_file_with_the_name_of_a_draft_is_left_alone(self):
+        other = self.folder / self.write("tree.xml.partial", "notes")
         page = self.edit(PLAIN)
         touch(page)
-        (self.folder / "tree.xml.partial").mkdir()
-        self.assertIn("cannot save", page.refusal("save"))
-        self.assertEqual((self.folder / "tree.xml").read_text(), PLAIN)
-        (self.folder / "tree.xml.partial").rmdir()
         self.assertEqual(self.saved(page), TOUCHED)
+        self.assertEqual(other.read_text(), "notes")
 
     def test_a_new_file_is_made_by_the_first_save(self):
         (self.folder / "tree.xml").symlink_to("new.xml")
@@ -212,21 +247,20 @@ class SavingTest(EditTest):
             self.assertIn("cannot edit", self.tickwood("edit", *arguments, status=BAD_INPUT).stderr)
 
     def test_an_include_is_written_only_if_it_is_named(self):
-        part = '<root><BehaviorTree ID="Part"><AlwaysSuccess/></BehaviorTree></root>'
         whole = tree_file('<SubTree ID="Part"/>').replace(
             "<Beh", '<include path="./part.xml"/><Beh'
         )
-        self.write("part.xml", part)
+        self.write("part.xml", PART)
         page = self.edit(whole)
         tree = page.find("BehaviorTree", ID="Part")
         self.assertIn("read-only", page.refusal("rename", element=tree, to="Bit"))
         self.assertIn("read-only", page.refusal("setText", file=1, text=""))
-        self.assertEqual(page.text(1), part)
+        self.assertEqual(page.text(1), PART)
         page = self.edit(whole, "part.xml")
         page.do("rename", element=tree, to="Bit")
         self.assertEqual(page.document["findings"], [])
         self.assertEqual(self.saved(page).decode(), whole.replace("Part", "Bit"))
-        self.assertEqual(self.saved(page, "part.xml").decode(), part.replace("Part", "Bit"))
+        self.assertEqual(self.saved(page, "part.xml").decode(), PART.replace("Part", "Bit"))
 
     def test_ctrl_c_warns_and_then_prints_the_edits(self):
         page = self.edit(PLAIN)

@@ -70,6 +70,12 @@ class RenamingTest(EditTest):
         page.do("rename", element=1, to="Top")
         self.assertEqual(page.text(), spelt(TREES).replace("Main", "Top"))
 
+    def test_a_tree_neither_gains_nor_loses_a_caller(self):
+        page = self.edit(spelt(TREES).replace("<old></old>", ""))
+        for name in ["Go", "AlwaysFailure"]:
+            refusal = page.refusal("rename", element=page.find("BehaviorTree", 1), to=name)
+            self.assertIn("would change", refusal)
+
     def test_a_state(self):
         page = self.rename(STATES, "rename", "State", 0, ["Both", "lost", "SUCCESS", "a;b", ""])
         page.do("rename", element=page.find("State", 2), to="A")

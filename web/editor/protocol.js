@@ -110,7 +110,8 @@ export const PROTOCOL = 1;
  * @property {number} id
  * @property {{name: string, type: string, written: boolean}[]} keys
  *
- * @typedef {{type: 'text', id: number, file: number, text: string}} Text
+ * @typedef {{type: 'text', id: number, file: number, text: string, encoding: Encoding}} Text
+ * @typedef {'UTF-8' | 'UTF-16LE' | 'UTF-16BE' | 'ISO-8859-1'} Encoding That of the file.
  *
  * @typedef {object} Tick
  * @property {number} time In seconds.
@@ -161,7 +162,8 @@ export const PROTOCOL = 1;
  *     | {type: 'setText', file: number, text: string}} Edit
  *
  * `save` writes every unsaved file. After a refusal as `changed`, the user may `save` with
- * `overwrite`, or `reload`, which takes what is on disk as a step that can be undone.
+ * `overwrite`, which is only for the version that caused it; or `reload`, which takes the files
+ * that have changed on disk, as a step that can be undone.
  *
  * `text` gives all of a file that is writable or that parses.
  *

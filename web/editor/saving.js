@@ -6,6 +6,7 @@ import { command } from './edits.js';
 import { change, editor, on } from './store.js';
 
 /** @import {Look} from '../status.js' */
+/** @import {Text} from './protocol.js' */
 
 /** @type {Record<string, Look>} */
 const LOOKS = {
@@ -34,10 +35,24 @@ async function save(overwrite = false) {
     conflict.showModal();
 }
 
+/**
+ * In the file's own encoding, which its first line may declare.
+ * @param {Text} whole
+ */
+function encode({ text, encoding }) {
+    if (encoding === 'UTF-8') return text;
+    const bytesOf = (/** @type {string} */ unit) => {
+        const [high, low] = [unit.charCodeAt(0) >> 8, unit.charCodeAt(0) & 0xff];
+        return { 'ISO-8859-1': [low], 'UTF-16LE': [low, high], 'UTF-16BE': [high, low] }[encoding];
+    };
+    const marked = encoding === 'ISO-8859-1' ? text : `\ufeff${text}`;
+    return new Uint8Array(marked.split('').flatMap(bytesOf));
+}
+
 function download() {
     editor.document?.files.forEach(({ name, unsaved }, file) => {
         if (!unsaved || editor.texts[file] === undefined) return;
-        const href = URL.createObjectURL(new Blob([editor.texts[file]], { type: 'text/xml' }));
+        const href = URL.createObjectURL(new Blob([encode(editor.texts[file])], { type: 'text/xml' }));
         element('a', { href, download: name.split('/').at(-1) }).click();
     });
 }

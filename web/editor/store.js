@@ -29,7 +29,7 @@ export const editor = {
     cut: null,
     /** @type {{statuses: Map<number, string>, waiting: Set<number>} | null} */
     tick: null,
-    /** By file. @type {string[]} */
+    /** By file. @type {Protocol.Text[]} */
     texts: [],
     refusal: '',
 };

@@ -25,7 +25,7 @@ function fetchTexts() {
         request(
             () => ({ type: 'text', file }),
             (answer) => {
-                if (answer.type === 'text') editor.texts[file] = answer.text;
+                if (answer.type === 'text') editor.texts[file] = answer;
                 else revisions[file] = undefined;
                 announce('texts');
             },
@@ -34,7 +34,7 @@ function fetchTexts() {
 }
 
 function draw() {
-    const text = editor.texts[shownFile()] ?? '';
+    const text = editor.texts[shownFile()]?.text ?? '';
     const isBroken = brokenFile() >= 0;
     part('mending').hidden = !isBroken;
     part('xml').hidden = isBroken;
