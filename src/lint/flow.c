@@ -190,9 +190,8 @@ static unsigned answers_of(pass p, uint32_t node) {
     case TW_ROLE_END_WITH:
         return p.finds == UNNAMED ? 0 : tw_named_answers(p.survey, node);
     case TW_ROLE_MACHINE:
-        /* The operator can pre-empt it. */
-        return p.finds == UNNAMED ? tw_follow_transitions(p.survey, node, true)
-                                  : tw_follow_transitions(p.survey, node, false) | TW_CAN_FAIL;
+        /* The operator can pre-empt it, which names no outcome. */
+        return tw_follow_transitions(p.survey, node, p.finds == UNNAMED) | TW_CAN_FAIL;
     case TW_ROLE_SUCCEEDS:
     case TW_ROLE_SLEEP:
         return TW_CAN_SUCCEED;

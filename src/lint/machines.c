@@ -87,6 +87,7 @@ typedef struct endings {
     TW_VECTOR(outcome) outcomes;
     bool is_open;     /* a node in it may give outcomes of which nothing tells */
     bool expects_any; /* a transition is on a named outcome */
+    uint32_t machine; /* one in it, which the operator can pre-empt; or 0 */
     unsigned handled; /* the answers that a transition is on */
 } endings;
 
@@ -134,7 +135,9 @@ static void add_outcomes_of(review *r, uint32_t node) {
         return;
     uint32_t state = (uint32_t)(above - records);
     r->endings[state].is_open |= is_unknown(survey, node);
-    if (survey->nodes[node].role == TW_ROLE_END_WITH) {
+    if (survey->nodes[node].role == TW_ROLE_MACHINE) {
+        r->endings[state].machine = node;
+    } else if (survey->nodes[node].role == TW_ROLE_END_WITH) {
         add_outcome(r, state, tw_port_constant(survey, node, TW_END_WITH_OUTCOME)->as.text,
                     tw_named_answers(survey, node));
     } else if (is_part(survey, node, TW_PART_TRANSITION)) {
@@ -237,10 +240,18 @@ static void report_unhandled(const review *r, uint32_t state) {
     unsigned loose = worker->answers & ~own->handled;
     if (is_part(survey, tw_above(survey, state), TW_PART_CONCURRENCE))
         loose &= TW_CAN_FAIL;
-    unsigned plain = own->is_open && own->expects_any ? 0 : loose & worker->unnamed;
-    for (tw_status result = TW_SUCCESS; result <= TW_SKIPPED; result++)
-        if (plain >> result & 1)
-            warn_of_ending(r, state, tw_status_name(result));
+    unsigned plain = loose & worker->unnamed;
+    if (own->is_open && own->expects_any)
+        plain &= own->machine ? TW_CAN_FAIL : 0;
+    for (tw_status result = TW_SUCCESS; result <= TW_SKIPPED; result++) {
+        if (!(plain >> result & 1))
+            continue;
+        warn_of_ending(r, state, tw_status_name(result));
+        if (result == TW_FAILURE && own->machine)
+            tw_suggest(&r->compiler->findings,
+                       "add one, since '%s' fails with no outcome if the operator pre-empts it",
+                       tw_name_of(survey, own->machine));
+    }
     for (uint32_t i = 0; i < own->outcomes.count; i++) {
         outcome named = own->outcomes.items[i];
         if (named.answer & loose & ~plain &&
