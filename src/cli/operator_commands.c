@@ -14,7 +14,7 @@
 #define LONGEST_LIFE_SECONDS 1e9
 
 static const char help[] =
-    "  approve N, refuse N      answer request N, or the one that has this name\n"
+    "  approve N, refuse N      answer request N\n"
     "  force Check->Fly         take a transition of an active state now\n"
     "  lock NAME, unlock NAME   make a transition or a gate ask at every level\n"
     "  preempt [MACHINE]        halt a machine, which fails; or the whole tree\n"
@@ -104,9 +104,10 @@ static const char *read_command(tw_supervisor *supervisor, const tw_snapshot *no
         return tw_autonomy_named(words, &command->level) ? NULL : "it is off, low, high or full";
     if (verb == TW_VERB_PAUSE || verb == TW_VERB_RESUME)
         return *words ? "nothing can follow it" : NULL;
-    if (verb <= TW_VERB_REFUSE && !*words)
-        return "it needs the request's number";
-    if (verb <= TW_VERB_REFUSE && !words[digits] && digits <= MOST_DIGITS) {
+    /* Not by name, since a line that came late or twice would answer the next request. */
+    if (verb <= TW_VERB_REFUSE) {
+        if (!digits || words[digits] || digits > MOST_DIGITS)
+            return "it needs the request's number";
         command->id = id_of_request(supervisor, words);
         return NULL;
     }

@@ -134,8 +134,7 @@ static void expand_subtree(tw_draft *draft, const tw_element *element, position 
     if (!tree || draft->is_trial)
         return;
     expand_all(draft, tree->element->children, below);
-    if (tw_checks_all(draft->compiler) && below.scope == &inner &&
-        !tw_is_placeholder(draft->compiler, tree))
+    if (below.scope == &inner && !tw_is_placeholder(draft->compiler, tree))
         tw_report_unused_ports(draft, element, &inner);
 }
 

@@ -5,6 +5,8 @@
 
 #include "compile/draft.h"
 #include "compile/text.h"
+#include "core/scalar.h"
+#include "nodes/machine.h"
 
 typedef struct binding {
     tw_entry entry;    /* TW_NO_ENTRY until it is followed */
@@ -150,12 +152,24 @@ tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *ou
     return inner;
 }
 
+static bool looks_like_gate(const tw_attribute *given) {
+    tw_value text = tw_text(given->value);
+    return !strcmp(given->name, "autonomy") && tw_choice_of(&text, TW_AUTONOMY_CHOICES);
+}
+
 void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw_scope *inner) {
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
         const binding *port = tw_map_get(&draft->keys, inner->space, given->name);
-        if (port && !port->used)
+        if (!port || port->used)
+            continue;
+        if (looks_like_gate(given)) {
+            TW_ERROR_AT(draft->compiler, tw_at_name(element, given),
+                        "'autonomy' is a port that the subtree does not use, and gates nothing");
+            tw_suggest(&draft->compiler->findings, "did you mean '_autonomy'?");
+        } else if (tw_checks_all(draft->compiler)) {
             TW_WARN_OF(draft->compiler, TW_RULE_UNUSED_PORT, tw_at_name(element, given),
                        "nothing in the tree '%s' reads or writes its port '%s'",
                        draft->compiler->meanings[element->index].type_name, given->name);
+        }
     }
 }

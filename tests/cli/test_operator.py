@@ -202,6 +202,7 @@ class TerminalTest(CommandTest):
         for line, answers in [
             ("\ufeff aprove 1", ["there is no command 'aprove'; did you mean 'approve'?"]),
             ("approve 2", ["cannot approve: there has been no such request"]),
+            ("approve Check->Fly", ["it needs the request's number"]),
             ("force Fly->Check", ["no active state has a transition of that name"]),
             ("level most", ["it is off, low, high or full"]),
             ("x" * 5000, ["at most 2047 bytes"]),
@@ -231,6 +232,16 @@ class TerminalTest(CommandTest):
         self.assertEqual(process.wait(PATIENCE), TREE_FAILED)
         self.assertIn("Pre-empted by the operator", process.stdout.read())
         self.tickwood("replay", "r.twr")
+
+    def test_a_gate_without_its_underscore_is_not_taken_for_a_port(self):
+        trees = """<root BTCPP_format="4" main_tree_to_execute="Main">
+            <BehaviorTree ID="Main"><SubTree ID="Sub" autonomy="high"/></BehaviorTree>
+            <BehaviorTree ID="Sub">{}</BehaviorTree></root>""".format
+        self.write("gate.xml", trees("<Sleep msec='1'/>"))
+        done = self.tickwood("run", "gate.xml", status=BAD_INPUT)
+        self.assertIn("did you mean '_autonomy'?", done.stderr)
+        self.write("port.xml", trees("<ScriptCondition code=\"autonomy == 'high'\"/>"))
+        self.tickwood("run", "port.xml")
 
     def test_a_preemption_on_the_clock(self):
         arguments = self.run_arguments('<AlwaysSuccess _autonomy="high"/>')
