@@ -1,5 +1,6 @@
-/* ROS 2 messages, whose types are read at run time from .msg, .srv and .action files. One thread
- * uses a tw_interfaces, its types and their messages at a time. */
+/* ROS 2 messages, whose types are read at run time from .msg, .srv and .action files. Once its
+ * folders and definitions are added, any thread may use a tw_interfaces and its types. A message,
+ * with all that shares its content, is for one thread at a time. */
 #ifndef TICKWOOD_MESSAGE_H
 #define TICKWOOD_MESSAGE_H
 

@@ -45,7 +45,9 @@ typedef struct tw_provider {
 } tw_provider;
 
 /* Substitutes and added types come before a provider's, and built-in ones after. For tw_check a
- * TreeNodesModel comes before it too. A provider is called on the thread that loads. */
+ * TreeNodesModel comes before it too. A provider is called on the thread that loads, which for
+ * a live edit is not the ticking one. The `check` of its types then runs on the ticking thread, so
+ * that is the place to use a connection. */
 TW_API bool tw_add_provider(tw_registry *registry, const tw_provider *provider);
 
 /* NULL if the registry has no such provider. */

@@ -3,7 +3,7 @@
  *
  * One thread owns a tw_ros, and also loads, ticks and ends the trees of its registry. Callbacks run
  * on that thread, within tw_ros_receive. Nothing waits for a peer, except tw_ros_wait and
- * tw_ros_close. */
+ * tw_ros_close. Only a swapper (swap.h) may load on another thread. */
 #ifndef TICKWOOD_ROS_H
 #define TICKWOOD_ROS_H
 

@@ -49,8 +49,8 @@ typedef struct tw_swap_outcome {
 
 /* From any thread but the ticking one: compiles the source, and blocks until it has been swapped
  * in. False, after a diagnostic, if it is refused. `outcome` may be NULL, and so may `options`, for
- * those of the version that runs. A source with ROS nodes is compiled, and reported on, by the
- * ticking thread. */
+ * those of the version that runs. The endpoints of ROS nodes are opened by the ticking thread, in
+ * steps before the swap. */
 TW_API bool tw_swapper_offer(tw_swapper *swapper, const tw_source *source,
                              const tw_load_options *options, tw_swap_outcome *outcome);
 

@@ -9,6 +9,7 @@
 #include "cli/reload_files.h"
 #include "compile/outline.h"
 #include "host/supervisor.h"
+#include "host/swap.h"
 #include "host/waiting.h"
 
 enum { MOST_NAMES = 5 };
@@ -133,12 +134,8 @@ static bool offer_source(tree_reloader *reloader, const tw_source *source,
     tw_load_options options = reloader->options;
     options.report = offer->report;
     options.report_context = offer->context;
-    if (offer->only_checks) {
-        tw_program *program = tw_compile(source, &options);
-        bool compiles = program != NULL;
-        tw_program_destroy(program);
-        return compiles;
-    }
+    if (offer->only_checks)
+        return tw_swapper_check(reloader->swapper, source, &options);
     if (!tw_swapper_offer(reloader->swapper, source, &options, outcome))
         return false;
     reloader->digest = digest_of(source);
@@ -170,18 +167,10 @@ static void print_to(void *stream, const tw_diagnostic *diagnostic) {
     tw_print_diagnostic(stream, diagnostic);
 }
 
-/* Diagnostics are held back, since they may be made on the ticking thread. */
 static void offer_files(tree_reloader *reloader, const tw_source *source) {
-    char *messages = NULL;
-    size_t size = 0;
-    FILE *held = need_memory(open_memstream(&messages, &size));
     tw_swap_outcome outcome;
-    bool is_swapped = offer_source(reloader, source,
-                                   &(reload_offer){.report = print_to, .context = held}, &outcome);
-    fclose(held);
-    fputs(need_memory(messages), stderr);
-    free(messages);
-    if (!is_swapped)
+    if (!offer_source(reloader, source, &(reload_offer){.report = print_to, .context = stderr},
+                      &outcome))
         tell(reloader->text.path, "the new version is refused, and version %u goes on",
              outcome.version);
 }

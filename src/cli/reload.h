@@ -26,7 +26,7 @@ typedef struct reload_offer {
     size_t size;
     uint32_t based_on; /* it is refused unless this version still runs; 0 for any */
     bool only_checks;  /* it is compiled, and not swapped in */
-    /* Gets the warnings, and the reasons for a refusal, during the call but on any thread. */
+    /* Gets the warnings, and the reasons for a refusal, during the call. */
     void (*report)(void *context, const tw_diagnostic *diagnostic);
     void *context;
 } reload_offer;

@@ -1,6 +1,7 @@
 /* The steps from a source to a program, in order. */
 #include <string.h>
 
+#include "compile/courier.h"
 #include "compile/draft.h"
 #include "compile/text.h"
 
@@ -201,6 +202,13 @@ tw_program *tw_compile_probed(const tw_source *source, const tw_load_options *op
                               const tw_probe_list *probes) {
     tw_program *program = NULL;
     compile((tw_compiler){.source = source, .probes = probes}, options, &program);
+    return program;
+}
+
+tw_program *tw_compile_with_courier(const tw_source *source, const tw_load_options *options,
+                                    const tw_courier *courier) {
+    tw_program *program = NULL;
+    compile((tw_compiler){.source = source, .courier = courier}, options, &program);
     return program;
 }
 

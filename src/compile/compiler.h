@@ -66,10 +66,11 @@ typedef struct tw_compiler {
     const tw_registry *registry;
     tw_load_options options;
     bool checking;
-    bool needs_main;             /* even though it is checking */
-    bool is_abstract;            /* checking, for an analysis of the main tree */
-    const tw_probe_list *probes; /* or NULL */
-    const tw_c_output *c_output; /* NULL unless the program is for firmware */
+    bool needs_main;                  /* even though it is checking */
+    bool is_abstract;                 /* checking, for an analysis of the main tree */
+    const tw_probe_list *probes;      /* or NULL */
+    const tw_c_output *c_output;      /* NULL unless the program is for firmware */
+    const struct tw_courier *courier; /* or NULL */
     tw_footprint *footprint;
     tw_inspector inspector;
     uint32_t *silenced; /* by element index, a bit for each rule; NULL unless it is checking */

@@ -1,4 +1,5 @@
 /* Laying out an instance's block, and moving the draft's tables into the program. */
+#include "compile/courier.h"
 #include "compile/draft.h"
 #include "core/engine.h"
 #include "core/pool.h"
@@ -150,22 +151,55 @@ tw_value tw_literal(const tw_node *node, uint32_t port) {
                       : tw_none();
 }
 
-static void run_checks(tw_draft *draft) {
+/* A walk through the checks of the provided types, or of the others. */
+typedef struct checker {
+    const tw_draft *draft;
+    bool of_provided;
+    uint32_t place;
+    char fault[1024]; /* a copy, since the text may belong to the thread that checked */
+    bool has_fault;
+} checker;
+
+static bool find_next_check(checker *c) {
+    const tw_draft *draft = c->draft;
+    while (++c->place < draft->program->record_count) {
+        const tw_record *record = &draft->records[c->place];
+        const tw_node_type *type = draft->outline->nodes[record->id].type;
+        if (type && type->check && !(record->flags & TW_RECORD_CONDITIONS) &&
+            draft->compiler->meanings[draft->elements[record->id]->index].is_provided ==
+                c->of_provided)
+            return true;
+    }
+    return false;
+}
+
+/* A chore, which ends at a fault. */
+static bool check_one(void *context) {
+    checker *c = context;
+    const tw_record *record = &c->draft->records[c->place];
+    tw_instance header = {.node.record = record, .program = c->draft->program};
+    const char *fault = c->draft->outline->nodes[record->id].type->check(&header.node);
+    c->has_fault = fault != NULL;
+    if (fault)
+        (void)snprintf(c->fault, sizeof c->fault, "%s", fault);
+    return !fault && find_next_check(c);
+}
+
+static void run_checks(tw_draft *draft, bool of_provided) {
     tw_compiler *compiler = draft->compiler;
-    for (uint32_t i = 1; i < draft->program->record_count; i++) {
-        const tw_record *record = &draft->records[i];
-        const tw_node_info *node = &draft->outline->nodes[record->id];
-        if (!node->type || !node->type->check || record->flags & TW_RECORD_CONDITIONS)
+    const tw_courier *courier = of_provided ? compiler->courier : NULL;
+    for (checker c = {.draft = draft, .of_provided = of_provided}; find_next_check(&c);) {
+        while (!courier && check_one(&c))
             continue;
-        /* A provider's check may set something up for the run, which this tree is no part of. */
-        if (draft->is_trial && !tw_checks_all(compiler) &&
-            compiler->meanings[draft->elements[record->id]->index].is_provided)
-            continue;
-        tw_instance header = {.node.record = record, .program = draft->program};
-        const char *fault = node->type->check(&header.node);
-        if (fault)
-            TW_ERROR_AT(compiler, tw_at(draft->elements[record->id]), "'%s': %s", node->name,
-                        fault);
+        if (courier && !courier->carry(courier->context, check_one, &c)) {
+            TW_ERROR_AT(compiler, (tw_spot){0}, "the run is over");
+            return;
+        }
+        if (!c.has_fault)
+            return;
+        tw_node_id node = draft->records[c.place].id;
+        TW_ERROR_AT(compiler, tw_at(draft->elements[node]), "'%s': %s",
+                    draft->outline->nodes[node].name, c.fault);
     }
 }
 
@@ -185,5 +219,8 @@ void tw_link(tw_draft *draft) {
     program->functions = KEEP(draft, draft->functions);
     link_entries(draft);
     link_records(draft);
-    run_checks(draft);
+    run_checks(draft, false);
+    /* A provider's check may set something up for the run, which a trial is no part of. */
+    if (!draft->is_trial || tw_checks_all(draft->compiler))
+        run_checks(draft, true);
 }

@@ -11,8 +11,11 @@ enum { LONGEST_ABRIDGED_TEXT = 1024 };
 static uint32_t define_interfaces(tw_value_coder *coder, const tw_object_type *type) {
     tw_buffer files = {0};
     size_t size = type->structure->define(type, NULL, 0);
-    if (tw_make_room(&files, size))
-        files.size = type->structure->define(type, files.data, size);
+    /* Another thread may load a type in between. */
+    while (size > files.size && tw_make_room(&files, size)) {
+        files.size = size;
+        size = type->structure->define(type, files.data, size);
+    }
     uint32_t number = tw_define(coder->queue, TW_BLOCK_INTERFACES, &files);
     free(files.data);
     return number;

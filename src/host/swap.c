@@ -6,6 +6,8 @@
 
 #include "host/allocator.h"
 
+#define TIME_FOR_CHORES (TW_MILLISECOND / 20)
+
 tw_swapper *tw_swapper_create(tw_instance *first) {
     const tw_allocator *allocator =
         first && first->program->outline ? tw_allocator_of(first->program) : NULL;
@@ -46,6 +48,16 @@ int tw_swapper_descriptor(const tw_swapper *swapper) {
 static void answer(tw_swapper *swapper, tw_offer_stage next) {
     swapper->stage = next;
     sem_post(&swapper->answered);
+}
+
+/* The offering thread hands over again what is left, so a tick can come in between. */
+static void run_errand(tw_swapper *swapper, tw_offer_stage next) {
+    int64_t end = tw_now().steady + TIME_FOR_CHORES;
+    do {
+        if (!swapper->chore(swapper->chore_context))
+            swapper->chore = NULL;
+    } while (swapper->chore && tw_now().steady < end);
+    answer(swapper, next);
 }
 
 void tw_turn_down(tw_swapper *swapper, tw_offer_verdict why, tw_offer_stage next) {
@@ -116,10 +128,8 @@ tw_swap_news tw_swapper_step(tw_swapper *swapper, tw_time now) {
     if (swapper->rings != swapper->rings_read && !eventfd_read(swapper->descriptor, &rings))
         swapper->rings_read += (unsigned)rings;
     tw_offer_stage found = swapper->stage;
-    if (found == TW_OFFER_ERRAND) {
-        swapper->errand(swapper);
-        answer(swapper, TW_OFFER_QUIET);
-    }
+    if (found == TW_OFFER_ERRAND)
+        run_errand(swapper, TW_OFFER_QUIET);
     return found == TW_OFFER_READY ? try_to_swap(swapper, now) : TW_SWAP_NOTHING;
 }
 
@@ -128,8 +138,6 @@ void tw_swapper_close(tw_swapper *swapper) {
         swapper ? atomic_exchange(&swapper->stage, TW_OFFER_CLOSED) : TW_OFFER_CLOSED;
     if (found == TW_OFFER_READY)
         tw_turn_down(swapper, TW_OFFER_TOO_LATE, TW_OFFER_CLOSED);
-    if (found == TW_OFFER_ERRAND) {
-        swapper->errand(swapper);
-        answer(swapper, TW_OFFER_CLOSED);
-    }
+    if (found == TW_OFFER_ERRAND)
+        run_errand(swapper, TW_OFFER_CLOSED);
 }

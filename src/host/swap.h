@@ -7,11 +7,12 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
+#include "compile/courier.h"
 #include "host/swap_plan.h"
 
 typedef enum tw_offer_stage {
     TW_OFFER_QUIET,
-    TW_OFFER_ERRAND, /* the ticking thread is to do something for the offering one */
+    TW_OFFER_ERRAND, /* the ticking thread is to work on the chore */
     TW_OFFER_READY,
     TW_OFFER_CLOSED
 } tw_offer_stage;
@@ -57,12 +58,16 @@ struct tw_swapper {
 
     pthread_mutex_t turn; /* from the start of an offer to its end */
     _Atomic tw_offer_stage stage;
-    void (*errand)(tw_swapper *swapper);
+    tw_chore *chore; /* NULL once it is done */
+    void *chore_context;
     sem_t answered;
     int descriptor;
     atomic_uint rings;
     unsigned rings_read;
 };
+
+/* From any thread but the ticking one: whether the source compiles. Nothing is swapped. */
+bool tw_swapper_check(tw_swapper *swapper, const tw_source *source, const tw_load_options *options);
 
 /* On the ticking thread: answers the offer that is ready, and lets what it has halted start again.
  */

@@ -2,7 +2,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "compile/registry.h"
 #include "compile/source.h"
 #include "compile/text.h"
 #include "host/swap.h"
@@ -87,13 +86,13 @@ static tw_instance *make_instance(const tw_swapper *swapper, const tw_program *p
     return instance;
 }
 
-static void make_ready(tw_swapper *swapper) {
+static void make_ready(tw_swapper *swapper, const tw_courier *courier) {
     tw_offer *o = &swapper->offer;
     if (o->source && o->source->registry != o->plan.old.program->outline->registry) {
         report(&o->options, NULL, NULL, "a new version needs the registry of the one that runs");
         return;
     }
-    o->plan.new.program = o->program = tw_compile(o->source, &o->options);
+    o->plan.new.program = o->program = tw_compile_with_courier(o->source, &o->options, courier);
     if (!o->program)
         return;
     if (!plan_within_memory(swapper) || !(o->swap.to = make_instance(swapper, o->program))) {
@@ -198,7 +197,7 @@ static bool end_offer(tw_swapper *swapper, tw_swap_outcome *outcome) {
 bool tw_swapper_prepare(tw_swapper *swapper, const tw_source *source,
                         const tw_load_options *options) {
     begin_offer(swapper, source, options);
-    make_ready(swapper);
+    make_ready(swapper, NULL);
     if (swapper->offer.is_ready && hand_over(swapper, TW_OFFER_READY))
         return true;
     if (swapper->offer.is_ready)
@@ -219,36 +218,6 @@ bool tw_swapper_finish(tw_swapper *swapper, tw_swap_outcome *outcome) {
     return end_offer(swapper, outcome);
 }
 
-/* A provider that keeps a connection, as ROS does, belongs to the ticking thread. */
-static bool is_connected_type(const tw_registry *registry, const tw_element *element) {
-    const char *id = tw_attribute_value(element, "ID");
-    for (uint32_t i = 0; i < registry->providers.count; i++) {
-        const tw_provider *provider = &registry->providers.items[i];
-        if (provider->serve && (provider->knows(provider->context, element->tag) ||
-                                (id && provider->knows(provider->context, id))))
-            return true;
-    }
-    return false;
-}
-
-static bool names_connected_type(const tw_source *source, const tw_element *first) {
-    for (const tw_element *element = first; element; element = element->next)
-        if (is_connected_type(source->registry, element) ||
-            names_connected_type(source, element->children))
-            return true;
-    return false;
-}
-
-static bool needs_connection(const tw_offer *o) {
-    for (const tw_file *file = o->source ? o->source->files : NULL; file; file = file->next)
-        if (names_connected_type(o->source, file->root))
-            return true;
-    for (size_t i = 0; o->options.entry_types && i < o->options.entry_count; i++)
-        if (o->options.entry_types[i])
-            return true;
-    return false;
-}
-
 /* An object that a literal spells may share its content with one in an entry. */
 static bool has_literals(const tw_swapper *swapper) {
     const tw_kept_program *one = swapper->programs;
@@ -257,33 +226,45 @@ static bool has_literals(const tw_swapper *swapper) {
     return one != NULL;
 }
 
-/* False if the swapper is closed. */
-static bool carry_out(tw_swapper *swapper, void (*errand)(tw_swapper *swapper),
-                      bool between_ticks) {
-    swapper->errand = errand;
-    if (!between_ticks)
-        errand(swapper);
-    else if (hand_over(swapper, TW_OFFER_ERRAND))
+/* A courier's, to the ticking thread. */
+static bool carry(void *context, tw_chore *chore, void *chore_context) {
+    tw_swapper *swapper = context;
+    swapper->chore = chore;
+    swapper->chore_context = chore_context;
+    while (swapper->chore && hand_over(swapper, TW_OFFER_ERRAND))
         await_answer(swapper);
-    else
-        return false;
-    return true;
+    return !swapper->chore;
+}
+
+static bool tidy_up_as_chore(void *swapper) {
+    tidy_up(swapper);
+    return false;
 }
 
 bool tw_swapper_offer(tw_swapper *swapper, const tw_source *source, const tw_load_options *options,
                       tw_swap_outcome *outcome) {
     begin_offer(swapper, source, options);
     tw_offer *o = &swapper->offer;
-    bool between_ticks = needs_connection(o);
-    carry_out(swapper, make_ready, between_ticks);
+    make_ready(swapper, &(tw_courier){carry, swapper});
     if (o->is_ready && hand_over(swapper, TW_OFFER_READY))
         await_answer(swapper);
-    if (o->verdict != TW_OFFER_SWAPPED && (o->is_ready || swapper->stage == TW_OFFER_CLOSED))
+    if (o->is_ready && o->verdict != TW_OFFER_SWAPPED)
         report_refusal(o);
-    between_ticks = (o->program && o->program->outline->literals.count) || has_literals(swapper);
-    if (!carry_out(swapper, tidy_up, between_ticks))
+    bool shares = o->verdict == TW_OFFER_SWAPPED &&
+                  (o->program->outline->literals.count || has_literals(swapper));
+    if (!shares || !carry(swapper, tidy_up_as_chore, swapper))
         tidy_up(swapper);
     return end_offer(swapper, outcome);
+}
+
+bool tw_swapper_check(tw_swapper *swapper, const tw_source *source,
+                      const tw_load_options *options) {
+    pthread_mutex_lock(&swapper->turn);
+    tw_program *program = tw_compile_with_courier(source, options, &(tw_courier){carry, swapper});
+    pthread_mutex_unlock(&swapper->turn);
+    bool compiles = program != NULL;
+    tw_program_destroy(program);
+    return compiles;
 }
 
 void tw_swapper_destroy(tw_swapper *swapper) {

@@ -37,14 +37,25 @@ static const struct interface_part {
 
 tw_interfaces *tw_interfaces_create(void) {
     tw_interfaces *interfaces = calloc(1, sizeof *interfaces);
-    if (interfaces)
-        interfaces->store.arena.allocator = &tw_libc_allocator;
+    if (!interfaces)
+        return NULL;
+    interfaces->store.arena.allocator = interfaces->route_arena.allocator = &tw_libc_allocator;
+    pthread_mutexattr_t inheriting;
+    pthread_mutexattr_init(&inheriting);
+    pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);
+    pthread_mutex_init(&interfaces->type_lock, &inheriting);
+    pthread_mutex_init(&interfaces->route_lock, &inheriting);
+    pthread_mutexattr_destroy(&inheriting);
     return interfaces;
 }
 
 void tw_interfaces_destroy(tw_interfaces *interfaces) {
-    if (interfaces)
-        tw_arena_free(&interfaces->store.arena);
+    if (!interfaces)
+        return;
+    pthread_mutex_destroy(&interfaces->type_lock);
+    pthread_mutex_destroy(&interfaces->route_lock);
+    tw_arena_free(&interfaces->store.arena);
+    tw_arena_free(&interfaces->route_arena);
     free(interfaces);
 }
 
@@ -123,7 +134,7 @@ static const tw_message_type *load_wrapper(tw_type_loader *loader, const char *f
         .name = full_name, .package = name->package, .place = tw_start_of(&document)};
     tw_message_type *type = read_type(loader, pending, 0, 1);
     if (type)
-        type->file_id = section->file_id;
+        type->constants = section->constants;
     return type;
 }
 
@@ -239,9 +250,11 @@ const tw_message_type *tw_find_message_type(tw_interfaces *interfaces, const cha
                                             tw_ros_error *error) {
     tw_type_loader loader = {.interfaces = interfaces, .error = error};
     loader.scratch.arena = (tw_arena){.allocator = &tw_libc_allocator, .escape = &loader.escape};
+    pthread_mutex_lock(&interfaces->type_lock);
     interfaces->store.arena.escape = &loader.escape;
     const tw_message_type *type = resolve_or_escape(&loader, name);
     interfaces->store.arena.escape = NULL;
+    pthread_mutex_unlock(&interfaces->type_lock);
     tw_arena_free(&loader.scratch.arena);
     return type;
 }

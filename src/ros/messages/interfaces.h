@@ -3,6 +3,8 @@
 #ifndef TW_ROS_MESSAGES_INTERFACES_H
 #define TW_ROS_MESSAGES_INTERFACES_H
 
+#include <pthread.h>
+
 #include "compile/document.h"
 #include "compile/map.h"
 #include "ros/messages/store.h"
@@ -14,17 +16,21 @@ typedef struct tw_interface_folder {
     const char *package; /* its name, should the folder be one package */
 } tw_interface_folder;
 
+/* A live edit looks for types and routes beside the ticking thread. Routes have their own lock,
+ * since a tick may look for one, and must not wait while a type's files are read. */
 struct tw_interfaces {
+    pthread_mutex_t type_lock;
     tw_message_store store; /* its arena holds the types, and their defaults and constants */
     TW_VECTOR(tw_interface_folder) folders;
     tw_map definitions;
     tw_map types;
-    tw_map members;
-    tw_map constants;
-    tw_map routes;
     uint32_t type_count;
     tw_map used_definitions; /* by file, the texts that types were made from */
     bool reads_no_files;
+
+    pthread_mutex_t route_lock;
+    tw_arena route_arena;
+    tw_map routes;
 };
 
 typedef enum tw_interface_kind { TW_MSG_FILE, TW_SRV_FILE, TW_ACTION_FILE } tw_interface_kind;

@@ -100,18 +100,15 @@ static void fill_route(tw_route *route, path_reader reader) {
     route->to = reader.type;
 }
 
-const tw_route *tw_find_route(const tw_message_type *type, const char *path, tw_ros_error *error) {
-    if (!type) {
-        tw_ros_refuse(error, "there is no type to look for '%s' in", path);
-        return NULL;
-    }
+static const tw_route *route_within_lock(const tw_message_type *type, const char *path,
+                                         tw_ros_error *error) {
     tw_map *routes = &type->interfaces->routes;
     tw_route *route = tw_map_get(routes, type->id, path);
     path_reader reader = {path, path, type, error};
     size_t count = 0;
     if (route || !count_hops(reader, &count))
         return route;
-    tw_arena *arena = &type->interfaces->store.arena;
+    tw_arena *arena = &type->interfaces->route_arena;
     route = tw_arena_take(arena, 1, sizeof *route + count * sizeof(tw_hop));
     const char *key = route ? tw_arena_string(arena, path) : NULL;
     void **place = key ? tw_map_place(routes, arena, type->id, key) : NULL;
@@ -121,6 +118,17 @@ const tw_route *tw_find_route(const tw_message_type *type, const char *path, tw_
     }
     fill_route(route, reader);
     *place = route;
+    return route;
+}
+
+const tw_route *tw_find_route(const tw_message_type *type, const char *path, tw_ros_error *error) {
+    if (!type) {
+        tw_ros_refuse(error, "there is no type to look for '%s' in", path);
+        return NULL;
+    }
+    pthread_mutex_lock(&type->interfaces->route_lock);
+    const tw_route *route = route_within_lock(type, path, error);
+    pthread_mutex_unlock(&type->interfaces->route_lock);
     return route;
 }
 

@@ -150,8 +150,10 @@ bool tw_find_definition(tw_type_loader *loader, const tw_interface_name *name,
 }
 
 size_t tw_list_used_definitions(const tw_object_type *type, void *bytes, size_t capacity) {
-    const tw_map *used = &((const tw_message_type *)type)->interfaces->used_definitions;
+    tw_interfaces *interfaces = ((const tw_message_type *)type)->interfaces;
+    const tw_map *used = &interfaces->used_definitions;
     size_t size = 0;
+    pthread_mutex_lock(&interfaces->type_lock);
     for (size_t i = 0; i < used->capacity; i++) {
         const tw_map_item *file = &used->items[i];
         size_t needed = file->key ? strlen(file->key) + strlen(file->value) + 2 : 0;
@@ -159,5 +161,6 @@ size_t tw_list_used_definitions(const tw_object_type *type, void *bytes, size_t 
             stpcpy(stpcpy((char *)bytes + size, file->key) + 1, file->value);
         size += needed;
     }
+    pthread_mutex_unlock(&interfaces->type_lock);
     return size;
 }

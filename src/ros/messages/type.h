@@ -4,6 +4,8 @@
 
 #include <tickwood/message.h>
 
+#include "compile/map.h"
+
 typedef enum tw_form {
     TW_FORM_BOOL,
     TW_FORM_SIGNED,
@@ -47,14 +49,16 @@ struct tw_message_type {
     const tw_message_type *item;
     const tw_message_member *members;
     const tw_stretch *stretches; /* of a struct or a fixed array; an empty struct has none */
+    /* By name. They are the type's own, so that loading another type cannot disturb a reader. */
+    tw_map named_members;
+    tw_map constants;
     size_t member_count;
     size_t stretch_count;
     size_t size;
     size_t alignment;
     size_t least_bytes; /* on the wire; never 0 */
     size_t bound;       /* a fixed array's length, or the longest string or sequence; 0 for none */
-    uint32_t id;        /* its space in the maps of members and routes */
-    uint32_t file_id;   /* its space in the map of constants */
+    uint32_t id;        /* its space in the map of routes */
     uint32_t depth;
     tw_form form;
     bool has_sequences; /* or strings, at any depth; without them a copy is a memcpy */

@@ -22,7 +22,7 @@ static tw_message_type *keep_type(tw_type_loader *loader, const char *name,
     tw_fill_object_type(type, tw_arena_string(arena_of(loader), name));
     type->interfaces = loader->interfaces;
     type->general = draft->general ? draft->general : type;
-    type->id = type->file_id = ++loader->interfaces->type_count;
+    type->id = ++loader->interfaces->type_count;
     return type;
 }
 
@@ -173,13 +173,13 @@ static tw_message_type struct_draft(const tw_definition *definition) {
 }
 
 /* Moves them out of scratch memory and enters them in the map, where the last of a name wins. */
-static const tw_message_member *keep_members(tw_type_loader *loader, tw_map *map, uint32_t space,
+static const tw_message_member *keep_members(tw_type_loader *loader, tw_map *map,
                                              const tw_message_member *drafts, size_t count) {
     tw_message_store *store = &loader->interfaces->store;
     tw_message_member *members = tw_arena_copy(&store->arena, drafts, count, sizeof *drafts);
     for (tw_message_member *member = members; member < members + count; member++) {
         member->name = tw_arena_string(&store->arena, member->name);
-        *tw_map_place(map, &store->arena, space, member->name) = member;
+        *tw_map_place(map, &store->arena, 0, member->name) = member;
         if (!member->initial)
             continue;
         tw_message value = {member->type, member->initial, NULL};
@@ -198,15 +198,14 @@ static bool is_seconds(const tw_message_type *type, const char *name) {
 
 tw_message_type *tw_make_struct_type(tw_type_loader *loader, const char *name,
                                      const tw_definition *definition) {
-    tw_interfaces *interfaces = loader->interfaces;
     tw_message_type draft = struct_draft(definition);
     if (!is_within_limits(loader, name, draft.size, draft.depth))
         return NULL;
     tw_message_type *type = keep_type(loader, name, &draft);
     type->member_count = definition->fields.count;
-    type->members = keep_members(loader, &interfaces->members, type->id, definition->fields.items,
-                                 type->member_count);
-    keep_members(loader, &interfaces->constants, type->id, definition->constants.items,
+    type->members =
+        keep_members(loader, &type->named_members, definition->fields.items, type->member_count);
+    keep_members(loader, &type->constants, definition->constants.items,
                  definition->constants.count);
     stretch_list stretches = {0};
     for (size_t i = 0; i < type->member_count; i++)
@@ -232,8 +231,7 @@ tw_type tw_message_value_type(const tw_message_type *type) {
 }
 
 tw_value tw_message_constant(const tw_message_type *type, const char *name) {
-    const tw_message_member *constant =
-        type ? tw_map_get(&type->interfaces->constants, type->file_id, name) : NULL;
+    const tw_message_member *constant = type ? tw_map_get(&type->constants, 0, name) : NULL;
     return constant ? tw_primitive_at(constant->type, constant->initial) : tw_none();
 }
 
@@ -257,8 +255,7 @@ static void refuse_member(const tw_message_type *type, const char *name, size_t 
 
 const tw_message_member *tw_find_member(const tw_message_type *type, const char *name, size_t size,
                                         tw_ros_error *error) {
-    const tw_message_member *member =
-        tw_map_get_text(&type->interfaces->members, type->id, name, size);
+    const tw_message_member *member = tw_map_get_text(&type->named_members, 0, name, size);
     if (!member && error)
         refuse_member(type, name, size, error);
     return member;

@@ -7,6 +7,7 @@
 typedef struct draft {
     tw_binding binding;
     tw_type_request *request;
+    tw_arena *arena;
     const tw_row_port *renamed[TW_SETTING_COUNT]; /* the row's own port for a setting */
     tw_port ports[TW_MAX_PORTS];
     tw_link links[TW_MAX_PORTS];
@@ -95,7 +96,7 @@ static bool find_field(draft *d, const tw_row_port *given, tw_link *link) {
 }
 
 static bool add_field(draft *d, const tw_row_port *given) {
-    tw_arena *arena = &d->binding.ros->arena;
+    tw_arena *arena = d->arena;
     tw_link first = {0};
     for (const char *rest = given->field; *rest; rest += strspn(rest, " ")) {
         size_t size = strcspn(rest, " ");
@@ -209,7 +210,7 @@ static bool add_given_fields(draft *d) {
         const char *path = NULL;
         if (!tw_part_of(d->binding.row->kind, name, &path) || is_taken(d, name))
             continue;
-        const char *kept = tw_arena_string(&d->binding.ros->arena, name);
+        const char *kept = tw_arena_string(d->arena, name);
         if (!kept)
             return refuse(d, NULL, "out of memory");
         if (!add_field(d, &(tw_row_port){kept, kept, .flags = TW_NEEDS_VALUE}))
@@ -274,19 +275,15 @@ static int compare_fields(const void *left, const void *right) {
     return sizes[0] == sizes[1] ? a->port - b->port : sizes[0] < sizes[1] ? -1 : 1;
 }
 
-static void release_defaults(void *binding) {
-    tw_message_release(((tw_binding *)binding)->defaults);
-}
-
 static tw_binding *keep(draft *d) {
-    tw_arena *arena = &d->binding.ros->arena;
+    tw_arena *arena = d->arena;
     const tw_row *row = d->binding.row;
     bool is_custom = row->kind == TW_ROW_CUSTOM;
     tw_binding *kept = tw_arena_copy(arena, &d->binding, 1, sizeof *kept);
     const tw_port *ports = tw_arena_copy(arena, d->ports, d->count, sizeof *ports);
     const tw_link *links = tw_arena_copy(arena, d->links, d->count, sizeof *links);
 
-    if (!kept || !ports || !links || !tw_at_last(kept->ros, release_defaults, kept, NULL))
+    if (!kept || !ports || !links)
         return NULL;
     kept->defaults = tw_message_create(kept->parts[TW_RECEIVED_PART]);
     if (d->fields.count)
@@ -324,8 +321,9 @@ static bool fill(draft *d) {
     return find_types(d) && add_row_ports(d) && add_given_fields(d) && add_settings(d);
 }
 
-tw_binding *tw_bind_row(tw_ros *ros, const tw_row *row, tw_type_request *request) {
+tw_binding *tw_bind_row(tw_ros *ros, tw_arena *arena, const tw_row *row, tw_type_request *request) {
     draft d = {.request = request,
+               .arena = arena,
                .binding = {.ros = ros,
                            .row = row,
                            .release = request->nav2,

@@ -110,6 +110,7 @@ typedef struct tw_used_endpoint {
 typedef struct tw_binding {
     tw_node_type type;
     tw_behavior behavior;
+    const struct tw_binding *earlier; /* in the catalog */
     tw_ros *ros;
     const tw_row *row;
     tw_nav2 release;
@@ -130,8 +131,8 @@ typedef struct tw_binding {
     const char *logged_reason;
 } tw_binding;
 
-/* NULL after filling in the request's fault. */
-tw_binding *tw_bind_row(tw_ros *ros, const tw_row *row, tw_type_request *request);
+/* NULL after filling in the request's fault. The caller is to release its `defaults`. */
+tw_binding *tw_bind_row(tw_ros *ros, tw_arena *arena, const tw_row *row, tw_type_request *request);
 /* What the element gives this port, or NULL. */
 const char *tw_given_text(const tw_type_request *request, const char *name);
 

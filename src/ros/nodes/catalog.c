@@ -14,18 +14,21 @@ typedef struct listing {
     const struct listing *earlier; /* of the same name */
 } listing;
 
-typedef struct catalog {
+/* A live edit is loaded beside the ticking thread, so making a type must leave the node alone. */
+typedef struct tw_catalog {
+    tw_arena arena;
+    tw_binding *latest;
     tw_map listings;
     tw_map bindings; /* by all that decides an element's ports */
     TW_VECTOR(const char *) names;
     bool has_standard_rows;
 } catalog;
 
-static bool add_rows(tw_ros *ros, catalog *rows, const tw_row *first, size_t count) {
-    listing *added = TW_NEW_ARRAY(&ros->arena, listing, count);
+static bool add_rows(catalog *rows, const tw_row *first, size_t count) {
+    listing *added = TW_NEW_ARRAY(&rows->arena, listing, count);
     for (size_t i = 0; added && i < count; i++) {
-        void **place = tw_map_place(&rows->listings, &ros->arena, 0, first[i].name);
-        if (!place || (!*place && !TW_PUSH(&ros->arena, rows->names, first[i].name)))
+        void **place = tw_map_place(&rows->listings, &rows->arena, 0, first[i].name);
+        if (!place || (!*place && !TW_PUSH(&rows->arena, rows->names, first[i].name)))
             return false;
         added[i] = (listing){&first[i], *place};
         *place = &added[i];
@@ -33,13 +36,27 @@ static bool add_rows(tw_ros *ros, catalog *rows, const tw_row *first, size_t cou
     return added != NULL;
 }
 
+static void free_catalog(void *context) {
+    catalog *rows = context;
+    for (const tw_binding *binding = rows->latest; binding; binding = binding->earlier)
+        tw_message_release(binding->defaults);
+    tw_arena_free(&rows->arena);
+}
+
+static catalog *make_catalog(tw_ros *ros) {
+    catalog *rows = tw_ros_take(ros, sizeof *rows, NULL);
+    if (!rows || !tw_at_last(ros, free_catalog, rows, NULL))
+        return NULL;
+    rows->arena.allocator = &tw_libc_allocator;
+    return ros->catalog = rows;
+}
+
 static catalog *catalog_of(tw_ros *ros) {
-    static const char key;
-    catalog *rows = tw_ros_shared(ros, &key, sizeof *rows, NULL);
+    catalog *rows = ros->catalog ? ros->catalog : make_catalog(ros);
     if (!rows || rows->has_standard_rows)
         return rows;
     for (const tw_row_table *const *table = tw_standard_rows; *table; table++)
-        if (!add_rows(ros, rows, (*table)->rows, (*table)->count))
+        if (!add_rows(rows, (*table)->rows, (*table)->count))
             return NULL;
     rows->has_standard_rows = true;
     return rows;
@@ -47,7 +64,7 @@ static catalog *catalog_of(tw_ros *ros) {
 
 bool tw_ros_add_rows(tw_ros *ros, const tw_row *rows, size_t count) {
     catalog *all = ros ? catalog_of(ros) : NULL;
-    return all && add_rows(ros, all, rows, count);
+    return all && add_rows(all, rows, count);
 }
 
 static bool knows(void *ros, const char *name) {
@@ -117,9 +134,11 @@ static const tw_node_type *provide(void *context, tw_type_request *request) {
     const tw_row *row = row_for(rows, request);
     char *key = row ? key_for(row, request) : NULL;
     tw_binding *binding = key ? tw_map_get(&rows->bindings, 0, key) : NULL;
-    if (row && !binding && (binding = tw_bind_row(ros, row, request))) {
-        const char *kept = key ? tw_arena_string(&ros->arena, key) : NULL;
-        void **place = kept ? tw_map_place(&rows->bindings, &ros->arena, 0, kept) : NULL;
+    if (row && !binding && (binding = tw_bind_row(ros, &rows->arena, row, request))) {
+        binding->earlier = rows->latest;
+        rows->latest = binding;
+        const char *kept = key ? tw_arena_string(&rows->arena, key) : NULL;
+        void **place = kept ? tw_map_place(&rows->bindings, &rows->arena, 0, kept) : NULL;
         if (place)
             *place = binding;
     }

@@ -60,6 +60,7 @@ struct tw_ros {
     tw_map known;            /* topics and clients, by name and type */
     struct tw_share *shares;
     struct tw_share *own_ends;
+    struct tw_catalog *catalog; /* of its node types, or NULL */
 
     tw_channel *channels;
     uint32_t channel_count;
