@@ -37,10 +37,11 @@ function showLevel() {
 /** @param {TreeModel} tree */
 function showGoal(tree) {
     part('goal').hidden = state.hello?.mode !== 'live';
+    const chosen = goalEntry.value;
     fill(goalEntry, tree, () =>
         tree.entries
             .filter(({ owner }) => owner === null)
-            .map(({ name }) => new Option(name, name)),
+            .map(({ name }) => new Option(name, name, false, name === chosen)),
     );
     allow(button('send-goal'), true);
 }

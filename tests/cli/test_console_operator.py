@@ -31,11 +31,12 @@ class OperatorTest(test_console.ConsoleTest):
         if self.process.returncode is None:
             self.interrupt(SIGNALLED + signal.SIGINT)
 
-    def clock(self):
-        return self.page.last["supervision"]["clock"]
+    def sent(self, delay):
+        """With no delay it is in the future, so that a slow test does not make a command late."""
+        return self.page.last["supervision"]["clock"] - delay if delay else 1e12
 
     def order(self, verb, delay=0, **members):
-        self.page.send("operator", verb=verb, sent=self.clock() - delay, **members)
+        self.page.send("operator", verb=verb, sent=self.sent(delay), **members)
 
     def refusal(self, verb, **members):
         self.order(verb, **members)
@@ -52,7 +53,7 @@ class OperatorTest(test_console.ConsoleTest):
         return next(state["visit"] for state in now["states"] if state["node"] == node)
 
     def edit(self, body, version=1, applies=True, delay=0):
-        members = {"version": version, "applies": applies, "sent": self.clock() - delay}
+        members = {"version": version, "applies": applies, "sent": self.sent(delay)}
         self.page.send("edit", text=tree_file(body), **members)
         return self.page.next("edited")
 

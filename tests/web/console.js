@@ -59,6 +59,11 @@ export async function visit(t, browser, words, { files = PATROL, prepare, ...opt
         await server.stop();
         assert.deepEqual(complaints, []);
     });
+    return attend(page, words, { server, folder, complaints });
+}
+
+/** What can be done on a console's page, once it has drawn its tree. */
+export async function attend(page, words, more) {
     const isReady = words[0] === 'serve' ? '#connection [data-tone=success]' : '[role=treeitem]';
     await page.waitForSelector(isReady, { state: 'attached' });
     const tick = () => page.getByRole('slider').getAttribute('aria-valuenow').then(Number);
@@ -66,9 +71,7 @@ export async function visit(t, browser, words, { files = PATROL, prepare, ...opt
     const rows = () => page.getByRole('treeitem').allTextContents();
     return {
         page,
-        server,
-        folder,
-        complaints,
+        ...more,
         tick,
         shows,
         rows,

@@ -4,7 +4,7 @@ import { after, before, describe, test } from 'node:test';
 
 import { eventually } from './console.js';
 import { SPOTS, edit } from './editor.js';
-import { launchBrowser, treeFile } from './harness.js';
+import { blankPage, launchBrowser, treeFile } from './harness.js';
 
 const COMMENTED = `\ufeff<?xml version="1.0"?>
 <!-- The night round. -->
@@ -38,13 +38,17 @@ const MACHINE = treeFile(`<StateMachine name="Survey" initial="Check">
 const holding = (xml) => new RegExp(xml.trim().replace(/>\s*</g, '>\\s*<'));
 
 let browser;
+let tab;
 
 describe('the editor', () => {
-    before(async () => (browser = await launchBrowser()));
+    before(async () => {
+ browser = await launchBrowser();
+ tab = await blankPage(browser, { reducedMotion: 'reduce' });
+});
     after(() => browser.close());
 
     test('builds a machine from an empty file, and runs it', async (t) => {
-        const { page, card, ...user } = await edit(t, browser, { 'tree.xml': '' });
+        const { page, card, ...user } = await edit(t, tab, { 'tree.xml': '' });
         const sheet = page.locator('#viewport');
         await user.drag(await user.type('StateMachine'), sheet, SPOTS.on, 'inside Main');
         await card('StateMachine').dblclick();
@@ -90,7 +94,7 @@ describe('the editor', () => {
     });
 
     test('changes only the bytes that were edited, and undoes that', async (t) => {
-        const { page, card, ...user } = await edit(t, browser, { 'tree.xml': COMMENTED });
+        const { page, card, ...user } = await edit(t, tab, { 'tree.xml': COMMENTED });
         await user.drag(card('Drive'), card('Rest'), SPOTS.below, 'after Rest');
         await user.shows('#outcome', 'Unsaved');
         await user.shows('#node-comment', /Slowly, please/);
@@ -108,7 +112,7 @@ describe('the editor', () => {
     });
 
     test('wraps, nests and refuses drops', async (t) => {
-        const { page, card, ...user } = await edit(t, browser, { 'tree.xml': treeFile('<A/>') });
+        const { page, card, ...user } = await edit(t, tab, { 'tree.xml': treeFile('<A/>') });
         await user.drag(
             await user.type('B'),
             card('A'),
@@ -138,7 +142,7 @@ describe('the editor', () => {
         const branch = (n) => `<Sequence name="s${n}"><A name="a${n}"/>
             <Inverter name="i${n}"><B name="b${n}"/></Inverter></Sequence>`;
         const text = treeFile(`<Fallback name="f">${[1, 2, 3].map(branch).join('\n')}</Fallback>`);
-        const { page, ...user } = await edit(t, browser, { 'tree.xml': text });
+        const { page, ...user } = await edit(t, tab, { 'tree.xml': text });
         const moves = await page.evaluate(async () => {
             const { editor } = await import('./store.js');
             const { placeAt } = await import('./places.js');
@@ -168,7 +172,7 @@ describe('the editor', () => {
     });
 
     test('renames trees, keys, states and outcomes with their uses', async (t) => {
-        const { page, card, ...user } = await edit(t, browser, { 'tree.xml': COMMENTED });
+        const { page, card, ...user } = await edit(t, tab, { 'tree.xml': COMMENTED });
         await card('Drive').click();
         await user.click('Rename goal');
         await user.answer('target');
@@ -187,7 +191,7 @@ describe('the editor', () => {
         await user.drag(await user.type('Nap'), card('Drop a node here'), SPOTS.on, 'inside Day');
         await user.saves(/execute="Day"[^]*<BehaviorTree ID="Day">\s*<SubTree ID="Nap"\/>/);
 
-        const pilot = await edit(t, browser, { 'tree.xml': MACHINE });
+        const pilot = await edit(t, tab, { 'tree.xml': MACHINE });
         await pilot.pointAt(pilot.card('Check'));
         await pilot.page.mouse.down();
         await pilot.pointAt(pilot.card('Check'), SPOTS.left);
@@ -207,7 +211,7 @@ describe('the editor', () => {
 
     test('moves, wraps, pastes and connects by keyboard', async (t) => {
         const files = { 'tree.xml': treeFile('<Sequence>\n<A/>\n<B/>\n</Sequence>') };
-        const { page, ...user } = await edit(t, browser, files);
+        const { page, ...user } = await edit(t, tab, files);
         const add = async (name, key, selected = name) => {
             await user.press('/');
             await page.keyboard.type(name);
@@ -241,8 +245,12 @@ describe('the editor', () => {
         await add('Beep', 'Enter');
         await page.getByRole('button', { name: 'Add port' }).press('Enter');
         await user.answer('pitch');
-        await user.set('pitch', 'a<b');
-        await user.press('Escape', 'Control+c', 'ArrowLeft', 'u');
+        // The copy is made before the value has been answered.
+        await user.field('pitch').fill('a<b');
+        user.server.signal('SIGSTOP');
+        for (const key of ['Enter', 'Escape', 'Control+c']) await page.keyboard.press(key);
+        user.server.signal('SIGCONT');
+        await user.press('ArrowLeft', 'u');
         await user.selects(/Beep|Sequence/);
         await user.press('Control+v');
         await user.saves(holding(`<Sequence>${'<Beep pitch="a&lt;b"/>'.repeat(2)}</Sequence>`));
@@ -252,7 +260,7 @@ describe('the editor', () => {
 
     test('shows findings with their advice, and offers completions', async (t) => {
         const files = { 'tree.xml': MACHINE.replace('to="Fly"', 'to="Fli" do="height := 3"') };
-        const { page, card, ...user } = await edit(t, browser, files);
+        const { page, card, ...user } = await edit(t, tab, files);
         await page
             .locator('#findings')
             .getByRole('button', { name: /no state.*'Fli'/ })
@@ -273,7 +281,7 @@ describe('the editor', () => {
     });
 
     test('does not overwrite a file that has changed on disk, unless told to', async (t) => {
-        const { card, ...user } = await edit(t, browser, { 'tree.xml': treeFile('<Mine/>') });
+        const { card, ...user } = await edit(t, tab, { 'tree.xml': treeFile('<Mine/>') });
         const saveOver = async (text) => {
             writeFileSync(user.path, text);
             await user.press('Control+s');
@@ -293,12 +301,14 @@ describe('the editor', () => {
     });
 
     test('keeps unsaved work through a reload, a lost link and the server’s end', async (t) => {
-        const { page, card, ...user } = await edit(t, browser, { 'tree.xml': treeFile('<A/>') });
+        const head = '<?xml version="1.0" encoding="ISO-8859-1"?><!-- é -->';
+        const narrow = (body) => Buffer.from(head + treeFile(body), 'latin1');
+        const { page, card, ...user } = await edit(t, tab, { 'tree.xml': narrow('<A/>') });
         await card('A').click();
         await user.set('name', 'Kept');
         await user.shows('#outcome', 'Unsaved');
         const warnings = [];
-        page.on('dialog', (dialog) => warnings.push(dialog.type()) && dialog.accept());
+        page.once('dialog', (dialog) => warnings.push(dialog.type()) && dialog.accept());
         await page.reload();
         assert.deepEqual(warnings, ['beforeunload']);
         await card('Kept').click();
@@ -306,7 +316,8 @@ describe('the editor', () => {
         await page.waitForFunction(() => window.latestSocket.readyState === WebSocket.OPEN);
         await user.shows('#outcome', 'Unsaved');
         user.server.signal('SIGSTOP');
-        await user.set('name', 'Again');
+        await user.field('name').fill('Again');
+        await page.keyboard.press('Enter');
         await user.shows('#refusal', /Waiting for tickwood/);
         user.server.signal('SIGCONT');
         await page.getByRole('tab', { name: 'XML' }).click();
@@ -316,18 +327,15 @@ describe('the editor', () => {
         await user.shows('#outcome', 'Link lost');
         const downloading = page.waitForEvent('download');
         await user.click('Download the unsaved text');
-        const rescued = readFileSync(await (await downloading).path(), 'utf8');
-        assert.equal(rescued, treeFile('<A name="Again"/>'));
-        await page.close();
-        const others = user.complaints.filter((each) => !each.includes('WebSocket'));
-        user.complaints.splice(0, Infinity, ...others);
+        const rescued = readFileSync(await (await downloading).path());
+        assert.deepEqual(rescued, narrow('<A name="Again"/>'));
     });
 
     test('mends a file that does not parse, and shows its text as text', async (t) => {
         const marked = '<img src=x onerror=alert(1)>';
         const good = treeFile(`<!-- ${marked} -->\n<A name="${marked.replace('<', '&lt;')}"/>`);
         const files = { 'tree.xml': good.replace('"/>', '">') };
-        const { page, card, ...user } = await edit(t, browser, files);
+        const { page, card, ...user } = await edit(t, tab, files);
         await eventually(() => page.inputValue('#draft'), files['tree.xml']);
         await page.fill('#draft', good);
         await user.click('Apply');
@@ -345,7 +353,7 @@ describe('the editor', () => {
             (_, g) => `<Sequence>${group(g).join('')}</Sequence>`,
         );
         const files = { 'tree.xml': treeFile(`<Fallback>${groups.join('\n')}</Fallback>`) };
-        const { page, card, ...user } = await edit(t, browser, files);
+        const { page, card, ...user } = await edit(t, tab, files);
         await user.click('Fold all');
         assert.equal(await page.locator('.card').count(), 42);
         await user.click('Unfold all');

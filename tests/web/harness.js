@@ -56,10 +56,11 @@ export async function startConsole(words, cwd) {
 }
 
 /** A new page, whose errors and requests to other origins gather in `complaints`. */
-export async function openPage(browser, address, options = {}) {
+export async function blankPage(browser, options = {}) {
     const page = await browser.newPage({ viewport: { width: 1366, height: 768 }, ...options });
     const complaints = [];
-    const checkHost = (url) => new URL(url).host === new URL(address).host || complaints.push(url);
+    const hosts = new Set();
+    const checkHost = (url) => hosts.has(new URL(url).host) || complaints.push(url);
     page.setDefaultTimeout(DEADLINE_MS);
     page.on('pageerror', (error) => complaints.push(error.stack));
     page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
@@ -73,6 +74,16 @@ export async function openPage(browser, address, options = {}) {
             }
         };
     });
-    await page.goto(address);
-    return { page, complaints };
+    const goTo = (address) => hosts.add(new URL(address).host) && page.goto(address);
+    return { page, complaints, goTo };
 }
+
+export async function openPage(browser, address, options = {}) {
+    const tab = await blankPage(browser, options);
+    await tab.goTo(address);
+    return tab;
+}
+
+/** For a page that is used again: it keeps trying its last server, which has ended. */
+export const takeComplaints = ({ complaints }) =>
+    complaints.splice(0).filter((each) => !each.startsWith('WebSocket connection'));

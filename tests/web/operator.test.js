@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 
-import { ENDLESS, eventually, visit } from './console.js';
-import { launchBrowser, openPage, treeFile } from './harness.js';
+import { ENDLESS, PATROL, attend, eventually } from './console.js';
+import { blankPage, folderWith, launchBrowser, startConsole, takeComplaints, treeFile } from './harness.js';
 import { linkTo } from './link.js';
 
 const RUN = ['run', 'tree.xml', '--scenario', 'scenario.yaml'];
@@ -29,33 +29,76 @@ const GATES = {
 
 let browser;
 
-const named = (page, name) => page.getByRole('button', { name });
-const isReady = (control) => eventually(() => control.getAttribute('aria-disabled'), 'false');
-const activeBox = (page) => page.locator('#diagram .state.active text').allTextContents();
+let tab;
 
-async function press(page, name) {
-    await isReady(named(page, name));
-    await named(page, name).click();
+/**
+ * Takes real time out of the page. Its buttons settle at once, or else when the test calls those in
+ * `unsettled`. Neither a silence nor a command's delay counts, as they would on a slow machine.
+ */
+function ignoreTime() {
+    const [SETTLING_MS, LONGEST_SILENCE_MS] = [600, 4000];
+    const { setTimeout } = window;
+    window.setTimeout = (act, ms) => {
+        if (ms === SETTLING_MS) return void (window.unsettled?.push(act) ?? act());
+        return ms === LONGEST_SILENCE_MS ? 0 : setTimeout(act, ms);
+    };
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (text) {
+        send.call(this, text.replace(/"sent":[\d.]+/, '"sent":1e12'));
+    };
 }
 
+async function openTab() {
+    const opened = await blankPage(browser, { reducedMotion: 'reduce' });
+    await opened.page.addInitScript(ignoreTime);
+    return opened;
+}
+
+/** A console that lasts for the test, in the page that all the tests share. */
+async function visit(t, words, { files, prepare }) {
+    const folder = folderWith(files);
+    prepare?.(folder.path);
+    const server = await startConsole(words, folder.path);
+    t.after(async () => {
+        await server.stop();
+        folder.remove();
+        assert.deepEqual(takeComplaints(tab), []);
+    });
+    await tab.goTo(server.address);
+    return attend(tab.page, words, { server, folder });
+}
+
+const named = (page, name) => page.getByRole('button', { name });
+const press = (page, name) => named(page, name).click();
+const activeBox = (page) => page.locator('#diagram .state.active text').allTextContents();
+
 describe("the console's operator", () => {
-    before(async () => (browser = await launchBrowser()));
+    before(async () => {
+ browser = await launchBrowser();
+ tab = await openTab();
+});
     after(() => browser.close());
 
     test('flies the surveillance mission over a link that drops', async (t) => {
-        const base = await visit(t, browser, RUN, { files: FLIGHT });
+        const base = await visit(t, RUN, { files: FLIGHT });
         const link = await linkTo(base.server.address);
         t.after(link.close);
-        const { page, complaints } = await openPage(browser, link.address);
+        const far = await openTab();
+        const { page } = far;
         t.after(() => page.close());
+        await far.goTo(link.address);
         const shows = (selector, expected) => eventually(() => page.innerText(selector), expected);
 
         await shows('.request', /^Takeoff → Patrol\s+\d+ s[^]*Needs high; the level is low/);
-        assert.match(await page.title(), /^1 waiting/);
-        assert.match(await page.textContent('#diagram .arrow.waiting'), /Takeoff → Patrol/);
-        await isReady(named(page, 'Approve Takeoff → Patrol'));
+        await eventually(() => page.title(), /^1 waiting/);
+        await eventually(() => page.textContent('#diagram .arrow.waiting'), /Takeoff → Patrol/);
+        await press(base.page, 'Force Takeoff → Emergency');
+        await named(page, 'Approve Takeoff → Patrol').waitFor();
         await page.keyboard.press('w');
         await page.keyboard.press('Enter');
+        await base.shows('#confirm-fault', /moved on/);
+        assert.equal(await base.page.isDisabled('#confirm-yes'), true);
+        await base.press('Escape');
         await shows('#active', /Mission \/ Patrol \/ Watch \/ Camera/);
         await eventually(() => activeBox(page), ['Patrol']);
 
@@ -73,7 +116,7 @@ describe("the console's operator", () => {
             '#banner',
             /as last seen [1-9]\d* s ago\. The robot carries on at autonomy low/,
         );
-        assert.equal(await page.locator('#operator button:not(.link):enabled').count(), 0);
+        await eventually(() => page.locator('#operator button:not(.link):enabled').count(), 0);
         await page.keyboard.press('Shift+P');
         await press(base.page, 'Approve Investigate → Patrol');
         await base.shows('#active', /Watch \/ Camera/);
@@ -83,6 +126,8 @@ describe("the console's operator", () => {
         await eventually(() => activeBox(page), ['Patrol']);
         await shows('#outcome', 'Running');
 
+        await page.getByText('Send a goal').click();
+        await page.selectOption('#goal-entry', 'battery');
         await named(page, 'Edit').click();
         const editor = page.getByLabel("The tree's text");
         await eventually(() => editor.inputValue(), MISSION);
@@ -103,19 +148,23 @@ describe("the console's operator", () => {
         await shows('#active', /→ Loiter[^]*Watch \/ Camera/);
         assert.equal(readFileSync(join(base.folder.path, 'tree.xml'), 'utf8'), MISSION);
 
-        await page.getByText('Send a goal').click();
-        await page.selectOption('#goal-entry', 'battery');
         await page.fill('#goal-value', '40');
         await page.click('#send-goal');
         await shows('#log', /^Loiter->finished[^]*gave the goal 'battery=40'/);
         await shows('#outcome', 'Success');
-        for (const complaint of complaints) assert.match(complaint, /^WebSocket connection/);
+        assert.deepEqual(takeComplaints(far), []);
     });
 
     test('never finds another request under the pointer', async (t) => {
-        const { page, ...user } = await visit(t, browser, RUN, { files: GATES });
+        const { page, ...user } = await visit(t, RUN, { files: GATES });
+        await named(page, 'Approve Start <b>First').waitFor();
+        await page.evaluate(() => addEventListener('click', () => (window.unsettled = []), { once: true }));
         await press(page, 'Approve Start <b>First');
-        await isReady(named(page, 'Approve Start Second'));
+        await named(page, 'Approve Start Second').dispatchEvent('click');
+        await page.evaluate(() => {
+            for (const act of window.unsettled) act();
+            delete window.unsettled;
+        });
         await page.mouse.down();
         await page.mouse.up();
         await user.click('Autonomy high');
@@ -128,16 +177,6 @@ describe("the console's operator", () => {
         await user.shows('#outcome', 'Failure');
     });
 
-    test('cannot confirm a force once its state has been left', async (t) => {
-        const { page, ...user } = await visit(t, browser, RUN, { files: FLIGHT });
-        const other = await openPage(browser, user.server.address);
-        t.after(() => other.page.close());
-        await press(page, 'Force Takeoff → Emergency');
-        await press(other.page, 'Approve Takeoff → Patrol');
-        await user.shows('#confirm-fault', /moved on/);
-        assert.equal(await page.isDisabled('#confirm-yes'), true);
-    });
-
     test('can answer, lock, pause and stop a live robot, and no more', async (t) => {
         const robot = ['run', 'tree.xml', '--plugin', resolve(process.env.TICKWOOD_TEST_PLUGIN)];
         const files = {
@@ -145,7 +184,7 @@ describe("the console's operator", () => {
 <Move _autonomy="high"/><Transition on="SUCCESS" to="SUCCESS"/>
 <Transition on="FAILURE" to="FAILURE"/></State></StateMachine>`),
         };
-        const { page, ...user } = await visit(t, browser, robot, { files });
+        const { page, ...user } = await visit(t, robot, { files });
         await press(page, 'Approve Start Move');
         await press(page, 'Lock <b>Go → SUCCESS');
         await page.waitForSelector('#diagram .arrow.locked');
@@ -156,7 +195,7 @@ describe("the console's operator", () => {
             'Autonomy high',
             'Edit',
         ])
-            assert.equal(await named(page, name).isDisabled(), true, name);
+            await eventually(() => named(page, name).isDisabled(), true);
         assert.equal(await page.locator('b').count(), 0);
         await user.click('Autonomy off');
         await user.click('Halt and pause');
@@ -174,7 +213,7 @@ describe("the console's operator", () => {
                 cwd,
                 stdio: 'ignore',
             });
-        const { page, ...user } = await visit(t, browser, ['replay', 'run.twr'], {
+        const { page, ...user } = await visit(t, ['replay', 'run.twr'], {
             files,
             prepare,
         });
@@ -187,14 +226,14 @@ describe("the console's operator", () => {
         await user.reaches(79);
         await user.shows('.request', /^Takeoff → Patrol\s+7 s/);
         await user.shows('#standing', 'Tick 79, read-only');
-        assert.deepEqual(await activeBox(page), ['Takeoff']);
-        assert.equal(await page.locator('#operator button:not(.link):enabled').count(), 0);
+        await eventually(() => activeBox(page), ['Takeoff']);
+        await eventually(() => page.locator('#operator button:not(.link):enabled').count(), 0);
         await user.select('Camera');
         await user.shows('#machines [aria-pressed=true]', 'Watch');
     });
 
     test('has no panel for a plain tree', async (t) => {
-        const { page } = await visit(t, browser, ENDLESS);
+        const { page } = await visit(t, ENDLESS, { files: PATROL });
         for (const id of ['#operator', '#machine', '#open-edit'])
             assert.equal(await page.isHidden(id), true);
     });

@@ -1,7 +1,7 @@
 /* What the user can do to the document, by pointer, key or button. */
 
 import { askName } from './dialog.js';
-import { at, request } from './link.js';
+import { at, caughtUp, request } from './link.js';
 import { RESULTS, listed, unusedName } from './model.js';
 import { editsFor, placeAt } from './places.js';
 import {
@@ -209,6 +209,16 @@ export function enter(item) {
     announce('folds');
 }
 
+/**
+ * It will have the edits that are still on their way.
+ * @param {Item} item
+ */
+function copyOf(item) {
+    const made = item.copy();
+    caughtUp().then(() => Object.assign(made, item.copy()));
+    return made;
+}
+
 /** @param {Item} item */
 const isNode = (item) => item !== editor.scope && !item.is('BehaviorTree');
 /** @param {Item} item */
@@ -257,7 +267,7 @@ export const ACTIONS = [
         applies: isNode,
         act: (item) =>
             item.is('State') || (peersOf(item).length === 1 && !item.is('Transition'))
-                ? put(item.copy(), { target: item, side: 'after' })
+                ? put(copyOf(item), { target: item, side: 'after' })
                 : command(() => ({ type: 'duplicate', element: at(item) }), reveal),
     },
     {
@@ -285,7 +295,7 @@ export const ACTIONS = [
 export function copy(cuts) {
     const { selected } = editor;
     if (!selected || !isNode(selected)) return;
-    copied = cuts ? null : selected.copy();
+    copied = cuts ? null : copyOf(selected);
     change({ cut: cuts ? selected : null });
 }
 

@@ -76,6 +76,9 @@ export function request(write, hear) {
     return answer;
 }
 
+/** Settles once the commands so far have been answered, and before the next is written. */
+export const caughtUp = () => queue;
+
 /** @param {Protocol.Message} message */
 function receive(message) {
     switch (message.type) {
