@@ -31,7 +31,7 @@ class Bench(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def test_steady_ticks_allocate_nothing(self):
-        self.assertEqual(len(self.figures), 14)
+        self.assertEqual(len(self.figures), 15)
         for name, figures in self.figures.items():
             self.assertEqual(figures["allocations_per_tick"], 0, name)
 

@@ -27,6 +27,7 @@ from harness import (
     parse_trace,
     tree_file,
 )
+from test_machine_reports import MOCKS, SURVEY
 
 WITH_SUBTREES = """<root BTCPP_format="4" main_tree_to_execute="Main">
   <BehaviorTree ID="Main">
@@ -289,6 +290,19 @@ class Edits(Groot2Test):
         self.write("tree.xml", tree_file("<Sequence><AlwaysSuccess/><Move/></Sequence>"))
         self.wait_until(lambda: client.statuses().get(3) == RUNNING)
         self.assertEqual(self.interrupt()[1].count("started"), 1)
+
+
+class Machines(Groot2Test):
+    def test_it_shows_a_machine_as_a_tree(self):
+        client = self.paused(SURVEY, "--real-time", scenario={"ticks": 99999, "mocks": MOCKS})
+        client.unlock(1)
+        self.await_status(4, RUNNING)
+        transition = client.tree().find(".//Transition")
+        self.assertEqual(
+            transition.attrib,
+            {"name": "Check->Fly", "_uid": "4", "on": "SUCCESS", "to": "Fly", "autonomy": "high"},
+        )
+        self.interrupt()
 
 
 class Options(Groot2Test):

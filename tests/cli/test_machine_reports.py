@@ -4,8 +4,6 @@ import json
 import os
 import random
 
-from groot2_client import RUNNING
-from groot2_harness import Groot2Test
 from harness import SUCCESS, TREE_FAILED, CommandTest, needs_module, parse_trace, tree_file
 from terminal import TerminalTest, frames
 
@@ -130,16 +128,3 @@ class View(TerminalTest):
         self.assertIn("Main  tick 1, 10 nodes, autonomy low", first)
         self.assertIn("? WAITING   │  ├─ Check->Fly  Transition", first)
         self.assertIn("request 1, Survey/Check->Fly, is waiting: it needs autonomy high", first[0])
-
-
-class Groot2(Groot2Test):
-    def test_it_shows_a_machine_as_a_tree(self):
-        client = self.paused(SURVEY, "--real-time", scenario={"ticks": 99999, "mocks": MOCKS})
-        client.unlock(1)
-        self.await_status(4, RUNNING)
-        transition = client.tree().find(".//Transition")
-        self.assertEqual(
-            transition.attrib,
-            {"name": "Check->Fly", "_uid": "4", "on": "SUCCESS", "to": "Fly", "autonomy": "high"},
-        )
-        self.interrupt()

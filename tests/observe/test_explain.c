@@ -137,7 +137,8 @@ static void check_node_at(tw_replay *replay, tw_node_id node, uint64_t tick) {
     const char *summary = text_in(answer, "summary");
     assert_chain_of_parents(answer);
     assert_records_are_true(answer);
-    assert_contains(summary, tw_node_at(rig.program, node)->name);
+    const char *name = tw_node_at(rig.program, node)->name;
+    assert_contains(summary, strcmp(name, "AutonomyGate") ? name : " (at its gate)");
     assert_null(strstr(summary, "(null)"));
     if (tick)
         assert_int_equal(!strstr(summary, " did not run at "), live.was_reached[tick][node]);

@@ -18,7 +18,8 @@ static uint32_t fair_set_count;
 static uint64_t bits_of(tw_facts facts) {
     uint64_t bits = 0;
     for (uint32_t i = 0; i < facts.count; i++)
-        bits |= BIT(facts.items[i]);
+        bits |=
+            BIT(tw_subject_of(facts.items[i]) * TW_FACT_HOLDS + tw_kind_of_fact(facts.items[i]));
     return bits;
 }
 
