@@ -30,7 +30,8 @@ export async function edit(t, tab, files, words = []) {
     const field = (name) => page.locator('aside').getByLabel(name, { exact: true });
 
     /** Each step waits for its answer, so that the next finds the same page however slow it is. */
-    const catchUp = () => page.evaluate(async () => void (await (await import('./link.js')).caughtUp()));
+    const catchUp = () =>
+        page.evaluate(async () => void (await (await import('./link.js')).caughtUp()));
 
     async function pointAt(target, [across, down] = SPOTS.on) {
         await target.scrollIntoViewIfNeeded();

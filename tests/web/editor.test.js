@@ -42,9 +42,9 @@ let tab;
 
 describe('the editor', () => {
     before(async () => {
- browser = await launchBrowser();
- tab = await blankPage(browser, { reducedMotion: 'reduce' });
-});
+        browser = await launchBrowser();
+        tab = await blankPage(browser, { reducedMotion: 'reduce' });
+    });
     after(() => browser.close());
 
     test('builds a machine from an empty file, and runs it', async (t) => {

@@ -5,7 +5,14 @@ import { join, resolve } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 
 import { ENDLESS, PATROL, attend, eventually } from './console.js';
-import { blankPage, folderWith, launchBrowser, startConsole, takeComplaints, treeFile } from './harness.js';
+import {
+    blankPage,
+    folderWith,
+    launchBrowser,
+    startConsole,
+    takeComplaints,
+    treeFile,
+} from './harness.js';
 import { linkTo } from './link.js';
 
 const RUN = ['run', 'tree.xml', '--scenario', 'scenario.yaml'];
@@ -74,9 +81,9 @@ const activeBox = (page) => page.locator('#diagram .state.active text').allTextC
 
 describe("the console's operator", () => {
     before(async () => {
- browser = await launchBrowser();
- tab = await openTab();
-});
+        browser = await launchBrowser();
+        tab = await openTab();
+    });
     after(() => browser.close());
 
     test('flies the surveillance mission over a link that drops', async (t) => {
@@ -158,7 +165,9 @@ describe("the console's operator", () => {
     test('never finds another request under the pointer', async (t) => {
         const { page, ...user } = await visit(t, RUN, { files: GATES });
         await named(page, 'Approve Start <b>First').waitFor();
-        await page.evaluate(() => addEventListener('click', () => (window.unsettled = []), { once: true }));
+        await page.evaluate(() =>
+            addEventListener('click', () => (window.unsettled = []), { once: true }),
+        );
         await press(page, 'Approve Start <b>First');
         await named(page, 'Approve Start Second').dispatchEvent('click');
         await page.evaluate(() => {

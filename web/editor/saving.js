@@ -43,7 +43,8 @@ function encode({ text, encoding }) {
     if (encoding === 'UTF-8') return text;
     const bytesOf = (/** @type {string} */ unit) => {
         const [high, low] = [unit.charCodeAt(0) >> 8, unit.charCodeAt(0) & 0xff];
-        return { 'ISO-8859-1': [low], 'UTF-16LE': [low, high], 'UTF-16BE': [high, low] }[encoding];
+        if (encoding === 'ISO-8859-1') return [low];
+        return encoding === 'UTF-16LE' ? [low, high] : [high, low];
     };
     const marked = encoding === 'ISO-8859-1' ? text : `\ufeff${text}`;
     return new Uint8Array(marked.split('').flatMap(bytesOf));
@@ -52,7 +53,8 @@ function encode({ text, encoding }) {
 function download() {
     editor.document?.files.forEach(({ name, unsaved }, file) => {
         if (!unsaved || editor.texts[file] === undefined) return;
-        const href = URL.createObjectURL(new Blob([encode(editor.texts[file])], { type: 'text/xml' }));
+        const blob = new Blob([encode(editor.texts[file])], { type: 'text/xml' });
+        const href = URL.createObjectURL(blob);
         element('a', { href, download: name.split('/').at(-1) }).click();
     });
 }
