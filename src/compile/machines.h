@@ -5,11 +5,6 @@
 #include "compile/draft.h"
 #include "nodes/machine.h"
 
-static inline bool tw_is_part_type(const tw_node_type *type, tw_part_kind kind) {
-    return type && type->behavior && type->behavior->flags & TW_SUPERVISED &&
-           type->behavior->variant == kind;
-}
-
 static inline bool tw_means_part(const tw_compiler *compiler, const tw_element *element,
                                  tw_part_kind kind) {
     return tw_is_part_type(compiler->meanings[element->index].type, kind);

@@ -166,13 +166,9 @@ static const tw_keeping *keeping_of(const tw_behavior *behavior) {
     return NULL;
 }
 
-static bool asks(const tw_record *record) {
-    return tw_is_part(record, TW_PART_GATE) || tw_is_part(record, TW_PART_TRANSITION);
-}
-
 /* A transition counts only if it needs more than it would by default. */
 static bool is_gate(const tw_program *program, const tw_record *record) {
-    return asks(record) &&
+    return tw_asks(record) &&
            (tw_is_part(record, TW_PART_GATE) ||
             constant_of(program, record->links[TW_GATE_NEEDS])->as.integer - 1 > TW_AUTONOMY_LOW);
 }
@@ -182,7 +178,7 @@ static void look_at_types(tw_arena *arena, tw_swap_side *side) {
     for (tw_node_id node = 0; node < side->count; node++) {
         const tw_record *record = tw_own_record(side, node);
         side->nodes[node].keeping = keeping_of(record->behavior);
-        if (asks(record))
+        if (tw_asks(record))
             side->level = tw_operand_entry(side->program, record->links[TW_GATE_LEVEL]);
         if (record->behavior->state_callbacks)
             (void)TW_PUSH(arena, side->with_callbacks, node);
@@ -248,7 +244,7 @@ static tw_carriage carriage_of(const tw_swap_plan *plan, tw_entry entry) {
         return TW_CARRY_NOTHING;
     const tw_node_info *owner = tw_node_at(plan->old.program, info->subtree);
     if (owner && owner->kind != TW_SUBTREE && entry != plan->old.level) {
-        if (asks(tw_own_record(&plan->old, info->subtree)))
+        if (tw_asks(tw_own_record(&plan->old, info->subtree)))
             return carriage_of_orders(plan, info->subtree);
         if (!plan->old.nodes[info->subtree].is_same)
             return TW_CARRY_NOTHING;

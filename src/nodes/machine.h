@@ -52,8 +52,22 @@ enum tw_order_bits {
     TW_IS_FORCED = 1 << 4 /* of a machine: pre-empted */
 };
 
+static inline bool tw_behaves_as(const tw_behavior *behavior, tw_part_kind kind) {
+    return behavior->flags & TW_SUPERVISED && behavior->variant == kind;
+}
+
 static inline bool tw_is_part(const tw_record *record, tw_part_kind kind) {
-    return record->behavior->flags & TW_SUPERVISED && record->behavior->variant == kind;
+    return tw_behaves_as(record->behavior, kind);
+}
+
+/* The type may be NULL, or only a model. */
+static inline bool tw_is_part_type(const tw_node_type *type, tw_part_kind kind) {
+    return type && type->behavior && tw_behaves_as(type->behavior, kind);
+}
+
+/* Whether it may have to ask the operator. */
+static inline bool tw_asks(const tw_record *record) {
+    return tw_is_part(record, TW_PART_TRANSITION) || tw_is_part(record, TW_PART_GATE);
 }
 
 static inline const tw_value *tw_linked(const tw_instance *instance, const tw_record *record,

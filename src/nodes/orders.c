@@ -22,10 +22,6 @@ void tw_drop_orders(tw_instance *instance, const tw_record *record) {
                   instance->now.tree);
 }
 
-static bool asks(tw_part_kind kind) {
-    return kind == TW_PART_TRANSITION || kind == TW_PART_GATE;
-}
-
 static bool is_running(const tw_instance *instance, const tw_record *record) {
     return tw_cell_of(instance, record)->phase == TW_PHASE_RUNNING;
 }
@@ -36,7 +32,7 @@ void tw_look_again(const tw_instance *instance, tw_part *part) {
     *part = (tw_part){.place = part->place, .node = record->id, .kind = kind};
     part->is_active =
         is_running(instance, kind == TW_PART_TRANSITION ? tw_parent_of(record) : record);
-    if (!asks(kind))
+    if (!tw_asks(record))
         return;
     unsigned orders = tw_orders_of(instance, record);
     part->is_waiting = (orders & ~(unsigned)TW_IS_LOCKED) == TW_IS_ASKING;
@@ -61,7 +57,7 @@ bool tw_next_part(const tw_instance *instance, tw_part *part) {
 /* Every gate has the same. */
 static tw_operand level_of(const tw_instance *instance) {
     for (tw_part part = {0}; tw_next_part(instance, &part);)
-        if (asks(part.kind))
+        if (tw_asks(instance->program->records + part.place))
             return instance->program->records[part.place].links[TW_GATE_LEVEL];
     return TW_UNBOUND;
 }
@@ -98,7 +94,7 @@ static bool applies(const tw_instance *instance, const tw_part *seen, tw_order o
         return part.is_waiting && part.ticket == seen->ticket;
     case TW_LOCK:
     case TW_UNLOCK:
-        return asks(part.kind);
+        return tw_asks(instance->program->records + part.place);
     case TW_FORCE:
         return part.kind == TW_PART_TRANSITION && part.is_active &&
                !has_forced_sibling(instance, instance->program->records + part.place);

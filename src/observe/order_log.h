@@ -8,8 +8,7 @@
 #include "observe/replay.h"
 
 static inline bool tw_node_is(const tw_node_info *info, tw_part_kind kind) {
-    const tw_behavior *behavior = info->type ? info->type->behavior : NULL;
-    return behavior && behavior->flags & TW_SUPERVISED && behavior->variant == kind;
+    return tw_is_part_type(info->type, kind);
 }
 
 static inline bool tw_node_asks(const tw_node_info *info) {

@@ -209,7 +209,7 @@ static void list_parts(tw_machine *machine) {
         const tw_record *record = &model->records[i];
         const tw_behavior *real = model->roles[i].real;
         machine->has_parts |= (record->behavior->flags & TW_SUPERVISED) != 0;
-        if (tw_is_part(record, TW_PART_TRANSITION) || tw_is_part(record, TW_PART_GATE))
+        if (tw_asks(record))
             machine->level = tw_entry_in(model, record, TW_GATE_LEVEL);
         if (!real || !(real->flags & TW_SUPERVISED))
             continue;

@@ -134,12 +134,8 @@ static const tw_record *forcible(const tw_record *container, uint32_t index) {
     return tw_is_part(child, TW_PART_TRANSITION) ? child : NULL;
 }
 
-static bool asks(const tw_record *record) {
-    return tw_is_part(record, TW_PART_TRANSITION) || tw_is_part(record, TW_PART_GATE);
-}
-
 void tw_choose_orders(tw_machine *machine, const tw_record *record) {
-    if (asks(record)) {
+    if (tw_asks(record)) {
         if (*openings_of(machine, record))
             tw_offer_pause(machine, record);
         choose_answer(machine, record);
