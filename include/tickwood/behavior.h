@@ -50,8 +50,18 @@ enum tw_behavior_flags {
     /* A scenario's mock, whose calls a trace lists. */
     TW_MOCK = 1 << 12,
     /* Built-in parts of a state machine, and gates; the `variant` is their tw_part_kind. */
-    TW_SUPERVISED = 1 << 13
+    TW_SUPERVISED = 1 << 13,
+    /* After its watches, the memory has an int64_t deadline in tree time, which is kept as
+     * TW_HAS_TIMER's is, also while the node is idle. */
+    TW_REMEMBERS_TIMER = 1 << 14
 };
+
+/* The last write to a port that a node has seen. */
+typedef struct tw_watch {
+    int64_t written_at; /* in steady time, so that a stalled simulation keeps nothing fresh */
+    uint32_t writes;
+    uint32_t unused;
+} tw_watch;
 
 enum { TW_DEFAULT_STOP_DEADLINE_MS = 5000 };
 
@@ -92,6 +102,7 @@ typedef struct tw_behavior {
     uint8_t halt_cause;        /* what tw_halt_child tells the child; 0 for TW_HALT_PREEMPTED */
     uint8_t proceeds_on; /* the answer after which the next child is ticked without `child_done` */
     uint8_t shape;       /* 0, except in the built-in nodes that the tick loop runs itself */
+    uint8_t watch_count; /* the memory starts with a tw_watch for each of this many first ports */
     uint16_t variant;    /* the type's own, to share callbacks between types */
 } tw_behavior;
 

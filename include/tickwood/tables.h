@@ -8,7 +8,7 @@
 
 /* Changes whenever something that plugins or generated code see does: a structure, the scripts'
  * instructions, or the numbers of a built-in node's ports. */
-#define TW_ABI_VERSION 4
+#define TW_ABI_VERSION 5
 
 /* Where a value is: a byte offset into the instance's block or, with the low bit set, into the
  * program's constants. A script is a constant that points to its first instruction. */

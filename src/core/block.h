@@ -49,6 +49,11 @@ static inline int64_t tw_later(int64_t time, int64_t duration) {
                                                                             : time + duration;
 }
 
+/* It wraps around, so that no two times can overflow. */
+static inline int64_t tw_minus(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
 /* Records why a call returns false, unless an earlier error of this tick holds the place. */
 void tw_note(tw_instance *instance, tw_error error, tw_entry entry, uint32_t port, tw_type wanted);
 /* The same, and it fails the callback that is being called. Returns false. */

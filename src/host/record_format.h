@@ -107,10 +107,7 @@ typedef struct tw_clocks {
     tw_time step;
 } tw_clocks;
 
-/* These wrap around, so that any two times have a difference. */
-static inline int64_t tw_minus(int64_t a, int64_t b) {
-    return (int64_t)((uint64_t)a - (uint64_t)b);
-}
+/* It wraps around, and so undoes tw_minus. */
 
 static inline int64_t tw_plus(int64_t a, int64_t b) {
     return (int64_t)((uint64_t)a + (uint64_t)b);
