@@ -9,6 +9,9 @@
 
 /* Gives the registry the generic nodes, and every row that is added to `ros`, before or after. */
 TW_API bool tw_add_ros_nodes(tw_registry *registry, tw_ros *ros);
+/* Adds the rows of the standard nodes that speak ROS, such as PublishVelocity. Call it before
+ * adding rows that are to replace them. It reads no file and opens no endpoint. */
+TW_API bool tw_add_standard_ros_nodes(tw_ros *ros);
 /* For a plugin: the node that the host added, or NULL. */
 TW_API tw_ros *tw_ros_of(const tw_registry *registry);
 

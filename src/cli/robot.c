@@ -44,7 +44,8 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
         !(link->sim = tw_sim_open(link->ros, option_value(line, OPTION_WORLD))))
         return false;
     link->registry = need_memory(tw_registry_create(NULL));
-    if (!tw_add_ros_nodes(link->registry, link->ros) || !tw_add_nav2_nodes(link->ros))
+    if (!tw_add_ros_nodes(link->registry, link->ros) || !tw_add_nav2_nodes(link->ros) ||
+        !tw_add_standard_ros_nodes(link->ros))
         need_memory(NULL);
     bool sound = true;
     for (size_t i = 0; i < files->count; i++)

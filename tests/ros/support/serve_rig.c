@@ -103,6 +103,7 @@ static void add_nav2(serve_rig *rig, tw_nav2 release) {
                 tw_interfaces_add_folder(interfaces, tw_nav2_name(release), NULL));
     assert_true(tw_interfaces_add_folder(interfaces, SOURCE_DIR "/src/sim/interfaces", NULL));
     assert_true(tw_add_nav2_nodes(rig->node->ros));
+    assert_true(tw_add_standard_ros_nodes(rig->node->ros));
     rail_robot_open(&rig->robot, rig->node);
 }
 

@@ -1,0 +1,11 @@
+/* The standard nodes that speak ROS. Each file holds one family, in the form of Nav2's. */
+#ifndef TW_ROBOT_FAMILY_H
+#define TW_ROBOT_FAMILY_H
+
+#include "nav2/family.h"
+
+typedef tw_nav2_family tw_robot_family;
+
+/* Each is listed in families.c. */
+
+#endif
