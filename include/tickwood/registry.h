@@ -30,7 +30,10 @@ enum tw_port_flags {
     TW_SUCCESS_OUTCOME = 1 << 7,
     TW_FAILURE_OUTCOME = 1 << 8,
     /* Built-in types only: a TW_PRIVATE port that the compiler binds. */
-    TW_LINKED = 1 << 9
+    TW_LINKED = 1 << 9,
+    /* A literal is a path, or for a TW_LIST several. One that is relative starts from the folder of
+     * the file that gives it. The loader does not look for the file. */
+    TW_NAMES_FILE = 1 << 10
 };
 
 typedef struct tw_port {

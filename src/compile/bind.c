@@ -137,10 +137,33 @@ static void report_bad_literal(const binding *b) {
         tw_suggest(&compiler->findings, "to read an entry, write {%s}", b->text);
 }
 
+/* The text of a TW_NAMES_FILE port, with each path as the process must spell it. */
+static const char *paths_of(const binding *b) {
+    tw_arena *arena = b->draft->scratch;
+    const tw_document *giver = tw_place_of_value(b->spot.element, b->spot.attribute).document;
+    if (b->port->type != TW_LIST)
+        return tw_path_beside(arena, giver, b->text);
+    TW_VECTOR(char) paths = {0};
+    for (const char *next = b->text; *next;) {
+        const char *item = next;
+        size_t size = strcspn(item, ";");
+        next += size + (item[size] == ';');
+        size = tw_trim(&item, size);
+        const char *path =
+            size ? tw_path_beside(arena, giver, tw_arena_text(arena, item, size)) : "";
+        while (*path)
+            (void)TW_PUSH(arena, paths, *path++);
+        (void)TW_PUSH(arena, paths, *next ? ';' : '\0');
+    }
+    return paths.items;
+}
+
 static tw_operand literal_of(const binding *b) {
     tw_draft *draft = b->draft;
     tw_entry_rule rule = rule_of(b->port);
-    tw_operand constant = tw_convert_constant(draft, tw_text_constant(draft, b->text), &rule);
+    bool has_paths = b->port->flags & TW_NAMES_FILE && b->spot.attribute && *b->text;
+    const char *text = has_paths ? paths_of(b) : b->text;
+    tw_operand constant = tw_convert_constant(draft, tw_text_constant(draft, text), &rule);
     const tw_value *value = tw_constant_at(draft, constant);
     if (b->port->choices) {
         uint32_t choice = tw_choice_of(value, b->port->choices);
