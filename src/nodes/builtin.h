@@ -28,6 +28,10 @@ extern const tw_node_type tw_machine_types[];
 extern const tw_node_type tw_transition_types[];
 extern const tw_node_type tw_nav2_control_types[];
 extern const tw_node_type tw_nav2_decorator_types[];
+extern const tw_node_type tw_guard_types[];
+extern const tw_node_type tw_dwell_types[];
+extern const tw_node_type tw_cusum_types[];
+extern const tw_node_type tw_isolation_types[];
 
 /* The loader makes these two by itself. The ports of the second are the reserved attributes. */
 extern const tw_node_type tw_subtree_type;

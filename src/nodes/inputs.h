@@ -8,15 +8,18 @@
 /* A constant text, which an entry shares, so that writing it needs no pool. */
 typedef const tw_value *tw_reason;
 
-#define TW_DEFINE_REASON(symbol, word)                         \
-    static const struct {                                      \
-        tw_blob blob;                                          \
-        char text[sizeof(word)];                               \
-    } symbol##_content = {.text = {word}};                     \
-    const tw_value symbol = {.as.text = symbol##_content.text, \
-                             .size = sizeof(word) - 1,         \
-                             .type = TW_TEXT,                  \
-                             .storage = TW_CONSTANT}
+#define TW_REASON_OF(linkage, symbol, word)                            \
+    static const struct {                                              \
+        tw_blob blob;                                                  \
+        char text[sizeof(word)];                                       \
+    } symbol##_content = {.text = {word}};                             \
+    linkage const tw_value symbol = {.as.text = symbol##_content.text, \
+                                     .size = sizeof(word) - 1,         \
+                                     .type = TW_TEXT,                  \
+                                     .storage = TW_CONSTANT}
+#define TW_DEFINE_REASON(symbol, word) TW_REASON_OF(, symbol, word)
+/* For a word that only one file uses. */
+#define TW_LOCAL_REASON(symbol, word) TW_REASON_OF(static, symbol, word)
 
 extern const tw_value tw_no_reason; /* the empty text */
 extern const tw_value tw_no_value, tw_not_finite, tw_stale, tw_bad_limits;
@@ -47,6 +50,12 @@ TW_INLINE tw_status tw_answer_because(tw_node *node, uint32_t port, tw_status st
 /* Freestanding C has no isfinite. */
 static inline bool tw_is_finite(double real) {
     return __builtin_isfinite(real);
+}
+
+/* For `check`, of a TW_REAL port. */
+static inline bool tw_is_finite_unless_entry(const tw_node *node, uint32_t port) {
+    tw_value literal = tw_literal(node, port);
+    return literal.type != TW_REAL || tw_is_finite(literal.as.real);
 }
 
 /* A TW_REAL port's finite number. Returns NULL, or why there is none. */

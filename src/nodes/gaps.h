@@ -1,0 +1,21 @@
+/* For nodes that compare one sample with the one before. They remember when the last one stops
+ * being usable, as their TW_REMEMBERS_TIMER, which also tells how long ago it was taken. */
+#ifndef TW_NODES_GAPS_H
+#define TW_NODES_GAPS_H
+
+#include "nodes/inputs.h"
+
+#define TW_MAX_GAP_PORT(default_msec, text)                                                 \
+    {                                                                                       \
+        .name = "max_gap_msec", .type = TW_INT, .flags = TW_NOT_NEGATIVE | TW_LITERAL_ONLY, \
+        .default_text = (default_msec), .description = (text)                               \
+    }
+
+/* A deadline that stopped at TW_NEVER would not tell the time of its sample. */
+static inline const char *tw_check_max_gap(const tw_node *node, uint32_t port) {
+    enum { DAY_MSEC = 24 * 60 * 60 * 1000 };
+    int64_t msec = tw_literal(node, port).as.integer;
+    return msec > 0 && msec <= DAY_MSEC ? NULL : "its max_gap_msec must be from 1 ms to a day";
+}
+
+#endif
