@@ -137,6 +137,46 @@ static inline uint32_t tw_child_count(const tw_node *node) {
     return node->record->child_count;
 }
 
+/* A port with TW_ON_CHILDREN has a value for each child, and one with TW_ON_LEAVES for each leaf
+ * below the node, through subtrees, in the order of the file. This is how many; 0 for other ports.
+ * The functions after it take an `index` below that. */
+static inline uint32_t tw_count_below(const tw_node *node, uint32_t port) {
+    tw_below below = tw_below_of(node->record);
+    return below.count && port < tw_port_count(node) ? below.starts[port + 1] - below.starts[port]
+                                                     : 0;
+}
+
+static inline tw_operand tw_operand_below(const tw_node *node, uint32_t port, uint32_t index) {
+    tw_below below = tw_below_of(node->record);
+    return index < tw_count_below(node, port) ? below.operands[below.starts[port] + index]
+                                              : (tw_operand)TW_UNBOUND;
+}
+
+/* False where the tree leaves the port out and it has no default. */
+static inline bool tw_is_given_below(const tw_node *node, uint32_t port, uint32_t index) {
+    return tw_operand_below(node, port, index) != TW_UNBOUND;
+}
+
+/* The value as it is, which may be TW_NONE. A literal with `choices` is its number, from 1. */
+static inline tw_value tw_get_below(tw_node *node, uint32_t port, uint32_t index) {
+    return *tw_operand_value(tw_instance_of(node), tw_operand_below(node, port, index));
+}
+
+/* The same as TW_BOOL, TW_INT or TW_REAL; TW_NONE, and no error, where it cannot be that. */
+TW_API tw_value tw_get_scalar_below(tw_node *node, uint32_t port, uint32_t index, tw_type type);
+
+static inline bool tw_get_real_below(tw_node *node, uint32_t port, uint32_t index, double *real) {
+    tw_value value = tw_get_below(node, port, index);
+    if (value.type != TW_REAL)
+        value = tw_get_scalar_below(node, port, index, TW_REAL);
+    if (value.type == TW_REAL)
+        *real = value.as.real;
+    return value.type == TW_REAL;
+}
+
+/* As tw_set. */
+TW_API bool tw_set_below(tw_node *node, uint32_t port, uint32_t index, tw_value value);
+
 /* Whether this is the first tick of the node's run. */
 TW_API bool tw_is_starting(tw_node *node);
 TW_API bool tw_child_is_running(tw_node *node, uint32_t child);

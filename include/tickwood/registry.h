@@ -31,6 +31,10 @@ enum tw_port_flags {
     TW_FAILURE_OUTCOME = 1 << 8,
     /* Built-in types only: a TW_PRIVATE port that the compiler binds. */
     TW_LINKED = 1 << 9,
+    /* Of a control or a decorator: trees write this port on each of its children, or on each leaf
+     * below it, and not on the node. See tw_count_below. */
+    TW_ON_CHILDREN = 1 << 14,
+    TW_ON_LEAVES = 1 << 15,
     /* A literal is a path, or for a TW_LIST several. One that is relative starts from the folder of
      * the file that gives it. The loader does not look for the file. */
     TW_NAMES_FILE = 1 << 10
@@ -49,6 +53,10 @@ typedef struct tw_port {
     const char *alias;            /* another name for it */
     const char *stored_in;        /* the port that this one is copied to, so its type is checked */
 } tw_port;
+
+static inline bool tw_is_port_below(const tw_port *port) {
+    return port->flags & (TW_ON_CHILDREN | TW_ON_LEAVES);
+}
 
 typedef enum tw_kind { TW_ACTION, TW_CONDITION, TW_CONTROL, TW_DECORATOR, TW_SUBTREE } tw_kind;
 
@@ -70,7 +78,8 @@ typedef struct tw_node_type {
     uint32_t min_children;
     uint32_t max_children;
     /* Looks at one node at load, and returns NULL or what is wrong with it. It may call only
-     * tw_literal, tw_child_count and tw_context. */
+     * tw_literal, tw_literal_below, tw_count_below, tw_is_given_below, tw_child_count and
+     * tw_context. */
     const char *(*check)(const tw_node *node);
     const char *alias; /* another name for it */
 
@@ -83,6 +92,7 @@ typedef struct tw_node_type {
 
 /* For `check`: the port's literal, or TW_NONE where it is an entry or left out. */
 TW_API tw_value tw_literal(const tw_node *node, uint32_t port);
+TW_API tw_value tw_literal_below(const tw_node *node, uint32_t port, uint32_t index);
 
 /* A registry must outlive the programs that are loaded with it. Any number of threads may load from
  * one, while none adds to it. */

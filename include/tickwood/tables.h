@@ -36,7 +36,8 @@ enum tw_record_flags {
     TW_RECORD_CONDITIONED = 1 << 2,
     TW_RECORD_FOLLOWED = 1 << 3, /* its parent has TW_FOLLOWS_CHILD */
     TW_RECORD_IN_CHAIN = 1 << 4,
-    TW_RECORD_TELLS_LEAVES = 1 << 5 /* the outermost machine above a leaf with state callbacks */
+    TW_RECORD_TELLS_LEAVES = 1 << 5, /* the outermost machine above a leaf with state callbacks */
+    TW_RECORD_READS_BELOW = 1 << 6   /* its links end with a tw_below */
 };
 
 /* A `proceed` that no answer equals. */
@@ -61,6 +62,26 @@ typedef struct tw_record {
     uint32_t ordinal; /* among its parent's children */
     uint32_t child_count;
 } tw_record;
+
+/* The ports that a node has on its children or its leaves: three arrays, which follow its other
+ * links. Those of one port are together, in the order of the nodes. */
+typedef struct tw_below {
+    const uint32_t *starts; /* by port, its first place in the next two; and then `count` */
+    const tw_operand *operands;
+    const tw_node_id *nodes; /* on which each is written */
+    uint32_t count;
+} tw_below;
+
+static inline tw_below tw_below_of(const tw_record *record) {
+    tw_below below = {NULL, NULL, NULL, 0};
+    if (record->flags & TW_RECORD_READS_BELOW) {
+        below.starts = record->links + record->port_count + record->child_count;
+        below.count = below.starts[record->port_count];
+        below.operands = below.starts + record->port_count + 1;
+        below.nodes = below.operands + below.count;
+    }
+    return below;
+}
 
 /* The engine's part of a node's state. Plain leaves and maps have only the first four bytes. The
  * node's own state follows it; its memory, and before that its stop deadline, precede it. */

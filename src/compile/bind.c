@@ -241,12 +241,13 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
     tw_nearest slip = tw_near_miss_of(given->name);
     for (size_t i = 0; i < declared; i++) {
         const tw_port *port = &meaning->type->ports[i];
-        bool is_free = port->direction != TW_PRIVATE && !matches[i];
+        bool is_free = port->direction != TW_PRIVATE && !tw_is_port_below(port) && !matches[i];
         tw_consider(&nearest, is_free ? port->name : NULL);
         tw_consider(&slip, is_free ? port->name : NULL);
     }
     for (size_t i = 0; i < tw_conditions_type.port_count; i++)
         tw_consider(&nearest, tw_conditions_type.ports[i].name);
+    tw_consider_ports_above(&nearest, compiler, element);
     /* Models are kept by hand and often lag behind their code; the host may have its own type in
      * place of a provider's; and a parent that we do not know may read attributes of its children.
      */
@@ -260,12 +261,14 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
     tw_complain_of(compiler, TW_RULE_UNKNOWN_PORT, is_error, tw_at_name(element, given),
                    "%s'%s' has no port '%s'", meaning->only_modelled ? "the model of " : "",
                    meaning->type_name, given->name);
-    tw_suggest_nearest(&compiler->findings, &nearest);
+    if (!tw_suggest_reader(compiler, given->name))
+        tw_suggest_nearest(&compiler->findings, &nearest);
 }
 
 /* Puts each attribute at its port's number, open ports last. Returns how many are open. */
-static size_t match_attributes(tw_compiler *compiler, const tw_element *element, size_t declared,
+static size_t match_attributes(tw_draft *draft, const tw_element *element, size_t declared,
                                const tw_attribute **matches) {
+    tw_compiler *compiler = draft->compiler;
     tw_meaning *meaning = &compiler->meanings[element->index];
     const tw_node_type *type = meaning->type;
     size_t count = declared;
@@ -285,6 +288,8 @@ static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
             unknown = unknown ? unknown : given;
         } else if (count < TW_MAX_PORTS) {
             matches[count++] = given;
+            if (!meaning->ports_reported)
+                tw_report_slip(compiler, element, given);
         } else {
             TW_ERROR_AT(compiler, tw_at(element), "'%s' has more than the limit of %d ports",
                         meaning->type_name, TW_MAX_PORTS);
@@ -292,9 +297,14 @@ static size_t match_attributes(tw_compiler *compiler, const tw_element *element,
         }
     }
     /* Only now is it known which ports are free to be suggested. */
-    for (; unknown && !meaning->ports_reported; unknown = unknown->next)
-        if (tw_is_port_name(unknown->name) && tw_port_named(type, unknown->name) == declared)
+    for (; unknown && !meaning->ports_reported; unknown = unknown->next) {
+        if (!tw_is_port_name(unknown->name) || tw_port_named(type, unknown->name) < declared)
+            continue;
+        if (tw_is_for_above(compiler, element, unknown->name))
+            tw_report_unread(draft, element, unknown);
+        else
             report_unknown_port(compiler, element, unknown, declared, matches);
+    }
     meaning->ports_reported = true;
     return count - declared;
 }
@@ -333,7 +343,7 @@ uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scop
     const tw_node_type *type = meaning->type;
     const tw_attribute *matches[TW_MAX_PORTS];
     size_t declared = type->port_count;
-    size_t count = declared + match_attributes(draft->compiler, element, declared, matches);
+    size_t count = declared + match_attributes(draft, element, declared, matches);
     const char **open_names = NULL;
     if (count > declared)
         open_names = TW_NEW_ARRAY(&draft->outline->arena, const char *, count - declared);
@@ -354,12 +364,32 @@ uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scop
                      node,
                      is_open,
                      first_link};
-        tw_operand operand = bind_port(&b);
+        tw_operand operand = tw_is_port_below(port) ? TW_UNBOUND : bind_port(&b);
         plan_storage(draft, type, port, operand, i);
         (void)TW_PUSH(draft->scratch, draft->links, operand);
     }
     note_stored_literals(draft, element, matches, declared, first_link);
     return (uint8_t)count;
+}
+
+/* Where the element's own type has an input of that name, its default counts too. What the node
+ * writes under that name is not meant for another. */
+tw_operand tw_bind_port_below(tw_draft *draft, const tw_port *port, const tw_element *element,
+                              tw_scope *scope, tw_node_id node) {
+    const tw_meaning *meaning = &draft->compiler->meanings[element->index];
+    size_t place = tw_port_named(meaning->type, port->name);
+    const tw_port *own = place < meaning->type->port_count ? &meaning->type->ports[place] : NULL;
+    bool is_output = own && own->direction == TW_OUT;
+    const tw_attribute *given = is_output ? NULL : tw_attribute_named(element, port->name);
+    const char *text = own && !is_output ? text_for(own, given) : NULL;
+    binding b = {.draft = draft,
+                 .scope = scope,
+                 .meaning = meaning,
+                 .port = port,
+                 .text = text && *text ? text : text_for(port, given),
+                 .spot = tw_at_value(element, given),
+                 .node = node};
+    return bind_port(&b);
 }
 
 /* A mistake in it would otherwise show only when the robot has to stop. */

@@ -89,6 +89,7 @@ typedef struct tw_compiler {
     tw_map reported_types;
     tw_map sound_types; /* name to the last descriptor that a provider gave for it */
     tw_map assumed_functions;
+    tw_map leaf_readers; /* a port's name to an element's type that has it on its leaves */
     tw_map machine_names;     /* in the space of a machine's element, to tw_machine_name */
     tw_map expected_outcomes; /* in the space of a State's element: those that transitions are on */
     tw_tree *main;
@@ -187,6 +188,21 @@ const tw_node_type *tw_user_type_of(const tw_compiler *compiler, const tw_elemen
 /* Whether a built-in from another dialect is what the element means, and not a namesake. */
 bool tw_fits_builtin(const tw_compiler *compiler, const tw_element *element,
                      const tw_node_type *type);
+
+/* Notes the ports that an element's type has on its leaves. */
+void tw_note_reader(tw_compiler *compiler, const tw_node_type *type);
+/* Whether an attribute of this name may be meant for a node above the element. */
+bool tw_is_for_above(const tw_compiler *compiler, const tw_element *element, const char *name);
+/* The port of this name that the element's parent has on its children, or NULL. */
+const tw_port *tw_parents_port(const tw_compiler *compiler, const tw_element *element,
+                               const char *name);
+/* The ports that nodes above the element may have on it. */
+void tw_consider_ports_above(tw_nearest *nearest, const tw_compiler *compiler,
+                             const tw_element *element);
+/* For the last finding: says which type reads an attribute of this name, if any does. */
+bool tw_suggest_reader(tw_compiler *compiler, const char *name);
+/* Of an attribute that is taken as an open port or a remap: warns if it looks like a slip. */
+bool tw_report_slip(tw_compiler *compiler, const tw_element *element, const tw_attribute *given);
 
 /* Every attribute but `name`, `ID` and those that start with an underscore. */
 bool tw_is_port_name(const char *name);

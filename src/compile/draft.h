@@ -2,6 +2,7 @@
  *
  *     expand.c            a record for each node, with subtrees in place
  *     bind.c              an operand for each port
+ *     below.c             the ports that a node has on its children or its leaves
  *     machine_links.c     the ports of a state machine's parts that no tree writes
  *     scope.c             keys to entries, through subtrees' remaps
  *     constants.c         literals to values
@@ -160,6 +161,7 @@ struct tw_draft {
     uint32_t conversion_count;
     uint32_t temporary_count;
     uint32_t text_writers;
+    uint32_t count_below; /* of all records */
     size_t passed_text;
     bool has_unknown_types;
     bool lacks_subtrees;
@@ -179,10 +181,35 @@ void tw_expand(tw_draft *draft, const tw_tree *tree, tw_scope *scope);
 /* Appends the operands of the node's ports to the links, and returns their number. */
 uint8_t tw_bind_ports(tw_draft *draft, const tw_element *element, tw_scope *scope, tw_node_id node);
 uint8_t tw_bind_conditions(tw_draft *draft, const tw_element *element, tw_scope *scope);
+/* A port that a node above has on the element. */
+tw_operand tw_bind_port_below(tw_draft *draft, const tw_port *port, const tw_element *element,
+                              tw_scope *scope, tw_node_id node);
+
+/* A node with ports on its children or its leaves, while those are expanded. */
+typedef struct tw_reader_above {
+    struct tw_reader_above *outer; /* the nearest above it that has ports on leaves */
+    const tw_element *element;
+    uint32_t starts; /* the link of its tw_below */
+    uint32_t port_count;
+    uint32_t children_seen;
+    uint32_t leaves_seen;
+} tw_reader_above;
+
+/* For the record that was opened last, after its other links. Returns `outer`, or else `reader`,
+ * filled in, where the node has such ports. */
+tw_reader_above *tw_reserve_below(tw_draft *draft, const tw_element *element,
+                                  tw_reader_above *outer, tw_reader_above *reader);
+/* Of an attribute that is meant for a node above: warns if the files have no such node. */
+void tw_report_unread(tw_draft *draft, const tw_element *element, const tw_attribute *given);
+/* Binds what the nodes above have on this one. */
+void tw_bind_for_above(tw_draft *draft, tw_reader_above *reader, const tw_element *element,
+                       tw_scope *scope, tw_node_id node);
 
 /* The scope that a SubTree's nodes are in: `inner`, filled in, or `outer` where it is shared. */
 tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *outer,
                         tw_scope *inner);
+/* False also for what its parent reads on it, unless its tree's model has that port. */
+bool tw_is_remap(const tw_compiler *compiler, const tw_element *subtree, const char *name);
 void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw_scope *inner);
 tw_entry tw_entry_of(tw_draft *draft, tw_scope *scope, const char *key, tw_spot spot);
 /* The entry that a scope has for itself under this key, or TW_NO_ENTRY. */

@@ -15,9 +15,13 @@ void tw_choose_constants(tw_emitter *emitter) {
     const tw_draft *draft = emitter->draft;
     emitter->constant_operands = TW_NEW_ARRAY(emitter->arena, tw_operand, draft->constants.count);
     mark_used(emitter, TW_UNBOUND);
-    for (uint32_t i = 0; i < program->record_count; i++)
+    for (uint32_t i = 0; i < program->record_count; i++) {
+        tw_below below = tw_below_of(&program->records[i]);
         for (uint32_t port = 0; port < program->records[i].port_count; port++)
             mark_used(emitter, program->records[i].links[port]);
+        for (uint32_t k = 0; k < below.count; k++)
+            mark_used(emitter, below.operands[k]);
+    }
     for (uint32_t i = 0; i < draft->code.count; i++) {
         mark_used(emitter, draft->code.items[i].a);
         mark_used(emitter, draft->code.items[i].b);

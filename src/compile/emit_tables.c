@@ -48,7 +48,21 @@ static void emit_code(tw_emitter *emitter) {
 }
 
 static uint32_t link_count_of(const tw_record *record) {
+    tw_below below = tw_below_of(record);
+    if (below.starts)
+        return (uint32_t)(below.nodes + below.count - record->links);
     return record->port_count + (record->shape == TW_SHAPE_CUSTOM ? record->child_count : 0);
+}
+
+static void emit_link(tw_emitter *emitter, const tw_record *record, uint32_t link) {
+    tw_below below = tw_below_of(record);
+    const uint32_t *at = record->links + link;
+    if (link < record->port_count || (below.starts && at >= below.operands && at < below.nodes))
+        tw_emit(emitter, "%u,", tw_emitted_operand(emitter, *at));
+    else if (link < record->port_count + record->child_count)
+        tw_emit(emitter, "TW_RECORDS(%u),", in_records(*at));
+    else
+        tw_emit(emitter, "%u,", (unsigned)*at);
 }
 
 static void emit_links(tw_emitter *emitter) {
@@ -60,10 +74,7 @@ static void emit_links(tw_emitter *emitter) {
         const tw_record *record = &program->records[i];
         for (uint32_t link = 0; link < link_count_of(record); link++) {
             tw_emit(emitter, link ? " " : "    ");
-            if (link < record->port_count)
-                tw_emit(emitter, "%u,", tw_emitted_operand(emitter, record->links[link]));
-            else
-                tw_emit(emitter, "TW_RECORDS(%u),", in_records(record->links[link]));
+            emit_link(emitter, record, link);
         }
         if (link_count_of(record))
             tw_emit(emitter, "\n");

@@ -9,6 +9,7 @@ typedef struct position {
     tw_node_id parent_node;
     uint32_t depth;
     tw_scope *scope;
+    tw_reader_above *reader;
 } position;
 
 static tw_shape shape_of(const tw_node_type *type, const tw_behavior *behavior) {
@@ -157,14 +158,18 @@ static void expand_node(tw_draft *draft, const tw_element *element, position at)
     }
     uint32_t index =
         open_record(draft, meaning->type, conditions ? conditions : at.parent_record, node);
-    position below = {index, node, at.depth + 1, at.scope};
+    position below = {index, node, at.depth + 1, at.scope, at.reader};
+    tw_reader_above reader;
     records[index].flags = flags;
     if (meaning->type->kind == TW_SUBTREE) {
+        tw_bind_for_above(draft, at.reader, element, at.scope, node);
         expand_subtree(draft, element, below);
     } else {
         records[index].port_count = tw_bind_ports(draft, element, at.scope, node);
         reserve_children(draft, index, element->child_count);
+        below.reader = tw_reserve_below(draft, element, at.reader, &reader);
         tw_link_part(draft, element);
+        tw_bind_for_above(draft, at.reader, element, at.scope, node);
     }
     if (records[index].behavior->flags & TW_SUPERVISED)
         expand_by_rank(draft, element->children, below);
@@ -178,7 +183,7 @@ static void expand_node(tw_draft *draft, const tw_element *element, position at)
 void tw_expand(tw_draft *draft, const tw_tree *tree, tw_scope *scope) {
     draft->records[0] =
         (tw_record){.behavior = &no_behavior, .shape = TW_SHAPE_TOP, .id = TW_NO_NODE};
-    expand_all(draft, tree->element->children, (position){0, TW_NO_NODE, 0, scope});
+    expand_all(draft, tree->element->children, (position){0, TW_NO_NODE, 0, scope, NULL});
     draft->records[0].child_count = 1;
     draft->records[0].span = draft->program->record_count * (uint32_t)sizeof(tw_record);
 }

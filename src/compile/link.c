@@ -151,6 +151,12 @@ tw_value tw_literal(const tw_node *node, uint32_t port) {
                       : tw_none();
 }
 
+tw_value tw_literal_below(const tw_node *node, uint32_t port, uint32_t index) {
+    tw_operand operand = tw_operand_below(node, port, index);
+    return tw_is_constant(operand) ? *tw_operand_value((const tw_instance *)node, operand)
+                                   : tw_none();
+}
+
 /* A walk through the checks of the provided types, or of the others. */
 typedef struct checker {
     const tw_draft *draft;

@@ -106,6 +106,26 @@ static bool is_sound(tw_compiler *compiler, const tw_node_type *type, tw_type_re
     return !fault;
 }
 
+/* A provider that refuses an attribute that is meant for a node above is asked again without it. */
+static const tw_node_type *ask(const tw_compiler *compiler, const tw_provider *provider,
+                               const tw_element *element, tw_type_request *request) {
+    for (;;) {
+        tw_type_request next = *request;
+        const tw_node_type *type = provider->provide(provider->context, request);
+        if (type || !request->faulty_port ||
+            !tw_is_for_above(compiler, element, request->faulty_port))
+            return type;
+        tw_given_port *ports = (tw_given_port *)request->ports;
+        next.port_count = 0;
+        for (size_t i = 0; i < request->port_count; i++)
+            if (strcmp(ports[i].name, request->faulty_port) != 0)
+                ports[next.port_count++] = ports[i];
+        if (next.port_count == request->port_count)
+            return NULL;
+        *request = next;
+    }
+}
+
 const tw_node_type *tw_type_behind(tw_compiler *compiler, const tw_element *element) {
     const char *name = tw_type_name_of(element);
     const tw_node_type *type = tw_map_get(&compiler->registry->types, 0, name);
@@ -114,14 +134,14 @@ const tw_node_type *tw_type_behind(tw_compiler *compiler, const tw_element *elem
         return type;
     tw_type_request request = request_for(compiler, element, name);
     request.checking = true;
-    type = provider->provide(provider->context, &request);
+    type = ask(compiler, provider, element, &request);
     return type && is_sound(compiler, type, &request) ? type : NULL;
 }
 
 const tw_node_type *tw_provide_type(tw_compiler *compiler, const tw_provider *provider,
                                     const tw_element *element, bool used) {
     tw_type_request request = request_for(compiler, element, tw_type_name_of(element));
-    const tw_node_type *type = provider->provide(provider->context, &request);
+    const tw_node_type *type = ask(compiler, provider, element, &request);
     if (type && is_sound(compiler, type, &request))
         return type;
     report_refusal(compiler, element, &request, used);

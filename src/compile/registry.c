@@ -37,11 +37,18 @@ const char *tw_registry_error(const tw_registry *registry) {
 size_t tw_port_named(const tw_node_type *type, const char *name) {
     for (size_t i = 0; i < type->port_count; i++) {
         const tw_port *port = &type->ports[i];
-        if (port->direction != TW_PRIVATE &&
+        if (port->direction != TW_PRIVATE && !tw_is_port_below(port) &&
             (!strcmp(port->name, name) || (port->alias && !strcmp(port->alias, name))))
             return i;
     }
     return type->port_count;
+}
+
+const tw_port *tw_port_below_named(const tw_node_type *type, unsigned flags, const char *name) {
+    for (size_t i = 0; type && i < type->port_count; i++)
+        if (type->ports[i].flags & flags && !strcmp(type->ports[i].name, name))
+            return &type->ports[i];
+    return NULL;
 }
 
 static bool add_variant(tw_registry *registry, const char *name, const tw_node_type *type) {
@@ -165,6 +172,18 @@ static const char *fault_of_behavior(const tw_behavior *behavior, bool is_leaf) 
                                             : fault_of_state_callbacks(behavior, is_leaf);
 }
 
+static const char *fault_of_port_below(const tw_node_type *type, const tw_port *port) {
+    if (tw_is_leaf_kind(type->kind) || type->behavior->shape)
+        return "only a control or a decorator with callbacks has ports on children or leaves";
+    if (port->direction == TW_PRIVATE || port->type == TW_SCRIPT || port->alias ||
+        port->stored_in || (port->flags & TW_ON_CHILDREN && port->flags & TW_ON_LEAVES))
+        return "a port is on children or on leaves, and is then not private, a script, an alias "
+               "or copied";
+    return tw_port_below_named(type, TW_ON_CHILDREN | TW_ON_LEAVES, port->name) == port
+               ? NULL
+               : "two of its ports have one name";
+}
+
 static const char *fault_of_ports(const tw_node_type *type) {
     if (type->port_count > TW_MAX_PORTS || (type->port_count && !type->ports))
         return "its `ports` and `port_count` do not agree, or it has more than 254";
@@ -173,7 +192,10 @@ static const char *fault_of_ports(const tw_node_type *type) {
         if (!port->name || !*port->name || *port->name == '_' || !strcmp(port->name, "name") ||
             !strcmp(port->name, "ID"))
             return "a port's name is missing, or is reserved: `name`, `ID`, or starting with `_`";
-        if (port->direction != TW_PRIVATE && tw_port_named(type, port->name) != i)
+        if (tw_is_port_below(port) && fault_of_port_below(type, port))
+            return fault_of_port_below(type, port);
+        if (port->direction != TW_PRIVATE && !tw_is_port_below(port) &&
+            tw_port_named(type, port->name) != i)
             return "two of its ports have one name";
         if (port->type > TW_SCRIPT || port->item_type > TW_TEXT ||
             (port->type == TW_OBJECT) != (port->object != NULL))

@@ -54,6 +54,8 @@ static inline tw_child_range tw_children_of(const tw_node_type *type) {
 /* What is wrong with a descriptor from outside, or NULL. */
 const char *tw_fault_of_type(const tw_node_type *type);
 
+/* The port of this name with TW_ON_CHILDREN or TW_ON_LEAVES, as `flags` asks; or NULL. */
+const tw_port *tw_port_below_named(const tw_node_type *type, unsigned flags, const char *name);
 /* The index of the type's port with this name or alias, or `port_count`. */
 size_t tw_port_named(const tw_node_type *type, const char *name);
 

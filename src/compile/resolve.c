@@ -29,7 +29,8 @@ const tw_node_type *tw_user_type_of(const tw_compiler *compiler, const tw_elemen
 bool tw_fits_builtin(const tw_compiler *compiler, const tw_element *element,
                      const tw_node_type *type) {
     for (const tw_attribute *given = element->attributes; given; given = given->next)
-        if (tw_is_port_name(given->name) && tw_port_named(type, given->name) == type->port_count)
+        if (tw_is_port_name(given->name) && tw_port_named(type, given->name) == type->port_count &&
+            !tw_is_for_above(compiler, element, given->name))
             return false;
     return tw_is_leaf_kind(type->kind) == !element->children &&
            !tw_map_get(&compiler->models, 0, type->name) &&
@@ -302,6 +303,7 @@ static tw_extent resolve(tw_compiler *compiler, const tw_element *element, bool 
         meaning->fingerprint = fingerprint_of(element, meaning->type_name);
         meaning->subtree = subtree = find_type(compiler, element, meaning, used);
         check_children(compiler, element, meaning);
+        tw_note_reader(compiler, meaning->type);
     } else {
         TW_ERROR_AT(compiler, tw_at(element), "<%s> needs an 'ID'", element->tag);
         *meaning = (tw_meaning){.type = &unknown_types[TW_CONTROL], .type_name = ""};

@@ -133,6 +133,14 @@ static void add_default_ports(tw_draft *draft, const tw_element *element, tw_sco
     }
 }
 
+bool tw_is_remap(const tw_compiler *compiler, const tw_element *subtree, const char *name) {
+    if (!tw_parents_port(compiler, subtree, name))
+        return tw_is_port_name(name);
+    const char *id = compiler->meanings[subtree->index].type_name;
+    const tw_node_type *model = tw_map_get(&compiler->subtree_models, 0, id);
+    return model && tw_port_named(model, name) < model->port_count;
+}
+
 tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *outer,
                         tw_scope *inner) {
     if (is_set(draft, element, "__shared_blackboard"))
@@ -145,7 +153,7 @@ tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *ou
         .autoremap = is_set(draft, element, "_autoremap") || is_set(draft, element, "__autoremap"),
     };
     for (const tw_attribute *given = element->attributes; given; given = given->next)
-        if (tw_is_port_name(given->name))
+        if (tw_is_remap(draft->compiler, element, given->name))
             add_port(draft, inner, given->name, given->value, tw_at_value(element, given));
     if (draft->compiler->dialect == TW_DIALECT_4 && !inner->autoremap)
         add_default_ports(draft, element, inner);
@@ -160,7 +168,7 @@ static bool looks_like_gate(const tw_attribute *given) {
 void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw_scope *inner) {
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
         const binding *port = tw_map_get(&draft->keys, inner->space, given->name);
-        if (!port || port->used)
+        if (!port || port->used || tw_report_slip(draft->compiler, element, given))
             continue;
         if (looks_like_gate(given)) {
             TW_ERROR_AT(draft->compiler, tw_at_name(element, given),
@@ -170,6 +178,7 @@ void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw
             TW_WARN_OF(draft->compiler, TW_RULE_UNUSED_PORT, tw_at_name(element, given),
                        "nothing in the tree '%s' reads or writes its port '%s'",
                        draft->compiler->meanings[element->index].type_name, given->name);
+            tw_suggest_reader(draft->compiler, given->name);
         }
     }
 }

@@ -139,3 +139,19 @@ bool tw_set_object(tw_node *node, uint32_t port, const tw_object_type *type, con
                ? write_nowhere(node, port)
                : tw_write_object(instance, entry, type, object, instance->now.tree);
 }
+
+tw_value tw_get_scalar_below(tw_node *node, uint32_t port, uint32_t index, tw_type type) {
+    tw_value value = tw_get_below(node, port, index);
+    return value.type == TW_NONE ? value : tw_as_scalar(tw_instance_of(node), &value, type);
+}
+
+bool tw_set_below(tw_node *node, uint32_t port, uint32_t index, tw_value value) {
+    tw_instance *instance = tw_instance_of(node);
+    tw_operand operand = tw_operand_below(node, port, index);
+    tw_entry entry = tw_operand_entry(instance->program, operand);
+    if (entry == TW_NO_ENTRY)
+        return (operand == TW_UNBOUND && index < tw_count_below(node, port)) ||
+               raise_at(node, port, TW_ERROR_BAD_PORT, TW_ANY);
+    value = tw_borrowed(value);
+    return tw_store(instance, entry, &value, instance->now.tree);
+}
