@@ -53,10 +53,15 @@ enum tw_behavior_flags {
     TW_SUPERVISED = 1 << 13,
     /* After its watches, the memory has an int64_t deadline in tree time, which is kept as
      * TW_HAS_TIMER's is, also while the node is idle. */
-    TW_REMEMBERS_TIMER = 1 << 14
+    TW_REMEMBERS_TIMER = 1 << 14,
+    /* The deadlines of TW_HAS_TIMER and TW_REMEMBERS_TIMER are in steady time, so that a stalled
+     * simulation cannot freeze them. Where the two clocks run together, as in a scenario or a
+     * proof, such a timer is like any other. */
+    TW_STEADY_TIMERS = 1 << 15
 };
 
-/* The last write to a port that a node has seen. */
+/* The last write to a port that a node has seen. Checkpoints leave it out: after tw_resume, every
+ * reading is from long ago. */
 typedef struct tw_watch {
     int64_t written_at; /* in steady time, so that a stalled simulation keeps nothing fresh */
     uint32_t writes;
@@ -105,5 +110,11 @@ typedef struct tw_behavior {
     uint8_t watch_count; /* the memory starts with a tw_watch for each of this many first ports */
     uint16_t variant;    /* the type's own, to share callbacks between types */
 } tw_behavior;
+
+/* The bytes at the start of the memory that hold times: the watches, and then the timer. */
+static inline size_t tw_timed_memory_size(const tw_behavior *behavior) {
+    return behavior->watch_count * sizeof(tw_watch) +
+           (behavior->flags & TW_REMEMBERS_TIMER ? sizeof(int64_t) : 0);
+}
 
 #endif

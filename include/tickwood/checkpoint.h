@@ -9,8 +9,9 @@ enum { TW_CHECKPOINT_VERSION = 1 };
 
 /* The instance's canonical state: the same bytes for any two instances of a program that will act
  * alike. Values appear by content, timers as the time that remains, and write counts only as
- * whether a node has yet to see a write. Writes at most `capacity` bytes and returns how many the
- * whole takes; or 0 if an entry holds an object that cannot be encoded. Does not allocate. */
+ * whether a node has yet to see a write, with its age where the node minds that. Writes at most
+ * `capacity` bytes and returns how many the whole takes; or 0 if an entry holds an object that
+ * cannot be encoded. Does not allocate. */
 TW_API size_t tw_encode_state(const tw_instance *instance, void *bytes, size_t capacity);
 
 /* What the functions below fill in when they fail. */

@@ -27,7 +27,10 @@ typedef struct tw_assumption {
 
 /* A behavior may need less than it was given: its state is often smaller where pointers are. */
 static inline bool tw_assumption_holds(const tw_assumption *assumed) {
-    enum { FLAGS_THAT_MAY_DIFFER = TW_INSTANT | TW_PURE | TW_HAS_TIMER };
+    enum {
+        FLAGS_THAT_MAY_DIFFER =
+            TW_INSTANT | TW_PURE | TW_HAS_TIMER | TW_REMEMBERS_TIMER | TW_STEADY_TIMERS
+    };
     const tw_behavior *actual = assumed->behavior;
     bool has_shape =
         assumed->shape < TW_SHAPE_CUSTOM
@@ -35,6 +38,7 @@ static inline bool tw_assumption_holds(const tw_assumption *assumed) {
             : !actual->tick && (actual->shape ? actual->shape : +TW_SHAPE_CUSTOM) == assumed->shape;
     return has_shape && actual->state_size <= assumed->state_size &&
            actual->memory_size <= assumed->memory_size &&
+           tw_timed_memory_size(actual) <= actual->memory_size &&
            !((actual->flags ^ assumed->flags) & ~FLAGS_THAT_MAY_DIFFER) &&
            actual->proceeds_on == assumed->proceeds_on &&
            (assumed->stops_slowly || !(actual->stopped || actual->wind_down));

@@ -168,6 +168,11 @@ static const char *fault_of_behavior(const tw_behavior *behavior, bool is_leaf) 
         return "its state is too small for TW_HAS_TIMER";
     if (behavior->flags & TW_WATCHES_FIRST_PORT && behavior->memory_size < sizeof(uint32_t))
         return "its memory is too small for TW_WATCHES_FIRST_PORT";
+    size_t timed = tw_timed_memory_size(behavior);
+    if (timed && (behavior->memory_size < timed || behavior->memory_size % sizeof(int64_t)))
+        return "its memory must hold its watches and TW_REMEMBERS_TIMER, in a multiple of 8 bytes";
+    if (timed && behavior->flags & TW_WATCHES_FIRST_PORT)
+        return "TW_WATCHES_FIRST_PORT goes with neither `watch_count` nor TW_REMEMBERS_TIMER";
     return behavior->state_size > INT32_MAX ? "its state is too large"
                                             : fault_of_state_callbacks(behavior, is_leaf);
 }
@@ -210,6 +215,8 @@ const char *tw_fault_of_type(const tw_node_type *type) {
     if (type->kind >= TW_SUBTREE)
         return "its kind is not one that can be added";
     const char *fault = fault_of_behavior(type->behavior, tw_is_leaf_kind(type->kind));
+    if (!fault && type->behavior->watch_count > type->port_count)
+        return "its `watch_count` is more than its `port_count`";
     return fault ? fault : fault_of_ports(type);
 }
 

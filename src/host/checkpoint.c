@@ -174,6 +174,8 @@ static void take_body(tw_reader *in, tw_arena *arena, tw_instance *instance) {
         uint32_t *seen = tw_memory_of(instance, at);
         if (at->behavior->flags & TW_WATCHES_FIRST_PORT)
             *seen = tw_watched_writes(instance, at) - *seen;
+        for (uint32_t port = 0; port < at->behavior->watch_count; port++)
+            tw_watches_of(instance, at)[port] = (tw_watch){.written_at = TW_LONG_AGO};
     }
     if (in->next != in->end)
         tw_refuse_bytes(in, "it is damaged", NULL);

@@ -23,7 +23,8 @@ typedef enum tw_item {
     TW_ITEM_UNSEEN_WRITE,
     TW_ITEM_TIMER,
     TW_ITEM_STOP_DEADLINE,
-    TW_ITEM_STOP_CATEGORY
+    TW_ITEM_STOP_CATEGORY,
+    TW_ITEM_REMEMBERED_TIMER
 } tw_item;
 
 /* Or-ed into a value's type. */
@@ -36,11 +37,24 @@ typedef struct tw_bytes {
 
 /* A node's own state. */
 tw_bytes tw_whole_state(const tw_instance *instance, const tw_record *record);
-/* That without its timer, and its memory without the write count that it watches. */
+/* That without its timer, and its memory without its watches and its timer. */
 tw_bytes tw_plain_state(const tw_instance *instance, const tw_record *record);
 tw_bytes tw_plain_memory(const tw_instance *instance, const tw_record *record);
 /* The write count of the entry that the node watches. */
 uint32_t tw_watched_writes(const tw_instance *instance, const tw_record *record);
+
+static inline tw_watch *tw_watches_of(const tw_instance *instance, const tw_record *record) {
+    return tw_memory_of(instance, record);
+}
+
+static inline int64_t *tw_remembered_timer(const tw_instance *instance, const tw_record *record) {
+    return (int64_t *)(tw_watches_of(instance, record) + record->behavior->watch_count);
+}
+
+/* The time on the clock that the node's timers follow. */
+static inline int64_t tw_timer_clock(const tw_instance *instance, const tw_record *record) {
+    return record->behavior->flags & TW_STEADY_TIMERS ? instance->now.steady : instance->now.tree;
+}
 
 /* A leaf that may have set something going outside the tree. */
 static inline bool tw_is_external_leaf(const tw_record *record) {

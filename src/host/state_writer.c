@@ -2,6 +2,7 @@
 #include "compile/registry.h"
 #include "compile/text.h"
 #include "host/state.h"
+#include "nodes/inputs.h"
 
 static size_t timer_size(const tw_record *record) {
     return record->behavior->flags & TW_HAS_TIMER ? sizeof(int64_t) : 0;
@@ -21,7 +22,9 @@ tw_bytes tw_plain_state(const tw_instance *instance, const tw_record *record) {
 }
 
 tw_bytes tw_plain_memory(const tw_instance *instance, const tw_record *record) {
-    size_t start = record->behavior->flags & TW_WATCHES_FIRST_PORT ? sizeof(uint32_t) : 0;
+    size_t start = record->behavior->flags & TW_WATCHES_FIRST_PORT
+                       ? sizeof(uint32_t)
+                       : tw_timed_memory_size(record->behavior);
     return (tw_bytes){(unsigned char *)tw_memory_of(instance, record) + start,
                       record->behavior->memory_size - start};
 }
@@ -117,6 +120,12 @@ static void put_cell(tw_writer *out, const tw_instance *instance, const tw_recor
     tw_put_number(out, tw_is_chain(record) ? ((const tw_chain_cell *)cell)->skips : 0);
 }
 
+/* A node that follows samples or measures times may change its data at every tick. */
+static bool is_progress(const tw_behavior *behavior) {
+    return behavior->flags & TW_PURE && !(behavior->flags & TW_STEADY_TIMERS) &&
+           !tw_timed_memory_size(behavior);
+}
+
 static void put_progress(tw_writer *out, const tw_instance *instance, const tw_record *record) {
     uint8_t phase =
         tw_is_parked(instance, record) ? TW_PHASE_IDLE : tw_cell_of(instance, record)->phase;
@@ -126,7 +135,7 @@ static void put_progress(tw_writer *out, const tw_instance *instance, const tw_r
         put_item(out, instance, TW_ITEM_STOP_CATEGORY, record);
         tw_put_number(out, instance->stop_category);
     }
-    if (record->behavior->flags & TW_PURE)
+    if (is_progress(record->behavior))
         put_own_data(out, instance, record);
 }
 
@@ -139,14 +148,18 @@ static void put_deadline(tw_writer *out, int64_t deadline, int64_t now) {
 static void put_details(tw_writer *out, const tw_instance *instance, const tw_record *record) {
     const tw_cell *cell = tw_cell_of(instance, record);
     unsigned flags = record->behavior->flags;
-    if (!(flags & TW_PURE))
+    if (!is_progress(record->behavior))
         put_own_data(out, instance, record);
     if (flags & TW_WATCHES_FIRST_PORT &&
         *(const uint32_t *)tw_memory_of(instance, record) != tw_watched_writes(instance, record))
         put_item(out, instance, TW_ITEM_UNSEEN_WRITE, record);
     if (flags & TW_HAS_TIMER && cell->phase != TW_PHASE_IDLE) {
         put_item(out, instance, TW_ITEM_TIMER, record);
-        put_deadline(out, *(const int64_t *)(cell + 1), instance->now.tree);
+        put_deadline(out, *(const int64_t *)(cell + 1), tw_timer_clock(instance, record));
+    }
+    if (flags & TW_REMEMBERS_TIMER && *tw_remembered_timer(instance, record)) {
+        put_item(out, instance, TW_ITEM_REMEMBERED_TIMER, record);
+        put_deadline(out, *tw_remembered_timer(instance, record), tw_timer_clock(instance, record));
     }
     if (cell->phase == TW_PHASE_STOPPING) {
         put_item(out, instance, TW_ITEM_STOP_DEADLINE, record);
@@ -216,10 +229,23 @@ void tw_put_state(tw_writer *out, const tw_instance *instance) {
         put_entry(out, instance, entry);
 }
 
+/* As the node would find them if it looked now. */
+static void put_watches(tw_writer *out, const tw_instance *instance, const tw_record *record) {
+    for (uint32_t port = 0; port < record->behavior->watch_count; port++) {
+        tw_watch watch = tw_watches_of(instance, record)[port];
+        tw_sighting sighting = tw_sight(instance, record->links[port], &watch);
+        bool is_dated = watch.writes && sighting.age < -TW_LONG_AGO / 2;
+        tw_put_number(out, sighting.is_new);
+        tw_put_number(out, is_dated ? (uint64_t)sighting.age + 1 : 0);
+    }
+}
+
 size_t tw_encode_state(const tw_instance *instance, void *bytes, size_t capacity) {
     tw_writer out = {.data = bytes, .capacity = capacity};
     tw_put_state(&out, instance);
-    /* A checkpoint makes every posted value stale, so only here do the two kinds differ. */
+    /* A checkpoint makes every reading old and every posted value stale, so it needs no more. */
+    for (uint32_t i = 1; i < instance->program->record_count; i++)
+        put_watches(&out, instance, &instance->program->records[i]);
     for (tw_entry entry = 0; entry < instance->program->entry_count; entry++)
         if (tw_slot_of(instance, entry)->stale_type)
             tw_put_number(&out, entry);

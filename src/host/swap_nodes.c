@@ -1,6 +1,7 @@
 /* Between two ticks: halting the nodes that cannot go on in a new version, and carrying the others'
  * state over. Only the nodes that are active, and their children, are looked at. */
 #include "core/state_callbacks.h"
+#include "host/state.h"
 #include "host/swap_plan.h"
 
 /* An instance may have a tap's copy of the records, so they are taken from it. */
@@ -291,6 +292,23 @@ static void copy_memory(const move *m, tw_node_id node) {
            tw_memory_of(m->from, old), old->behavior->memory_size);
 }
 
+/* Also where the node has changed, so that an edit makes no reading new or fresh again. */
+static void carry_watches(const move *m, tw_node_id node) {
+    const tw_swap_node *was = &m->plan->old.nodes[node];
+    const tw_record *old = own_of(m->from, was);
+    const tw_record *new = own_of(m->to, &m->plan->new.nodes[was->twin]);
+    for (uint32_t port = 0; port < new->behavior->watch_count; port++) {
+        tw_entry entry = port < old->behavior->watch_count
+                             ? tw_operand_entry(m->from->program, old->links[port])
+                             : TW_NO_ENTRY;
+        bool is_same =
+            entry != TW_NO_ENTRY &&
+            m->plan->entries[entry].twin == tw_operand_entry(m->to->program, new->links[port]);
+        tw_watches_of(m->to, new)[port] =
+            is_same ? tw_watches_of(m->from, old)[port] : (tw_watch){0};
+    }
+}
+
 static void fit_controls(const move *m) {
     const tw_swap_plan *plan = m->plan;
     for (uint32_t i = 0; i < plan->remembering.count; i++) {
@@ -333,6 +351,8 @@ void tw_carry_state(tw_swap_plan *plan, tw_instance *from, tw_instance *to) {
     tell_of_run(&plan->old, from, &plan->new, to, false);
     for (uint32_t i = 0; i < plan->remembering.count; i++)
         copy_memory(&m, plan->remembering.items[i]);
+    for (uint32_t i = 0; i < plan->watching.count; i++)
+        carry_watches(&m, plan->watching.items[i]);
     tw_carry_values(plan, from, to);
     fit_controls(&m);
     tell_of_run(&plan->new, to, &plan->old, from, true);

@@ -192,6 +192,8 @@ static void compare_downwards(tw_swap_plan *plan) {
         is->is_same = is->twin != TW_NO_NODE && is_same_node(plan, is->twin, node);
         plan->old_nodes[node] = is->is_same ? is->twin : TW_NO_NODE;
         plan->outcome.added += is->twin == TW_NO_NODE;
+        if (is->twin != TW_NO_NODE && tw_own_record(&plan->new, node)->behavior->watch_count)
+            (void)TW_PUSH(&plan->arena, plan->watching, is->twin);
         if (!is->is_same)
             continue;
         tw_swap_node *was = &plan->old.nodes[is->twin];

@@ -61,6 +61,7 @@ typedef struct tw_swap_plan {
     tw_swap_entry *entries;            /* by old entry */
     tw_node_id *old_nodes;             /* as in a tw_swap */
     TW_VECTOR(tw_node_id) remembering; /* old nodes that keep something while they are idle */
+    TW_VECTOR(tw_node_id) watching;    /* old nodes whose twins have watches */
     TW_VECTOR(tw_entry) wholes;        /* new entries with fields */
     /* Found between ticks: the constants of earlier programs that entries still hold. */
     const void **borrowed;

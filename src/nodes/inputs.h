@@ -75,25 +75,29 @@ typedef struct tw_sighting {
     int64_t interval; /* where it is new: the time from the write that the node saw before */
 } tw_sighting;
 
-/* For a port below the behavior's `watch_count`. */
-TW_INLINE tw_sighting tw_look_at(tw_node *node, uint32_t port) {
+/* Brings the watch up to date. What a checkpoint brought back is no new sample. */
+TW_INLINE tw_sighting tw_sight(const tw_instance *instance, tw_operand operand, tw_watch *watch) {
     tw_sighting sighting = {0};
-    tw_operand operand = node->record->links[port];
     if (operand & TW_IN_CONSTANTS)
         return sighting;
-    const tw_slot *slot = tw_block_at(tw_instance_of(node), operand);
-    tw_watch *watch = (tw_watch *)tw_memory(node) + port;
-    tw_time now = tw_tick_time(node);
+    const tw_slot *slot = tw_block_at(instance, operand);
+    tw_time now = instance->now;
     int64_t tree_age = now.tree > slot->time ? tw_minus(now.tree, slot->time) : 0;
     if (watch->writes != slot->writes) {
         int64_t written_at = tw_minus(now.steady, tree_age);
-        sighting.is_new = true;
+        sighting.is_new = slot->time > TW_LONG_AGO;
         sighting.interval = tw_minus(written_at, watch->written_at);
         *watch = (tw_watch){.written_at = written_at, .writes = slot->writes};
     }
     int64_t steady_age = tw_minus(now.steady, watch->written_at);
     sighting.age = steady_age > tree_age ? steady_age : tree_age;
     return sighting;
+}
+
+/* For a port below the behavior's `watch_count`. */
+TW_INLINE tw_sighting tw_look_at(tw_node *node, uint32_t port) {
+    return tw_sight(tw_instance_of(node), node->record->links[port],
+                    (tw_watch *)tw_memory(node) + port);
 }
 
 /* NULL, or `tw_stale` if the age has reached a TW_MAX_AGE_PORT's. It asks for a tick when it will.
