@@ -8,16 +8,20 @@
 typedef struct tw_given_port {
     const char *name;
     const char *text;
+    const char *path; /* the text as a port with TW_NAMES_FILE will have it */
 } tw_given_port;
 
-/* One element of a tree. The provider fills in the last four where it gives no type. */
+/* One element of a tree. The provider fills in `fault` and what follows where it gives no type. */
 typedef struct tw_type_request {
     const char *name;
     const tw_given_port *ports; /* its attributes but `name`, `ID` and those that start with `_` */
     size_t port_count;
     tw_nav2 nav2;  /* the load's release; never TW_NAV2_AUTO */
     bool checking; /* the type will not be run */
+    bool unused;   /* nor will this element, since the main tree does not lead to it */
     bool listing;  /* for a reference: the ports that do not depend on the element are enough */
+
+    const char *warning; /* the provider's, with a type; it must last as long as that */
 
     char fault[400];
     const char *faulty_port; /* one of `ports`, for the message's position; or NULL */

@@ -65,7 +65,10 @@ static tw_type_request request_for(tw_compiler *compiler, const tw_element *elem
         .name = name, .ports = ports, .nav2 = compiler->nav2, .checking = !will_run(compiler)};
     for (const tw_attribute *given = element->attributes; given; given = given->next)
         if (tw_is_port_name(given->name))
-            ports[request.port_count++] = (tw_given_port){given->name, given->value};
+            ports[request.port_count++] = (tw_given_port){
+                given->name, given->value,
+                tw_path_beside(&compiler->arena, tw_place_of_value(element, given).document,
+                               given->value)};
     return request;
 }
 
@@ -141,7 +144,10 @@ const tw_node_type *tw_type_behind(tw_compiler *compiler, const tw_element *elem
 const tw_node_type *tw_provide_type(tw_compiler *compiler, const tw_provider *provider,
                                     const tw_element *element, bool used) {
     tw_type_request request = request_for(compiler, element, tw_type_name_of(element));
+    request.unused = !used;
     const tw_node_type *type = ask(compiler, provider, element, &request);
+    if (type && request.warning)
+        TW_WARN_OF(compiler, TW_RULE_UNAVAILABLE_TYPE, tw_at(element), "%s", request.warning);
     if (type && is_sound(compiler, type, &request))
         return type;
     report_refusal(compiler, element, &request, used);
