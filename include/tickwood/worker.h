@@ -55,6 +55,10 @@ typedef struct tw_worker {
     void *context;             /* must last until every job is released */
     uint32_t stop_deadline_ms; /* for the work to return after a halt; 0 for the default */
     tw_threads threads;
+
+    /* For work that cannot ask tw_job_is_cancelled. It is called once, on the cancelling thread,
+     * while `work` is about to begin, running or just over. It must not block. */
+    void (*interrupt)(tw_job *job);
 } tw_worker;
 
 /* Adds an action, as tw_add_type does. A halt cancels its job, and the node is stopping until the

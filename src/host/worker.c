@@ -50,6 +50,17 @@ static void halt(tw_node *node) {
     (void)stopped(node);
 }
 
+tw_behavior tw_worker_behavior(tw_job_table *table) {
+    return (tw_behavior){.start = start,
+                         .tick = tick,
+                         .halt = halt,
+                         .stopped = stopped,
+                         .context = table,
+                         .state_size = sizeof(tw_job_ticket),
+                         .flags = TW_LOCAL_STATE,
+                         .stop_deadline_ms = tw_worker_of(table)->stop_deadline_ms};
+}
+
 bool tw_add_worker(tw_registry *registry, const tw_worker *worker) {
     if (!worker->work || !worker->threads.submit || worker->data_size > INT32_MAX)
         return tw_refuse(registry,
@@ -58,14 +69,7 @@ bool tw_add_worker(tw_registry *registry, const tw_worker *worker) {
     tw_job_table *table = registry ? tw_jobs_open(worker, &registry->allocator) : NULL;
     if (!table)
         return tw_refuse(registry, "out of memory");
-    tw_behavior behavior = {.start = start,
-                            .tick = tick,
-                            .halt = halt,
-                            .stopped = stopped,
-                            .context = table,
-                            .state_size = sizeof(tw_job_ticket),
-                            .flags = TW_LOCAL_STATE,
-                            .stop_deadline_ms = worker->stop_deadline_ms};
+    tw_behavior behavior = tw_worker_behavior(table);
     tw_node_type type = {.name = worker->name,
                          .behavior = &behavior,
                          .ports = worker->ports,

@@ -102,8 +102,10 @@ static void recycle(tw_job *job) {
 static bool cancel(tw_job *job, tw_stop_category category) {
     if (category < job->stop_category)
         job->stop_category = category;
-    job->cancelled = true;
+    bool is_news = !atomic_exchange(&job->cancelled, true);
     pthread_cond_broadcast(&job->cancellation);
+    if (is_news && job->phase == WORKING && job->table->worker.interrupt)
+        job->table->worker.interrupt(job);
     if (job->phase != WAITING && job->phase != DONE)
         return false;
     drop_waker(job);

@@ -19,6 +19,8 @@ tw_job_table *tw_jobs_open(const tw_worker *worker, const tw_allocator *allocato
 /* Cancels the jobs that are left. It is a registry's clean-up. */
 void tw_jobs_close(void *closed);
 const tw_worker *tw_worker_of(const tw_job_table *table);
+/* What tw_add_worker's type does. More state may follow the ticket. */
+tw_behavior tw_worker_behavior(tw_job_table *table);
 
 /* The rest is for the node's callbacks. A job that they get is theirs until they submit it or
  * retire it. */
