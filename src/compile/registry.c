@@ -12,7 +12,7 @@ static const tw_node_type *const families[] = {
     tw_result_types,         tw_repeat_types,   tw_time_types,       tw_script_types,
     tw_entry_types,          tw_machine_types,  tw_transition_types, tw_nav2_control_types,
     tw_nav2_decorator_types, tw_guard_types,    tw_dwell_types,      tw_cusum_types,
-    tw_isolation_types,
+    tw_isolation_types,      tw_simplex_types,
 };
 
 bool tw_refuse(tw_registry *registry, const char *format, ...) {

@@ -78,8 +78,7 @@ static tw_error convert_item(tw_instance *instance, const tw_value *value, tw_ty
     return keep_whole(instance, &item, owned);
 }
 
-/* The item of "a;b;c" that starts at `*offset`, which moves past it. */
-static tw_value next_item(const tw_value *text, uint32_t *offset) {
+tw_value tw_next_item(const tw_value *text, uint32_t *offset) {
     uint32_t start = *offset;
     while (*offset < text->size && text->as.text[*offset] != ';')
         ++*offset;
@@ -91,7 +90,7 @@ static tw_error make_list(tw_instance *instance, const tw_value *from, tw_type i
     const tw_structure *array = tw_array_structure(tw_object_type_of(*from));
     size_t count = array ? array->count(from->as.object) : from->type == TW_LIST ? from->size : 0;
     for (uint32_t offset = 0; from->type == TW_TEXT && offset < from->size; count++)
-        next_item(from, &offset);
+        tw_next_item(from, &offset);
     tw_value *items = count < INT32_MAX / sizeof(tw_value)
                           ? tw_pool_take(instance, count * sizeof(tw_value))
                           : NULL;
@@ -101,7 +100,7 @@ static tw_error make_list(tw_instance *instance, const tw_value *from, tw_type i
     for (uint32_t offset = 0; list.size < count; list.size++) {
         tw_value item = array                   ? array->item(from->as.object, list.size)
                         : from->type == TW_LIST ? from->as.items[list.size]
-                                                : next_item(from, &offset);
+                                                : tw_next_item(from, &offset);
         if (from->storage == TW_BORROWED || array)
             item = tw_borrowed(item);
         tw_error error = convert_item(instance, &item, item_type, &items[list.size]);

@@ -19,6 +19,9 @@ static inline const tw_structure *tw_array_structure(const tw_object_type *type)
     return type && type->structure && type->structure->count ? type->structure : NULL;
 }
 
+/* The item of "a;b;c" that starts at `*offset`, which moves past it. */
+tw_value tw_next_item(const tw_value *text, uint32_t *offset);
+
 /* Shares the value if the instance or its program has it, and otherwise copies it. */
 tw_error tw_keep(tw_instance *instance, const tw_value *value, tw_value *owned);
 

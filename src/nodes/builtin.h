@@ -24,6 +24,7 @@ extern const tw_node_type tw_repeat_types[];
 extern const tw_node_type tw_time_types[];
 extern const tw_node_type tw_script_types[];
 extern const tw_node_type tw_entry_types[];
+extern const tw_node_type tw_simplex_types[];
 extern const tw_node_type tw_machine_types[];
 extern const tw_node_type tw_transition_types[];
 extern const tw_node_type tw_nav2_control_types[];
