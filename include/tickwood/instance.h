@@ -40,6 +40,10 @@ TW_API bool tw_is_stopping(const tw_instance *instance);
  * error, such as a missed deadline, which also halts the tree. */
 TW_API bool tw_poll(tw_instance *instance, tw_time now);
 
+/* Nanoseconds on a clock that never goes back, and that runs on within a tick. On a host it is the
+ * steady clock. Firmware whose tree has a WCETMonitorDecorator defines it, or will not link. */
+TW_API int64_t tw_read_stopwatch(const tw_instance *instance);
+
 /* The tree time by which a node asked, in the last tick, to be ticked again; or TW_NEVER. */
 static inline int64_t tw_wake_time(const tw_instance *instance) {
     return instance->wake_at;

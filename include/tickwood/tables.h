@@ -8,7 +8,7 @@
 
 /* Changes whenever something that plugins or generated code see does: a structure, the scripts'
  * instructions, or the numbers of a built-in node's ports. */
-#define TW_ABI_VERSION 5
+#define TW_ABI_VERSION 6
 
 /* Where a value is: a byte offset into the instance's block or, with the low bit set, into the
  * program's constants. A script is a constant that points to its first instruction. */
@@ -246,6 +246,7 @@ struct tw_instance {
     const tw_allocator *allocator; /* NULL in a fixed block */
     struct tw_waker *waker;        /* its executor's, or NULL */
     tw_fault fault;
+    int64_t virtual_stopwatch; /* unless it is 0, what tw_read_stopwatch gives on a host */
 };
 
 /* Or-ed into a callback's result, it gives no answer and no child that a node can have. */

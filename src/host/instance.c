@@ -16,6 +16,10 @@ tw_time tw_now(void) {
     return (tw_time){nanoseconds, nanoseconds};
 }
 
+int64_t tw_read_stopwatch(const tw_instance *instance) {
+    return instance->virtual_stopwatch ? instance->virtual_stopwatch : tw_now().steady;
+}
+
 tw_instance *tw_instance_create(const tw_program *program) {
     if (!program)
         return NULL;

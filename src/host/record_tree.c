@@ -145,7 +145,7 @@ static void emit_elements(tw_buffer *out, tw_value_coder *coder, const tw_outlin
     for (tw_node_id node = 0; node < outline->node_count && !out->failed; node++) {
         const tw_node_info *info = &outline->nodes[node];
         char key[TW_NUMBER_TEXT_SIZE];
-        if (info->type->behavior_symbol)
+        if (tw_replays_itself(info->type))
             continue;
         (void)snprintf(key, sizeof key, "%" PRIx64, outline->origin.node_keys[node]);
         void **seen = place_of(&known, &coder->arena, NULL, key);

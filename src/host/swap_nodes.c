@@ -345,6 +345,7 @@ void tw_carry_state(tw_swap_plan *plan, tw_instance *from, tw_instance *to) {
     to->now = from->now;
     to->wake_at = from->wake_at;
     to->waker = from->waker;
+    to->virtual_stopwatch = from->virtual_stopwatch;
     to->stopping_count = from->stopping_count;
     to->stop_category = from->stop_category;
     copy_cells(&m);

@@ -82,10 +82,15 @@ void tw_stop_listening(tw_tap *tap);
  */
 void tw_drop_tap(tw_instance *instance);
 
-/* Whether a replay has the record's own code. */
+/* Whether a replay runs the type's own code. It cannot if that reads a clock. */
+static inline bool tw_replays_itself(const tw_node_type *type) {
+    return type->behavior_symbol && type->behavior->flags & TW_PURE;
+}
+
+/* The same for a record. */
 static inline bool tw_is_builtin(const tw_program *program, const tw_record *record) {
     return record->shape == TW_SHAPE_TOP || record->flags & TW_RECORD_CONDITIONS ||
-           program->outline->nodes[record->id].type->behavior_symbol;
+           tw_replays_itself(program->outline->nodes[record->id].type);
 }
 
 #endif

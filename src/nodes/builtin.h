@@ -22,6 +22,9 @@ extern const tw_node_type tw_cleanup_types[];
 extern const tw_node_type tw_result_types[];
 extern const tw_node_type tw_repeat_types[];
 extern const tw_node_type tw_time_types[];
+extern const tw_node_type tw_deadline_types[];
+extern const tw_node_type tw_freshness_types[];
+extern const tw_node_type tw_wcet_types[];
 extern const tw_node_type tw_script_types[];
 extern const tw_node_type tw_entry_types[];
 extern const tw_node_type tw_simplex_types[];
@@ -49,6 +52,9 @@ static inline tw_step tw_status_from_port(tw_node *node, uint32_t port) {
 
 /* A port in milliseconds, as a duration that stops at TW_NEVER. False after an error. */
 bool tw_duration_from_port(tw_node *node, uint32_t port, int64_t *duration);
+
+/* The `child_done` of a decorator that fails once it has halted its child. */
+tw_step tw_fail_if_cut_off(tw_node *node, uint32_t child, tw_status status);
 
 /* For a node whose first ports are a goal, goals, and a private copy of each: whether either has
  * changed since the last call. */

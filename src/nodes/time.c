@@ -66,14 +66,14 @@ static tw_step timeout_enter(tw_node *node) {
     return has_expired(node) ? tw_halt_child(0) : tw_tick_child(0);
 }
 
-static tw_step timeout_child_done(tw_node *node, uint32_t child, tw_status status) {
+tw_step tw_fail_if_cut_off(tw_node *node, uint32_t child, tw_status status) {
     (void)node;
     (void)child;
     return status == TW_IDLE ? TW_FAILURE : status;
 }
 
 const tw_behavior tw_timeout = {.enter = timeout_enter,
-                                .child_done = timeout_child_done,
+                                .child_done = tw_fail_if_cut_off,
                                 .state_size = sizeof(timer),
                                 .halt_cause = TW_HALT_TIMEOUT,
                                 .flags = TW_PURE | TW_HAS_TIMER};

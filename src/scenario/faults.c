@@ -11,8 +11,8 @@
 
 enum { MS = TW_INJECTION_KINDS, CALL, FROM_TICK, TO_TICK, FROM_MS, TO_MS, FAULT_KEY_COUNT };
 static const tw_yaml_form fault_form = {
-    "a fault", (const char *const[]){"fail", "delay", "silence", "stale", "ms", "call", "from_tick",
-                                     "to_tick", "from_ms", "to_ms", NULL}};
+    "a fault", (const char *const[]){"fail", "delay", "silence", "stale", "slow", "ms", "call",
+                                     "from_tick", "to_tick", "from_ms", "to_ms", NULL}};
 
 const char *tw_injection_word(tw_injection_kind kind) {
     return fault_form.keys[kind];
@@ -38,7 +38,7 @@ static void read_subject(tw_findings *findings, const tw_yaml *fault, const tw_y
     const tw_yaml *subject = injection->subject;
     if (kinds != 1) {
         tw_find(findings, true, fault->place,
-                "a fault needs exactly one of 'fail', 'delay', 'silence' and 'stale'");
+                "a fault needs exactly one of 'fail', 'delay', 'silence', 'stale' and 'slow'");
     } else if (!tw_yaml_is_scalar(subject) || !subject->size ||
                strlen(subject->text) != subject->size) {
         tw_yaml_refuse(findings, subject, "what a fault applies to", "one name");
@@ -73,13 +73,14 @@ static void read_window(tw_findings *findings, const tw_yaml *const *values, int
 
 static void read_amounts(tw_findings *findings, const tw_yaml *fault, const tw_yaml *const *values,
                          tw_injection *injection) {
-    bool is_delay = injection->kind == TW_INJECT_DELAY;
-    if (is_delay && values[MS])
+    bool has_duration = tw_has_duration(injection->kind);
+    if (has_duration && values[MS])
         injection->delay = read_time(findings, values[MS], "'ms'");
-    else if (is_delay)
-        tw_find(findings, true, fault->place, "the delay has no 'ms'");
+    else if (has_duration)
+        tw_find(findings, true, fault->place, "the %s has no 'ms'",
+                injection->kind == TW_INJECT_DELAY ? "delay" : "slow leaf");
     else if (values[MS])
-        tw_find(findings, true, values[MS]->place, "only a delay has 'ms'");
+        tw_find(findings, true, values[MS]->place, "only 'delay' and 'slow' have 'ms'");
     if (values[CALL] && injection->kind == TW_INJECT_FAILURE)
         injection->call = tw_yaml_count(findings, values[CALL], "'call'");
     else if (values[CALL])

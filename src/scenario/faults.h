@@ -9,6 +9,7 @@ typedef enum tw_injection_kind {
     TW_INJECT_DELAY,
     TW_INJECT_SILENCE,
     TW_INJECT_STALENESS,
+    TW_INJECT_SLOWNESS,
     TW_INJECTION_KINDS
 } tw_injection_kind;
 
@@ -18,13 +19,17 @@ typedef struct tw_injection {
     uint64_t first_tick;    /* 0 for the start */
     uint64_t last_tick;     /* 0 for the end */
     uint64_t call;          /* 0, or the only call of each leaf that it applies to */
-    int64_t delay;
+    int64_t delay;          /* of its result, or what each call of a slow leaf takes */
 } tw_injection;
 
 typedef TW_VECTOR(tw_injection) tw_injections;
 
-/* "fail", "delay", "silence" or "stale". */
+/* "fail", "delay", "silence", "stale" or "slow". */
 const char *tw_injection_word(tw_injection_kind kind);
+
+static inline bool tw_has_duration(tw_injection_kind kind) {
+    return kind == TW_INJECT_DELAY || kind == TW_INJECT_SLOWNESS;
+}
 
 static inline bool tw_holds_leaves_back(tw_injection_kind kind) {
     return kind == TW_INJECT_DELAY || kind == TW_INJECT_SILENCE;

@@ -44,6 +44,7 @@ typedef struct affliction {
     bool fails;
     bool is_silent;
     int64_t delay;
+    int64_t work; /* the time that the call takes */
 } affliction;
 
 static void ignore(void *context, const tw_instance *instance, const tw_event *event) {
@@ -76,7 +77,8 @@ static affliction affliction_of(const tw_injector *injector, const faulty_leaf *
         note_strike(injector, fault);
         now.fails |= fault->kind == TW_INJECT_FAILURE;
         now.is_silent |= fault->kind == TW_INJECT_SILENCE;
-        now.delay = tw_later(now.delay, fault->delay);
+        int64_t *total = fault->kind == TW_INJECT_SLOWNESS ? &now.work : &now.delay;
+        *total = tw_later(*total, fault->delay);
     }
     return now;
 }
@@ -129,6 +131,8 @@ static tw_status call_own(tw_node *node, faulty_leaf *leaf) {
 
 static tw_status answer(tw_node *node, faulty_leaf *leaf, affliction now) {
     int64_t time = tw_tick_time(node).tree;
+    int64_t *stopwatch = &tw_instance_of(node)->virtual_stopwatch;
+    *stopwatch = tw_later(*stopwatch, now.work);
     if (now.fails) {
         leaf->result = TW_FAILURE;
         leaf->due = time;

@@ -165,6 +165,7 @@ bool tw_player_start(tw_player *player, const tw_program *program, tw_instance *
     tw_instance *trial = tw_instance_create(program);
     tw_findings findings = {.arena = &player->arena, .out_of_memory = !trial};
     player->instance = instance;
+    instance->virtual_stopwatch = 1; /* only a `slow` fault moves it */
     if (trial)
         bind_within_memory(player, &findings, program, trial);
     tw_instance_destroy(trial);

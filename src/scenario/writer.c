@@ -290,7 +290,7 @@ static void put_faults(yaml_writer *out, const tw_injections *faults) {
         const tw_injection *fault = &faults->items[i];
         begin_mapping(out, true);
         put_pair(out, tw_injection_word(fault->kind), tw_text(fault->subject->text));
-        if (fault->kind == TW_INJECT_DELAY)
+        if (tw_has_duration(fault->kind))
             put_duration(out, "ms", fault->delay);
         put_count(out, "call", fault->call);
         put_count(out, "from_tick", fault->first_tick);

@@ -116,7 +116,7 @@ class BadFaultsTest(CommandTest):
             ("fail: #1", "needs quotes"),
             ("{delay: Work}", "the delay has no 'ms'"),
             ("{delay: Work, ms: -1}", "'ms' must be a number"),
-            ("{fail: Work, ms: 1}", "only a delay has 'ms'"),
+            ("{fail: Work, ms: 1}", "only 'delay' and 'slow' have 'ms'"),
             ("{silence: Work, call: 1}", "only 'fail' has 'call'"),
             ("{fail: Work, to_tick: 1, to_ms: 1}", "does not go with"),
             ("{fail: Work, from_ms: 11, to_ms: 19}", "no tick lies between"),

@@ -231,7 +231,7 @@ class SizeTest(unittest.TestCase):
         listing = binutil("nm", *engine_objects("m3"))
         needed = set(re.findall(r" U (\w+)", listing)) - set(re.findall(r" [TR] (\w+)", listing))
         outside = {name for name in needed if not name.startswith("__aeabi_")}
-        self.assertEqual(outside, {"memcpy", "memset", "memcmp", "tw_literal"})
+        self.assertEqual(outside, {"memcpy", "memset", "memcmp", "tw_literal", "tw_read_stopwatch"})
 
 
 class StackTest(unittest.TestCase):
