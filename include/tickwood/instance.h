@@ -29,6 +29,13 @@ TW_API bool tw_instance_copy(tw_instance *to, const tw_instance *from);
  * everything that was running has been halted, and tw_last_fault says why. */
 TW_API tw_status tw_tick(tw_instance *instance, tw_time now);
 
+/* A velocity that a node has published is followed by a zero when the tree finishes. A host that
+ * goes on ticking a finished tree says so here, and then halts it when it stops. Executors do both.
+ */
+static inline void tw_expect_restarts(tw_instance *instance, bool restarts) {
+    instance->restarts = restarts;
+}
+
 /* Halts everything that is running. False if a node raised an error meanwhile; the others were
  * still halted. */
 TW_API bool tw_halt(tw_instance *instance, tw_time now, tw_stop_category category);

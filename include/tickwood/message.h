@@ -94,6 +94,8 @@ TW_API const char *tw_message_text(tw_message message, const char *path);
 TW_API int64_t tw_message_time(tw_message message, const char *path);
 /* The items of an array of numbers or booleans, packed as C has them; otherwise NULL. */
 TW_API void *tw_message_items(tw_message array);
+/* The six numbers of a Twist or a TwistStamped, linear first; otherwise NULL. */
+TW_API double *tw_message_twist(tw_message message);
 
 /* By content, whatever the bounds; a NaN equals itself. It is immediate for two references to one
  * message. */

@@ -12,6 +12,9 @@ TW_API bool tw_add_ros_nodes(tw_registry *registry, tw_ros *ros);
 /* Adds the rows of the standard nodes that speak ROS, such as PublishVelocity. Call it before
  * adding rows that are to replace them. It reads no file and opens no endpoint. */
 TW_API bool tw_add_standard_ros_nodes(tw_ros *ros);
+/* Says that an offline node's trees stand for no real robot, so that those standard nodes may run
+ * and reach nobody. Otherwise they are refused at load. */
+TW_API void tw_ros_play_scenarios(tw_ros *ros, bool plays);
 /* For a plugin: the node that the host added, or NULL. */
 TW_API tw_ros *tw_ros_of(const tw_registry *registry);
 
@@ -94,6 +97,8 @@ typedef struct tw_row {
     uint32_t min_children;
     uint32_t max_children;
     bool works_offline; /* it needs message types, but no peer */
+    /* It also runs where an offline node plays a scenario; tw_row_is_live is then false. */
+    bool works_in_scenarios;
 } tw_row;
 
 /* The rows are not copied. For a release, a later row replaces an earlier one of the same name. */

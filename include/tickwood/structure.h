@@ -37,6 +37,9 @@ typedef struct tw_structure {
     /* For Tickwood's ROS messages; leave it NULL. Writes the name and the text of each interface
      * file that the type may need, each with a NUL, and returns how many bytes that takes. */
     size_t (*define)(const tw_object_type *type, void *bytes, size_t capacity);
+
+    /* For a velocity: its three linear and three angular numbers, which last as the object does. */
+    const double *(*twist)(const void *object);
 } tw_structure;
 
 #endif

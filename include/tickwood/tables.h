@@ -247,6 +247,8 @@ struct tw_instance {
     struct tw_waker *waker;        /* its executor's, or NULL */
     tw_fault fault;
     int64_t virtual_stopwatch; /* unless it is 0, what tw_read_stopwatch gives on a host */
+    struct tw_lease *leases;   /* what its nodes must renew at each tick */
+    bool restarts;             /* see tw_expect_restarts */
 };
 
 /* Or-ed into a callback's result, it gives no answer and no child that a node can have. */

@@ -43,6 +43,7 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
     if (option_value(line, OPTION_SIM) &&
         !(link->sim = tw_sim_open(link->ros, option_value(line, OPTION_WORLD))))
         return false;
+    tw_ros_play_scenarios(link->ros, true);
     link->registry = need_memory(tw_registry_create(NULL));
     if (!tw_add_ros_nodes(link->registry, link->ros) || !tw_add_nav2_nodes(link->ros) ||
         !tw_add_standard_ros_nodes(link->ros))

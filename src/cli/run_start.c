@@ -28,6 +28,7 @@ static bool read_timing(tree_run *run, const command_line *line) {
 /* Without a file, the simulator's virtual time is that of an empty scenario. */
 static bool open_scenario(tree_run *run, const command_line *line) {
     const char *path = option_value(line, OPTION_SCENARIO);
+    tw_ros_play_scenarios(run->stage.robot.ros, path != NULL);
     if (!path && !run->stage.in_process)
         return true;
     run->scenario = path ? tw_scenario_read(path) : need_memory(tw_scenario_create(run->period));

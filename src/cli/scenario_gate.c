@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "cli/stop.h"
+#include "core/lease.h"
 
 /* The scenario's time passes only while nodes are stopping, since their deadlines are in it. */
 static bool serve_network(const scenario_gate *scenario) {
@@ -29,6 +30,7 @@ tw_gate_state approach_gate(scenario_gate *scenario) {
                               : TW_GATE_OPEN;
     if (state != TW_GATE_SHUT)
         return state;
+    tw_pause_leases(scenario->instance);
     if (scenario->network)
         return serve_network(scenario) ? state : TW_GATE_FAILED;
     output_send();

@@ -5,6 +5,7 @@
 #ifndef TW_CORE_ENGINE_H
 #define TW_CORE_ENGINE_H
 
+#include "core/lease.h"
 #include "core/tap_point.h"
 
 /* A parent's phase is brought up to date when it answers, so while the loop is below a node, that
@@ -156,6 +157,9 @@ void tw_discard(tw_instance *instance, const tw_record *at);
 void tw_clear(tw_instance *instance, const tw_record *at);
 /* Halts a node and those below it, and leaves those above it running. */
 void tw_halt_alone(tw_instance *instance, const tw_record *at, tw_halt_cause cause);
+/* Halts every node. The second also settles the leases, so it is for use between ticks and polls.
+ */
+void tw_halt_nodes(tw_instance *instance, tw_halt_cause cause, tw_stop_category category);
 void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category);
 
 static inline void tw_renew_allowances(tw_instance *instance) {

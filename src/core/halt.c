@@ -283,7 +283,7 @@ void tw_halt_alone(tw_instance *instance, const tw_record *at, tw_halt_cause cau
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_OVER});
 }
 
-void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category) {
+void tw_halt_nodes(tw_instance *instance, tw_halt_cause cause, tw_stop_category category) {
     const tw_program *program = instance->program;
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_HALT, .detail = cause, .category = category});
     if (category < instance->stop_category)
@@ -293,6 +293,11 @@ void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category c
     if (!instance->stopping_count)
         instance->stop_category = TW_STOP_KEEP_POWER;
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_OVER});
+}
+
+void tw_halt_tree(tw_instance *instance, tw_halt_cause cause, tw_stop_category category) {
+    tw_halt_nodes(instance, cause, category);
+    tw_settle_leases(instance);
 }
 
 bool tw_halt(tw_instance *instance, tw_time now, tw_stop_category category) {

@@ -43,6 +43,7 @@ void tw_instance_fini(tw_instance *instance) {
     if (!tw_begin(instance, instance->now))
         return;
     tw_halt_tree(instance, TW_HALT_SHUTDOWN, TW_STOP_KEEP_POWER);
+    tw_end_leases(instance);
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_DESTROYED});
     release_values(instance);
     tw_pool_fini(instance);

@@ -58,7 +58,7 @@ void tw_poll_slow_stoppers(tw_instance *instance) {
     }
     instance->node.record = NULL;
     if (instance->faulted)
-        tw_halt_tree(instance, TW_HALT_ERROR, TW_STOP_KEEP_POWER);
+        tw_halt_nodes(instance, TW_HALT_ERROR, TW_STOP_KEEP_POWER);
     if (!instance->stopping_count)
         instance->stop_category = TW_STOP_KEEP_POWER;
 }
@@ -68,6 +68,7 @@ bool tw_poll(tw_instance *instance, tw_time now) {
         return false;
     if (instance->stopping_count)
         instance->program->poll(instance);
+    tw_settle_leases(instance);
     return !instance->faulted;
 }
 

@@ -295,7 +295,10 @@ tw_status tw_tick(tw_instance *instance, tw_time now) {
     if (!tw_begin(instance, now))
         return TW_ERROR;
     /* A second copy of the loop, which pays nothing for observers. */
-    if (TW_TAKES_SHORTCUTS && !instance->observers)
-        return tick(instance, true);
-    return tick_in_view(instance);
+    tw_status status =
+        TW_TAKES_SHORTCUTS && !instance->observers ? tick(instance, true) : tick_in_view(instance);
+    if (tw_holds_leases(instance))
+        tw_let_leases_lapse(instance,
+                            status == TW_RUNNING || (instance->restarts && status != TW_ERROR));
+    return status;
 }

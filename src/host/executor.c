@@ -70,8 +70,10 @@ static void obey_gate(tw_executor *executor, tw_gate_state state) {
     if (state == TW_GATE_HALTED && executor->result == TW_RUNNING)
         executor->result = TW_IDLE;
     executor->is_held = state == TW_GATE_SHUT;
-    if (executor->is_held)
-        executor->schedule.started = false; /* the wait is not a delay */
+    if (!executor->is_held)
+        return;
+    executor->schedule.started = false; /* the wait is not a delay */
+    tw_pause_leases(executor->instance);
 }
 
 static bool is_ticking(const tw_executor *executor) {
@@ -83,6 +85,7 @@ static void tick(tw_executor *executor, tw_time now, tw_delay delay) {
     tw_instance *instance = executor->instance;
     if (options->before_tick)
         options->before_tick(options->context, instance, now);
+    tw_expect_restarts(instance, options->restart_on_finish);
     tw_status status = tw_tick(instance, now);
     tw_schedule_wish(&executor->schedule, now,
                      status == TW_RUNNING ? tw_wake_time(instance) : TW_NEVER);

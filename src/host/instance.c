@@ -58,6 +58,7 @@ bool tw_wait_until_stopped(tw_instance *instance) {
         serve_providers(instance);
         tw_renew_allowances(instance);
         instance->program->poll(instance);
+        tw_settle_leases(instance);
     }
     return !instance->faulted;
 }

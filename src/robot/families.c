@@ -1,6 +1,7 @@
 #include "robot/family.h"
 
 static const tw_robot_family *const families[] = {
+    &tw_robot_velocity,
     NULL,
 };
 

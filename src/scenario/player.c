@@ -272,6 +272,7 @@ tw_progress tw_play(tw_player *player, uint64_t most_ticks, const atomic_int *st
     uint64_t tick = player->ticks;
     uint64_t pause = most_ticks < last - tick ? tick + most_ticks : last;
     tw_status status = TW_IDLE;
+    tw_expect_restarts(player->instance, scenario->ticks != 0);
     do {
         tw_time now = {player->time, player->time};
         tick++;

@@ -182,7 +182,7 @@ static tw_value item(const void *array, size_t index) {
 }
 
 static const tw_structure with_fields = {find, get, set, .explain = explain};
-static const tw_structure with_items = {find, get, NULL, count, item, NULL, NULL};
+static const tw_structure with_items = {find, get, .count = count, .item = item};
 
 #define OBJECT_TYPE(name, structure) \
     { name, sizeof(object), parse, format, copy, destroy, NULL, encode, decode, structure }

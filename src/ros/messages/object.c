@@ -1,6 +1,7 @@
 /* Messages on a blackboard. Arrays of one kind of item share an object type, whatever their bounds,
  * so that any can go where another can; a bound is checked when a field is set. */
 #include <stdio.h>
+#include <string.h>
 
 #include <tickwood/structure.h>
 
@@ -116,11 +117,30 @@ static void explain(const tw_object_type *type, const char *text, char *fault, s
     (void)snprintf(fault, capacity, "%s", error.text);
 }
 
+static const double *twist_in(const void *object) {
+    return tw_message_twist(message_of(object));
+}
+
+double *tw_message_twist(tw_message message) {
+    if (!message.type || message.type->object.structure->twist != twist_in)
+        return NULL;
+    /* Only the stamped one has a string, and its Twist comes last. */
+    if (message.type->has_sequences)
+        message = tw_member_of(message, &message.type->members[message.type->member_count - 1]);
+    return message.type->size == 6 * sizeof(double) && !message.type->has_sequences ? message.data
+                                                                                    : NULL;
+}
+
+#define FIELDS                                                                  \
+    .find = find_field, .get = get_field, .set = set_field, .explain = explain, \
+    .define = tw_list_used_definitions
+
 void tw_fill_object_type(tw_message_type *type, const char *name) {
-    static const tw_structure of_single = {
-        find_field, get_field, set_field, NULL, NULL, explain, tw_list_used_definitions};
-    static const tw_structure of_array = {
-        find_field, get_field, set_field, count_items, get_item, explain, tw_list_used_definitions};
+    static const tw_structure of_single = {FIELDS};
+    static const tw_structure of_array = {FIELDS, .count = count_items, .item = get_item};
+    static const tw_structure of_twist = {FIELDS, .twist = twist_in};
+    bool is_twist =
+        !strcmp(name, "geometry_msgs/msg/Twist") || !strcmp(name, "geometry_msgs/msg/TwistStamped");
     type->object = (tw_object_type){
         .name = name,
         .size = sizeof(tw_message),
@@ -131,7 +151,9 @@ void tw_fill_object_type(tw_message_type *type, const char *name) {
         .equal = objects_equal,
         .encode = encode_object,
         .decode = decode_object,
-        .structure = type->item ? &of_array : &of_single,
+        .structure = type->item ? &of_array
+                     : is_twist ? &of_twist
+                                : &of_single,
     };
 }
 

@@ -308,7 +308,9 @@ static tw_binding *keep(draft *d) {
 
 static bool fill(draft *d) {
     const tw_row *row = d->binding.row;
-    if (!d->request->checking && !d->binding.ros->transport && !row->works_offline) {
+    const tw_ros *ros = d->binding.ros;
+    bool needs_peers = !row->works_offline && !(row->works_in_scenarios && ros->plays_scenarios);
+    if (!d->request->checking && !ros->transport && needs_peers) {
         d->request->unavailable = true;
         return refuse(d, NULL, "'%s' needs ROS: run with --ros or --sim, or mock it in a scenario",
                       row->name);

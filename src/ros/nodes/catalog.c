@@ -163,6 +163,10 @@ bool tw_add_ros_nodes(tw_registry *registry, tw_ros *ros) {
     return ros && catalog_of(ros) && tw_add_provider(registry, &provider);
 }
 
+void tw_ros_play_scenarios(tw_ros *ros, bool plays) {
+    ros->plays_scenarios = plays;
+}
+
 tw_ros *tw_ros_of(const tw_registry *registry) {
     return tw_provider_context(registry, PROVIDER_NAME);
 }

@@ -32,6 +32,8 @@ static tw_status tick_publish(tw_node *node) {
     if (status != TW_RUNNING)
         return tw_explain_refusal(node, status);
     tw_stamp_message(ros, message);
+    if (publisher->make_way)
+        publisher->make_way(publisher->maker_of_way);
     status = tw_publish(publisher, message) ? TW_SUCCESS : TW_FAILURE;
     tw_message_release(message);
     if (status == TW_SUCCESS && !channel->peers.count && channel->peers.trouble)

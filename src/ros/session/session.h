@@ -50,6 +50,9 @@ typedef struct tw_channel {
 struct tw_publisher {
     tw_channel channel;
     int64_t first_match; /* when it found a subscriber, or TW_NEVER */
+    /* Sends what is owed on the topic, before RosPublish takes it over. Or NULL. */
+    void (*make_way)(void *maker_of_way);
+    void *maker_of_way;
 };
 
 struct tw_ros {
@@ -61,6 +64,7 @@ struct tw_ros {
     struct tw_share *shares;
     struct tw_share *own_ends;
     struct tw_catalog *catalog; /* of its node types, or NULL */
+    bool plays_scenarios;
 
     tw_channel *channels;
     uint32_t channel_count;

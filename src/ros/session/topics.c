@@ -20,7 +20,8 @@ tw_publisher *tw_advertise_at(tw_ros *ros, const tw_address *address, tw_qos qos
     tw_publisher *made = tw_ros_take(ros, sizeof *made, error);
     if (!made)
         return NULL;
-    *made = (tw_publisher){{.serve = note_subscribers, .owner = made}, TW_NEVER};
+    *made = (tw_publisher){.channel = {.serve = note_subscribers, .owner = made},
+                           .first_match = TW_NEVER};
     if (!tw_channel_open(&made->channel, ros, TW_PUBLISHER, address, qos, error))
         return NULL;
     return *known = made;

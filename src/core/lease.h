@@ -1,0 +1,48 @@
+/* Effects outside the tree that last only while each tick renews them, such as a velocity. A node
+ * that has finished is never called again, so the engine ends them in its place. Not in firmware.
+ */
+#ifndef TW_CORE_LEASE_H
+#define TW_CORE_LEASE_H
+
+#include <tickwood/instance.h>
+
+#include "core/block.h"
+
+/* It starts as zeros but for `lapse`, and must outlive the instances that hold it. */
+typedef struct tw_lease {
+    /* Called once for each unbroken time that it was held, outside any node's callback. */
+    void (*lapse)(struct tw_lease *lease, tw_instance *instance);
+    tw_instance *holder;
+    struct tw_lease *next;
+    bool is_renewed;
+} tw_lease;
+
+/* For a node's callbacks. Its instance takes the lease, also from another instance. Unless it
+ * `renews`, or a later call does, the lease lapses at the end of this tick. */
+void tw_hold_lease(tw_node *node, tw_lease *lease, bool renews);
+
+void tw_let_leases_lapse(tw_instance *instance, bool spares_renewed);
+
+static inline bool tw_holds_leases(const tw_instance *instance) {
+    return __STDC_HOSTED__ && TW_UNLIKELY(instance->leases);
+}
+
+/* For a host that stops ticking without a halt. */
+static inline void tw_end_leases(tw_instance *instance) {
+    if (tw_holds_leases(instance))
+        tw_let_leases_lapse(instance, false);
+}
+
+/* After a halt or a poll, in which only a clean-up that goes on can have renewed them. */
+static inline void tw_settle_leases(tw_instance *instance) {
+    if (tw_holds_leases(instance))
+        tw_let_leases_lapse(instance, tw_is_stopping(instance));
+}
+
+/* For a pause. While nodes are stopping, the polls go on and decide. */
+static inline void tw_pause_leases(tw_instance *instance) {
+    if (tw_holds_leases(instance) && !tw_is_stopping(instance))
+        tw_let_leases_lapse(instance, false);
+}
+
+#endif
