@@ -6,12 +6,13 @@ MAKEFLAGS += --no-print-directory
 # $(call build,PRESET,PACKAGE_GROUP[,OPTIONS])
 define build
 @scripts/install-packages $(2)
+$(if $(filter-out build,$(2)),@scripts/install-onnxruntime)
 cmake --preset $(1) --log-level=WARNING
 cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  bench-test bench-verify compare lint format clean
+  bench-policy bench-test bench-verify compare lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -67,6 +68,10 @@ bench-ros:
 	$(call build,test,test,--target tickwood_cli tickwood-ros-server)
 	tests/dds/isolated python3 -B bench/ros/compare.py --tickwood build/tickwood \
 	  --server build/bench/tickwood-ros-server $(BENCH_FLAGS)
+
+bench-policy:
+	$(call build,test,test,--target tickwood-policy)
+	build/bench/tickwood-policy examples/library/policy/policy.onnx
 
 bench-test:
 	$(call build,test,test,--target tickwood_cli tickwood-bench)

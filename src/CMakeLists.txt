@@ -5,7 +5,7 @@ add_compile_options(-Wconversion -Wstrict-prototypes -fno-semantic-interposition
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
-file(GLOB library_sources CONFIGURE_DEPENDS core/*.c nodes/*.c compile/*.c host/*.c)
+file(GLOB library_sources CONFIGURE_DEPENDS core/*.c nodes/*.c compile/*.c host/*.c policy/*.c)
 add_library(tickwood_objects OBJECT ${library_sources})
 target_include_directories(tickwood_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tickwood_objects PUBLIC EXPAT::EXPAT Threads::Threads m ${CMAKE_DL_LIBS})
@@ -35,6 +35,7 @@ add_library(tickwood_scenario STATIC ${scenario_sources})
 target_include_directories(tickwood_scenario PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tickwood_scenario PUBLIC PkgConfig::YAML)
 
+add_subdirectory(policy)
 add_subdirectory(ros)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 add_subdirectory(observe)

@@ -14,6 +14,7 @@
 #include <tickwood/machine.h>
 #include <tickwood/node.h>
 #include <tickwood/plugin.h>
+#include <tickwood/policy.h>
 #include <tickwood/program.h>
 #include <tickwood/provider.h>
 #include <tickwood/registry.h>

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <tickwood/ros_nodes.h>
+
 #include "cli/message.h"
 #include "compile/registry.h"
 #include "groot2/model.h"
@@ -30,11 +32,15 @@ static void visit_provider(FILE *out, const tw_registry *registry, const tw_prov
     free((void *)names);
 }
 
-void visit_provided_types(FILE *out, const tw_registry *registry, tw_nav2 release,
-                          bool with_generic, provided_visitor *visit) {
+void visit_provided_types(FILE *out, const tw_registry *registry, provider_choice choice,
+                          tw_nav2 release, bool with_generic, provided_visitor *visit) {
     tw_type_request asked = {.nav2 = release, .checking = true, .listing = with_generic};
-    for (uint32_t i = 0; i < registry->providers.count; i++)
-        visit_provider(out, registry, &registry->providers.items[i], asked, visit);
+    for (uint32_t i = 0; i < registry->providers.count; i++) {
+        const tw_provider *provider = &registry->providers.items[i];
+        bool is_ros = provider->context == tw_ros_of(registry);
+        if (choice == ALL_PROVIDERS || is_ros == (choice == ROS_PROVIDER))
+            visit_provider(out, registry, provider, asked, visit);
+    }
 }
 
 static void put_type_model(FILE *out, const char *name, const tw_node_type *type,
@@ -66,6 +72,6 @@ void put_model(FILE *out, const tw_registry *registry, tw_nav2 release) {
         if (is_in_model(registry, i, release))
             put_type_model(out, tw_type_at(registry, i)->name, tw_type_at(registry, i), NULL);
     /* `check` would take a generic node's model for all of its ports. */
-    visit_provided_types(out, registry, release, false, put_type_model);
+    visit_provided_types(out, registry, ALL_PROVIDERS, release, false, put_type_model);
     fputs("  </TreeNodesModel>\n</root>\n", out);
 }

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "policy/provider.h"
 
 static const cli_command *const commands[] = {
     &run_command,    &serve_command,   &sim_command,    &replay_command,  &explain_command,
@@ -56,6 +57,7 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     /* Names and values are UTF-8, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    tw_forbid_telemetry(); /* while no other thread can be reading the environment */
     output_open();
     return output_close(dispatch(argc, argv));
 }

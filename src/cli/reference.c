@@ -286,28 +286,6 @@ static void put_kind(FILE *out, const tw_registry *registry, tw_kind kind) {
     }
 }
 
-void put_reference(FILE *out, const tw_registry *registry) {
-    fputs("# Node reference\n\n"
-          "`tickwood nodes` writes this page from the node types' descriptors.\n\n"
-          "\"From\" names the version of BehaviorTree.CPP, or the first release of Nav2, that has "
-          "the node. Where a node has several forms, `--dialect` and `--nav2` choose between them, "
-          "and a note in parentheses marks what holds for only some.\n",
-          out);
-    fputs("\n## Controls\n\nA control takes one child or more, unless it says otherwise.\n", out);
-    put_kind(out, registry, TW_CONTROL);
-    fputs("\n## Decorators\n\nA decorator takes exactly one child, unless it says otherwise.\n",
-          out);
-    put_kind(out, registry, TW_DECORATOR);
-    fputs("\n## Actions\n", out);
-    put_kind(out, registry, TW_ACTION);
-    fputs("\n## Conditions\n", out);
-    put_kind(out, registry, TW_CONDITION);
-    fputs("\n## Subtrees\n", out);
-    put_family(out, &(type_family){{&tw_subtree_type}, 1});
-    fprintf(out, "\n## Reserved attributes\n\n%s\n", tw_conditions_type.description);
-    put_ports(out, &(type_family){{&tw_conditions_type}, 1});
-}
-
 static void put_provided(FILE *out, const char *name, const tw_node_type *type, const char *fault) {
     static const char *const kinds[] = {[TW_ACTION] = "An action",
                                         [TW_CONDITION] = "A condition",
@@ -324,6 +302,30 @@ static void put_provided(FILE *out, const char *name, const tw_node_type *type, 
     put_ports(out, &family);
 }
 
+void put_reference(FILE *out, const tw_registry *registry) {
+    fputs("# Node reference\n\n"
+          "`tickwood nodes` writes this page from the node types' descriptors.\n\n"
+          "\"From\" names the version of BehaviorTree.CPP, or the first release of Nav2, that has "
+          "the node. Where a node has several forms, `--dialect` and `--nav2` choose between them, "
+          "and a note in parentheses marks what holds for only some.\n",
+          out);
+    fputs("\n## Controls\n\nA control takes one child or more, unless it says otherwise.\n", out);
+    put_kind(out, registry, TW_CONTROL);
+    fputs("\n## Decorators\n\nA decorator takes exactly one child, unless it says otherwise.\n",
+          out);
+    put_kind(out, registry, TW_DECORATOR);
+    fputs("\n## Actions\n", out);
+    put_kind(out, registry, TW_ACTION);
+    fputs("\n## Conditions\n", out);
+    put_kind(out, registry, TW_CONDITION);
+    fputs("\n## Nodes that load a library\n", out);
+    visit_provided_types(out, registry, OTHER_PROVIDERS, TW_NAV2_JAZZY, true, put_provided);
+    fputs("\n## Subtrees\n", out);
+    put_family(out, &(type_family){{&tw_subtree_type}, 1});
+    fprintf(out, "\n## Reserved attributes\n\n%s\n", tw_conditions_type.description);
+    put_ports(out, &(type_family){{&tw_conditions_type}, 1});
+}
+
 static void put_left_out(FILE *out, const char *name, const tw_node_type *type, const char *fault) {
     if (!type)
         fprintf(out, "- %s: %s\n", name, fault);
@@ -336,9 +338,9 @@ void put_ros_reference(FILE *out, const tw_registry *registry, tw_nav2 release) 
         "A node for an action, a service or a topic also takes each field of its type as a port, "
         "such as `goal.pose`.\n",
         release_names[release]);
-    visit_provided_types(out, registry, release, true, put_provided);
+    visit_provided_types(out, registry, ROS_PROVIDER, release, true, put_provided);
     fputs("\n## ROS nodes that are not listed\n\n"
           "They are another release's, or their types are missing here.\n\n",
           out);
-    visit_provided_types(out, registry, release, true, put_left_out);
+    visit_provided_types(out, registry, ROS_PROVIDER, release, true, put_left_out);
 }

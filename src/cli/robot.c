@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <tickwood/policy.h>
+
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "nav2/nav2.h"
@@ -47,6 +49,8 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
     link->registry = need_memory(tw_registry_create(NULL));
     if (!tw_add_ros_nodes(link->registry, link->ros) || !tw_add_nav2_nodes(link->ros) ||
         !tw_add_standard_ros_nodes(link->ros))
+        need_memory(NULL);
+    if (!tw_add_policy_nodes(link->registry, &(tw_policy_options){.repeatable = !link->on_network}))
         need_memory(NULL);
     bool sound = true;
     for (size_t i = 0; i < files->count; i++)

@@ -69,6 +69,19 @@ static inline tw_reason doubt_element(double element, double min, double max) {
     return element > max ? &tw_above_max : NULL;
 }
 
+static inline tw_reason doubt_elements(const tw_vector *input, const tw_value *min,
+                                       const tw_value *max, int64_t *culprit) {
+    for (size_t i = 0; i < input->count; i++) {
+        tw_reason doubt =
+            doubt_element(tw_vector_item(input, i), bound_at(min, i), bound_at(max, i));
+        if (doubt) {
+            *culprit = (int64_t)i;
+            return doubt;
+        }
+    }
+    return NULL;
+}
+
 static tw_reason doubt_input(tw_node *node, int64_t *culprit) {
     tw_sighting sighting = tw_look_at(node, INPUT);
     tw_value min;
@@ -77,24 +90,16 @@ static tw_reason doubt_input(tw_node *node, int64_t *culprit) {
     size_t bound_count = has_bounds ? count_bounds(&min, &max) : 0;
     if (!bound_count)
         return &tw_bad_limits;
-    tw_numbers input;
-    tw_reason doubt = tw_open_numbers(node, INPUT, &input);
-    doubt = doubt ? doubt : tw_check_age(node, INPUT_AGE, sighting.age);
+    tw_vector input;
+    tw_reason doubt = tw_open_vector(node, INPUT, &input);
     if (doubt)
         return doubt;
-    if (!input.count || (bound_count != 1 && input.count != bound_count))
-        return &tw_wrong_shape;
-    for (size_t i = 0; i < input.count; i++) {
-        double element = 0;
-        doubt = tw_next_number(node, &input, &element)
-                    ? doubt_element(element, bound_at(&min, i), bound_at(&max, i))
-                    : &tw_wrong_type;
-        if (doubt) {
-            *culprit = (int64_t)i;
-            return doubt;
-        }
-    }
-    return NULL;
+    doubt = tw_check_age(node, INPUT_AGE, sighting.age);
+    if (!doubt && (!input.count || (bound_count != 1 && input.count != bound_count)))
+        doubt = &tw_wrong_length;
+    doubt = doubt ? doubt : doubt_elements(&input, &min, &max, culprit);
+    tw_close_vector(node, &input);
+    return doubt;
 }
 
 static tw_status check_range(tw_node *node) {
@@ -159,7 +164,7 @@ static const tw_port range_ports[] = {
      .type = TW_INT,
      .flags = TW_ALWAYS_KEPT,
      .description = "The first element that is at fault, counted from 0; or -1."},
-    TW_REASON_PORT("Why it failed: below_min, above_max, not_finite, wrong_shape, wrong_type, "
+    TW_REASON_PORT("Why it failed: below_min, above_max, not_finite, wrong_length, not_numbers, "
                    "no_value, stale or bad_limits."),
 };
 

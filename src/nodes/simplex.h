@@ -2,7 +2,7 @@
 #ifndef TW_NODES_SIMPLEX_H
 #define TW_NODES_SIMPLEX_H
 
-#include "nodes/numbers.h"
+#include "nodes/vectors.h"
 
 extern const tw_value tw_bad_confidence;
 
