@@ -29,6 +29,7 @@ typedef struct tw_type_request {
      * is only a warning for tw_check. */
     bool unavailable;
     bool of_other_release; /* it is unavailable because this Nav2 release lacks it */
+    bool declines;         /* the element is for the built-in type of that name */
 } tw_type_request;
 
 typedef struct tw_provider {

@@ -99,6 +99,8 @@ typedef struct tw_row {
     bool works_offline; /* it needs message types, but no peer */
     /* It also runs where an offline node plays a scenario; tw_row_is_live is then false. */
     bool works_in_scenarios;
+    /* For another form of a built-in node: the row is only for elements that give this port. */
+    const char *only_with;
 } tw_row;
 
 /* The rows are not copied. For a release, a later row replaces an earlier one of the same name. */

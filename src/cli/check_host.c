@@ -44,6 +44,7 @@ static unsigned traits_of(const void *context, const tw_element *leaf, const cha
     mock = mock ? mock : tw_map_get(&host->mocks, 0, type_name);
     bool is_replaced = tw_map_get(&host->robot.registry->types, 0, type_name);
     const tw_row *row = is_replaced ? NULL : tw_row_named(host->robot.ros, type_name);
+    row = row && row->only_with ? NULL : row;
     return (row ? traits_of_row(row) : 0) | (mock ? traits_of_mock(mock) : 0) |
            (row || (mock && !memchr(mock->results, TW_RUNNING, mock->result_count)) ? TW_IS_TIMED
                                                                                     : 0);

@@ -89,7 +89,7 @@ typedef struct tw_compiler {
     tw_map reported_types;
     tw_map sound_types; /* name to the last descriptor that a provider gave for it */
     tw_map assumed_functions;
-    tw_map leaf_readers; /* a port's name to an element's type that has it on its leaves */
+    tw_map leaf_readers;      /* a port's name to an element's type that has it on its leaves */
     tw_map machine_names;     /* in the space of a machine's element, to tw_machine_name */
     tw_map expected_outcomes; /* in the space of a State's element: those that transitions are on */
     tw_tree *main;
@@ -162,9 +162,9 @@ void tw_resolve_trees(tw_compiler *compiler);
 const tw_provider *tw_provider_of(const tw_compiler *compiler, const char *name);
 /* The type that a substitute stands in for, or NULL. It reports nothing. */
 const tw_node_type *tw_type_behind(tw_compiler *compiler, const tw_element *element);
-/* NULL after reporting why. */
+/* NULL after reporting why, unless the provider `declines`. */
 const tw_node_type *tw_provide_type(tw_compiler *compiler, const tw_provider *provider,
-                                    const tw_element *element, bool used);
+                                    const tw_element *element, bool used, bool *declines);
 void tw_consider_provided(tw_nearest *nearest, const tw_registry *registry);
 
 /* For firmware: stand-ins for code that is not here. */

@@ -142,7 +142,7 @@ const tw_node_type *tw_type_behind(tw_compiler *compiler, const tw_element *elem
 }
 
 const tw_node_type *tw_provide_type(tw_compiler *compiler, const tw_provider *provider,
-                                    const tw_element *element, bool used) {
+                                    const tw_element *element, bool used, bool *declines) {
     tw_type_request request = request_for(compiler, element, tw_type_name_of(element));
     request.unused = !used;
     const tw_node_type *type = ask(compiler, provider, element, &request);
@@ -150,6 +150,8 @@ const tw_node_type *tw_provide_type(tw_compiler *compiler, const tw_provider *pr
         TW_WARN_OF(compiler, TW_RULE_UNAVAILABLE_TYPE, tw_at(element), "%s", request.warning);
     if (type && is_sound(compiler, type, &request))
         return type;
-    report_refusal(compiler, element, &request, used);
+    *declines = request.declines;
+    if (!request.declines)
+        report_refusal(compiler, element, &request, used);
     return NULL;
 }

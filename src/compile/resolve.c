@@ -233,7 +233,10 @@ static const tw_node_type *provided_type_of(tw_compiler *compiler, const tw_elem
     const tw_provider *provider = tw_provider_of(compiler, meaning->type_name);
     if (!provider || tree_as_tag(compiler, element, meaning->type_name))
         return NULL;
-    const tw_node_type *type = tw_provide_type(compiler, provider, element, used);
+    bool declines = false;
+    const tw_node_type *type = tw_provide_type(compiler, provider, element, used, &declines);
+    if (declines)
+        return NULL;
     /* The host that runs the tree may have a control of the same name. */
     if (type && compiler->checking && element->children && tw_is_leaf_kind(type->kind))
         return NULL;

@@ -14,8 +14,9 @@
 /* A deadline that stopped at TW_NEVER would not tell the time of its sample. */
 static inline const char *tw_check_max_gap(const tw_node *node, uint32_t port) {
     enum { DAY_MSEC = 24 * 60 * 60 * 1000 };
-    int64_t msec = tw_literal(node, port).as.integer;
-    return msec > 0 && msec <= DAY_MSEC ? NULL : "its max_gap_msec must be from 1 ms to a day";
+    tw_value msec = tw_literal(node, port);
+    bool fits = msec.type != TW_INT || (msec.as.integer > 0 && msec.as.integer <= DAY_MSEC);
+    return fits ? NULL : "its max_gap_msec must be from 1 ms to a day";
 }
 
 #endif

@@ -23,12 +23,17 @@ TW_INLINE tw_reason take_distance(tw_node *node, uint32_t max_age_port, tw_sight
     return tw_check_age(node, max_age_port, sighting.age);
 }
 
-/* NULL, or why the latch is to be off. */
-static tw_reason judge_signal(tw_node *node, bool was_on) {
+/* Whether an age or an interval reaches back to before a checkpoint was resumed. */
+static bool spans_a_resume(int64_t duration) {
+    return duration >= -TW_LONG_AGO / 2;
+}
+
+/* NULL, or why the node fails. */
+static tw_reason judge_signal(tw_node *node, tw_sighting sighting, bool was_on) {
     double value = 0;
     double high = 0;
     double low = 0;
-    tw_reason doubt = take_distance(node, SENSOR_MAX_AGE, tw_look_at(node, SENSOR_VALUE), &value);
+    tw_reason doubt = take_distance(node, SENSOR_MAX_AGE, sighting, &value);
     if (tw_take_real(node, HIGH, &high) || tw_take_real(node, LOW, &low) || high <= low)
         return &tw_bad_limits;
     if (doubt)
@@ -43,8 +48,11 @@ static tw_reason judge_signal(tw_node *node, bool was_on) {
 
 static tw_status hysteresis_tick(tw_node *node) {
     hysteresis *memory = tw_memory(node);
-    tw_reason reason = judge_signal(node, memory->is_on);
-    memory->is_on = !reason;
+    tw_sighting sighting = tw_look_at(node, SENSOR_VALUE);
+    tw_reason reason = judge_signal(node, sighting, memory->is_on);
+    /* A resumed latch waits for the sensor's first reading. */
+    if (!reason || !spans_a_resume(sighting.age))
+        memory->is_on = !reason;
     return tw_answer_because(node, HYSTERESIS_REASON, reason ? TW_FAILURE : TW_SUCCESS, reason);
 }
 
@@ -104,9 +112,10 @@ static void take_sample(tw_node *node, barrier *memory, double sample) {
 static tw_reason take_h(tw_node *node, barrier *memory, double *h) {
     tw_sighting sighting = tw_look_at(node, H);
     tw_reason doubt = take_distance(node, H_MAX_AGE, sighting, h);
-    if (doubt || !tw_is_finite(*h))
+    bool is_usable = !doubt && tw_is_finite(*h);
+    if (!is_usable || spans_a_resume(sighting.interval))
         memory->has_sample = memory->has_rate = false;
-    else if (sighting.is_new && !tw_is_bound(node, H_DOT))
+    if (is_usable && sighting.is_new && !tw_is_bound(node, H_DOT))
         take_sample(node, memory, *h);
     return doubt;
 }

@@ -94,6 +94,8 @@ static const char *check_table(const tw_node *node) {
     tw_value names = tw_literal(node, FAULTS);
     tw_value table = tw_literal(node, SIGNATURES);
     uint32_t width = 0;
+    if (names.type != TW_LIST || table.type != TW_LIST)
+        return NULL; /* the loader has refused that already */
     while (width < MOST_ALARMS && tw_is_bound(node, width))
         width++;
     for (uint32_t port = width; port < MOST_ALARMS; port++)

@@ -2,6 +2,7 @@
 
 static const tw_robot_family *const families[] = {
     &tw_robot_velocity,
+    &tw_robot_residuals,
     NULL,
 };
 

@@ -8,5 +8,6 @@ typedef tw_nav2_family tw_robot_family;
 
 /* Each is listed in families.c. */
 extern const tw_robot_family tw_robot_velocity;
+extern const tw_robot_family tw_robot_residuals;
 
 #endif

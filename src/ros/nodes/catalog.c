@@ -132,6 +132,10 @@ static const tw_node_type *provide(void *context, tw_type_request *request) {
     tw_ros *ros = context;
     catalog *rows = catalog_of(ros);
     const tw_row *row = row_for(rows, request);
+    request->declines =
+        row && row->only_with && !request->listing && !tw_given_text(request, row->only_with);
+    if (request->declines)
+        return NULL;
     char *key = row ? key_for(row, request) : NULL;
     tw_binding *binding = key ? tw_map_get(&rows->bindings, 0, key) : NULL;
     if (row && !binding && (binding = tw_bind_row(ros, &rows->arena, row, request))) {
