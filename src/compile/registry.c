@@ -8,12 +8,12 @@
 #include "nodes/builtin.h"
 
 static const tw_node_type *const families[] = {
-    tw_sequence_types,       tw_parallel_types,       tw_branch_types,       tw_cleanup_types,
-    tw_result_types,         tw_repeat_types,         tw_time_types,         tw_script_types,
-    tw_entry_types,          tw_machine_types,        tw_transition_types,   tw_nav2_control_types,
-    tw_nav2_decorator_types, tw_shared_control_types, tw_state_vector_types, tw_deadline_types,
-    tw_freshness_types,      tw_wcet_types,           tw_guard_types,        tw_dwell_types,
-    tw_cusum_types,          tw_isolation_types,      tw_simplex_types,
+    tw_sequence_types,       tw_parallel_types,  tw_branch_types,         tw_cleanup_types,
+    tw_result_types,         tw_repeat_types,    tw_time_types,           tw_script_types,
+    tw_entry_types,          tw_machine_types,   tw_transition_types,     tw_nav2_control_types,
+    tw_nav2_decorator_types, tw_energy_types,    tw_shared_control_types, tw_state_vector_types,
+    tw_deadline_types,       tw_freshness_types, tw_wcet_types,           tw_guard_types,
+    tw_dwell_types,          tw_cusum_types,     tw_isolation_types,      tw_simplex_types,
 };
 
 bool tw_refuse(tw_registry *registry, const char *format, ...) {

@@ -30,6 +30,7 @@ extern const tw_node_type tw_entry_types[];
 extern const tw_node_type tw_simplex_types[];
 extern const tw_node_type tw_machine_types[];
 extern const tw_node_type tw_transition_types[];
+extern const tw_node_type tw_energy_types[];
 extern const tw_node_type tw_shared_control_types[];
 extern const tw_node_type tw_state_vector_types[];
 extern const tw_node_type tw_nav2_control_types[];

@@ -1,9 +1,7 @@
 #include "robot/family.h"
 
 static const tw_robot_family *const families[] = {
-    &tw_robot_velocity,
-    &tw_robot_residuals,
-    NULL,
+    &tw_robot_velocity, &tw_robot_residuals, &tw_robot_battery, &tw_robot_profile, NULL,
 };
 
 bool tw_add_standard_ros_nodes(tw_ros *ros) {

@@ -7,6 +7,8 @@
 typedef tw_nav2_family tw_robot_family;
 
 /* Each is listed in families.c. */
+extern const tw_robot_family tw_robot_battery;
+extern const tw_robot_family tw_robot_profile;
 extern const tw_robot_family tw_robot_velocity;
 extern const tw_robot_family tw_robot_residuals;
 

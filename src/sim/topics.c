@@ -1,4 +1,4 @@
-/* What the simulated robot publishes, and its door's services. */
+/* What the simulated robot publishes, and the services of its door and its power manager. */
 #include "sim/face.h"
 
 #include <string.h>
@@ -184,6 +184,15 @@ static void close_door(void *sim, tw_message request, tw_message response) {
     answer_for_door(sim, response, false);
 }
 
+/* It takes any profile, and none changes what the battery gives. */
+static void set_profile(void *sim, tw_message request, tw_message response) {
+    (void)sim;
+    size_t count = tw_message_count(tw_message_at(request, "parameters"));
+    tw_message results = tw_message_resize(response, "results", count);
+    for (size_t i = 0; i < count; i++)
+        tw_message_set(tw_message_item(results, i), "successful", tw_bool(true));
+}
+
 static bool listen_for_commands(tw_sim *sim, tw_ros_error *error) {
     bool stamped = tw_ros_real_parameter(sim->ros, "enable_stamped_cmd_vel", 0) != 0;
     tw_topic *topic = tw_ros_subscribe(
@@ -211,6 +220,8 @@ bool tw_sim_open_topics(tw_sim *sim, tw_ros_error *error) {
     }
     const char *trigger = "std_srvs/srv/Trigger";
     return listen_for_commands(sim, error) &&
+           tw_ros_serve(sim->ros, "power_manager/set_parameters",
+                        "rcl_interfaces/srv/SetParameters", set_profile, sim, error) &&
            (!tw_site_has_door(site) ||
             (tw_ros_serve(sim->ros, "door/open", trigger, open_door, sim, error) &&
              tw_ros_serve(sim->ros, "door/close", trigger, close_door, sim, error)));

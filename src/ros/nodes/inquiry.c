@@ -47,6 +47,6 @@ const char *tw_check_node_port(const tw_node *node, uint32_t port,
     if (name.type != TW_TEXT)
         return NULL;
     bool is_sound = check_node_name(ros, name.as.text, &error) &&
-                    (!tw_row_is_live(node) || open(ros, name.as.text, &error));
+                    (!open || !tw_row_is_live(node) || open(ros, name.as.text, &error));
     return is_sound ? NULL : error.text;
 }

@@ -30,7 +30,7 @@ tw_client *tw_client_of_node(tw_ros *ros, const char *node_name, const char *ser
                              const char *type, tw_ros_error *error);
 
 /* For `check`: what is wrong with a literal node name, or NULL. Where the tree will run, `open`
- * gets the name, so that peers are found by the first tick. */
+ * gets the name, so that peers are found by the first tick; it may be NULL. */
 const char *tw_check_node_port(const tw_node *node, uint32_t port,
                                bool (*open)(tw_ros *ros, const char *name, tw_ros_error *error));
 

@@ -108,6 +108,10 @@ const tw_message_type *tw_request_type(const tw_client *client) {
     return client->request_type;
 }
 
+const tw_peers *tw_servers_of(const tw_client *client) {
+    return &client->channel.peers;
+}
+
 tw_call tw_call_start(tw_client *client, tw_message request, tw_patience patience) {
     tw_ros *ros = client->channel.ros;
     tw_exchange *call = request.data ? calloc(1, sizeof *call) : NULL;

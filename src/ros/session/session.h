@@ -182,6 +182,7 @@ tw_publisher *tw_advertise_at(tw_ros *ros, const tw_address *address, tw_qos qos
 tw_topic *tw_subscribe_at(tw_ros *ros, const tw_address *address, tw_qos qos, tw_ros_error *error);
 tw_client *tw_client_at(tw_ros *ros, const tw_address *address, tw_ros_error *error);
 tw_action_client *tw_action_client_at(tw_ros *ros, const tw_address *address, tw_ros_error *error);
+const tw_peers *tw_servers_of(const tw_client *client);
 /* The steady time since the call ended; TW_NEVER if it has not, or is not known. */
 int64_t tw_age_of_answer(tw_ros *ros, tw_call call);
 tw_channel *tw_serve_at(tw_ros *ros, const tw_address *address,
