@@ -82,6 +82,22 @@ TW_API void tw_source_open(tw_source *source, const char *tag);
 TW_API void tw_source_attribute(tw_source *source, const char *name, const char *value);
 TW_API void tw_source_close(tw_source *source);
 
+/* A port that comes from outside the tree, as from a parameter file. */
+typedef struct tw_supplied_port {
+    const char *selector; /* a node's name, its type, or a path such as "Dock/Spin" */
+    const char *port;
+    const char *text; /* as a tree would give it: "0.5" or "{goal}" */
+    /* Who gives it, for messages and for TW_NAMES_FILE. Each may be 0. */
+    const char *file;
+    uint32_t line;
+    uint32_t column;
+} tw_supplied_port;
+
+/* Gives the port to each node that the selector matches, unless the tree does. Of several, the
+ * selector with more steps wins, then the one that ends in the node's name, then the later one. It
+ * is an error if no node matches. docs/parameters.md has the rules. */
+TW_API void tw_source_supply(tw_source *source, const tw_supplied_port *supplied);
+
 /* The program does not depend on the source, which can be compiled again. */
 TW_API tw_program *tw_compile(const tw_source *source, const tw_load_options *options);
 

@@ -62,7 +62,7 @@ static int check(const command_line *line) {
 
     const word_list *files = &line->operands;
     for (size_t i = 0; i < files->count; i++) {
-        tw_source *source = open_source(line, host.robot.registry, files->words[i]);
+        tw_source *source = robot_open_source(&host.robot, line, files->words[i]);
         tw_lint(source, &options, &lint);
         tw_source_destroy(source);
     }
@@ -92,6 +92,7 @@ const cli_command check_command = {
               [OPTION_FAIL_ON_WARNINGS] = true,
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
+              [OPTION_PARAMETERS] = true,
               TYPE_OPTIONS,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true},

@@ -89,7 +89,7 @@ bool check_host_open(check_host *host, const command_line *line, tw_load_options
     load->entries = host->entries.items;
     load->entry_count = host->entries.count;
     *lint = (tw_lint_options){host, traits_of, host_reads, scenario || host->settings.count};
-    return true;
+    return robot_use_parameters(&host->robot, host->scenario, load);
 }
 
 void check_host_close(check_host *host) {

@@ -113,6 +113,8 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_XML] = {"--xml", NULL, "print a TreeNodesModel, for Groot", false},
     [OPTION_TREE] = {"--tree", "ID", "use this tree, not the file's main one", false},
     [OPTION_INCLUDE] = {"--include", "FILE", "read more trees from a file", true},
+    [OPTION_PARAMETERS] = {"--parameters", "FILE", "read ports and topic-fed entries from a file",
+                           true},
     [OPTION_PLUGIN] = {"--plugin", "LIB", "load node types from a shared library", true},
     [OPTION_NODES] = {"--nodes", "FILE", "read ROS node types from a YAML file", true},
     [OPTION_INTERFACES] = {"--interfaces", "DIR", "look here first for ROS types", true},

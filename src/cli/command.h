@@ -87,6 +87,7 @@ typedef enum option_id {
     OPTION_XML,
     OPTION_TREE,
     OPTION_INCLUDE,
+    OPTION_PARAMETERS,
     OPTION_PLUGIN,
     OPTION_NODES,
     OPTION_INTERFACES,

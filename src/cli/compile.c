@@ -10,6 +10,7 @@
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "cli/parameters.h"
 #include "host/replace.h"
 
 enum { HEADER, CODE, FILE_COUNT };
@@ -44,7 +45,7 @@ static bool may_replace(const char *path) {
 
 static int write_files(const command_line *line, const tw_source *source,
                        const tw_load_options *options, char *const *paths) {
-    tw_new_file files[FILE_COUNT] = {{.path = paths[HEADER]}, {.path = paths[CODE]}};
+    tw_replacement files[FILE_COUNT] = {{.path = paths[HEADER]}, {.path = paths[CODE]}};
     char *prefix = default_prefix(paths[CODE]);
     const char *chosen = option_value(line, OPTION_PREFIX);
     tw_c_output output = {
@@ -59,7 +60,7 @@ static int write_files(const command_line *line, const tw_source *source,
     if (ferror(output.code) || ferror(output.header) || fclose(output.code) ||
         fclose(output.header))
         need_memory(NULL);
-    const tw_new_file *failed =
+    const tw_replacement *failed =
         status == STATUS_SUCCESS ? tw_replace_files(files, FILE_COUNT) : NULL;
     if (failed) {
         print_error(NULL, "cannot write '%s': %s", failed->path, strerror(errno));
@@ -92,10 +93,15 @@ static int compile(const command_line *line) {
     char *paths[FILE_COUNT] = {[HEADER] = format_text("%.*s.h", (int)(extension - path), path),
                                [CODE] = format_text("%s", path)};
     tw_source *source = open_source(line, registry, line->operands.words[0]);
+    cli_parameters parameters = {0};
     int status = STATUS_BAD_INPUT;
-    if (may_replace(paths[CODE]) && may_replace(paths[HEADER]))
+    if (parameters_read(&parameters, line) && may_replace(paths[CODE]) &&
+        may_replace(paths[HEADER])) {
+        tw_supply_parameters(source, &parameters.all);
         status = write_files(line, source, &options, paths);
+    }
     tw_source_destroy(source);
+    parameters_close(&parameters);
     tw_registry_destroy(registry);
     free(paths[HEADER]);
     free(paths[CODE]);
@@ -114,6 +120,7 @@ const cli_command compile_command = {
               [OPTION_MODELS] = true,
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
+              [OPTION_PARAMETERS] = true,
               [OPTION_PLUGIN] = true,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true},

@@ -78,6 +78,7 @@ static int edit(const command_line *line) {
         read_load_options(line, &setup->load) &&
         check_host_open(&host, line, &setup->load, &setup->lint)) {
         setup->registry = host.robot.registry;
+        setup->parameters = &host.robot.parameters.all;
         setup->scenario = host.scenario ? &host.scenario->document : NULL;
         status = serve(&editor, (int)port);
     }
@@ -99,6 +100,7 @@ const cli_command edit_command = {
               [OPTION_STRICT] = true,
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
+              [OPTION_PARAMETERS] = true,
               TYPE_OPTIONS,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true},

@@ -102,7 +102,8 @@ static bool are_plain_files(const word_list *paths) {
 }
 
 bool has_only_fixed_inputs(const command_line *line) {
-    static const option_id files[] = {OPTION_SCENARIO, OPTION_WORLD, OPTION_INCLUDE, OPTION_NODES};
+    static const option_id files[] = {OPTION_SCENARIO, OPTION_WORLD, OPTION_INCLUDE, OPTION_NODES,
+                                      OPTION_PARAMETERS};
     static const option_id others[] = {OPTION_PLUGIN, OPTION_CHECKPOINT, OPTION_ROS_ARGS,
                                        OPTION_LTTNG};
     bool are_fixed = are_plain_files(&line->operands);

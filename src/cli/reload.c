@@ -17,6 +17,7 @@ enum { MOST_NAMES = 5 };
 struct tree_reloader {
     const command_line *line;
     const tw_registry *registry;
+    const tw_tree_parameters *parameters; /* as they were at the start */
     tw_load_options options;
 
     pthread_mutex_t turn; /* is held for a whole offer */
@@ -38,11 +39,22 @@ static uint64_t add_to_digest(uint64_t digest, const char *text, size_t size) {
     return tw_hash(tw_hash(digest, &size, sizeof size), text, size);
 }
 
+static uint64_t add_supplies(uint64_t digest, const tw_supplies *supplies) {
+    for (uint32_t i = 0; i < supplies->count; i++) {
+        const tw_supply *supply = &supplies->items[i];
+        const char *words[] = {supply->selector, supply->port, supply->text};
+        for (size_t word = 0; word < TW_COUNT(words); word++)
+            digest = add_to_digest(digest, words[word], strlen(words[word]));
+    }
+    return digest;
+}
+
 static uint64_t digest_of(const tw_source *source) {
     uint64_t digest = TW_HASH_START;
     for (const tw_file *file = source->files; file; file = file->next)
         digest = add_to_digest(digest, file->document.text, file->document.size);
-    return digest;
+    /* A faulty parameter file may supply just what the last one did. */
+    return add_supplies(digest, &source->supplies) + source->findings.error_count;
 }
 
 static char *copy_of(const char *text, size_t size) {
@@ -125,6 +137,7 @@ static tw_source *read_source(const tree_reloader *reloader, const reload_offer 
     else
         tw_source_add_file(source, path);
     add_other_files(reloader->line, source);
+    tw_supply_parameters_again(source, reloader->parameters);
     return source;
 }
 
@@ -179,7 +192,7 @@ static void offer_files(tree_reloader *reloader, const tw_source *source) {
 static tw_source *read_watched_source(tree_reloader *reloader) {
     for (;;) {
         tw_source *source = read_source(reloader, NULL);
-        if (!file_watch_follow(&reloader->files, source))
+        if (!file_watch_follow(&reloader->files, source, reloader->parameters))
             return source;
         tw_source_destroy(source);
     }
@@ -205,12 +218,14 @@ static void *follow_files(void *context) {
 
 /* Its life. */
 
-tree_reloader *reload_create(const command_line *line, tw_swapper *swapper) {
+tree_reloader *reload_create(const command_line *line, const tw_tree_parameters *parameters,
+                             tw_swapper *swapper) {
     const tw_outline *outline = tw_swapper_instance(swapper)->program->outline;
     const tw_origin *origin = &outline->origin;
     tree_reloader *reloader = need_memory(malloc(sizeof *reloader));
     *reloader = (tree_reloader){.line = line,
                                 .registry = outline->registry,
+                                .parameters = parameters,
                                 .options = {.entries = origin->options.entries,
                                             .entry_count = origin->options.entry_count,
                                             .entry_types = origin->options.entry_types},
@@ -222,7 +237,8 @@ tree_reloader *reload_create(const command_line *line, tw_swapper *swapper) {
     for (uint32_t i = 0; i < origin->files.count; i++)
         reloader->digest = add_to_digest(reloader->digest, origin->files.items[i].text,
                                          origin->files.items[i].size);
-    reloader->first_digest = reloader->digest;
+    reloader->first_digest = reloader->digest =
+        add_supplies(reloader->digest, &parameters->supplies);
     keep_text(reloader, origin->files.items->text, origin->files.items->size, 1);
     tw_swapper_add_follower(swapper,
                             (tw_swap_follower){.prepare = describe_changes, .context = reloader});

@@ -6,6 +6,7 @@
 #include <tickwood/swap.h>
 
 #include "cli/command.h"
+#include "scenario/parameters.h"
 
 typedef struct tree_reloader tree_reloader;
 
@@ -38,7 +39,8 @@ bool reload_with(tree_reloader *reloader, const reload_offer *offer, tw_swap_out
 /* These are for the ticking thread. */
 
 /* Offers wait until reload_open. */
-tree_reloader *reload_create(const command_line *line, tw_swapper *swapper);
+tree_reloader *reload_create(const command_line *line, const tw_tree_parameters *parameters,
+                             tw_swapper *swapper);
 /* Begins to follow the files. False after a message. */
 bool reload_prepare_watch(tree_reloader *reloader);
 /* Once the swapper has its followers. */

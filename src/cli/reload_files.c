@@ -57,17 +57,23 @@ static bool follow_path(file_watch *watch, const tw_map *before, const char *pat
     return !tw_map_get(before, (uint32_t)space, name);
 }
 
-bool file_watch_follow(file_watch *watch, const tw_source *source) {
+/* A link is saved through, or replaced. */
+static bool follow_file(file_watch *watch, const tw_map *before, const char *path) {
+    char target[PATH_MAX];
+    bool is_new = follow_path(watch, before, path);
+    return (realpath(path, target) && follow_path(watch, before, target)) || is_new;
+}
+
+bool file_watch_follow(file_watch *watch, const tw_source *source,
+                       const tw_tree_parameters *parameters) {
     file_watch before = *watch;
     *watch = (file_watch){before.events, before.bell, .arena.allocator = &tw_libc_allocator};
     bool has_new = false;
-    for (const tw_file *file = source->files; file; file = file->next) {
-        /* A link is saved through, or replaced. */
-        char target[PATH_MAX];
-        has_new |= follow_path(watch, &before.names, file->document.name);
-        if (realpath(file->document.name, target))
-            has_new |= follow_path(watch, &before.names, target);
-    }
+    for (const tw_file *file = source->files; file; file = file->next)
+        has_new |= follow_file(watch, &before.names, file->document.name);
+    for (uint32_t i = 0; i < parameters->parts.count; i++)
+        if (parameters->parts.items[i].path)
+            has_new |= follow_file(watch, &before.names, parameters->parts.items[i].path);
     tw_arena_free(&before.arena);
     return has_new;
 }

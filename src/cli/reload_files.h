@@ -3,7 +3,7 @@
 #ifndef TW_CLI_RELOAD_FILES_H
 #define TW_CLI_RELOAD_FILES_H
 
-#include "compile/source.h"
+#include "scenario/parameters.h"
 
 typedef struct file_watch {
     int events;
@@ -20,7 +20,8 @@ void file_watch_close(file_watch *watch);
 
 /* From now on it is the source's files, also those that could not be read. Returns whether any of
  * them was not watched before. */
-bool file_watch_follow(file_watch *watch, const tw_source *source);
+bool file_watch_follow(file_watch *watch, const tw_source *source,
+                       const tw_tree_parameters *parameters);
 
 typedef enum file_news { FILES_SAVED, FILES_UNSEEN, WATCH_ENDED } file_news;
 

@@ -41,8 +41,9 @@ static int figure_of_tree(tree_figure *figure, const command_line *line, figure_
     tw_load_options loading = {.report = print_if_error};
     robot_link robot = {0};
     int status = STATUS_BAD_INPUT;
-    if (read_load_options(line, &loading) && robot_open(&robot, line, TW_ROS_OFFLINE, NULL)) {
-        tw_source *source = open_source(line, robot.registry, line->operands.words[0]);
+    if (read_load_options(line, &loading) && robot_open(&robot, line, TW_ROS_OFFLINE, NULL) &&
+        robot_use_parameters(&robot, NULL, &loading)) {
+        tw_source *source = robot_open_source(&robot, line, line->operands.words[0]);
         tw_program *program = tw_compile_outline(source, &loading);
         if (program) {
             figure_init(figure, program, source, options);
@@ -170,6 +171,7 @@ const cli_command render_command = {
               [OPTION_MODELS] = true,
               [OPTION_TREE] = true,
               [OPTION_INCLUDE] = true,
+              [OPTION_PARAMETERS] = true,
               TYPE_OPTIONS,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true},

@@ -38,8 +38,9 @@ static bool open_node(robot_link *link, const command_line *line, tw_ros_options
 bool robot_open(robot_link *link, const command_line *line, tw_ros_transport transport,
                 const char *node_name) {
     const word_list *files = &line->options[OPTION_NODES];
-    *link = (robot_link){.on_network = transport == TW_ROS_BEST};
-    if (!read_transport(line, &transport) ||
+    *link = (robot_link){.on_network = transport == TW_ROS_BEST,
+                         .is_offline = transport == TW_ROS_OFFLINE};
+    if (!read_transport(line, &transport) || !parameters_read(&link->parameters, line) ||
         !open_node(link, line, (tw_ros_options){.transport = transport, .node_name = node_name}))
         return false;
     if (option_value(line, OPTION_SIM) &&
@@ -58,12 +59,24 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
     return load_plugins(line, link->registry) && sound;
 }
 
+bool robot_use_parameters(robot_link *link, const tw_scenario *scenario, tw_load_options *options) {
+    return parameters_use(&link->parameters, scenario ? &scenario->parameters : NULL,
+                          (feed_source){link->ros, !link->is_offline}, options);
+}
+
+tw_source *robot_open_source(const robot_link *link, const command_line *line, const char *path) {
+    tw_source *source = open_source(line, link->registry, path);
+    tw_supply_parameters(source, &link->parameters.all);
+    return source;
+}
+
 bool robot_check_parameters(const robot_link *link) {
     tw_ros_error error;
     return tw_check_node_parameters(link->ros, &error) || print_error(NULL, "%s", error.text);
 }
 
 bool robot_close(robot_link *link) {
+    parameters_close(&link->parameters);
     bool all_ended = tw_ros_close(link->ros);
     tw_registry_destroy(link->registry);
     tw_interfaces_destroy(link->interfaces);

@@ -5,6 +5,8 @@
 #include <tickwood/ros_nodes.h>
 
 #include "cli/command.h"
+#include "cli/parameters.h"
+#include "scenario/scenario.h"
 #include "sim/sim.h"
 
 /* For a command's `takes`. */
@@ -17,6 +19,8 @@ typedef struct robot_link {
     tw_ros *ros;
     tw_registry *registry; /* with the ROS nodes, Nav2's, each --nodes and each --plugin */
     bool on_network;
+    bool is_offline;
+    cli_parameters parameters;
     tw_sim *sim; /* with --sim; or NULL */
 } robot_link;
 
@@ -24,6 +28,11 @@ typedef struct robot_link {
  * is then still to be closed. */
 bool robot_open(robot_link *link, const command_line *line, tw_ros_transport transport,
                 const char *node_name);
+
+/* parameters_use, with this node. `scenario` may be NULL. */
+bool robot_use_parameters(robot_link *link, const tw_scenario *scenario, tw_load_options *options);
+/* With the parameters that are in use. */
+tw_source *robot_open_source(const robot_link *link, const command_line *line, const char *path);
 
 /* False after a message. */
 bool robot_check_parameters(const robot_link *link);

@@ -18,6 +18,7 @@ static void follow(void *context, const tw_swap *swap) {
     run->has_parts |= tw_next_part(swap->to, &(tw_part){0});
     watch_program(&run->watch, run->program);
     guard_instance(swap->to);
+    tw_aim_feeds(stage_feeds(&run->stage), run->program, false);
     if (run->watch.tracepoints)
         trace_instance(run->watch.tracepoints, swap->to);
     if (run->view)
@@ -32,7 +33,7 @@ bool prepare_edits(tree_run *run, const command_line *line) {
         return true;
     run->first_instance = run->instance;
     run->swapper = need_memory(tw_swapper_create(run->instance));
-    run->watch.reloader = reload_create(line, run->swapper);
+    run->watch.reloader = reload_create(line, &run->stage.robot.parameters.all, run->swapper);
     return !watches || reload_prepare_watch(run->watch.reloader);
 }
 

@@ -46,13 +46,15 @@ static bool open_scenario(tree_run *run, const command_line *line) {
 }
 
 static bool load_tree(tree_run *run, const command_line *line, tw_load_options *options) {
+    if (!robot_use_parameters(&run->stage.robot, run->scenario, options))
+        return false;
     tw_arena arena = {.allocator = &tw_libc_allocator};
     if (run->scenario)
         need_memory(
             tw_add_entries(options, &arena, run->scenario->keys.items, run->scenario->keys.count));
     need_memory(tw_add_entries(options, &arena, (const char *const *)run->settings.keys,
                                run->settings.count));
-    tw_source *source = open_source(line, run->stage.robot.registry, line->operands.words[0]);
+    tw_source *source = robot_open_source(&run->stage.robot, line, line->operands.words[0]);
     run->program = run->first_program = tw_compile(source, options);
     tw_source_destroy(source);
     tw_arena_free(&arena);
@@ -70,6 +72,7 @@ bool prepare_run(tree_run *run, const command_line *line) {
     run->simulation.sim = run->stage.robot.sim;
     sim_run_resolve_places(&run->simulation, &run->settings);
     run->instance = need_memory(tw_instance_create(run->program));
+    tw_aim_feeds(stage_feeds(&run->stage), run->program, true);
     bool fits = !run->player || tw_player_start(run->player, run->program, run->instance);
     return checkpoint_open(&run->checkpoint, line, run->program) && fits &&
            prepare_edits(run, line);

@@ -76,6 +76,7 @@ void play_scenario(tree_run *run) {
         if (run->paced)
             tw_schedule_tick(&schedule, tw_now().steady);
         stage_receive(&run->stage, run->player);
+        tw_write_feeds(stage_feeds(&run->stage), run->instance, tw_player_time(run->player));
         tw_player_expect_operator(run->player, run->awaits_remote_operator ||
                                                    operator_is_present(run->watch.terminal));
         run->progress = tw_play(run->player, ticks_at_once(run), &stop_signal);
@@ -88,6 +89,10 @@ void play_scenario(tree_run *run) {
             sleep_until(tw_schedule_due(&schedule));
     }
     stage_wind_down(&run->stage);
+}
+
+static void feed_tick(void *context, tw_instance *instance, tw_time now) {
+    tw_write_feeds(stage_feeds(&((tree_run *)context)->stage), instance, now.tree);
 }
 
 static void note_tick(void *context, tw_instance *instance, tw_status status) {
@@ -112,6 +117,7 @@ static void note_save_error(void *context, const tw_checkpoint_error *error) {
 void run_on_the_clock(tree_run *run) {
     tw_executor_options options = {.period = run->period,
                                    .context = run,
+                                   .before_tick = feed_tick,
                                    .after_tick = note_tick,
                                    .on_error = note_error,
                                    .swapper = run->swapper,

@@ -76,6 +76,8 @@ static int serve_until_stopped(const robot_link *link, const command_line *line,
     const word_list *includes = &line->options[OPTION_INCLUDE];
     tw_server_options options = {.registry = link->registry,
                                  .load = load,
+                                 .parameters = &link->parameters.all,
+                                 .feeds = &link->parameters.feeds,
                                  .trees = line->operands.words,
                                  .tree_count = line->operands.count,
                                  .includes = includes->words,
@@ -107,7 +109,7 @@ static int serve(const command_line *line) {
     if (read_load_options(line, &load) && check_sim_options(line) &&
         robot_open(&link, line, TW_ROS_BEST,
                    stands_alone(line) ? "bt_action_server" : "bt_navigator") &&
-        watch_open(&watch, line, &link, LIVE, NULL))
+        robot_use_parameters(&link, NULL, &load) && watch_open(&watch, line, &link, LIVE, NULL))
         status = serve_until_stopped(&link, line, load, &watch);
     if (!watch_finish(&watch) && status == STATUS_SUCCESS)
         status = STATUS_RUN_TIME_ERROR;
@@ -131,6 +133,7 @@ const cli_command serve_command = {
               [OPTION_SIM] = true,
               [OPTION_WORLD] = true,
               [OPTION_INCLUDE] = true,
+              [OPTION_PARAMETERS] = true,
               [OPTION_DIALECT] = true,
               [OPTION_NAV2] = true,
               WATCH_OPTIONS,

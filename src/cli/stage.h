@@ -7,7 +7,7 @@
 
 /* For a command's `takes`. */
 #define STAGE_OPTIONS                                                              \
-    [OPTION_TREE] = true, [OPTION_INCLUDE] = true,                                 \
+    [OPTION_TREE] = true, [OPTION_INCLUDE] = true, [OPTION_PARAMETERS] = true,     \
     TYPE_OPTIONS, [OPTION_SIM] = true, [OPTION_WORLD] = true, [OPTION_ROS] = true, \
     NETWORK_OPTIONS, [OPTION_DIALECT] = true, [OPTION_NAV2] = true
 
@@ -26,6 +26,10 @@ bool stage_open(tree_stage *stage, const command_line *line, tw_load_options *op
 
 static inline bool stage_has_robot(const tree_stage *stage) {
     return stage->on_network || stage->in_process;
+}
+
+static inline const tw_feeds *stage_feeds(const tree_stage *stage) {
+    return &stage->robot.parameters.feeds;
 }
 
 /* Before and after each tick of a scenario. */

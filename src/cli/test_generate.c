@@ -55,10 +55,12 @@ static void put_gaps(FILE *out, tw_arena *arena, const tw_generated *made) {
 }
 
 static exit_status save_and_report(tw_arena *arena, const tw_generated *made,
-                                   const tw_test_tree *tree, const char *folder) {
+                                   const tw_test_tree *tree, const tw_tree_parameters *parameters,
+                                   const char *folder) {
     FILE *out = output_stream();
     for (uint32_t i = 0; i < made->scenarios.count; i++) {
-        saved_test saved = save_test(arena, made->scenarios.items[i], tree, folder, tree->path);
+        saved_test saved =
+            save_test(arena, made->scenarios.items[i], tree, parameters, folder, tree->path);
         if (!saved.path)
             return STATUS_RUN_TIME_ERROR;
         fputs("Wrote ", out);
@@ -81,8 +83,10 @@ exit_status generate_tests(tw_runner *runner, const tw_venue *venue, tw_test_tre
     if (setjmp(escape))
         need_memory(NULL);
     tw_generated made = tw_generate(&arena, runner, venue, tree);
+    const tw_tree_parameters *parameters =
+        made.coverage.nodes ? venue->parameters(venue->context, NULL, &(tw_load_options){0}) : NULL;
     exit_status status =
-        made.coverage.nodes ? save_and_report(&arena, &made, tree, folder) : STATUS_BAD_INPUT;
+        parameters ? save_and_report(&arena, &made, tree, parameters, folder) : STATUS_BAD_INPUT;
     tw_program_destroy(made.program);
     tw_arena_free(&arena);
     return status;

@@ -39,8 +39,8 @@ static const char *describe_failure(const command_line *line, const tw_random_ou
         tw_arena_format(arena, "run %" PRIu64 " of seed %" PRIu64, outcome->runs, outcome->seed);
     outcome->failure->comment =
         tw_arena_format(arena, "From %s, where %s failed.", basename(test->path), origin);
-    saved_test saved =
-        save_test(arena, *outcome->failure, tree, folder ? folder : FAILURES_FOLDER, test->path);
+    saved_test saved = save_test(arena, *outcome->failure, tree, &test->scenario->parameters,
+                                 folder ? folder : FAILURES_FOLDER, test->path);
     char *replay = saved.path ? replay_line(line, tree, saved.path) : NULL;
     const char *words =
         tw_arena_format(arena, "Random %s failed. This scenario fails in the same way:\n%s%s",

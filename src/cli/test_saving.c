@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/parameters.h"
 
 /* With those above it. Whatever goes wrong shows when the folder is used. */
 static void make_folder(tw_arena *arena, const char *folder) {
@@ -13,25 +15,6 @@ static void make_folder(tw_arena *arena, const char *folder) {
         end = strchrnul(end + 1, '/');
         mkdir(tw_arena_text(arena, folder, (size_t)(end - folder)), ACCESSPERMS);
     }
-}
-
-static const char *real_path(tw_arena *arena, const char *path) {
-    char *real = realpath(path, NULL);
-    const char *kept = real ? tw_arena_string(arena, real) : NULL;
-    free(real);
-    return kept;
-}
-
-/* Both are real paths. A relative one still holds in another copy of the repository. */
-static const char *way_to(tw_arena *arena, const char *folder, const char *file) {
-    const char *from = tw_arena_format(arena, "%s/", strcmp(folder, "/") != 0 ? folder : "");
-    size_t shared = 0;
-    for (size_t i = 0; from[i] && from[i] == file[i]; i++)
-        shared = from[i] == '/' ? i + 1 : shared;
-    const char *way = file + shared;
-    for (const char *at = from + shared; *at; at++)
-        way = *at == '/' ? tw_arena_format(arena, "../%s", way) : way;
-    return way;
 }
 
 static bool has_text(tw_arena *arena, const char *path, const char *text) {
@@ -74,15 +57,16 @@ static const char *write_numbered(tw_arena *arena, const char *folder, const cha
 }
 
 saved_test save_test(tw_arena *arena, tw_sketch sketch, const tw_test_tree *tree,
-                     const char *folder, const char *namesake) {
-    const char *file = real_path(arena, tree->path);
+                     const tw_tree_parameters *parameters, const char *folder,
+                     const char *namesake) {
     make_folder(arena, folder);
     int error = errno;
-    const char *real_folder = real_path(arena, folder);
-    sketch.tree = real_folder && file ? way_to(arena, real_folder, file) : tree->path;
+    bool has_folder = access(folder, F_OK) == 0;
+    sketch.tree = path_from(arena, folder, tree->path);
+    sketch.parameters = parameters_from(arena, folder, parameters);
     sketch.tree_id = tree->id;
     saved_test saved = {.text = tw_scenario_text(arena, &sketch)};
-    if (!real_folder)
+    if (!has_folder)
         print_error(NULL, "cannot make the folder '%s': %s", folder,
                     strerror(*folder ? error : ENOENT));
     else if (!saved.text)

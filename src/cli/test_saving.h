@@ -14,6 +14,7 @@ typedef struct saved_test {
  * the file `namesake`, with the first number that is free or has this very text, so nothing is ever
  * replaced. The arena must have an escape. */
 saved_test save_test(tw_arena *arena, tw_sketch sketch, const tw_test_tree *tree,
-                     const char *folder, const char *namesake);
+                     const tw_tree_parameters *parameters, const char *folder,
+                     const char *namesake);
 
 #endif

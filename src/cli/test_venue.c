@@ -8,10 +8,18 @@
 
 #define LONGEST_STALL (10 * TW_SECOND)
 
+static const tw_tree_parameters *parameters(void *context, const tw_scenario *scenario,
+                                            tw_load_options *options) {
+    robot_link *robot = &((test_venue *)context)->stage.robot;
+    return robot_use_parameters(robot, scenario, options) ? &robot->parameters.all : NULL;
+}
+
 static bool begin(void *context, const tw_program *program, tw_instance *instance, int64_t period) {
     test_venue *venue = context;
     tw_sim *sim = venue->stage.robot.sim;
     venue->schedule = (tw_schedule){.period = period};
+    venue->instance = instance;
+    tw_aim_feeds(stage_feeds(&venue->stage), program, true);
     if (sim)
         tw_sim_announce(sim);
     return !sim || tw_sim_write_entries(sim, program, instance, 0);
@@ -51,6 +59,7 @@ static const char *tick(void *context, tw_player *player, tw_progress *progress)
         return "/clock has stood still for 10 s";
     if (stop_signal)
         return NULL;
+    tw_write_feeds(stage_feeds(&venue->stage), venue->instance, tw_player_time(player));
     *progress = tw_play(player, 1, &stop_signal);
     stage_send(&venue->stage);
     return NULL;
@@ -78,8 +87,10 @@ bool venue_open(test_venue *venue, const command_line *line) {
     const word_list *includes = &line->options[OPTION_INCLUDE];
     *venue = (test_venue){.line = line, .stage = choose_stage(line)};
     if (stage_has_robot(&venue->stage))
-        venue->venue = (tw_venue){
-            .context = venue, .begin = begin, .tick = tick, .wind_down = wind_down, .end = renew};
+        venue->venue =
+            (tw_venue){.begin = begin, .tick = tick, .wind_down = wind_down, .end = renew};
+    venue->venue.context = venue;
+    venue->venue.parameters = parameters;
     venue->venue.includes = includes->words;
     venue->venue.include_count = includes->count;
     venue->venue.stop = &stop_signal;

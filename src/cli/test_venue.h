@@ -11,7 +11,8 @@ typedef struct test_venue {
     tw_venue venue;
     const command_line *line;
     tree_stage stage;
-    tw_schedule schedule; /* of the ticks on the network, in the ROS node's time */
+    tw_instance *instance; /* of the test that runs */
+    tw_schedule schedule;  /* of the ticks on the network, in the ROS node's time */
 } test_venue;
 
 /* It must not move. False after a message; it is then still to be closed. */

@@ -100,6 +100,9 @@ int write_counterexample(verify_job *job) {
     const tw_witness *witness = &result->proof.witness;
     tw_counterexample made = tw_make_counterexample(
         &job->arena, job->program, &job->assumptions.surroundings, witness, result->name);
+    const tw_document file = {.name = option_value(job->line, OPTION_COUNTEREXAMPLE)};
+    made.sketch.parameters = parameters_from(&job->arena, tw_path_beside(&job->arena, &file, "."),
+                                             &job->robot.parameters.all);
     tw_document document = document_of(job, &made.sketch);
     if (!document.text) {
         print_error(NULL, "cannot write '%s': a name or a value is not UTF-8", document.name);

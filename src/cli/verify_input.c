@@ -44,7 +44,7 @@ static void print_only_errors(void *context, const tw_diagnostic *diagnostic) {
 }
 
 static bool compile(verify_job *job) {
-    tw_source *source = open_source(job->line, job->robot.registry, job->line->operands.words[0]);
+    tw_source *source = robot_open_source(&job->robot, job->line, job->line->operands.words[0]);
     job->program = tw_compile_abstract(source, &job->options, &job->specification.probes);
     tw_source_destroy(source);
     /* Another compilation has nothing new to warn of. */
@@ -103,7 +103,9 @@ bool read_job(verify_job *job) {
     if ((scenario && !job->scenario) || !robot_open(&job->robot, line, TW_ROS_OFFLINE, NULL))
         return false;
     declare_entries(job);
-    return compile(job) && bind_to_tree(job);
+    job->specification.parameters = &job->robot.parameters.all;
+    return robot_use_parameters(&job->robot, job->scenario, &job->options) && compile(job) &&
+           bind_to_tree(job);
 }
 
 static void close_job(verify_job *job) {

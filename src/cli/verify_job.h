@@ -17,8 +17,8 @@ enum { STATUS_VIOLATED = STATUS_TREE_FAILED, STATUS_UNDECIDED = STATUS_RUN_TIME_
     [OPTION_SCENARIO] = true, [OPTION_PERIOD] = true, [OPTION_ONCE] = true, [OPTION_SET] = true, \
     [OPTION_JSON] = true, [OPTION_MAX_STATES] = true, [OPTION_MAX_SECONDS] = true,               \
     [OPTION_MAX_MEMORY] = true, [OPTION_MODELS] = true, [OPTION_STRICT] = true,                  \
-    [OPTION_TREE] = true, [OPTION_INCLUDE] = true, [OPTION_AUTONOMY] = true,                     \
-    TYPE_OPTIONS, [OPTION_DIALECT] = true, [OPTION_NAV2] = true
+    [OPTION_TREE] = true, [OPTION_INCLUDE] = true, [OPTION_PARAMETERS] = true,                   \
+    [OPTION_AUTONOMY] = true, TYPE_OPTIONS, [OPTION_DIALECT] = true, [OPTION_NAV2] = true
 
 typedef struct verify_job {
     const command_line *line;

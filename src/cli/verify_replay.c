@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "cli/stop.h"
 #include "cli/verify_job.h"
+#include "scenario/load_entries.h"
 #include "scenario/player.h"
 
 /* Compares the nodes' facts with those of one tick, in order. */
@@ -82,15 +83,9 @@ static void keep_first_error(void *context, const tw_diagnostic *diagnostic) {
 
 static tw_program *compile_with_mocks(verify_job *job, const tw_scenario *scenario,
                                       tw_load_options options) {
-    tw_source *source = open_source(job->line, job->robot.registry, job->line->operands.words[0]);
+    tw_source *source = robot_open_source(&job->robot, job->line, job->line->operands.words[0]);
     /* A probe may name an entry that only the assumptions gave. */
-    TW_VECTOR(const char *) keys = {0};
-    for (size_t i = 0; i < options.entry_count; i++)
-        (void)TW_PUSH(&job->arena, keys, options.entries[i]);
-    for (uint32_t i = 0; i < scenario->keys.count; i++)
-        (void)TW_PUSH(&job->arena, keys, scenario->keys.items[i]);
-    options.entries = keys.items;
-    options.entry_count = keys.count;
+    tw_add_entries(&options, &job->arena, scenario->keys.items, scenario->keys.count);
     tw_program *program = tw_compile_probed(source, &options, &job->specification.probes);
     tw_source_destroy(source);
     return program;

@@ -252,7 +252,8 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
      * place of a provider's; and a parent that we do not know may read attributes of its children.
      */
     const tw_node_type *parent = compiler->meanings[element->parent->index].type;
-    bool may_be_right = meaning->only_modelled || (meaning->is_provided && compiler->checking) ||
+    bool may_be_right = meaning->only_modelled ||
+                        (meaning->is_provided && compiler->checking && !given->supply) ||
                         (parent && !parent->behavior);
     bool is_error = !may_be_right || compiler->options.strict || slip.best;
     /* On a node that has no ports, it can only be meant for that parent. */
@@ -279,6 +280,9 @@ static size_t match_attributes(tw_draft *draft, const tw_element *element, size_
         if (!tw_is_port_name(given->name))
             continue;
         size_t port = tw_port_named(type, given->name);
+        /* By its other name, the port has come from the tree or from a closer selector. */
+        if (port < declared && matches[port] && given->supply)
+            continue;
         if (port < declared && matches[port]) {
             TW_ERROR_AT(compiler, tw_at_name(element, given), "'%s' and '%s' are the same port",
                         matches[port]->name, given->name);

@@ -164,6 +164,7 @@ static void run_steps(tw_compiler *compiler) {
         tw_read_silences(compiler);
     tw_read_catalog(compiler);
     tw_choose_dialect(compiler);
+    tw_supply_ports(compiler);
     tw_resolve_trees(compiler);
     if (!compiler->source->stand_ins)
         try_unused_trees(compiler);

@@ -2,6 +2,7 @@
  *
  *     catalog.c, models.c   which trees and node models the files hold
  *     dialect.c             which BehaviorTree.CPP version they are for
+ *     supplies.c            the ports that come from outside the trees
  *     resolve.c             each element's node type, and each tree's size
  *     silences.c            which warnings the files ask a check to leave out
  *     machines.c            what may stand where in a state machine, and its names
@@ -29,6 +30,7 @@ typedef struct tw_extent {
 typedef struct tw_tree {
     const char *id;
     const tw_element *element; /* its <BehaviorTree> */
+    const tw_element *written; /* the source's own, where `element` is a copy with more ports */
     tw_extent extent;
     enum { TW_UNRESOLVED, TW_RESOLVING, TW_RESOLVED } progress;
     bool used; /* by the main tree */
@@ -95,8 +97,10 @@ typedef struct tw_compiler {
     tw_tree *main;
     tw_dialect dialect;
     tw_nav2 nav2;
-    tw_meaning *meanings; /* by element index */
-    tw_program *program;  /* the one being made, to be destroyed after a jump */
+    uint32_t element_count; /* with the copies that supplied ports need */
+    tw_tree **own_subtrees; /* by element index, a SubTree's own copy of its tree; or NULL */
+    tw_meaning *meanings;   /* by element index */
+    tw_program *program;    /* the one being made, to be destroyed after a jump */
 } tw_compiler;
 
 /* Whether to report all that is doubtful, and not only what matters to the main tree. */
@@ -156,6 +160,7 @@ void tw_read_models(tw_compiler *compiler, const tw_element *models);
 const char *tw_model_says(const tw_compiler *compiler, const tw_meaning *meaning,
                           const tw_port *port, const char *attribute);
 void tw_choose_dialect(tw_compiler *compiler);
+void tw_supply_ports(tw_compiler *compiler);
 void tw_resolve_trees(tw_compiler *compiler);
 
 /* The provider that is to be asked for a type of this name, or NULL. */

@@ -53,6 +53,17 @@ static void keep_file(tw_draft *draft, const tw_file *file) {
     (void)TW_PUSH(arena, draft->outline->origin.files, kept);
 }
 
+static void keep_supply(tw_draft *draft, const tw_supply *supply) {
+    tw_place place = supply->text_place;
+    tw_supplied_port kept = {tw_kept_name(draft, supply->selector),
+                             tw_kept_name(draft, supply->port),
+                             tw_kept_name(draft, supply->text),
+                             tw_kept_name(draft, place.document->name),
+                             place.line,
+                             place.column};
+    (void)TW_PUSH(&draft->outline->arena, draft->outline->origin.supplies, kept);
+}
+
 static tw_load_options kept_options(tw_draft *draft) {
     const tw_compiler *compiler = draft->compiler;
     const tw_load_options *given = &compiler->options;
@@ -109,6 +120,8 @@ void tw_keep_origin(tw_draft *draft) {
         return;
     for (const tw_file *file = compiler->source->files; file; file = file->next)
         keep_file(draft, file);
+    for (uint32_t i = 0; i < compiler->source->supplies.count; i++)
+        keep_supply(draft, &compiler->source->supplies.items[i]);
     origin->options = kept_options(draft);
     if (compiler->source->stand_ins)
         keep_attributes(draft);

@@ -34,6 +34,7 @@ typedef struct tw_parsed_literal {
 
 typedef struct tw_origin {
     TW_VECTOR(tw_origin_file) files;
+    TW_VECTOR(tw_supplied_port) supplies;
     tw_load_options options; /* with the dialect and the release that were chosen */
     uint64_t *node_keys;     /* by node, tw_key_of its element */
     /* Only in a replay's program. By node, each attribute's name and value, and then NULL. */

@@ -36,10 +36,14 @@ static tw_place place_at(const tw_element *element, const tw_mark *mark) {
 }
 
 tw_place tw_place_of_name(const tw_element *element, const tw_attribute *attribute) {
+    if (attribute && attribute->supply)
+        return attribute->supply->port_place;
     return place_at(element, attribute ? &attribute->name_mark : NULL);
 }
 
 tw_place tw_place_of_value(const tw_element *element, const tw_attribute *attribute) {
+    if (attribute && attribute->supply)
+        return attribute->supply->text_place;
     return place_at(element, attribute ? &attribute->value_mark : NULL);
 }
 

@@ -304,7 +304,10 @@ static tw_extent resolve(tw_compiler *compiler, const tw_element *element, bool 
     meaning->type_name = tw_type_name_of(element);
     if (meaning->type_name) {
         meaning->fingerprint = fingerprint_of(element, meaning->type_name);
-        meaning->subtree = subtree = find_type(compiler, element, meaning, used);
+        subtree = find_type(compiler, element, meaning, used);
+        if (subtree && compiler->own_subtrees && compiler->own_subtrees[element->index])
+            subtree = compiler->own_subtrees[element->index];
+        meaning->subtree = subtree;
         check_children(compiler, element, meaning);
         tw_note_reader(compiler, meaning->type);
     } else {
@@ -361,8 +364,7 @@ static void resolve_tree(tw_compiler *compiler, tw_tree *tree, bool used, uint32
 }
 
 void tw_resolve_trees(tw_compiler *compiler) {
-    compiler->meanings =
-        TW_NEW_ARRAY(&compiler->arena, tw_meaning, compiler->source->element_count);
+    compiler->meanings = TW_NEW_ARRAY(&compiler->arena, tw_meaning, compiler->element_count);
     if (compiler->main)
         resolve_tree(compiler, compiler->main, true, 0);
     for (uint32_t i = 0; i < compiler->trees.count && !compiler->source->stand_ins; i++)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "compile/registry.h"
+#include "compile/compiler.h"
 #include "compile/text.h"
 
 /* <root> and <BehaviorTree> are above a tree's nodes. */
@@ -158,6 +158,30 @@ void tw_source_close(tw_source *source) {
     tw_close_element(source, file);
     if (element->parent == file->root && !strcmp(element->tag, "include"))
         tw_follow_include(source, file, element);
+}
+
+bool tw_check_supply(tw_findings *findings, const tw_supply *supply) {
+    bool is_port = *supply->port && tw_is_port_name(supply->port);
+    if (!is_port)
+        tw_find(findings, true, supply->port_place,
+                "'%s' is not a port, so only a tree can give it", supply->port);
+    return is_port;
+}
+
+void tw_source_supply(tw_source *source, const tw_supplied_port *supplied) {
+    tw_document *giver = source ? TW_NEW(&source->arena, tw_document) : NULL;
+    if (!source || !have(source, giver))
+        return;
+    tw_arena *arena = &source->arena;
+    tw_place place = {.document = giver, .line = supplied->line, .column = supplied->column};
+    tw_supply supply = {.selector_place = place, .port_place = place, .text_place = place};
+    if (have(source,
+             giver->name = tw_arena_string(arena, supplied->file ? supplied->file : "<host>")) &&
+        have(source, supply.selector = tw_arena_string(arena, supplied->selector)) &&
+        have(source, supply.port = tw_arena_string(arena, supplied->port)) &&
+        have(source, supply.text = tw_arena_string(arena, supplied->text)) &&
+        tw_check_supply(&source->findings, &supply))
+        source->findings.out_of_memory |= !TW_PUSH(arena, source->supplies, supply);
 }
 
 const tw_attribute *tw_attribute_named(const tw_element *element, const char *name) {

@@ -14,12 +14,25 @@ typedef struct tw_mark {
     uint32_t column;
 } tw_mark;
 
+/* A tw_supplied_port, with a place for each of its parts. */
+typedef struct tw_supply {
+    const char *selector;
+    const char *port;
+    const char *text;
+    tw_place selector_place;
+    tw_place port_place;
+    tw_place text_place;
+} tw_supply;
+
+typedef TW_VECTOR(tw_supply) tw_supplies;
+
 typedef struct tw_attribute {
     const char *name;
     const char *value;
     struct tw_attribute *next;
     tw_mark name_mark;
     tw_mark value_mark;
+    const tw_supply *supply; /* where it does not come from the tree; it then has no marks */
 } tw_attribute;
 
 typedef struct tw_element {
@@ -78,6 +91,8 @@ struct tw_source {
     tw_file *last_file;
     tw_file *built; /* the builder's */
     tw_map read_files;
+    tw_supplies supplies;
+    bool supplies_may_miss; /* they are for other trees too, so that is only a warning */
     uint32_t element_count;
     bool regular_files_only; /* so that reading cannot wait on a pipe or a device */
 };
@@ -87,6 +102,9 @@ tw_file *tw_new_file(tw_source *source, const char *name);
 bool tw_open_element(tw_source *source, tw_file *file, const char *tag, tw_place place);
 bool tw_add_attribute(tw_source *source, tw_file *file, const char *name, const char *value);
 void tw_close_element(tw_source *source, tw_file *file);
+
+/* False after a finding, for a name that is not a port's. */
+bool tw_check_supply(tw_findings *findings, const tw_supply *supply);
 
 /* Fills the file's elements from its text. */
 void tw_parse_xml(tw_source *source, tw_file *file);

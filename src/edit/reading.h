@@ -10,6 +10,7 @@
 
 #include "edit/buffer.h"
 #include "lint/lint.h"
+#include "scenario/parameters.h"
 
 /* What the command line says. All of it must outlive the editor. */
 typedef struct tw_edit_setup {
@@ -22,6 +23,7 @@ typedef struct tw_edit_setup {
     size_t include_count;
     const char *const *models;
     size_t model_count;
+    const tw_tree_parameters *parameters;
     const tw_document *scenario; /* or NULL */
 } tw_edit_setup;
 

@@ -80,7 +80,7 @@ bool tw_take_snapshot(const tw_instance *instance, tw_status status, tw_saved_st
 
 bool tw_write_snapshot(tw_saved_state *snapshot, const char *path, tw_checkpoint_error *error) {
     write_checksum(snapshot->data, snapshot->size, snapshot->data + snapshot->size);
-    tw_new_file file = {
+    tw_replacement file = {
         .path = path, .content = (char *)snapshot->data, .size = snapshot->size + CHECKSUM_SIZE};
     return !tw_replace_files(&file, 1) ||
            tw_checkpoint_fails(error, "cannot save: %s", strerror(errno));

@@ -172,6 +172,19 @@ static void emit_elements(tw_buffer *out, tw_value_coder *coder, const tw_outlin
     tw_emit_string(out, NULL);
 }
 
+/* They end the definition, so a tree that has none needs no byte for them. */
+static void emit_supplies(tw_buffer *out, const tw_origin *origin) {
+    for (uint32_t i = 0; i < origin->supplies.count; i++) {
+        const tw_supplied_port *supplied = &origin->supplies.items[i];
+        tw_emit_string(out, supplied->selector);
+        tw_emit_string(out, supplied->port);
+        tw_emit_string(out, supplied->text);
+        tw_emit_string(out, supplied->file);
+        tw_emit_number(out, supplied->line);
+        tw_emit_number(out, supplied->column);
+    }
+}
+
 uint32_t tw_define_tree(tw_value_coder *coder) {
     const tw_program *program = coder->instance->program;
     const tw_outline *outline = program->outline;
@@ -187,6 +200,7 @@ uint32_t tw_define_tree(tw_value_coder *coder) {
     emit_literals(&out, coder, &outline->origin);
     emit_wholes(&out, coder, program);
     emit_elements(&out, coder, outline);
+    emit_supplies(&out, &outline->origin);
     uint32_t number = tw_define(coder->queue, TW_BLOCK_TREE, &out);
     free(out.data);
     return number;

@@ -43,7 +43,7 @@ static int sync_folder_of(char *path) {
 
 typedef enum draft_step { WRITE, COMMIT, DISCARD } draft_step;
 
-static int take_step(const tw_new_file *file, draft_step step) {
+static int take_step(const tw_replacement *file, draft_step step) {
     char draft[PATH_MAX];
     char tag[sizeof ".0123456789abcdef"] = "";
     if (file->draft_tag)
@@ -57,9 +57,9 @@ static int take_step(const tw_new_file *file, draft_step step) {
     return unlink(draft) ? errno : 0;
 }
 
-const tw_new_file *tw_replace_files(const tw_new_file *files, size_t count) {
+const tw_replacement *tw_replace_files(const tw_replacement *files, size_t count) {
     for (draft_step step = WRITE; step <= COMMIT; step++) {
-        for (const tw_new_file *file = files; file < files + count; file++) {
+        for (const tw_replacement *file = files; file < files + count; file++) {
             int error = take_step(file, step);
             if (!error)
                 continue;

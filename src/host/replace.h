@@ -6,16 +6,16 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-typedef struct tw_new_file {
+typedef struct tw_replacement {
     const char *path;
     char *content;
     size_t size;
     const struct stat *like; /* whose owner, group and permissions it gets; or NULL */
     uint64_t draft_tag;      /* unless it is 0, the draft is PATH.TAG.partial */
-} tw_new_file;
+} tw_replacement;
 
 /* Writes each file as PATH.partial, then renames them all, and waits until they are on the disk.
  * Returns NULL; or the file that failed, with errno set. Does not allocate. */
-const tw_new_file *tw_replace_files(const tw_new_file *files, size_t count);
+const tw_replacement *tw_replace_files(const tw_replacement *files, size_t count);
 
 #endif

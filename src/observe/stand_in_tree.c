@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compile/compiler.h"
+#include "compile/outline.h"
 #include "observe/stand_in.h"
 #include "ros/messages/interfaces.h"
 
@@ -154,6 +155,21 @@ static void take_elements(tw_reader *in, tw_stand_in_tree *tree) {
     }
 }
 
+static void take_supplies(tw_reader *in, tw_source *source) {
+    while (!in->fault && tw_bytes_left(in)) {
+        tw_supplied_port supplied = {.selector = tw_take_string(in)};
+        supplied.port = tw_take_string(in);
+        supplied.text = tw_take_string(in);
+        supplied.file = tw_take_string(in);
+        supplied.line = tw_take_u32(in);
+        supplied.column = tw_take_u32(in);
+        if (supplied.selector && supplied.port && supplied.text)
+            tw_source_supply(source, &supplied);
+        else
+            tw_refuse_as_damaged(in);
+    }
+}
+
 /* A provided type has only the ports that its element gave, and an edit may have added one. */
 static const tw_node_type *with_open_ports(tw_stand_in_tree *tree, const tw_node_type *type) {
     tw_node_type *open = tw_arena_copy(&tree->arena, type, 1, sizeof *type);
@@ -192,8 +208,10 @@ static const tw_node_type *node_type(void *context, const tw_element *element,
 static tw_program *compile(tw_stand_in_tree *tree, tw_source *source,
                            const tw_load_options *options) {
     tw_stand_ins stand_ins = {tree, node_type, whole_type};
-    if (source)
+    if (source) {
         source->stand_ins = &stand_ins;
+        source->supplies_may_miss = true;
+    }
     tw_program *program = tw_compile(source, options);
     tw_source_destroy(source);
     return program;
@@ -224,6 +242,7 @@ bool tw_open_stand_in_tree(tw_stand_in_tree *tree, uint32_t number, tw_recording
     tw_take_literals(&in, tree);
     take_wholes(&in, tree);
     take_elements(&in, tree);
+    take_supplies(&in, source);
     if (in.fault) {
         tw_source_destroy(source);
         return tw_recording_fails(error, "cannot replay the tree: %s", in.fault);
@@ -256,6 +275,9 @@ tw_program *tw_compile_edited_tree(tw_stand_in_tree *tree, const char *const *pa
     tw_source *source = tw_source_create(tree->registry);
     for (size_t i = 0; i < count; i++)
         tw_source_add_file(source, paths[i]);
+    const tw_origin *recorded = &tree->program->outline->origin;
+    for (uint32_t i = 0; i < recorded->supplies.count; i++)
+        tw_source_supply(source, &recorded->supplies.items[i]);
     if (!has_tree(source, options.tree))
         options.tree = NULL;
     if (source && source->files && source->files->root &&

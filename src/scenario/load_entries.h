@@ -6,9 +6,15 @@
 
 #include "compile/arena.h"
 
-/* Appends these keys, which have no type, to a copy of the options' entries. Returns the options,
- * or NULL without memory. */
-tw_load_options *tw_add_entries(tw_load_options *options, tw_arena *arena, const char *const *keys,
-                                size_t count);
+/* Appends these keys to a copy of the options' entries. `key_types` may be NULL, as may each of
+ * them. Returns the options, or NULL without memory. */
+tw_load_options *tw_add_typed_entries(tw_load_options *options, tw_arena *arena,
+                                      const char *const *keys,
+                                      const tw_object_type *const *key_types, size_t count);
+
+static inline tw_load_options *tw_add_entries(tw_load_options *options, tw_arena *arena,
+                                              const char *const *keys, size_t count) {
+    return tw_add_typed_entries(options, arena, keys, NULL, count);
+}
 
 #endif

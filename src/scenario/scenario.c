@@ -27,12 +27,13 @@ enum {
     RANDOM,
     STAND_INS,
     AUTONOMY,
+    PARAMETERS,
     SCENARIO_KEY_COUNT
 };
 static const tw_yaml_form scenario_form = {
     "a scenario",
     (const char *const[]){"ticks", "period_ms", "blackboard", "mocks", "events", "faults", "name",
-                          "tree", "expect", "random", "stand_ins", "autonomy", NULL}};
+                          "tree", "expect", "random", "stand_ins", "autonomy", "parameters", NULL}};
 
 enum { RESULT, EFFECTS, TIMES, OUTCOME, RESULT_KEY_COUNT };
 static const tw_yaml_form result_form = {
@@ -262,6 +263,7 @@ static void read_keys(tw_scenario *scenario, tw_findings *findings) {
     scenario->has_autonomy =
         values[AUTONOMY] && tw_read_autonomy(findings, values[AUTONOMY], &scenario->autonomy);
     scenario->faults = tw_read_faults(findings, values[FAULTS], scenario->period, scenario->ticks);
+    tw_read_parameters(&scenario->parameters, findings, values[PARAMETERS]);
     scenario->name = values[NAME];
     scenario->tree = values[TREE];
     scenario->expect = values[EXPECT];

@@ -5,6 +5,7 @@
 #include <tickwood/supervisor.h>
 
 #include "scenario/faults.h"
+#include "scenario/parameters.h"
 
 #define TW_PERIOD_RANGE "a number of milliseconds from 0.000001 to 86400000"
 
@@ -53,6 +54,7 @@ typedef struct tw_scenario {
     bool has_autonomy;
     tw_autonomy autonomy; /* before the first tick */
     tw_injections faults;
+    tw_tree_parameters parameters;
     /* Whatever it may write as a root entry. Give these to the loader as its `entries`. */
     TW_VECTOR(const char *) keys;
     /* The whole file, and the values of a test's keys, which mean nothing to a run. Each may be

@@ -317,6 +317,10 @@ static void put_sketch(yaml_writer *out, const tw_sketch *sketch) {
     if (sketch->name)
         put_pair(out, "name", tw_text(sketch->name));
     put_tree(out, sketch);
+    if (sketch->parameters) {
+        put_word(out, "parameters");
+        put_node(out, sketch->parameters, 2);
+    }
     put_count(out, "ticks", sketch->ticks);
     if (sketch->period)
         put_duration(out, "period_ms", sketch->period);

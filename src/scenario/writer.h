@@ -38,7 +38,8 @@ typedef struct tw_sketch {
     const char *comment; /* heads the file; it may have several lines */
     const char *name;
     const char *tree;
-    const char *tree_id; /* only with `tree` */
+    const char *tree_id;       /* only with `tree` */
+    const tw_yaml *parameters; /* is copied */
     uint64_t ticks;
     int64_t period;
     tw_sketched_writes blackboard;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ros/error.h"
+#include "scenario/load_entries.h"
 
 typedef struct compilation {
     const tw_load_options *given;
@@ -26,13 +27,16 @@ static tw_program *compile(const tw_library *library, const tw_source *source, c
     compilation under_way = {&library->options, error};
     tw_load_options options = library->options;
     options.tree = id;
-    options.entries = entries->names.items;
-    options.entry_types = entries->types.items;
-    options.entry_count = entries->names.count;
     options.report = report;
     options.report_context = &under_way;
     *error->text = '\0';
-    return tw_compile(source, &options);
+    tw_arena arena = {.allocator = &tw_libc_allocator};
+    bool has_entries = tw_add_typed_entries(&options, &arena, entries->names.items,
+                                            entries->types.items, entries->names.count) ||
+                       tw_ros_refuse(error, "out of memory");
+    tw_program *program = has_entries ? tw_compile(source, &options) : NULL;
+    tw_arena_free(&arena);
+    return program;
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
@@ -74,6 +78,10 @@ static const tw_program *find_or_compile(tw_library *library, const tw_source *s
 static const tw_program *load(tw_library *library, tw_catalog *catalog, const char *path,
                               const char *id, const tw_root_entries *entries, tw_ros_error *error) {
     tw_source *source = path ? tw_gather_source(catalog, path, error) : NULL;
+    if (source && library->parameters) {
+        tw_supply_parameters(source, library->parameters);
+        source->supplies_may_miss = true;
+    }
     const tw_program *program =
         source ? find_or_compile(library, source, id, entries, error) : NULL;
     tw_source_destroy(source);

@@ -5,6 +5,7 @@
 
 #include <tickwood/ros.h>
 
+#include "scenario/parameters.h"
 #include "serve/catalog.h"
 
 enum { TW_KEPT_TREES = 32 };
@@ -18,6 +19,7 @@ typedef struct tw_kept_tree {
 typedef struct tw_library {
     const tw_registry *registry;
     tw_load_options options;
+    const tw_tree_parameters *parameters; /* or NULL */
     const tw_tree_paths *paths;
     void (*on_load)(void *context, const tw_program *program); /* or NULL */
     void *context;

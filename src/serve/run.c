@@ -30,6 +30,10 @@ static tw_time read_clock(void *context) {
     return (tw_time){.tree = clock_time(run), .steady = tw_ros_steady_time(run->ros)};
 }
 
+static void feed_tick(void *context, tw_instance *instance, tw_time now) {
+    tw_write_feeds(((tw_served_run *)context)->options->feeds, instance, now.tree);
+}
+
 static void note_tick(void *context, tw_instance *instance, tw_status status) {
     (void)instance;
     ((tw_served_run *)context)->status = status;
@@ -59,6 +63,7 @@ bool tw_start_run(tw_served_run *run, tw_job *job, const tw_program *program, tw
         &(tw_executor_options){.period = offer->period,
                                .context = run,
                                .clock = read_clock,
+                               .before_tick = run->options->feeds ? feed_tick : NULL,
                                .after_tick = note_tick,
                                .on_error = note_error,
                                .gate = tw_supervisor_gate(run->options->supervisor)});
@@ -68,6 +73,8 @@ bool tw_start_run(tw_served_run *run, tw_job *job, const tw_program *program, tw
         return false;
     }
     run->job = job;
+    if (run->options->feeds)
+        tw_aim_feeds(run->options->feeds, program, true);
     if (run->options->on_run)
         run->options->on_run(run->options->context, run->instance);
     /* Humble's own parameter file sets it, also for those who have no simulator. */

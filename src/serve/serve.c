@@ -195,6 +195,7 @@ tw_server *tw_server_open(tw_ros *ros, const tw_server_options *options, tw_ros_
         .dispatcher = {.ros = ros,
                        .library = {.registry = options->registry,
                                    .options = options->load,
+                                   .parameters = options->parameters,
                                    .paths = &server->settings.trees,
                                    .on_load = options->on_load,
                                    .context = options->context},

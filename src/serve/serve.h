@@ -12,15 +12,18 @@
 #include <tickwood/load.h>
 #include <tickwood/supervisor.h>
 
+#include "ros/nodes/feeds.h"
 #include "ros/session/managed.h"
 
 typedef struct tw_server tw_server;
 
 /* What they point to must outlive the server. */
 typedef struct tw_server_options {
-    tw_registry *registry;    /* it gets the plugins that the parameters name */
-    tw_load_options load;     /* for the dialect, the release and the reports */
-    const char *const *trees; /* files and folders, for ExecuteTree */
+    tw_registry *registry; /* it gets the plugins that the parameters name */
+    tw_load_options load;  /* for the dialect, the release, the reports and the feeds' entries */
+    const tw_tree_parameters *parameters; /* or NULL */
+    const tw_feeds *feeds;                /* or NULL */
+    const char *const *trees;             /* files and folders, for ExecuteTree */
     size_t tree_count;
     const char *const *includes; /* more of them, which are compiled only when they are needed */
     size_t include_count;

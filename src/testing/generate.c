@@ -272,7 +272,9 @@ tw_generated tw_generate(tw_arena *arena, tw_runner *runner, const tw_venue *ven
                    runner,
                    venue,
                    tree,
-                   tw_compile_abstract(tree->source, &options, NULL),
+                   tw_supply_tree(venue, tree, NULL, &options)
+                       ? tw_compile_abstract(tree->source, &options, NULL)
+                       : NULL,
                    .search.allocator = &tw_libc_allocator,
                    .made.coverage = tree->coverage};
     jmp_buf *outer = arena->escape;

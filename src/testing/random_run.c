@@ -233,6 +233,7 @@ tw_scenario tw_scenario_of_run(tw_arena *arena, const tw_random_run *run) {
                             .period = base->period,
                             .has_autonomy = base->has_autonomy,
                             .autonomy = base->autonomy,
+                            .parameters = base->parameters,
                             .root = base->root,
                             .expect = run->expect,
                             .document = base->document};

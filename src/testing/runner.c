@@ -169,6 +169,17 @@ static void add_mocks(tw_runner *runner, const tw_scenario *scenario) {
     }
 }
 
+bool tw_supply_tree(const tw_venue *venue, tw_test_tree *tree, const tw_scenario *scenario,
+                    tw_load_options *options) {
+    const tw_tree_parameters none = {0};
+    const tw_tree_parameters *parameters =
+        venue->parameters ? venue->parameters(venue->context, scenario, options)
+        : scenario        ? &scenario->parameters
+                          : &none;
+    tw_supply_parameters(tree->source, parameters ? parameters : &none);
+    return parameters != NULL;
+}
+
 static bool load_tree(tw_runner *runner, const tw_trial *trial) {
     tw_load_options options = runner->venue->load;
     need(runner, tw_add_entries(&options, &runner->run_arena, trial->scenario->keys.items,
@@ -179,6 +190,8 @@ static bool load_tree(tw_runner *runner, const tw_trial *trial) {
     known_tree *known = (known_tree *)trial->tree;
     runner->wants_warnings = !known->was_loaded;
     known->was_loaded = true;
+    if (!tw_supply_tree(runner->venue, trial->tree, trial->scenario, &options))
+        return false;
     runner->run.program =
         tw_compile_probed(trial->tree->source, &options, &runner->run.expectations.probes);
     return runner->run.program != NULL;

@@ -17,8 +17,13 @@ typedef struct tw_venue {
     uint64_t most_ticks;    /* for a tree that should finish; 0 for the default */
     const atomic_int *stop; /* not 0 ends the run; may be NULL */
 
-    /* A robot has all of these. */
     void *context;
+    /* NULL, or gives all the parameters for a scenario, which may be NULL, and adds their entries
+     * to the options. They last until its next call. It gives NULL after reporting a fault. */
+    const tw_tree_parameters *(*parameters)(void *context, const tw_scenario *scenario,
+                                            tw_load_options *options);
+
+    /* A robot has all of these. */
     /* Before the first tick. False with the instance's fault. */
     bool (*begin)(void *context, const tw_program *program, tw_instance *instance, int64_t period);
     /* Plays one tick. Returns NULL, or why it could not. */
@@ -33,7 +38,7 @@ typedef struct tw_venue {
 typedef struct tw_test_tree {
     const char *path;
     const char *id;       /* NULL for the file's main tree */
-    tw_source *source;    /* between runs, it compiles with no mocks */
+    tw_source *source;    /* between runs, it compiles with no mocks, after tw_supply_tree */
     tw_coverage coverage; /* empty until a counted run has loaded the tree */
 } tw_test_tree;
 
@@ -86,6 +91,11 @@ void tw_runner_destroy(tw_runner *runner);
 tw_test_tree *tw_runner_tree(tw_runner *runner, const char *path, const char *id);
 /* In the order in which they were first asked for; NULL past the last. */
 tw_test_tree *tw_runner_tree_at(const tw_runner *runner, uint32_t index);
+
+/* Gives its source the parameters of the venue and the scenario, which may be NULL. False after a
+ * fault, which the options get. */
+bool tw_supply_tree(const tw_venue *venue, tw_test_tree *tree, const tw_scenario *scenario,
+                    tw_load_options *options);
 
 /* A run ends with the tick in which an expectation fails, and always with its actions stopped. */
 tw_verdict tw_run_trial(tw_runner *runner, const tw_trial *trial);

@@ -193,6 +193,16 @@ static void bind_blackboard(binder *b, const tw_scenario *world) {
     }
 }
 
+static const bool *bind_topics(binder *b, const tw_tree_parameters *parameters) {
+    bool *is_fed = TW_NEW_ARRAY(b->arena, bool, tw_entry_count(b->program));
+    for (uint32_t i = 0; parameters && i < parameters->topics.count; i++) {
+        tw_entry entry = tw_find_entry(b->program, parameters->topics.items[i].key->text);
+        is_fed[entry] = true;
+        b->first_values[entry] = NULL;
+    }
+    return is_fed;
+}
+
 static void read_bound(binder *b, const tw_yaml *node, const char *subject, double *bound) {
     tw_value value = node ? tw_yaml_spelled(node) : tw_real(*bound);
     if (value.type == TW_INT || (value.type == TW_REAL && !isnan(value.as.real)))
@@ -349,6 +359,7 @@ tw_assumptions tw_bind_assumptions(tw_specification *specification, const tw_sce
     bind_blackboard(&b, &specification->world);
     for (uint32_t i = 0; i < settings.count; i++)
         start_with(&b, settings.items[i].entry, settings.items[i].value);
+    made.surroundings.is_fed = bind_topics(&b, specification->parameters);
     for (const tw_yaml *key =
              tw_yaml_first_in(b.findings, specification->ranges, TW_YAML_MAPPING, "'ranges'");
          key; key = tw_yaml_next_key(key))

@@ -28,6 +28,7 @@ typedef struct tw_specification {
     tw_operator_rule operator_rule; /* only its first level */
     tw_scenario world; /* the file's mocks, blackboard and period, which is 0 if it has none */
     /* These mean nothing until the tree is there. Each may be NULL. */
+    const tw_tree_parameters *parameters;
     const tw_yaml *ranges;
     const tw_yaml *fairness;
     const tw_yaml *contracts;

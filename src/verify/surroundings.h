@@ -68,6 +68,7 @@ typedef struct tw_surroundings {
      * the host writes it before each tick. So is any root entry that nothing writes. */
     const tw_domain *ranges;
     uint32_t range_count;
+    const bool *is_fed; /* NULL, or by entry: a topic makes it an input, whoever else writes it */
     const tw_stand_in_rule *stand_ins;
     uint32_t stand_in_count;
     /* 0, or a node that is to be explored on its own, as its parent might use it: in any tick it

@@ -7,6 +7,7 @@
  *     verdict.c      from what came back to the node's answer
  *     endpoints.c    from a name on a port to a client, a topic or a publisher
  *     action.c, service.c, topic.c     what each kind does
+ *     feeds.h        entries that topics write, with no node
  *     node_file.c    rows in YAML
  *     standard.h     the rows that are always there */
 #ifndef TW_ROS_BINDING_H
@@ -160,6 +161,8 @@ uint32_t tw_on_change_of(tw_node *node);
 /* Of any leaf that has just answered RUNNING: whether new inputs have just changed its goal. */
 bool tw_goal_was_replaced(const tw_instance *instance, const tw_record *record);
 
+/* `choice` is among TW_QOS_CHOICES; either number may be 0. */
+tw_qos tw_qos_for(tw_row_kind kind, int64_t choice, int64_t depth);
 /* NULL where the port has no value. */
 const char *tw_endpoint_name_of(tw_node *node);
 /* The client, topic or publisher that the node's ports name. NULL after an error. */

@@ -5,12 +5,12 @@
 
 enum { DEEPEST_QUEUE = 100000 };
 
-static tw_qos qos_for(const tw_binding *binding, int64_t choice, int64_t depth) {
+tw_qos tw_qos_for(tw_row_kind kind, int64_t choice, int64_t depth) {
     depth = depth < DEEPEST_QUEUE ? depth : DEEPEST_QUEUE;
     return (tw_qos){.depth = depth > 0 ? (uint32_t)depth : choice == TW_QOS_LATCHED,
                     .best_effort = choice == TW_QOS_SENSOR,
                     .latched = choice == TW_QOS_LATCHED,
-                    .adapts = choice == TW_QOS_AUTO && binding->row->kind == TW_ROW_SUBSCRIBE};
+                    .adapts = choice == TW_QOS_AUTO && kind == TW_ROW_SUBSCRIBE};
 }
 
 static bool wants_feedback(const tw_node *node) {
@@ -71,7 +71,7 @@ static tw_qos qos_of(tw_node *node) {
         tw_get_choice(node, tw_port_of(node, TW_SETTING_QOS), TW_QOS_CHOICES, &choice);
     if (tw_has_setting(node, TW_SETTING_DEPTH))
         tw_get_int(node, tw_port_of(node, TW_SETTING_DEPTH), &depth);
-    return qos_for(tw_binding_of(node), choice, depth);
+    return tw_qos_for(tw_binding_of(node)->row->kind, choice, depth);
 }
 
 static const tw_used_endpoint *add_endpoint(tw_node *node, const char *name, tw_qos qos) {
@@ -153,8 +153,8 @@ static bool check_endpoint(const tw_node *node, tw_ros_error *error) {
     if (!binding->live || is_from_entry(node, TW_SETTING_QOS) ||
         is_from_entry(node, TW_SETTING_DEPTH))
         return true;
-    tw_qos qos = qos_for(binding, literal_of(node, TW_SETTING_QOS).as.integer,
-                         literal_of(node, TW_SETTING_DEPTH).as.integer);
+    tw_qos qos = tw_qos_for(binding->row->kind, literal_of(node, TW_SETTING_QOS).as.integer,
+                            literal_of(node, TW_SETTING_DEPTH).as.integer);
     return open_endpoint(node, &address, qos, error) != NULL;
 }
 

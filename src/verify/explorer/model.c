@@ -181,6 +181,8 @@ static bool is_from_host(const tw_model *model, tw_entry entry) {
     const tw_variable *variable = &model->variables[entry];
     const tw_entry_info *info = tw_entry_at(model->source, entry);
     unsigned owners = TW_BY_EXTERNAL;
+    if (model->surroundings->is_fed && model->surroundings->is_fed[entry])
+        return true;
     if (!variable->domain)
         owners |= TW_BY_TREE | TW_BY_ABSENT_TREE | TW_AT_START;
     return info->subtree == TW_NO_NODE && !info->is_field &&
