@@ -109,6 +109,9 @@ typedef struct tw_behavior {
     uint8_t shape;       /* 0, except in the built-in nodes that the tick loop runs itself */
     uint8_t watch_count; /* the memory starts with a tw_watch for each of this many first ports */
     uint16_t variant;    /* the type's own, to share callbacks between types */
+    /* With TW_BYTE_PER_CHILD: bytes of state for each child after those, aligned to 8. A live edit
+     * that changes the children zeroes them. */
+    uint8_t scratch_per_child;
 } tw_behavior;
 
 /* The bytes at the start of the memory that hold times: the watches, and then the timer. */

@@ -227,6 +227,8 @@ static char *port_row(const tw_port *port) {
     fprintf(out, "`%s`", port->name);
     if (port->alias)
         fprintf(out, " or `%s`", port->alias);
+    if (tw_is_port_below(port))
+        fputs(port->flags & TW_ON_LEAVES ? " on each leaf" : " on each child", out);
     fprintf(out, " | %s | ", directions[port->direction]);
     put_port_type(out, port);
     fputs(" | ", out);

@@ -3,24 +3,6 @@
 #include "compile/outline.h"
 #include "core/blackboard.h"
 
-tw_error tw_read_field(tw_instance *instance, const tw_value *whole, const tw_field *field,
-                       tw_value *owned) {
-    *owned = tw_none();
-    if (whole->type != TW_OBJECT)
-        return TW_OK;
-    const tw_structure *structure = tw_blob_of(whole->as.object)->of.type->structure;
-    if (field->type != TW_OBJECT) {
-        tw_value value = tw_borrowed(structure->get(whole->as.object, field, NULL));
-        return tw_keep(instance, &value, owned);
-    }
-    void *part = tw_new_object(instance, field->object);
-    if (!part)
-        return TW_ERROR_NO_MEMORY;
-    bool exists = structure->get(whole->as.object, field, part).type != TW_NONE;
-    (void)tw_adopt_object(instance, part, exists, owned);
-    return TW_OK;
-}
-
 bool tw_refresh_fields(tw_instance *instance, tw_entry whole) {
     const tw_field_link *links = instance->program->outline->field_links;
     const tw_slot *from = tw_slot_of(instance, whole);

@@ -13,10 +13,6 @@ typedef struct tw_field_link {
     tw_entry next; /* of a whole, its first field; of a field, the next; or TW_NO_ENTRY */
 } tw_field_link;
 
-/* Leaves an owned value, or TW_NONE where the whole or the item is missing. */
-tw_error tw_read_field(tw_instance *instance, const tw_value *whole, const tw_field *field,
-                       tw_value *owned);
-
 /* After an error, a field is empty rather than out of date. */
 bool tw_refresh_fields(tw_instance *instance, tw_entry whole);
 

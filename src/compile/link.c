@@ -23,7 +23,8 @@ static uint32_t cell_size_of(const tw_record *record) {
     const tw_behavior *behavior = record->behavior;
     uint32_t per_child = behavior->flags & TW_BYTE_PER_CHILD ? record->child_count : 0;
     if (record->shape == TW_SHAPE_CUSTOM || record->shape == TW_SHAPE_STATEFUL)
-        return (uint32_t)sizeof(tw_cell) + TW_ALIGNED(behavior->state_size + per_child);
+        return (uint32_t)sizeof(tw_cell) + TW_ALIGNED(behavior->state_size + per_child) +
+               TW_ALIGNED(behavior->scratch_per_child * per_child);
     return tw_is_chain(record) ? sizeof(tw_chain_cell) : TW_SHORT_CELL_SIZE;
 }
 

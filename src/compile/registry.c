@@ -14,6 +14,7 @@ static const tw_node_type *const families[] = {
     tw_nav2_decorator_types, tw_energy_types,    tw_shared_control_types, tw_state_vector_types,
     tw_deadline_types,       tw_freshness_types, tw_wcet_types,           tw_guard_types,
     tw_dwell_types,          tw_cusum_types,     tw_isolation_types,      tw_simplex_types,
+    tw_ranking_types,        tw_bayes_types,     tw_entropy_types,
 };
 
 bool tw_refuse(tw_registry *registry, const char *format, ...) {

@@ -39,4 +39,8 @@ void *tw_new_object(tw_instance *instance, const tw_object_type *type);
 /* Gives the object's room back unless it was `filled`. */
 tw_error tw_adopt_object(tw_instance *instance, void *object, bool filled, tw_value *owned);
 
+/* Leaves an owned value, or TW_NONE where the whole or the item is missing. */
+tw_error tw_read_field(tw_instance *instance, const tw_value *whole, const tw_field *field,
+                       tw_value *owned);
+
 #endif

@@ -17,8 +17,21 @@ static bool is_in(const reach *r, const tw_written *tree) {
     return tree && r->has[tree - r->reading->elements];
 }
 
+static bool is_parents(const tw_written *call, const tw_attribute *port) {
+    for (uint32_t i = 0; i < call->parents_ports.count; i++)
+        if (call->parents_ports.items[i] == port)
+            return true;
+    return false;
+}
+
+/* The port of a SubTree that has this name, or NULL. */
+static const tw_attribute *remap_of(const tw_written *call, const char *name) {
+    const tw_attribute *port = tw_is_port_name(name) ? tw_written_attribute(call, name) : NULL;
+    return is_parents(call, port) ? NULL : port;
+}
+
 static bool passes_through(const reach *r, const tw_written *call) {
-    bool is_private = r->key && (tw_written_attribute(call, r->key) ||
+    bool is_private = r->key && (remap_of(call, r->key) ||
                                  (*r->key == '_' && r->reading->dialect != TW_DIALECT_3));
     return call->shares_keys || (call->autoremaps && !is_private);
 }
@@ -61,7 +74,8 @@ static bool is_script_name(const char *name) {
 static void rewrite_mention(tw_patch *patch, const reach *r, const tw_mention *mention,
                             const char *to) {
     const tw_written *node = mention->node;
-    bool port_changes = is_in(r, node->callee) && !strcmp(mention->port, r->key);
+    bool port_changes = is_in(r, node->callee) && !strcmp(mention->port, r->key) &&
+                        (!mention->attribute || remap_of(node, r->key));
     bool key_changes = is_reached(r, mention);
     if (mention->is_implied && port_changes != key_changes) {
         const char *braced = tw_arena_format(&patch->arena, "{%s}", key_changes ? to : r->key);
@@ -83,7 +97,7 @@ static void rewrite_mention(tw_patch *patch, const reach *r, const tw_mention *m
 /* A key of a subtree is also the name of a port of its callers. */
 static void rename_port(tw_patch *patch, const reach *r, const tw_written *call, const char *to) {
     const char *from = r->key;
-    const tw_attribute *port = tw_is_port_name(from) ? tw_written_attribute(call, from) : NULL;
+    const tw_attribute *port = remap_of(call, from);
     bool matters = port || r->spells[call->callee - r->reading->elements];
     if ((matters && tw_written_attribute(call, to)) || (port && !tw_is_port_name(to)))
         tw_refuse_edit(patch, "the SubTree at line %u cannot have a new port '%s'",
@@ -182,7 +196,7 @@ json_t *tw_keys_at(tw_patch *patch, const tw_written *element) {
     for (const tw_written *call = element->tree ? element->tree->first_caller : NULL; call;
          call = call->next_caller)
         for (const tw_attribute *port = call->attributes; port; port = port->next)
-            if (tw_is_port_name(port->name))
+            if (tw_is_port_name(port->name) && !is_parents(call, port))
                 offer_key(keys, port->name, "any", true);
     json_t *list = tw_values_of(keys);
     json_decref(keys);

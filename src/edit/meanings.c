@@ -75,7 +75,7 @@ static void read_declared_port(const taker *t, const tw_written *node, const tw_
     const char *fallback = port->default_text
                                ? port->default_text
                                : tw_model_says(t->compiler, meaning, port, "default");
-    if (port->direction == TW_PRIVATE || (!given && !fallback))
+    if (port->direction == TW_PRIVATE || tw_is_port_below(port) || (!given && !fallback))
         return;
     tw_mention mention = {.node = node,
                           .port = given ? given->name : keep(t, port->name),
@@ -91,6 +91,14 @@ static void read_declared_port(const taker *t, const tw_written *node, const tw_
                                                port->flags & (TW_NAMES_ENTRY | TW_SPELLS_ENTRY)));
 }
 
+static void read_parents_port(const taker *t, tw_mention mention, const tw_port *port) {
+    mention.writes = port->direction != TW_IN;
+    mention.type = keep(t, tw_port_type_name(port));
+    tw_written *node = &t->reading->elements[mention.node - t->reading->elements];
+    (void)TW_PUSH(&t->reading->arena, node->parents_ports, mention.attribute);
+    read_port(t, mention, port->direction == TW_OUT);
+}
+
 static void read_attributes(const taker *t, const tw_written *node, const tw_node_type *type) {
     bool remaps = type->kind == TW_SUBTREE;
     bool bare_is_key =
@@ -102,10 +110,14 @@ static void read_attributes(const taker *t, const tw_written *node, const tw_nod
                               .text = given->value,
                               .attribute = given,
                               .type = "any"};
+        const tw_port *parents = tw_parents_port(t->compiler, node->element, given->name);
+        bool is_own = remaps ? tw_is_remap(t->compiler, node->element, given->name)
+                             : tw_port_named(type, given->name) < type->port_count;
         if (tw_is_condition(given, &index))
             read_script(t, mention, type, 0);
-        else if (tw_is_port_name(given->name) &&
-                 (remaps || tw_port_named(type, given->name) == type->port_count))
+        else if (parents && !is_own)
+            read_parents_port(t, mention, parents);
+        else if (tw_is_port_name(given->name) && (remaps || !is_own))
             read_port(t, mention, bare_is_key);
     }
     for (size_t i = 0; !remaps && i < type->port_count; i++)

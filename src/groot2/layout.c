@@ -79,7 +79,7 @@ static void put_ports(FILE *out, const tw_program *program, tw_node_id node) {
     const tw_node_type *type = tw_node_at(program, node)->type;
     for (size_t i = 0; i < type->port_count; i++) {
         const tw_port *port = &type->ports[i];
-        if (port->direction != TW_PRIVATE && can_be_a_tag(port->name) &&
+        if (port->direction != TW_PRIVATE && !tw_is_port_below(port) && can_be_a_tag(port->name) &&
             !is_given(own, port->name) && !is_given(attributes, port->name) &&
             !is_given(attributes, port->alias))
             tw_put_xml_attribute(out, port->name, port->default_text);

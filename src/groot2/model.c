@@ -57,7 +57,7 @@ void tw_put_type_model(FILE *out, const char *name, const tw_node_type *type) {
     tw_put_xml_attribute(out, "ID", name);
     fputs(">\n", out);
     for (size_t i = 0; i < type->port_count; i++)
-        if (type->ports[i].direction != TW_PRIVATE)
+        if (type->ports[i].direction != TW_PRIVATE && !tw_is_port_below(&type->ports[i]))
             put_port_model(out, &type->ports[i]);
     fprintf(out, "    </%s>\n", tw_kind_tag(type->kind));
 }

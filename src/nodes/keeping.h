@@ -29,6 +29,7 @@ extern const tw_keeping tw_sequence_keeping[];
 extern const tw_keeping tw_parallel_keeping[];
 extern const tw_keeping tw_machine_keeping[];
 extern const tw_keeping tw_nav2_keeping[];
+extern const tw_keeping tw_ranking_keeping[];
 
 /* For a count of some of the children before the place. */
 static inline void tw_limit_count(uint32_t *count, uint32_t place) {

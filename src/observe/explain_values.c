@@ -192,10 +192,30 @@ static void add_port(tw_teller *teller, tw_readings *readings, const tw_turn *tu
     add(teller, readings, reading);
 }
 
+/* The entries that a control reads on its children or its leaves. */
+static void add_ports_below(tw_teller *teller, tw_readings *readings, tw_node_id node) {
+    const tw_node_type *type = tw_info_of(teller, node)->type;
+    tw_below below = tw_below_of(teller->history.places[node].record);
+    for (uint32_t i = 0, number = 0; i < below.count && readings->count < MOST_READINGS; i++) {
+        while (below.starts[number + 1] <= i)
+            number++;
+        const tw_port *port = &type->ports[number];
+        tw_reading reading = {.kind = TW_READING_ENTRY,
+                              .entry = tw_operand_entry(teller->history.program, below.operands[i]),
+                              .is_optional = port->default_text || port->direction != TW_IN};
+        if (reading.entry == TW_NO_ENTRY || port->direction == TW_OUT)
+            continue;
+        reading.port =
+            TW_WORDS(teller, "%s for %s", port->name, tw_name_words(teller, below.nodes[i]));
+        add(teller, readings, reading);
+    }
+}
+
 tw_readings tw_read_ports(tw_teller *teller, const tw_turn *turn) {
     tw_readings readings = tw_literals_of(teller, turn->node);
     for (uint32_t i = 0; i < teller->history.places[turn->node].record->port_count; i++)
         add_port(teller, &readings, turn, i);
+    add_ports_below(teller, &readings, turn->node);
     fill(teller, &readings, false, turn->called);
     fill(teller, &readings, true, turn->answered);
     uint32_t kept = 0;

@@ -70,6 +70,21 @@ function offersFor(item, name) {
 }
 
 /**
+ * Its type's own, and those that the nodes above it read on it.
+ * @param {Item} item
+ */
+function portsOf(item) {
+    const ports = (typeOf(item)?.ports ?? []).filter((port) => !port.on);
+    const isLeaf = ['action', 'condition'].includes(typeOf(item)?.kind ?? '');
+    for (let above = item.parent; above; above = above.parent)
+        for (const port of typeOf(above)?.ports ?? []) {
+            const isRead = port.on === 'children' ? above === item.parent : port.on && isLeaf;
+            if (isRead && !ports.some((own) => own.name === port.name)) ports.push(port);
+        }
+    return ports;
+}
+
+/**
  * @param {Item} item
  * @returns {{own: Field[], common: Field[]}}
  */
@@ -80,7 +95,7 @@ function fieldsOf(item) {
     const common = isTree || item.is('Transition', 'State') ? [] : editor.palette.common;
     const declared = [
         ...(item.isCall ? [{ ...plainPort('ID', 'The tree that it runs.'), required: true }] : []),
-        ...(typeOf(item)?.ports ?? []),
+        ...portsOf(item),
     ];
     // A transition reads as "on this, go there".
     if (item.is('Transition'))

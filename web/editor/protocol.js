@@ -25,6 +25,7 @@ export const PROTOCOL = 1;
  * @typedef {'action' | 'condition' | 'control' | 'decorator' | 'subtree'} Kind
  *
  * @typedef {object} Port
+ * @property {'children' | 'leaves'} [on] Where it is written, if not on the node itself.
  * @property {string} name
  * @property {'in' | 'out' | 'inout'} direction
  * @property {string} type Such as "number" or "script"; "any" if it is not known.

@@ -1,0 +1,253 @@
+/* A discrete Bayes filter. */
+#include "nodes/numbers.h"
+#include "nodes/numeric.h"
+
+TW_LOCAL_REASON(bad_model, "bad_model");
+TW_LOCAL_REASON(bad_belief, "bad_belief");
+TW_LOCAL_REASON(bad_observation, "bad_observation");
+TW_LOCAL_REASON(impossible, "impossible");
+
+enum { OBSERVATION, LIKELIHOOD, PRIOR, OBSERVATION_MODEL, TRANSITION_MODEL, MAX_AGE };
+enum { POSTERIOR = MAX_AGE + 1, LIKELIEST, PROBABILITY, REASON };
+
+/* A step's vectors are on the stack. */
+enum { MOST_STATES = 32 };
+
+/* How the last step went. The memory keeps the number, so only add at the end. */
+typedef enum verdict {
+    UNTRIED,
+    APPLIED,
+    BAD_MODEL,
+    BAD_BELIEF,
+    BAD_OBSERVATION,
+    IMPOSSIBLE,
+    TOO_OLD
+} verdict;
+static const tw_reason reasons[] = {&tw_no_value,     NULL,        &bad_model, &bad_belief,
+                                    &bad_observation, &impossible, &tw_stale};
+
+typedef struct filter {
+    tw_watch watches[2];
+    uint8_t verdict;
+} filter;
+
+static bool next_weight(tw_node *node, tw_numbers *numbers, double *weight) {
+    return tw_next_number(node, numbers, weight) && *weight >= 0 && tw_is_finite(*weight);
+}
+
+/* Scales the weights to a sum of 1. False if they have no sum to scale. */
+static bool normalize(double *weights, size_t count) {
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += weights[i];
+    if (!(total > 0 && tw_is_finite(total)))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        weights[i] /= total;
+    return true;
+}
+
+static bool take_weights(tw_node *node, tw_numbers numbers, size_t states, double *weights) {
+    bool is_sound = numbers.count == states;
+    for (size_t i = 0; is_sound && i < states; i++)
+        is_sound = next_weight(node, &numbers, &weights[i]);
+    return is_sound;
+}
+
+/* Whether each row sums to 1, give or take a rounding to two places. A model that was written by
+ * columns seldom does. */
+static bool has_rows(tw_node *node, tw_numbers model, size_t states) {
+    static const double tolerance = 0.0101;
+    bool is_sound = model.count && model.count % states == 0;
+    for (size_t row = 0; is_sound && row < states; row++) {
+        double total = 0;
+        for (size_t i = 0; is_sound && i < model.count / states; i++) {
+            double weight = 0;
+            is_sound = next_weight(node, &model, &weight);
+            total += weight;
+        }
+        is_sound = is_sound && tw_abs(total - 1) <= tolerance;
+    }
+    return is_sound;
+}
+
+static bool is_transition_model(tw_node *node, tw_numbers model, size_t states) {
+    return model.count == states * states && has_rows(node, model, states);
+}
+
+static verdict take_likelihood(tw_node *node, size_t states, double *likelihood) {
+    tw_numbers numbers;
+    if (tw_is_bound(node, LIKELIHOOD))
+        return !tw_open_numbers(node, LIKELIHOOD, &numbers) &&
+                       take_weights(node, numbers, states, likelihood)
+                   ? APPLIED
+                   : BAD_OBSERVATION;
+    if (tw_open_numbers(node, OBSERVATION_MODEL, &numbers) || !has_rows(node, numbers, states))
+        return BAD_MODEL;
+    size_t columns = numbers.count / states;
+    tw_value seen = tw_as_scalar(tw_instance_of(node), tw_port_value(node, OBSERVATION), TW_INT);
+    if (seen.type != TW_INT || (uint64_t)seen.as.integer >= columns)
+        return BAD_OBSERVATION;
+    for (size_t i = 0; i < numbers.count; i++) {
+        double weight = 0;
+        tw_next_number(node, &numbers, &weight);
+        if (i % columns == (size_t)seen.as.integer)
+            likelihood[i / columns] = weight;
+    }
+    return APPLIED;
+}
+
+static bool predict(tw_node *node, size_t states, double *belief) {
+    tw_numbers model;
+    double next[MOST_STATES] = {0};
+    if (tw_open_numbers(node, TRANSITION_MODEL, &model) ||
+        !is_transition_model(node, model, states))
+        return false;
+    for (size_t i = 0; i < model.count; i++) {
+        double chance = 0;
+        tw_next_number(node, &model, &chance);
+        next[i % states] += chance * belief[i / states];
+    }
+    for (size_t i = 0; i < states; i++)
+        belief[i] = next[i];
+    return true;
+}
+
+static verdict step(tw_node *node, size_t *count, double *belief) {
+    tw_numbers numbers;
+    double likelihood[MOST_STATES] = {0};
+    if (tw_open_numbers(node, PRIOR, &numbers) || !numbers.count || numbers.count > MOST_STATES)
+        return BAD_BELIEF;
+    size_t states = *count = numbers.count;
+    if ((tw_port_value(node, POSTERIOR)->type && tw_open_numbers(node, POSTERIOR, &numbers)) ||
+        !take_weights(node, numbers, states, belief) || !normalize(belief, states))
+        return BAD_BELIEF;
+    if (tw_is_bound(node, TRANSITION_MODEL) && !predict(node, states, belief))
+        return BAD_MODEL;
+    verdict found = take_likelihood(node, states, likelihood);
+    if (found != APPLIED)
+        return found;
+    /* Only their ratios matter, and tiny densities would underflow in the product. */
+    normalize(likelihood, states);
+    for (size_t i = 0; i < states; i++)
+        belief[i] *= likelihood[i];
+    return normalize(belief, states) ? APPLIED : IMPOSSIBLE;
+}
+
+static bool put_belief(tw_node *node, size_t states, const double *belief) {
+    tw_value items[MOST_STATES];
+    size_t best = 0;
+    for (size_t i = 0; i < states; i++) {
+        items[i] = tw_real(belief[i]);
+        best = belief[i] > belief[best] ? i : best;
+    }
+    return tw_set(node, POSTERIOR, tw_list(items, states)) &&
+           tw_set(node, LIKELIEST, tw_int((int64_t)best)) &&
+           tw_set(node, PROBABILITY, tw_real(belief[best]));
+}
+
+/* False after an error. */
+TW_NOINLINE static bool update(tw_node *node, filter *memory) {
+    double belief[MOST_STATES] = {0};
+    size_t states = 0;
+    memory->verdict = (uint8_t)step(node, &states, belief);
+    return memory->verdict != APPLIED || put_belief(node, states, belief);
+}
+
+static tw_status bayes_tick(tw_node *node) {
+    filter *memory = tw_memory(node);
+    uint32_t port = tw_is_bound(node, LIKELIHOOD) ? LIKELIHOOD : OBSERVATION;
+    tw_sighting sighting = tw_look_at(node, port);
+    tw_reason reason =
+        tw_port_value(node, port)->type ? tw_check_age(node, MAX_AGE, sighting.age) : &tw_no_value;
+    if (sighting.is_new && reason)
+        memory->verdict = TOO_OLD;
+    else if (sighting.is_new && !update(node, memory))
+        return TW_ERROR;
+    if (!reason)
+        reason = reasons[memory->verdict < TW_COUNT(reasons) ? memory->verdict : UNTRIED];
+    return tw_answer_because(node, REASON, reason ? TW_FAILURE : TW_SUCCESS, reason);
+}
+
+const tw_behavior tw_bayes_update = {.tick = bayes_tick,
+                                     .memory_size = sizeof(filter),
+                                     .watch_count = 2,
+                                     .flags = TW_PURE | TW_INSTANT};
+
+/* A literal's items are all numbers, so reading them needs no node. */
+static tw_numbers numbers_in(const tw_value *literal) {
+    return (tw_numbers){.whole = literal, .count = literal->size};
+}
+
+static const char *check_models(const tw_node *node) {
+    tw_value prior = tw_literal(node, PRIOR);
+    tw_value observations = tw_literal(node, OBSERVATION_MODEL);
+    tw_value transitions = tw_literal(node, TRANSITION_MODEL);
+    double weights[MOST_STATES];
+    if (prior.type != TW_LIST)
+        return NULL;
+    if (!prior.size || prior.size > MOST_STATES ||
+        !take_weights(NULL, numbers_in(&prior), prior.size, weights) ||
+        !normalize(weights, prior.size))
+        return "its prior must be 1 to 32 finite weights, none negative and not all 0";
+    if (observations.type == TW_LIST && !has_rows(NULL, numbers_in(&observations), prior.size))
+        return "its observation_model must have a row for each state, and each must sum to 1";
+    if (transitions.type == TW_LIST &&
+        !is_transition_model(NULL, numbers_in(&transitions), prior.size))
+        return "its transition_model must have a row and a column for each state, and each row "
+               "must sum to 1";
+    return NULL;
+}
+
+static const char *check_bayes(const tw_node *node) {
+    if (tw_is_bound(node, OBSERVATION) == tw_is_bound(node, LIKELIHOOD) ||
+        tw_is_bound(node, OBSERVATION) != tw_is_bound(node, OBSERVATION_MODEL))
+        return "it needs an observation and an observation_model, or else a likelihood";
+    if (tw_literal(node, OBSERVATION).type || tw_literal(node, LIKELIHOOD).type)
+        return "it steps at each write of its observation or likelihood, so that must be an entry";
+    return check_models(node);
+}
+
+#define WEIGHTS(port_name, port_direction, port_flags, text)                 \
+    {                                                                        \
+        .name = (port_name), .direction = (port_direction), .type = TW_LIST, \
+        .item_type = TW_REAL, .flags = (port_flags), .description = (text)   \
+    }
+
+static const tw_port bayes_ports[] = {
+    {.name = "observation",
+     .description = "What was seen: a column of observation_model, from 0. False is 0, and true 1."},
+    {.name = "likelihood",
+     .description = "In place of that and its model: the chance or density of what was seen, in "
+                    "each state."},
+    WEIGHTS("prior", TW_IN, TW_REQUIRED, "Each state's weight, while posterior has no value."),
+    WEIGHTS("observation_model", TW_IN, 0,
+            "Row by row, for each state, the chance of each observation."),
+    WEIGHTS("transition_model", TW_IN, 0,
+            "Row by row, for each state, the chance of each next state. Applied before each "
+            "observation."),
+    TW_MAX_AGE_PORT("1000"),
+    WEIGHTS("posterior", TW_INOUT, TW_ALWAYS_KEPT, "The belief. Unset it to start again."),
+    {.name = "likeliest_state",
+     .direction = TW_OUT,
+     .type = TW_INT,
+     .description = "From 0; the first of those that tie."},
+    {.name = "probability", .direction = TW_OUT, .type = TW_REAL, .description = "Of that state."},
+    TW_REASON_PORT("Why it failed: no_value, stale, bad_observation, bad_model, bad_belief or "
+                   "impossible."),
+};
+
+const tw_node_type tw_bayes_types[] = {
+    {
+        .name = "BayesUpdate",
+        .kind = TW_ACTION,
+        TW_BEHAVIOR(tw_bayes_update),
+        TW_PORTS(bayes_ports),
+        .check = check_bayes,
+        .description = "Takes one step of a discrete Bayes filter for each new observation, and "
+                       "none for a tick without one. Succeeds while the last observation is fresh "
+                       "and was applied. One that is unusable, or that no possible state explains, "
+                       "leaves the belief as it was. It remembers which write it has seen.",
+    },
+    {0},
+};
