@@ -6,7 +6,7 @@
 #include "core/script.h"
 
 /* A first guess at each text; on a host the pool grows from there. */
-enum { USUAL_TEXT_SIZE = 40, LARGEST_FIRST_POOL = 1 << 20 };
+enum { USUAL_TEXT_SIZE = 40, LONGEST_USUAL_LIST = 32, LARGEST_FIRST_POOL = 1 << 20 };
 
 #define KEEP(draft, vector) \
     tw_arena_copy(&(draft)->outline->arena, (vector).items, (vector).count, TW_ITEM_SIZE(vector))
@@ -90,16 +90,29 @@ static void link_code(tw_draft *draft) {
     }
 }
 
+/* A list that a node writes, such as a belief, tends to be as long as one that the tree gives. */
+static size_t usual_list_size(const tw_draft *draft) {
+    size_t size = USUAL_TEXT_SIZE;
+    for (uint32_t i = 0; i < draft->constants.count; i++) {
+        const tw_value *constant = &draft->constants.items[i];
+        if (constant->type == TW_LIST && constant->size <= LONGEST_USUAL_LIST &&
+            constant->size * sizeof(tw_value) > size)
+            size = constant->size * sizeof(tw_value);
+    }
+    return size;
+}
+
 /* A new value is stored before the old one is released, so each may need room twice. */
 static uint32_t pool_size_for(const tw_draft *draft) {
     uint64_t size = (uint64_t)draft->text_writers * 2 * tw_blob_size(USUAL_TEXT_SIZE);
+    size_t list_size = usual_list_size(draft);
     for (tw_entry i = 0; i < draft->entries.count; i++) {
         const tw_entry_draft *entry = &draft->entries.items[i];
+        size_t usual = entry->rule.type == TW_LIST ? list_size : USUAL_TEXT_SIZE;
         bool stores = entry->rule.type >= TW_TEXT || entry->info.read_as_text ||
                       (entry->rule.type == TW_ANY && entry->may_hold_text);
         if (stores && (!entry->literal || entry->may_be_written))
-            size +=
-                2 * tw_blob_size(entry->rule.object ? entry->rule.object->size : USUAL_TEXT_SIZE);
+            size += 2 * tw_blob_size(entry->rule.object ? entry->rule.object->size : usual);
     }
     size = size < LARGEST_FIRST_POOL ? size : LARGEST_FIRST_POOL;
     return size ? (uint32_t)(size + sizeof(tw_pool) + TW_POOL_ALIGNMENT) : 0;

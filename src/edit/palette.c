@@ -34,10 +34,10 @@ static json_t *text_if_any(const char *text) {
 static json_t *describe_port(const tw_port *port, const char *type) {
     const char *on = port->flags & TW_ON_LEAVES ? "leaves" : "children";
     return json_pack("{ss ss* ss ss so* so* so* so*}", "name", port->name, "on",
-                     tw_is_port_below(port) ? on : NULL, "direction",
-                     directions[port->direction], "type", type, "default",
-                     text_if_any(port->default_text), "description", text_if_any(port->description),
-                     "choices", port->choices ? words_of(port->choices) : NULL, "required",
+                     tw_is_port_below(port) ? on : NULL, "direction", directions[port->direction],
+                     "type", type, "default", text_if_any(port->default_text), "description",
+                     text_if_any(port->description), "choices",
+                     port->choices ? words_of(port->choices) : NULL, "required",
                      port->flags & TW_REQUIRED ? json_true() : NULL);
 }
 

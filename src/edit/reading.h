@@ -80,6 +80,7 @@ struct tw_written {
     /* For a <BehaviorTree>. */
     const char *id;
     tw_written *first_caller;
+    TW_VECTOR(const tw_attribute *) parents_ports; /* the attributes that only its parent reads */
 };
 
 /* A key, as a port or a script names it. */

@@ -158,7 +158,8 @@ static bool is_same_node(const tw_swap_plan *plan, tw_node_id old, tw_node_id ne
 
 static const tw_keeping *keeping_of(const tw_behavior *behavior) {
     static const tw_keeping *const families[] = {tw_sequence_keeping, tw_parallel_keeping,
-                                                 tw_machine_keeping, tw_nav2_keeping, tw_ranking_keeping};
+                                                 tw_machine_keeping, tw_nav2_keeping,
+                                                 tw_ranking_keeping};
     for (size_t i = 0; i < TW_COUNT(families); i++)
         for (const tw_keeping *keeping = families[i]; keeping->behavior; keeping++)
             if (keeping->behavior == behavior)

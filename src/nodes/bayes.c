@@ -208,15 +208,16 @@ static const char *check_bayes(const tw_node *node) {
     return check_models(node);
 }
 
-#define WEIGHTS(port_name, port_direction, port_flags, text)                 \
-    {                                                                        \
-        .name = (port_name), .direction = (port_direction), .type = TW_LIST, \
-        .item_type = TW_REAL, .flags = (port_flags), .description = (text)   \
+#define WEIGHTS(port_name, port_direction, port_flags, text)                                       \
+    {                                                                                              \
+        .name = (port_name), .direction = (port_direction), .type = TW_LIST, .item_type = TW_REAL, \
+        .flags = (port_flags), .description = (text)                                               \
     }
 
 static const tw_port bayes_ports[] = {
     {.name = "observation",
-     .description = "What was seen: a column of observation_model, from 0. False is 0, and true 1."},
+     .description =
+         "What was seen: a column of observation_model, from 0. False is 0, and true 1."},
     {.name = "likelihood",
      .description = "In place of that and its model: the chance or density of what was seen, in "
                     "each state."},

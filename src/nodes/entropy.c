@@ -25,7 +25,7 @@ typedef enum verdict {
     NOT_DEFINITE
 } verdict;
 static const tw_reason reasons[] = {
-    &tw_no_value,   NULL,           &tw_wrong_type,         &tw_wrong_shape, &tw_not_finite,
+    &tw_no_value,      NULL,           &tw_wrong_type,        &tw_wrong_shape, &tw_not_finite,
     &unknown_variance, &not_symmetric, &not_positive_definite};
 
 typedef struct measure {

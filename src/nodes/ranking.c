@@ -204,12 +204,11 @@ static tw_step ranking_child_done(tw_node *node, uint32_t child, tw_status statu
     return try_next(node, state);
 }
 
-const tw_behavior tw_probabilistic_fallback = {
-    .enter = ranking_enter,
-    .child_done = ranking_child_done,
-    .state_size = sizeof(ranking),
-    .scratch_per_child = sizeof(candidate),
-    .flags = TW_PURE | TW_BYTE_PER_CHILD};
+const tw_behavior tw_probabilistic_fallback = {.enter = ranking_enter,
+                                               .child_done = ranking_child_done,
+                                               .state_size = sizeof(ranking),
+                                               .scratch_per_child = sizeof(candidate),
+                                               .flags = TW_PURE | TW_BYTE_PER_CHILD};
 
 static const char *check_ranking(const tw_node *node) {
     double weight = tw_literal(node, PRIOR_WEIGHT).as.real;

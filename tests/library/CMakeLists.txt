@@ -9,6 +9,8 @@ foreach(suite ${suites})
   add_test(NAME ${name} COMMAND ${program})
 endforeach()
 
+target_include_directories(test_beliefs PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
 foreach(kind PLUGIN NO_PLUGIN OUTDATED)
   string(TOLOWER library_test_${kind} module)
   add_library(${module} MODULE plugin.c)
