@@ -113,17 +113,16 @@ static void open_parts(tw_node *node, assembly *all) {
 
 /* False after an error. */
 static bool write_parts(tw_node *node, assembly *all) {
-    tw_instance *instance = tw_instance_of(node);
-    tw_value *items = tw_pool_take(instance, all->length * sizeof *items);
+    tw_value *items = tw_take_items(node, all->length);
     if (!items)
-        return tw_raise_plain(instance, TW_ERROR_NO_MEMORY);
+        return false;
     tw_value *next = items;
     for (uint32_t i = 0; i < all->count; next += all->parts[i++].bins) {
         if (copy_part(node, &all->parts[i], next))
             continue;
         all->doubt = &tw_not_finite;
         all->culprit = i + 1;
-        tw_pool_give(instance, items);
+        tw_pool_give(tw_instance_of(node), items);
         return true;
     }
     return tw_give_reals(node, OUTPUT, items, all->length);
@@ -167,12 +166,12 @@ static const char *check(const tw_node *node) {
     tw_value bins = tw_literal(node, BINS);
     tw_value clip = tw_literal(node, CLIP);
     if ((bins.size && bins.size != count) || (clip.size && clip.size != count))
-        return "`bins` and `clip` must have one number for each part";
+        return "'bins' and 'clip' must have one number for each part";
     if (!is_within(bins, 0, UINT32_MAX) || !is_within(clip, 0, __DBL_MAX__))
-        return "`bins` and `clip` must be finite, and not negative";
+        return "'bins' and 'clip' must be finite, and not negative";
     return is_within(tw_literal(node, TIMELESS), 1, count)
                ? NULL
-               : "`timeless` must list the numbers of parts that it has";
+               : "'timeless' must list the numbers of parts that it has";
 }
 
 #define PART(number) \

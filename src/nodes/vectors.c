@@ -31,6 +31,15 @@ tw_reason tw_open_other_vector(tw_node *node, const tw_value *value, tw_vector *
     return NULL;
 }
 
+tw_value *tw_take_items(tw_node *node, size_t count) {
+    tw_instance *instance = tw_instance_of(node);
+    tw_value *items =
+        count < INT32_MAX / sizeof *items ? tw_pool_take(instance, count * sizeof *items) : NULL;
+    if (!items)
+        tw_raise_plain(instance, TW_ERROR_NO_MEMORY);
+    return items;
+}
+
 bool tw_give_reals(tw_node *node, uint32_t port, const tw_value *items, size_t count) {
     tw_value list = tw_list(items, count);
     list.storage = TW_POOLED;
@@ -79,8 +88,10 @@ tw_value tw_twist_as_list(const tw_twist *twist, tw_value items[TW_AXIS_COUNT]) 
 }
 
 bool tw_give_twist(tw_node *node, uint32_t port, const tw_twist *twist) {
-    tw_value items[TW_AXIS_COUNT];
-    return !tw_is_bound(node, port) || tw_set(node, port, tw_twist_as_list(twist, items));
+    if (!tw_is_bound(node, port))
+        return true;
+    tw_value *items = tw_take_items(node, TW_AXIS_COUNT);
+    return items && tw_give_reals(node, port, items, tw_twist_as_list(twist, items).size);
 }
 
 const char *tw_check_twist(const tw_node *node, uint32_t port) {
@@ -90,5 +101,5 @@ const char *tw_check_twist(const tw_node *node, uint32_t port) {
         count += literal.as.text[i] == ';';
     return literal.type == TW_NONE || count == 2 || count == TW_AXIS_COUNT
                ? NULL
-               : "a velocity must be `forward;turning`, or the six numbers of a Twist";
+               : "a velocity must be 'forward;turning', or the six numbers of a Twist";
 }

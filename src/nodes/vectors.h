@@ -45,7 +45,9 @@ TW_INLINE double tw_vector_item(const tw_vector *vector, size_t index) {
     return tw_is_number(&item) ? (double)item.as.integer : __builtin_nan("");
 }
 
-/* Writes a list of reals that is in the pool, and gives up the caller's reference to it. */
+/* Room in the pool for a list, which spares a copy. NULL after an error. */
+tw_value *tw_take_items(tw_node *node, size_t count);
+/* Writes that list, once it is filled with reals, and gives up the caller's reference to it. */
 bool tw_give_reals(tw_node *node, uint32_t port, const tw_value *items, size_t count);
 
 /* Empties an output, so that its last value cannot pass for a new one. */

@@ -71,9 +71,9 @@ static const char *check(const tw_node *node) {
     tw_value name = tw_literal(node, TOPIC);
     tw_value full = tw_literal(node, FULL_LEVEL);
     if (full.type == TW_REAL && !is_full_level(full.as.real))
-        return "its `full_level` must be finite, and above 0";
+        return "its 'full_level' must be finite, and above 0";
     if (tw_is_bound(node, BATTERY) && tw_is_bound(node, FRACTION))
-        return "it takes `battery` or `fraction`, but not both";
+        return "it takes 'battery' or 'fraction', but not both";
     if (tw_is_bound(node, BATTERY) || tw_is_bound(node, FRACTION))
         return NULL;
     if (name.type != TW_TEXT)
