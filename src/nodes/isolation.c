@@ -79,6 +79,8 @@ static const char *check_row(const tw_value *name, const tw_value *signature, ui
     if (!name->size || are_same_texts(name, &no_fault) || are_same_texts(name, &unknown) ||
         are_same_texts(name, &ambiguous))
         return "each of its faults needs a name other than none, unknown and ambiguous";
+    if (name->as.text[0] == ' ' || name->as.text[name->size - 1] == ' ')
+        return "its faults must have no spaces beside the semicolons";
     for (uint32_t i = 0; i < signature->size; i++) {
         char mark = signature->as.text[i];
         if (mark != RAISED && mark != QUIET && mark != EITHER)

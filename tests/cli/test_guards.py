@@ -132,6 +132,19 @@ class GuardsTest(CommandTest):
         statuses = column(self.replayed(node, [], 6), "status")
         self.assertEqual(statuses, ["RUNNING", "RUNNING", "SUCCESS"] * 2)
 
+    def test_a_detector_on_a_topic_replays_and_explains(self):
+        body = """<Sequence>
+          <Repeat num_cycles="3">
+            <RosPublish type="std_msgs/msg/Float64" topic_name="r" message.data="2.5"/>
+          </Repeat>
+          <Sleep msec="100"/>
+          <ResidualFDI_ConditionNode topic_name="r" drift_mu="0.5" threshold_tau="5" sum="{sum}"/>
+        </Sequence>"""
+        trace = self.trace(body, None, "--sim", "--record", "run.twr", status=TREE_FAILED)
+        self.assertEqual(trace[-1]["blackboard"]["sum"], 6)
+        self.assertEqual(parse_trace(self.tickwood("replay", "run.twr", "--trace").stdout), trace)
+        self.assertIn("failed: alarm", self.tickwood("explain", "run.twr").stdout)
+
     def test_explain_gives_the_reason(self):
         limits = 'drift_mu="0" threshold_tau="1"'
         band = 'low_threshold="1" high_threshold="2"'

@@ -232,6 +232,7 @@ DEFINE_TEST(bad_literals_are_refused) {
         {ISOLATE("a;b", "110;110"), "cannot be told apart"},
         {ISOLATE("unknown", "110"), "needs a name other than"},
         {ISOLATE("{a}", "110"), "cannot be an entry"},
+        {ISOLATE("a; b", "110;011"), "no spaces"},
         {ISOLATE("", ""), "at least one"},
         {HYSTERESIS("low_threshold='1' high_threshold='inf'"), "must be finite"},
         {"<IsolateFault alarm_2='{b}' faults='a' signatures='1'/>", "numbered from 1"},
