@@ -199,6 +199,15 @@ class GeneratedCodeTest(CompileTest):
             os.environ["CXX"], *WARNINGS, C_FLAGS[-1], "-fsyntax-only", "-xc++", "tree.h"
         )
 
+    def test_ports_on_children_and_a_belief_in_the_default_pool(self):
+        self.compile(f"""<Sequence><SetBlackboard output_key="seen" value="1"/>
+<BayesUpdate observation="{{seen}}" prior="{";".join(["1"] * 20)}" probability="{{p}}"
+    observation_model="0;1;{";".join(["1;0"] * 19)}"/>
+<ProbabilisticFallback learn="true"><Script code="x := missing" success_probability="0.9"/>
+<BeliefStateCondition success_probability="{{p}}" belief_pose="0.5" max_uncertainty_entropy="2"/>
+</ProbabilisticFallback></Sequence>""")
+        self.assertEqual(self.tick(), "SUCCESS")
+
     def test_objects(self):
         self.compile("<Visit pose='{goal}'/>", "--plugin", PLUGIN)
         definitions = """const tw_behavior behavior_Visit = {.tick = succeed};

@@ -110,6 +110,17 @@ class RenamingTest(EditTest):
         page.do("renameKey", element=page.find("Sequence"), to="fresh", **{"from": "old"})
         self.assertIn('old="{fresh}"/><SubTree ID="Own" old="{fresh}"/>', page.text())
 
+    def test_a_port_that_a_parent_reads_is_no_remap(self):
+        text = """<root BTCPP_format="4" main_tree_to_execute="Main"><BehaviorTree ID="Main">
+<ProbabilisticFallback><Go success_probability="{OLD}" learned_probability="OLD"/>
+<SubTree ID="Own" _autoremap="true" cost="{OLD}"/></ProbabilisticFallback></BehaviorTree>
+<BehaviorTree ID="Own"><Sleep msec="{OLD}"/></BehaviorTree></root>"""
+        page = self.edit(spelt(text, "cost"))
+        page.do("renameKey", element=page.find("Sleep"), to="fresh", **{"from": "cost"})
+        self.assertEqual(page.text(), spelt(text, "fresh"))
+        ports = page.palette()["ProbabilisticFallback"]["ports"]
+        self.assertEqual({port["name"]: port.get("on") for port in ports}["cost"], "children")
+
     def test_a_default_that_names_the_key_is_written_out(self):
         page = self.edit(
             PORTS.replace(' OLD="{=}"', "").replace('"OLD"/>', '"OLD" default="{KEPT}"/>')
