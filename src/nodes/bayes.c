@@ -1,6 +1,6 @@
 /* A discrete Bayes filter. */
-#include "nodes/numbers.h"
 #include "nodes/numeric.h"
+#include "nodes/vectors.h"
 
 TW_LOCAL_REASON(bad_model, "bad_model");
 TW_LOCAL_REASON(bad_belief, "bad_belief");
@@ -31,8 +31,8 @@ typedef struct filter {
     uint8_t verdict;
 } filter;
 
-static bool next_weight(tw_node *node, tw_numbers *numbers, double *weight) {
-    return tw_next_number(node, numbers, weight) && *weight >= 0 && tw_is_finite(*weight);
+static bool is_weight(double weight) {
+    return weight >= 0 && tw_is_finite(weight);
 }
 
 /* Scales the weights to a sum of 1. False if they have no sum to scale. */
@@ -47,80 +47,81 @@ static bool normalize(double *weights, size_t count) {
     return true;
 }
 
-static bool take_weights(tw_node *node, tw_numbers numbers, size_t states, double *weights) {
-    bool is_sound = numbers.count == states;
+static bool copy_weights(const tw_vector *vector, size_t states, double *weights) {
+    bool is_sound = vector->count == states;
     for (size_t i = 0; is_sound && i < states; i++)
-        is_sound = next_weight(node, &numbers, &weights[i]);
+        is_sound = is_weight(weights[i] = tw_vector_item(vector, i));
     return is_sound;
+}
+
+static bool take_weights(tw_node *node, uint32_t port, size_t states, double *weights) {
+    tw_vector vector;
+    if (tw_open_vector(node, port, &vector))
+        return false;
+    bool is_sound = copy_weights(&vector, states, weights);
+    tw_close_vector(node, &vector);
+    return is_sound;
+}
+
+/* A TW_LIST port's value, which is empty unless it is a list. */
+static tw_vector vector_of(tw_value list) {
+    return (tw_vector){.items = list.as.items, .count = list.type == TW_LIST ? list.size : 0};
 }
 
 /* Whether each row sums to 1, give or take a rounding to two places. A model that was written by
  * columns seldom does. */
-static bool has_rows(tw_node *node, tw_numbers model, size_t states) {
+static bool has_rows(tw_vector model, size_t states) {
     static const double tolerance = 0.0101;
-    bool is_sound = model.count && model.count % states == 0;
+    size_t columns = model.count / states;
+    bool is_sound = columns && model.count % states == 0;
     for (size_t row = 0; is_sound && row < states; row++) {
         double total = 0;
-        for (size_t i = 0; is_sound && i < model.count / states; i++) {
-            double weight = 0;
-            is_sound = next_weight(node, &model, &weight);
-            total += weight;
+        for (size_t i = row * columns; is_sound && i < (row + 1) * columns; i++) {
+            total += tw_vector_item(&model, i);
+            is_sound = is_weight(tw_vector_item(&model, i));
         }
         is_sound = is_sound && tw_abs(total - 1) <= tolerance;
     }
     return is_sound;
 }
 
-static bool is_transition_model(tw_node *node, tw_numbers model, size_t states) {
-    return model.count == states * states && has_rows(node, model, states);
+static bool is_transition_model(tw_vector model, size_t states) {
+    return model.count == states * states && has_rows(model, states);
 }
 
 static verdict take_likelihood(tw_node *node, size_t states, double *likelihood) {
-    tw_numbers numbers;
     if (tw_is_bound(node, LIKELIHOOD))
-        return !tw_open_numbers(node, LIKELIHOOD, &numbers) &&
-                       take_weights(node, numbers, states, likelihood)
-                   ? APPLIED
-                   : BAD_OBSERVATION;
-    if (tw_open_numbers(node, OBSERVATION_MODEL, &numbers) || !has_rows(node, numbers, states))
+        return take_weights(node, LIKELIHOOD, states, likelihood) ? APPLIED : BAD_OBSERVATION;
+    tw_vector model = vector_of(*tw_port_value(node, OBSERVATION_MODEL));
+    if (!has_rows(model, states))
         return BAD_MODEL;
-    size_t columns = numbers.count / states;
+    size_t columns = model.count / states;
     tw_value seen = tw_as_scalar(tw_instance_of(node), tw_port_value(node, OBSERVATION), TW_INT);
     if (seen.type != TW_INT || (uint64_t)seen.as.integer >= columns)
         return BAD_OBSERVATION;
-    for (size_t i = 0; i < numbers.count; i++) {
-        double weight = 0;
-        tw_next_number(node, &numbers, &weight);
-        if (i % columns == (size_t)seen.as.integer)
-            likelihood[i / columns] = weight;
-    }
+    for (size_t i = 0; i < states; i++)
+        likelihood[i] = tw_vector_item(&model, i * columns + (size_t)seen.as.integer);
     return APPLIED;
 }
 
 static bool predict(tw_node *node, size_t states, double *belief) {
-    tw_numbers model;
+    tw_vector model = vector_of(*tw_port_value(node, TRANSITION_MODEL));
     double next[MOST_STATES] = {0};
-    if (tw_open_numbers(node, TRANSITION_MODEL, &model) ||
-        !is_transition_model(node, model, states))
+    if (!is_transition_model(model, states))
         return false;
-    for (size_t i = 0; i < model.count; i++) {
-        double chance = 0;
-        tw_next_number(node, &model, &chance);
-        next[i % states] += chance * belief[i / states];
-    }
+    for (size_t from = 0; from < states; from++)
+        for (size_t to = 0; to < states; to++)
+            next[to] += tw_vector_item(&model, from * states + to) * belief[from];
     for (size_t i = 0; i < states; i++)
         belief[i] = next[i];
     return true;
 }
 
-static verdict step(tw_node *node, size_t *count, double *belief) {
-    tw_numbers numbers;
+static verdict step(tw_node *node, size_t states, double *belief) {
     double likelihood[MOST_STATES] = {0};
-    if (tw_open_numbers(node, PRIOR, &numbers) || !numbers.count || numbers.count > MOST_STATES)
-        return BAD_BELIEF;
-    size_t states = *count = numbers.count;
-    if ((tw_port_value(node, POSTERIOR)->type && tw_open_numbers(node, POSTERIOR, &numbers)) ||
-        !take_weights(node, numbers, states, belief) || !normalize(belief, states))
+    uint32_t source = tw_port_value(node, POSTERIOR)->type ? POSTERIOR : PRIOR;
+    if (!states || states > MOST_STATES || !take_weights(node, source, states, belief) ||
+        !normalize(belief, states))
         return BAD_BELIEF;
     if (tw_is_bound(node, TRANSITION_MODEL) && !predict(node, states, belief))
         return BAD_MODEL;
@@ -135,13 +136,15 @@ static verdict step(tw_node *node, size_t *count, double *belief) {
 }
 
 static bool put_belief(tw_node *node, size_t states, const double *belief) {
-    tw_value items[MOST_STATES];
+    tw_value *items = tw_take_items(node, states);
+    if (!items)
+        return false;
     size_t best = 0;
     for (size_t i = 0; i < states; i++) {
         items[i] = tw_real(belief[i]);
         best = belief[i] > belief[best] ? i : best;
     }
-    return tw_set(node, POSTERIOR, tw_list(items, states)) &&
+    return tw_give_reals(node, POSTERIOR, items, states) &&
            tw_set(node, LIKELIEST, tw_int((int64_t)best)) &&
            tw_set(node, PROBABILITY, tw_real(belief[best]));
 }
@@ -149,8 +152,8 @@ static bool put_belief(tw_node *node, size_t states, const double *belief) {
 /* False after an error. */
 TW_NOINLINE static bool update(tw_node *node, filter *memory) {
     double belief[MOST_STATES] = {0};
-    size_t states = 0;
-    memory->verdict = (uint8_t)step(node, &states, belief);
+    size_t states = vector_of(*tw_port_value(node, PRIOR)).count;
+    memory->verdict = (uint8_t)step(node, states, belief);
     return memory->verdict != APPLIED || put_belief(node, states, belief);
 }
 
@@ -174,26 +177,20 @@ const tw_behavior tw_bayes_update = {.tick = bayes_tick,
                                      .watch_count = 2,
                                      .flags = TW_PURE | TW_INSTANT};
 
-/* A literal's items are all numbers, so reading them needs no node. */
-static tw_numbers numbers_in(const tw_value *literal) {
-    return (tw_numbers){.whole = literal, .count = literal->size};
-}
-
 static const char *check_models(const tw_node *node) {
     tw_value prior = tw_literal(node, PRIOR);
     tw_value observations = tw_literal(node, OBSERVATION_MODEL);
     tw_value transitions = tw_literal(node, TRANSITION_MODEL);
+    tw_vector given = vector_of(prior);
     double weights[MOST_STATES];
     if (prior.type != TW_LIST)
         return NULL;
-    if (!prior.size || prior.size > MOST_STATES ||
-        !take_weights(NULL, numbers_in(&prior), prior.size, weights) ||
+    if (!prior.size || prior.size > MOST_STATES || !copy_weights(&given, prior.size, weights) ||
         !normalize(weights, prior.size))
         return "its prior must be 1 to 32 finite weights, none negative and not all 0";
-    if (observations.type == TW_LIST && !has_rows(NULL, numbers_in(&observations), prior.size))
+    if (observations.type == TW_LIST && !has_rows(vector_of(observations), prior.size))
         return "its observation_model must have a row for each state, and each must sum to 1";
-    if (transitions.type == TW_LIST &&
-        !is_transition_model(NULL, numbers_in(&transitions), prior.size))
+    if (transitions.type == TW_LIST && !is_transition_model(vector_of(transitions), prior.size))
         return "its transition_model must have a row and a column for each state, and each row "
                "must sum to 1";
     return NULL;

@@ -1,6 +1,6 @@
 /* A condition on the entropy of a Gaussian belief. */
-#include "nodes/numbers.h"
 #include "nodes/numeric.h"
+#include "nodes/vectors.h"
 
 TW_LOCAL_REASON(too_uncertain, "too_uncertain");
 TW_LOCAL_REASON(unknown_variance, "unknown_variance");
@@ -17,15 +17,15 @@ enum { PLANAR_AXES = 1 << 0 | 1 << 1 | 1 << 5 };
 typedef enum verdict {
     UNTRIED,
     MEASURED,
-    WRONG_TYPE,
-    WRONG_SHAPE,
+    NOT_NUMBERS,
+    WRONG_LENGTH,
     NOT_FINITE,
     UNKNOWN,
     NOT_SYMMETRIC,
     NOT_DEFINITE
 } verdict;
 static const tw_reason reasons[] = {
-    &tw_no_value,      NULL,           &tw_wrong_type,        &tw_wrong_shape, &tw_not_finite,
+    &tw_no_value,      NULL,           &tw_not_numbers,       &tw_wrong_length, &tw_not_finite,
     &unknown_variance, &not_symmetric, &not_positive_definite};
 
 typedef struct measure {
@@ -41,16 +41,15 @@ typedef struct matrix {
 } matrix;
 
 static verdict take_items(tw_node *node, const tw_value *items, matrix *m) {
-    tw_numbers numbers = {.whole = items, .count = items->size};
-    if (items->type != TW_LIST && tw_count_numbers(items, &numbers.count))
-        return WRONG_TYPE;
-    for (m->size = 1; (size_t)m->size * m->size != numbers.count; m->size++)
-        if (m->size == POSE_AXES)
-            return WRONG_SHAPE;
-    for (uint32_t i = 0; i < numbers.count; i++)
-        if (!tw_next_number(node, &numbers, &m->at[i / m->size][i % m->size]))
-            return WRONG_TYPE;
-    return MEASURED;
+    tw_vector vector;
+    if (tw_open_vector_in(node, items, &vector))
+        return NOT_NUMBERS;
+    for (uint32_t size = 1; size <= POSE_AXES; size++)
+        m->size = (size_t)size * size == vector.count ? size : m->size;
+    for (uint32_t i = 0; i < m->size * m->size; i++)
+        m->at[i / m->size][i % m->size] = tw_vector_item(&vector, i);
+    tw_close_vector(node, &vector);
+    return m->size ? MEASURED : WRONG_LENGTH;
 }
 
 /* Only a ROS message's fields can be found again in a replay. */
@@ -65,7 +64,7 @@ static verdict take_covariance(tw_node *node, matrix *m) {
     if ((!type->structure->find(type, "pose.covariance", &field, fault, sizeof fault) &&
          !type->structure->find(type, "covariance", &field, fault, sizeof fault)) ||
         tw_read_field(tw_instance_of(node), belief, &field, &items))
-        return WRONG_TYPE;
+        return NOT_NUMBERS;
     verdict found = take_items(node, &items, m);
     tw_release(tw_instance_of(node), &items);
     return found;
@@ -157,7 +156,7 @@ TW_NOINLINE static verdict measure_belief(tw_node *node, measure *memory) {
     if (found != MEASURED)
         return found;
     if (named->size && m.size != POSE_AXES)
-        return WRONG_SHAPE;
+        return WRONG_LENGTH;
     keep_axes(&m, named->size ? axes_in(named) : estimated_axes(&m));
     memory->dimensions = (uint8_t)m.size;
     found = check_covariance(&m);
@@ -224,8 +223,9 @@ static const tw_port belief_ports[] = {
      .direction = TW_OUT,
      .type = TW_INT,
      .description = "How many axes that is over."},
-    TW_REASON_PORT("Why it failed: too_uncertain, no_value, stale, unknown_variance, not_finite, "
-                   "not_symmetric, not_positive_definite, wrong_shape, wrong_type or bad_limits."),
+    TW_REASON_PORT(
+        "Why it failed: too_uncertain, no_value, stale, unknown_variance, not_finite, "
+        "not_symmetric, not_positive_definite, wrong_length, not_numbers or bad_limits."),
 };
 
 const tw_node_type tw_entropy_types[] = {

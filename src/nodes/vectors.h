@@ -19,15 +19,18 @@ typedef struct tw_vector {
 
 tw_reason tw_open_other_vector(tw_node *node, const tw_value *value, tw_vector *vector);
 
-/* Returns NULL, and then the vector is to be closed; or why the port has none. */
-TW_INLINE tw_reason tw_open_vector(tw_node *node, uint32_t port, tw_vector *vector) {
-    const tw_value *value = tw_port_value(node, port);
+/* Returns NULL, and then the vector is to be closed; or why the value is none. */
+TW_INLINE tw_reason tw_open_vector_in(tw_node *node, const tw_value *value, tw_vector *vector) {
     vector->parsed.storage = TW_BORROWED;
     if (value->type != TW_LIST && !tw_is_number(value))
         return tw_open_other_vector(node, value, vector);
     vector->items = value->type == TW_LIST ? value->as.items : value;
     vector->count = value->type == TW_LIST ? value->size : 1;
     return NULL;
+}
+
+TW_INLINE tw_reason tw_open_vector(tw_node *node, uint32_t port, tw_vector *vector) {
+    return tw_open_vector_in(node, tw_port_value(node, port), vector);
 }
 
 TW_INLINE void tw_close_vector(tw_node *node, const tw_vector *vector) {

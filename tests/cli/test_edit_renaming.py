@@ -118,7 +118,7 @@ class RenamingTest(EditTest):
         page = self.edit(spelt(text, "cost"))
         page.do("renameKey", element=page.find("Sleep"), to="fresh", **{"from": "cost"})
         self.assertEqual(page.text(), spelt(text, "fresh"))
-        ports = page.palette()["ProbabilisticFallback"]["ports"]
+        ports = page.types_by_name()["ProbabilisticFallback"]["ports"]
         self.assertEqual({port["name"]: port.get("on") for port in ports}["cost"], "children")
 
     def test_a_default_that_names_the_key_is_written_out(self):

@@ -171,7 +171,7 @@ DEFINE_TEST(named_axes_count_whatever_they_hold) {
     load(BELIEF("axes='y;x' max_age_msec='100'"));
     write_pose(0.25, NAN, 0);
     PLAY("-> SUCCESS n=2", "+100 | -> FAILURE why='stale' h=inf",
-         "c=1 | -> FAILURE why='wrong_shape'");
+         "c=1 | -> FAILURE why='wrong_length'");
     load(BELIEF("axes='x;y;z'"));
     write_pose(0.25, 1e6, 0);
     expect("-> FAILURE why='too_uncertain' n=3");
@@ -183,11 +183,11 @@ DEFINE_TEST(what_is_no_covariance_fails) {
          "c=1;2;2;1 | -> FAILURE why='not_positive_definite'",
          "c=-2;0;0;-2 | -> FAILURE why='not_positive_definite'",
          "c=0.1;0.3;0.3;0.9 | -> FAILURE why='not_positive_definite'",
-         "c=1;2;3 | -> FAILURE why='wrong_shape'", "c=far | -> FAILURE why='wrong_type'",
+         "c=1;2;3 | -> FAILURE why='wrong_length'", "c=far | -> FAILURE why='not_numbers'",
          "c=1 | -> SUCCESS n=1");
     assert_near(real_in("h"), 1.4189385332046727, 1e-15);
     write_list("c", (double[49]){0}, 49);
-    expect("-> FAILURE why='wrong_shape'");
+    expect("-> FAILURE why='wrong_length'");
 }
 
 /* The determinant of L·Lᵀ is the square of the product of L's diagonal. */
