@@ -16,6 +16,15 @@ target_compile_definitions(tickwood-swap PRIVATE _GNU_SOURCE)
 target_link_libraries(tickwood-swap PRIVATE tickwood::tickwood)
 add_test(NAME bench_swap COMMAND tickwood-swap 3)
 
+add_executable(tickwood-policy policy.c)
+target_include_directories(tickwood-policy PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(tickwood-policy PRIVATE _GNU_SOURCE
+  MODULE_PATH="${PROJECT_BINARY_DIR}/libtickwood_onnxruntime.so")
+target_link_libraries(tickwood-policy PRIVATE tickwood::tickwood ${CMAKE_DL_LIBS})
+if(TARGET tickwood_onnxruntime)
+  add_dependencies(tickwood-policy tickwood_onnxruntime)
+endif()
+
 add_executable(tickwood-ros-server ros/server.c)
 target_compile_definitions(tickwood-ros-server PRIVATE _GNU_SOURCE
   INTERFACES="${CMAKE_CURRENT_SOURCE_DIR}/ros/interfaces")

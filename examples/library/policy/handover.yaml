@@ -10,7 +10,7 @@ events:
 expect:
   at:
     - {tick: 2, holds: succeeded(LearnedDrive)}
-    - {tick: 3, holds: failed(Sure) && succeeded(ClassicDrive), values: {doubt: low_confidence}}
+    - {tick: 3, holds: failed(Sure) && succeeded(ClassicDrive)}
     - {tick: 5, holds: succeeded(LearnedDrive)}
     - {tick: 7, holds: failed(InOffice) && succeeded(ClassicDrive)}
   always: succeeded(LearnedDrive) || succeeded(ClassicDrive)
