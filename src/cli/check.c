@@ -63,6 +63,7 @@ static int check(const command_line *line) {
     const word_list *files = &line->operands;
     for (size_t i = 0; i < files->count; i++) {
         tw_source *source = robot_open_source(&host.robot, line, files->words[i]);
+        source->mocked = &host.mocks;
         tw_lint(source, &options, &lint);
         tw_source_destroy(source);
     }

@@ -45,6 +45,7 @@ static void print_only_errors(void *context, const tw_diagnostic *diagnostic) {
 
 static bool compile(verify_job *job) {
     tw_source *source = robot_open_source(&job->robot, job->line, job->line->operands.words[0]);
+    source->mocked = &job->mocked;
     job->program = tw_compile_abstract(source, &job->options, &job->specification.probes);
     tw_source_destroy(source);
     /* Another compilation has nothing new to warn of. */
@@ -53,12 +54,16 @@ static bool compile(verify_job *job) {
     return job->program != NULL;
 }
 
-static void declare_entries(verify_job *job) {
+static void declare_entries_and_mocks(verify_job *job) {
     const tw_scenario *sources[] = {&job->specification.world, job->scenario};
     TW_VECTOR(const char *) keys = {0};
     for (size_t i = 0; i < TW_COUNT(sources); i++)
         for (uint32_t j = 0; sources[i] && j < sources[i]->keys.count; j++)
             (void)TW_PUSH(&job->arena, keys, sources[i]->keys.items[j]);
+    for (size_t i = 0; i < TW_COUNT(sources); i++)
+        for (uint32_t j = 0; sources[i] && j < sources[i]->mocks.count; j++)
+            *tw_map_place(&job->mocked, &job->arena, 0, sources[i]->mocks.items[j].name->text) =
+                job;
     for (size_t i = 0; i < job->settings.count; i++)
         (void)TW_PUSH(&job->arena, keys, job->settings.keys[i]);
     job->options.entries = keys.items;
@@ -102,7 +107,7 @@ bool read_job(verify_job *job) {
     job->scenario = scenario ? tw_scenario_read(scenario) : NULL;
     if ((scenario && !job->scenario) || !robot_open(&job->robot, line, TW_ROS_OFFLINE, NULL))
         return false;
-    declare_entries(job);
+    declare_entries_and_mocks(job);
     job->specification.parameters = &job->robot.parameters.all;
     return robot_use_parameters(&job->robot, job->scenario, &job->options) && compile(job) &&
            bind_to_tree(job);

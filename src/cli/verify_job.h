@@ -28,6 +28,7 @@ typedef struct verify_job {
 
     tw_specification specification;
     tw_scenario *scenario; /* or NULL */
+    tw_map mocked;
     setting_list settings;
     robot_link robot;
     tw_load_options options;

@@ -4,6 +4,7 @@
  *     dialect.c             which BehaviorTree.CPP version they are for
  *     supplies.c            the ports that come from outside the trees
  *     resolve.c             each element's node type, and each tree's size
+ *     namesakes.c           when a standard node's name means the user's own node
  *     silences.c            which warnings the files ask a check to leave out
  *     machines.c            what may stand where in a state machine, and its names
  *     provider.c            the node types that are made for each element
@@ -208,6 +209,13 @@ void tw_consider_ports_above(tw_nearest *nearest, const tw_compiler *compiler,
 bool tw_suggest_reader(tw_compiler *compiler, const char *name);
 /* Of an attribute that is taken as an open port or a remap: warns if it looks like a slip. */
 bool tw_report_slip(tw_compiler *compiler, const tw_element *element, const tw_attribute *given);
+
+/* Whether the element is the user's own node or tree, under the name of this standard node. */
+bool tw_is_namesake(const tw_compiler *compiler, const tw_element *element, const char *name,
+                    const tw_node_type *standard);
+/* Whether a run would have a mock for this element, in place of a standard node. */
+bool tw_is_mocked_standard(const tw_compiler *compiler, const tw_element *element,
+                           const char *name);
 
 /* Every attribute but `name`, `ID` and those that start with an underscore. */
 bool tw_is_port_name(const char *name);

@@ -8,13 +8,18 @@
 #include "nodes/builtin.h"
 
 static const tw_node_type *const families[] = {
-    tw_sequence_types,       tw_parallel_types,  tw_branch_types,         tw_cleanup_types,
-    tw_result_types,         tw_repeat_types,    tw_time_types,           tw_script_types,
-    tw_entry_types,          tw_machine_types,   tw_transition_types,     tw_nav2_control_types,
-    tw_nav2_decorator_types, tw_energy_types,    tw_shared_control_types, tw_state_vector_types,
-    tw_deadline_types,       tw_freshness_types, tw_wcet_types,           tw_guard_types,
-    tw_dwell_types,          tw_cusum_types,     tw_isolation_types,      tw_simplex_types,
-    tw_ranking_types,        tw_bayes_types,     tw_entropy_types,
+    tw_sequence_types,       tw_parallel_types, tw_branch_types,     tw_cleanup_types,
+    tw_result_types,         tw_repeat_types,   tw_time_types,       tw_script_types,
+    tw_entry_types,          tw_machine_types,  tw_transition_types, tw_nav2_control_types,
+    tw_nav2_decorator_types,
+};
+
+/* Teams have nodes of their own under these names. */
+static const tw_node_type *const standard_families[] = {
+    tw_energy_types,    tw_shared_control_types, tw_state_vector_types, tw_deadline_types,
+    tw_freshness_types, tw_wcet_types,           tw_guard_types,        tw_dwell_types,
+    tw_cusum_types,     tw_isolation_types,      tw_simplex_types,      tw_ranking_types,
+    tw_bayes_types,     tw_entropy_types,
 };
 
 bool tw_refuse(tw_registry *registry, const char *format, ...) {
@@ -53,21 +58,23 @@ const tw_port *tw_port_below_named(const tw_node_type *type, unsigned flags, con
     return NULL;
 }
 
-static bool add_variant(tw_registry *registry, const char *name, const tw_node_type *type) {
+static bool add_variant(tw_registry *registry, const char *name, const tw_node_type *type,
+                        bool is_standard) {
     tw_variant_list *variant = TW_NEW(&registry->arena, tw_variant_list);
     void **first = variant ? tw_map_place(&registry->builtins, &registry->arena, 0, name) : NULL;
     if (first) {
-        *variant = (tw_variant_list){type, *first};
+        *variant = (tw_variant_list){type, *first, is_standard};
         *first = variant;
     }
     return first != NULL;
 }
 
-static bool add_builtins(tw_registry *registry) {
-    for (size_t i = 0; i < TW_COUNT(families); i++)
-        for (const tw_node_type *type = families[i]; type->name; type++)
-            if (!add_variant(registry, type->name, type) ||
-                (type->alias && !add_variant(registry, type->alias, type)) ||
+static bool add_builtins(tw_registry *registry, const tw_node_type *const *list, size_t count) {
+    bool is_standard = list == standard_families;
+    for (size_t i = 0; i < count; i++)
+        for (const tw_node_type *type = list[i]; type->name; type++)
+            if (!add_variant(registry, type->name, type, is_standard) ||
+                (type->alias && !add_variant(registry, type->alias, type, is_standard)) ||
                 !TW_PUSH(&registry->arena, registry->all_types, type))
                 return false;
     return true;
@@ -79,7 +86,8 @@ tw_registry *tw_registry_create(const tw_allocator *allocator) {
     if (!registry)
         return NULL;
     *registry = (tw_registry){.allocator = *allocator, .arena.allocator = &registry->allocator};
-    if (add_builtins(registry))
+    if (add_builtins(registry, families, TW_COUNT(families)) &&
+        add_builtins(registry, standard_families, TW_COUNT(standard_families)))
         return registry;
     tw_registry_destroy(registry);
     return NULL;

@@ -9,6 +9,7 @@
 typedef struct tw_variant_list {
     const tw_node_type *type;
     const struct tw_variant_list *next;
+    bool is_standard; /* it gives way to a model or a mock of its name */
 } tw_variant_list;
 
 typedef struct tw_cleanup {

@@ -47,9 +47,12 @@ static const tw_node_type *builtin_of(tw_compiler *compiler, const tw_element *e
                                       const char *name) {
     const tw_variant_list *variant = tw_map_get(&compiler->registry->builtins, 0, name);
     const tw_node_type *best = variant ? variant->type : NULL;
+    bool is_standard = variant && variant->is_standard;
     for (; variant; variant = variant->next)
         if (rank(compiler, variant->type) > rank(compiler, best))
             best = variant->type;
+    if (best && is_standard && tw_is_namesake(compiler, element, name, best))
+        return NULL;
     if (tw_is_part_type(best, TW_PART_STATE) || tw_is_part_type(best, TW_PART_TRANSITION))
         return NULL;
     /* Trees had these names before Tickwood did. */
@@ -270,7 +273,8 @@ static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_m
         return tree;
     }
     const tw_node_type *model = tw_map_get(&compiler->models, 0, name);
-    report_missing_type(compiler, element, name, model != NULL, used);
+    if (!tw_is_mocked_standard(compiler, element, name))
+        report_missing_type(compiler, element, name, model != NULL, used);
     meaning->type = model ? model : stand_in_for(element);
     meaning->only_modelled = model != NULL;
     return NULL;

@@ -91,6 +91,7 @@ struct tw_source {
     tw_file *last_file;
     tw_file *built; /* the builder's */
     tw_map read_files;
+    const tw_map *mocked; /* for a check: NULL, or the names and types that a run would mock */
     tw_supplies supplies;
     bool supplies_may_miss; /* they are for other trees too, so that is only a warning */
     uint32_t element_count;

@@ -31,6 +31,7 @@ static uint32_t find_held(const void *context, tw_document *document) {
 static void parse(const reader *r, tw_source *source) {
     const tw_edit_setup *setup = r->setup;
     source->regular_files_only = true;
+    source->mocked = setup->mocked;
     source->held = (tw_held_files){r, find_held};
     for (size_t i = 0; i < setup->path_count; i++)
         tw_source_add_file(source, setup->paths[i]);

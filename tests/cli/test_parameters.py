@@ -79,7 +79,7 @@ class PortsTest(ParameterTest):
         self.tickwood("check", "tree.xml", status=BAD_INPUT)
         self.tickwood("check", *given)
         self.tickwood("verify", *given, "--ltl", "F {left == 'port'}")
-        self.tickwood("timing", *given)
+        self.tickwood("timing", *given, "--budgets", self.write("b.yaml", "default: {tick: 1us}"))
         self.tickwood("render", *given, "-o", "tree.dot")
         self.tickwood("compile", *given, "-o", "tree.c")
         self.assertIn("starboard", (self.folder / "tree.c").read_text())
@@ -118,6 +118,46 @@ class PortsTest(ParameterTest):
         self.tickwood(*run, "--resume")
         self.write("p.yaml", "nodes: {Sleep: {msec: 5}}")
         self.tickwood(*run, "--resume", status=BAD_INPUT)
+
+
+class NamesakeTest(CommandTest):
+    """A team's own node may have the name of a standard one."""
+
+    OWN = '<HysteresisConditionNode sensor="left"/>'
+    CROSSED = (
+        '<HysteresisConditionNode sensor_value="{x}" high_threshold="1" low_threshold="2"/>'
+    )
+
+    def check(self, content, *arguments, **options):
+        content = content if content.startswith("<root") else tree_file(content)
+        return self.tickwood("check", self.write("t.xml", content), *arguments, **options)
+
+    def test_a_model_wins_unless_it_describes_the_standard_node(self):
+        model = '<Action ID="HysteresisConditionNode"><input_port name="sensor"/></Action>'
+        self.write("m.xml", f"<root><TreeNodesModel>{model}</TreeNodesModel></root>")
+        self.assertEqual(self.check(self.OWN, "--models", "m.xml", "--strict").stderr, "")
+        self.write("all.xml", self.tickwood("nodes", "--xml").stdout)
+        self.check(self.CROSSED, "--models", "all.xml", status=BAD_INPUT)
+
+    def test_a_mock_wins(self):
+        scenario = ["--scenario", self.write("s.yaml", "mocks: {HysteresisConditionNode: SUCCESS}")]
+        self.assertEqual(self.check(self.OWN, *scenario).stderr, "")
+        self.check(self.CROSSED, *scenario)
+        self.tickwood("verify", "t.xml", *scenario)
+        self.tickwood("run", "t.xml", *scenario)
+
+    def test_other_ports_are_a_warning_to_check_and_an_error_to_run(self):
+        self.assertIn("has other ports or children", self.check(self.OWN).stderr)
+        self.tickwood("run", "t.xml", status=BAD_INPUT)
+        self.check(self.CROSSED.replace("low_", "lwo_"), status=BAD_INPUT)
+
+    def test_a_tree_that_stands_as_a_tag_wins(self):
+        self.check(
+            '<root main_tree_to_execute="Main">'
+            '<BehaviorTree ID="Main"><HysteresisConditionNode/></BehaviorTree>'
+            '<BehaviorTree ID="HysteresisConditionNode"><AlwaysSuccess/></BehaviorTree></root>'
+        )
+        self.tickwood("run", "t.xml")
 
 
 class TopicsTest(ParameterTest):

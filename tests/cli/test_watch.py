@@ -60,6 +60,14 @@ class WatchTest(CommandTest):
         self.assertEqual(self.process.wait(PATIENCE), status, (self.folder / "err").read_text())
         return parse_trace((self.folder / "out").read_text())
 
+    def test_it_follows_a_parameter_file(self):
+        code = "nodes: {{Script: {{code: 'a := {}'}}}}"
+        self.watch(beside("<Script/>"), "--parameters", self.write("p.yaml", code.format(1)))
+        self.save("nodes: [", "refused, and version 1 goes on", "p.yaml")
+        self.save(code.format(2), "version 2 runs", "p.yaml")
+        self.wait_for("out", '"a": 2')
+        self.finish(SIGNALLED + signal.SIGINT)
+
     def test_it_follows_each_way_of_saving(self):
         self.watch(beside())
         said = self.save(beside('<Script name="One" code="a := 1"/>'), "version 2 runs")
