@@ -160,6 +160,24 @@ class ServeTest(CommandTest):
         self.expect(far, TREE_FAILED)
         self.log.wait_for("goal aborted: the server was deactivated")
 
+    def test_topics_feed_a_served_tree_and_one_that_is_run(self):
+        self.start_simulator()
+        body = (
+            '<RetryUntilSuccessful num_attempts="-1"><Delay delay_msec="20">'
+            "<HysteresisConditionNode/></Delay></RetryUntilSuccessful>"
+        )
+        self.write("fed.xml", tree_file(body))
+        parameters = self.write(
+            "robot.yaml",
+            "nodes:\n  HysteresisConditionNode:\n"
+            "    {sensor_value: '{nearest}', high_threshold: 0.2, low_threshold: 0.1}\n"
+            "topics:\n"
+            "  nearest: {topic: scan, type: sensor_msgs/LaserScan, value: min(message.ranges)}\n",
+        )
+        self.serve("fed.xml", "--parameters", parameters, "--interfaces", ".")
+        self.expect(self.client(execute("Main")))
+        self.tickwood("run", "fed.xml", "--parameters", parameters, "--ros")
+
     def test_a_second_client_preempts_the_first(self):
         self.start_simulator()
         self.serve_as_navigator("--autostart")
