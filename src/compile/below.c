@@ -70,7 +70,7 @@ void tw_consider_ports_above(tw_nearest *nearest, const tw_compiler *compiler,
     for (size_t i = 0; parent && i < parent->port_count; i++)
         if (parent->ports[i].flags & TW_ON_CHILDREN)
             tw_consider(nearest, parent->ports[i].name);
-    if (is_leaf(compiler, element))
+    if (!element->children)
         tw_consider_keys(nearest, &compiler->leaf_readers, 0);
 }
 

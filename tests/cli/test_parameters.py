@@ -49,7 +49,10 @@ class PortsTest(ParameterTest):
             ("node: {}", "1:1: error: "),
             ("topics:\n  d: {topic: scan}", "2:3: error: 'd' needs a 'topic' and a 'type'"),
             ("topics:\n  d: " + NEAREST.replace("ranges", "rangs"), "2:56: error: "),
-            ("topics:\n  d: " + NEAREST.replace("ranges)", "ranges) + m"), "can read only 'message'"),
+            (
+                "topics:\n  d: " + NEAREST.replace("ranges)", "ranges) + m"),
+                "can read only 'message'",
+            ),
             ("topics:\n  d: {topic: a, type: std_msgs/Bool, qos: x}", "2:43: error: 'qos' must"),
         ]:
             with self.subTest(content):
@@ -124,9 +127,7 @@ class NamesakeTest(CommandTest):
     """A team's own node may have the name of a standard one."""
 
     OWN = '<HysteresisConditionNode sensor="left"/>'
-    CROSSED = (
-        '<HysteresisConditionNode sensor_value="{x}" high_threshold="1" low_threshold="2"/>'
-    )
+    CROSSED = '<HysteresisConditionNode sensor_value="{x}" high_threshold="1" low_threshold="2"/>'
 
     def check(self, content, *arguments, **options):
         content = content if content.startswith("<root") else tree_file(content)
