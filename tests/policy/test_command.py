@@ -96,7 +96,8 @@ class RunningTest(CommandTest):
     def test_a_recording_replays_and_explains_without_the_model(self):
         model = Path(shutil.copy(MODELS / "double.onnx", self.folder))
         body = (
-            '<KeepRunningUntilFailure><Sequence><IsInputInRange input_tensor="{x}" min="0" max="9"/>'
+            "<KeepRunningUntilFailure><Sequence>"
+            '<IsInputInRange input_tensor="{x}" min="0" max="9"/>'
             '<RunInference model="double.onnx" input_tensor="{x}" confidence="{sure}"/>'
             '<CheckConfidenceLevel current_confidence="{sure}" min_threshold="0.5"/>'
             "</Sequence></KeepRunningUntilFailure>"

@@ -54,9 +54,9 @@ def train(random):
         rate = 0.02 * (1 - step / STEPS)
         slopes = gradients(weights, *lessons(random, MEMBERS, BATCH))
         for weight, slope, (mean, square) in zip(weights, slopes, moments, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
-            weight -= rate * mean / (np.sqrt(square) + 1e-8)
+            mean[:] += 0.1 * (slope - mean)
+            square[:] += 0.01 * (slope**2 - square)
+            weight[:] -= rate * mean / (np.sqrt(square) + 1e-8)
     return weights
 
 
