@@ -2,14 +2,13 @@
 #include <tickwood/machine.h>
 
 #include "nodes/inputs.h"
+#include "nodes/numeric.h"
 
 TW_DEFINE_REASON(tw_energy_insufficient, "insufficient");
 TW_DEFINE_REASON(tw_energy_unbounded, "unbounded");
 TW_DEFINE_REASON(tw_energy_in_reserve, "reserve");
 
 enum { LEVEL, ENERGY, MARGIN, MAX_AGE, REASON, ESTIMATE };
-
-#define ENDLESS __builtin_inf()
 
 static bool is_amount(double energy) {
     return energy >= 0 && tw_is_finite(energy);
@@ -49,8 +48,9 @@ extern const tw_behavior tw_repeat, tw_repeat_v3, tw_retry, tw_retry_v3, tw_reco
 static double limit_of(tw_instance *instance, const tw_record *loop, bool is_queue) {
     const tw_value *limit = tw_operand_value(instance, loop->links[0]);
     if (is_queue)
-        return limit->type == TW_LIST ? limit->size : ENDLESS;
-    return limit->type == TW_INT && limit->as.integer >= 0 ? (double)limit->as.integer : ENDLESS;
+        return limit->type == TW_LIST ? limit->size : TW_INFINITY;
+    return limit->type == TW_INT && limit->as.integer >= 0 ? (double)limit->as.integer
+                                                           : TW_INFINITY;
 }
 
 /* How often one run of its parent may start this node. */
@@ -60,7 +60,7 @@ static double starts_of(tw_instance *instance, const tw_record *child) {
     if (parent->shape == TW_SHAPE_CHAIN)
         return 1;
     if (parent->shape == TW_SHAPE_REACTIVE || way->flags & TW_REVISITS_CHILDREN)
-        return child->ordinal + 1 < parent->child_count ? ENDLESS : 1;
+        return child->ordinal + 1 < parent->child_count ? TW_INFINITY : 1;
     if (way == &tw_repeat || way == &tw_repeat_v3 || way == &tw_retry || way == &tw_retry_v3)
         return limit_of(instance, parent, false);
     if (way == &tw_recovery)
@@ -69,7 +69,7 @@ static double starts_of(tw_instance *instance, const tw_record *child) {
         way == &tw_loop_string)
         return limit_of(instance, parent, true);
     bool is_machine = way->flags & TW_SUPERVISED && way->variant == TW_PART_MACHINE;
-    return is_machine || way == &tw_keep_running_until_failure ? ENDLESS : 1;
+    return is_machine || way == &tw_keep_running_until_failure ? TW_INFINITY : 1;
 }
 
 static double energy_of_runs(tw_node *node, const tw_record *leaf, double energy) {
@@ -100,8 +100,8 @@ static double estimate(tw_node *node) {
 
 static tw_step admit(tw_node *node) {
     double required = estimate(node);
-    tw_reason reason = afford(node, required,
-                              required == ENDLESS ? &tw_energy_unbounded : &tw_energy_insufficient);
+    tw_reason reason = afford(
+        node, required, required == TW_INFINITY ? &tw_energy_unbounded : &tw_energy_insufficient);
     bool is_written = !tw_is_bound(node, ESTIMATE) ||
                       tw_set(node, ESTIMATE, required < 0 ? tw_none() : tw_real(required));
     if (!is_written || tw_answer_because(node, REASON, TW_RUNNING, reason) == TW_ERROR)

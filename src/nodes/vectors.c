@@ -90,7 +90,7 @@ tw_value tw_twist_as_list(const tw_twist *twist, tw_value items[TW_AXIS_COUNT]) 
 bool tw_give_twist(tw_node *node, uint32_t port, const tw_twist *twist) {
     if (!tw_is_bound(node, port))
         return true;
-    tw_value *items = tw_take_items(node, TW_AXIS_COUNT);
+    tw_value *items = tw_take_items(node, twist->has_six ? TW_AXIS_COUNT : 2);
     return items && tw_give_reals(node, port, items, tw_twist_as_list(twist, items).size);
 }
 
