@@ -51,8 +51,9 @@ enum tw_behavior_flags {
     TW_MOCK = 1 << 12,
     /* Built-in parts of a state machine, and gates; the `variant` is their tw_part_kind. */
     TW_SUPERVISED = 1 << 13,
-    /* After its watches, the memory has an int64_t deadline in tree time, which is kept as
-     * TW_HAS_TIMER's is, also while the node is idle. */
+    /* After its watches, the memory has an int64_t deadline in tree time, until which what the node
+     * remembers is of use. After tw_resume it has passed, since nobody knows how long the process
+     * was dead. */
     TW_REMEMBERS_TIMER = 1 << 14,
     /* The deadlines of TW_HAS_TIMER and TW_REMEMBERS_TIMER are in steady time, so that a stalled
      * simulation cannot freeze them. Where the two clocks run together, as in a scenario or a

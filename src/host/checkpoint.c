@@ -176,6 +176,8 @@ static void take_body(tw_reader *in, tw_arena *arena, tw_instance *instance) {
             *seen = tw_watched_writes(instance, at) - *seen;
         for (uint32_t port = 0; port < at->behavior->watch_count; port++)
             tw_watches_of(instance, at)[port] = (tw_watch){.written_at = TW_LONG_AGO};
+        if (at->behavior->flags & TW_REMEMBERS_TIMER)
+            *tw_remembered_timer(instance, at) = TW_LONG_AGO;
     }
     if (in->next != in->end)
         tw_refuse_bytes(in, "it is damaged", NULL);

@@ -23,8 +23,7 @@ typedef enum tw_item {
     TW_ITEM_UNSEEN_WRITE,
     TW_ITEM_TIMER,
     TW_ITEM_STOP_DEADLINE,
-    TW_ITEM_STOP_CATEGORY,
-    TW_ITEM_REMEMBERED_TIMER
+    TW_ITEM_STOP_CATEGORY
 } tw_item;
 
 /* Or-ed into a value's type. */

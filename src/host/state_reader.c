@@ -105,9 +105,6 @@ static void take_item(tw_reader *in, tw_instance *instance, tw_item item, const 
     } else if (item == TW_ITEM_TIMER && behavior->flags & TW_HAS_TIMER) {
         *(int64_t *)(tw_cell_of(instance, record) + 1) =
             take_deadline(in, tw_timer_clock(instance, record));
-    } else if (item == TW_ITEM_REMEMBERED_TIMER && behavior->flags & TW_REMEMBERS_TIMER) {
-        *tw_remembered_timer(instance, record) =
-            take_deadline(in, tw_timer_clock(instance, record));
     } else if (item == TW_ITEM_STOP_DEADLINE) {
         int64_t deadline = take_deadline(in, instance->now.steady);
         if (tw_stops_slowly(behavior))
@@ -195,7 +192,7 @@ static void take_entry(tw_reader *in, tw_instance *instance, tw_entry entry) {
 
 void tw_take_state(tw_reader *in, tw_instance *instance, const tw_entry *entries, size_t count) {
     const tw_program *program = instance->program;
-    for (tw_item item; (item = (tw_item)tw_take_number(in, TW_ITEM_REMEMBERED_TIMER));) {
+    for (tw_item item; (item = (tw_item)tw_take_number(in, TW_ITEM_STOP_CATEGORY));) {
         uint64_t number = tw_take_number(in, program->record_count - 1);
         if (number)
             take_item(in, instance, item, &program->records[number]);

@@ -157,10 +157,6 @@ static void put_details(tw_writer *out, const tw_instance *instance, const tw_re
         put_item(out, instance, TW_ITEM_TIMER, record);
         put_deadline(out, *(const int64_t *)(cell + 1), tw_timer_clock(instance, record));
     }
-    if (flags & TW_REMEMBERS_TIMER && *tw_remembered_timer(instance, record)) {
-        put_item(out, instance, TW_ITEM_REMEMBERED_TIMER, record);
-        put_deadline(out, *tw_remembered_timer(instance, record), tw_timer_clock(instance, record));
-    }
     if (cell->phase == TW_PHASE_STOPPING) {
         put_item(out, instance, TW_ITEM_STOP_DEADLINE, record);
         put_deadline(out, *tw_stop_deadline_of(instance, record), instance->now.steady);
@@ -229,8 +225,8 @@ void tw_put_state(tw_writer *out, const tw_instance *instance) {
         put_entry(out, instance, entry);
 }
 
-/* As the node would find them if it looked now. */
-static void put_watches(tw_writer *out, const tw_instance *instance, const tw_record *record) {
+/* The watches are as the node would find them if it looked now. */
+static void put_timed_memory(tw_writer *out, const tw_instance *instance, const tw_record *record) {
     for (uint32_t port = 0; port < record->behavior->watch_count; port++) {
         tw_watch watch = tw_watches_of(instance, record)[port];
         tw_sighting sighting = tw_sight(instance, record->links[port], &watch);
@@ -238,6 +234,8 @@ static void put_watches(tw_writer *out, const tw_instance *instance, const tw_re
         tw_put_number(out, sighting.is_new);
         tw_put_number(out, is_dated ? (uint64_t)sighting.age + 1 : 0);
     }
+    if (record->behavior->flags & TW_REMEMBERS_TIMER)
+        put_deadline(out, *tw_remembered_timer(instance, record), tw_timer_clock(instance, record));
 }
 
 size_t tw_encode_state(const tw_instance *instance, void *bytes, size_t capacity) {
@@ -245,7 +243,7 @@ size_t tw_encode_state(const tw_instance *instance, void *bytes, size_t capacity
     tw_put_state(&out, instance);
     /* A checkpoint makes every reading old and every posted value stale, so it needs no more. */
     for (uint32_t i = 1; i < instance->program->record_count; i++)
-        put_watches(&out, instance, &instance->program->records[i]);
+        put_timed_memory(&out, instance, &instance->program->records[i]);
     for (tw_entry entry = 0; entry < instance->program->entry_count; entry++)
         if (tw_slot_of(instance, entry)->stale_type)
             tw_put_number(&out, entry);

@@ -43,7 +43,11 @@ TW_INLINE tw_status tw_answer_because(tw_node *node, uint32_t port, tw_status st
                                       tw_reason reason) {
     const tw_value *word = reason ? reason : &tw_no_reason;
     const tw_value *held = tw_port_value(node, port);
-    bool is_there = held->type == TW_TEXT && held->as.text == word->as.text;
+    /* A recording's snapshot brings the word back as a copy. */
+    bool is_there =
+        held->type == TW_TEXT &&
+        (held->as.text == word->as.text ||
+         (held->size == word->size && !memcmp(held->as.text, word->as.text, word->size)));
     return is_there || tw_share(node, port, word) ? status : TW_ERROR;
 }
 

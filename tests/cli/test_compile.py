@@ -151,6 +151,19 @@ class GeneratedCodeTest(CompileTest):
         )
         return self.output_of("./a.out")
 
+    def test_a_budget_needs_the_firmwares_stopwatch(self):
+        self.compile(
+            "<WCETMonitorDecorator max_microsec='5'><AlwaysSuccess/></WCETMonitorDecorator>"
+        )
+        with self.assertRaisesRegex(AssertionError, "undefined .*tw_read_stopwatch"):
+            self.tick()
+        stopwatch = """int64_t tw_read_stopwatch(const tw_instance *instance) {
+                           static int64_t time;
+                           return instance ? time += STEP : 0;
+                       }"""
+        self.assertEqual(self.tick(stopwatch, flags=["-DSTEP=5000"]), "SUCCESS")
+        self.assertEqual(self.tick(stopwatch, flags=["-DSTEP=5001"]), "FAILURE")
+
     def test_names_and_texts_stay_text(self):
         texts = ["*/ oops /*", "??/", "??)\\", '"%s$@\n1', "배터리\u202e", "a b", "a_b", "x" * 5000]
         nodes = "".join(

@@ -34,6 +34,16 @@ class MockFaultsTest(FaultTest):
                 trace, _ = self.play(WORK, f"ticks: 6\nmocks: {{Work: {mock}}}\nfaults: [{faults}]")
                 self.assertEqual(letters(trace), statuses)
 
+    def test_slow_leaves_add_up_on_the_stopwatch(self):
+        body = """<WCETMonitorDecorator max_microsec="700" last_microsec="{last}">
+            <Sequence><Work/><Work/></Sequence></WCETMonitorDecorator>"""
+        scenario = """{ticks: 4, mocks: {Work: SUCCESS}, faults: [
+            {slow: Work, ms: 0.25, from_tick: 2},
+            {slow: Work, ms: 0.5, from_tick: 3, to_tick: 3}]}"""
+        trace, _ = self.play(body, scenario)
+        self.assertEqual(letters(trace), "SSFS")
+        self.assertEqual([line["blackboard"]["last"] for line in trace], [0, 500, 1500, 500])
+
     def test_a_halt_drops_a_result_that_is_on_its_way(self):
         body = '<Timeout msec="20"><Work/></Timeout>'
         scenario = """{ticks: 4, mocks: {Work: [SUCCESS, FAILURE]},
@@ -115,6 +125,7 @@ class BadFaultsTest(CommandTest):
             ("{fail: [Work]}", "must be one name"),
             ("fail: #1", "needs quotes"),
             ("{delay: Work}", "the delay has no 'ms'"),
+            ("{slow: Work}", "the slow leaf has no 'ms'"),
             ("{delay: Work, ms: -1}", "'ms' must be a number"),
             ("{fail: Work, ms: 1}", "only 'delay' and 'slow' have 'ms'"),
             ("{silence: Work, call: 1}", "only 'fail' has 'call'"),
