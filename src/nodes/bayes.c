@@ -63,9 +63,10 @@ static bool take_weights(tw_node *node, uint32_t port, size_t states, double *we
     return is_sound;
 }
 
-/* A TW_LIST port's value, which is empty unless it is a list. */
-static tw_vector vector_of(tw_value list) {
-    return (tw_vector){.items = list.as.items, .count = list.type == TW_LIST ? list.size : 0};
+/* Empty where the port has no numbers. */
+static tw_vector open_or_empty(tw_node *node, uint32_t port) {
+    tw_vector vector = {0};
+    return tw_open_vector(node, port, &vector) ? (tw_vector){0} : vector;
 }
 
 /* Whether each row sums to 1, give or take a rounding to two places. A model that was written by
@@ -89,10 +90,9 @@ static bool is_transition_model(tw_vector model, size_t states) {
     return model.count == states * states && has_rows(model, states);
 }
 
-static verdict take_likelihood(tw_node *node, size_t states, double *likelihood) {
+static verdict take_likelihood(tw_node *node, tw_vector model, size_t states, double *likelihood) {
     if (tw_is_bound(node, LIKELIHOOD))
         return take_weights(node, LIKELIHOOD, states, likelihood) ? APPLIED : BAD_OBSERVATION;
-    tw_vector model = vector_of(*tw_port_value(node, OBSERVATION_MODEL));
     if (!has_rows(model, states))
         return BAD_MODEL;
     size_t columns = model.count / states;
@@ -104,8 +104,7 @@ static verdict take_likelihood(tw_node *node, size_t states, double *likelihood)
     return APPLIED;
 }
 
-static bool predict(tw_node *node, size_t states, double *belief) {
-    tw_vector model = vector_of(*tw_port_value(node, TRANSITION_MODEL));
+static bool predict(tw_vector model, size_t states, double *belief) {
     double next[MOST_STATES] = {0};
     if (!is_transition_model(model, states))
         return false;
@@ -117,15 +116,16 @@ static bool predict(tw_node *node, size_t states, double *belief) {
     return true;
 }
 
-static verdict step(tw_node *node, size_t states, double *belief) {
+static verdict step(tw_node *node, tw_vector observations, tw_vector transitions, size_t states,
+                    double *belief) {
     double likelihood[MOST_STATES] = {0};
     uint32_t source = tw_port_value(node, POSTERIOR)->type ? POSTERIOR : PRIOR;
     if (!states || states > MOST_STATES || !take_weights(node, source, states, belief) ||
         !normalize(belief, states))
         return BAD_BELIEF;
-    if (tw_is_bound(node, TRANSITION_MODEL) && !predict(node, states, belief))
+    if (tw_is_bound(node, TRANSITION_MODEL) && !predict(transitions, states, belief))
         return BAD_MODEL;
-    verdict found = take_likelihood(node, states, likelihood);
+    verdict found = take_likelihood(node, observations, states, likelihood);
     if (found != APPLIED)
         return found;
     /* Only their ratios matter, and tiny densities would underflow in the product. */
@@ -152,9 +152,14 @@ static bool put_belief(tw_node *node, size_t states, const double *belief) {
 /* False after an error. */
 TW_NOINLINE static bool update(tw_node *node, filter *memory) {
     double belief[MOST_STATES] = {0};
-    size_t states = vector_of(*tw_port_value(node, PRIOR)).count;
-    memory->verdict = (uint8_t)step(node, states, belief);
-    return memory->verdict != APPLIED || put_belief(node, states, belief);
+    tw_vector prior = open_or_empty(node, PRIOR);
+    tw_vector observations = open_or_empty(node, OBSERVATION_MODEL);
+    tw_vector transitions = open_or_empty(node, TRANSITION_MODEL);
+    memory->verdict = (uint8_t)step(node, observations, transitions, prior.count, belief);
+    tw_close_vector(node, &prior);
+    tw_close_vector(node, &observations);
+    tw_close_vector(node, &transitions);
+    return memory->verdict != APPLIED || put_belief(node, prior.count, belief);
 }
 
 static tw_status bayes_tick(tw_node *node) {
@@ -176,6 +181,10 @@ const tw_behavior tw_bayes_update = {.tick = bayes_tick,
                                      .memory_size = sizeof(filter),
                                      .watch_count = 2,
                                      .flags = TW_PURE | TW_INSTANT};
+
+static tw_vector vector_of(tw_value list) {
+    return (tw_vector){.items = list.as.items, .count = list.size};
+}
 
 static const char *check_models(const tw_node *node) {
     tw_value prior = tw_literal(node, PRIOR);

@@ -16,8 +16,8 @@ class UncertaintyTest(CommandTest):
     def test_a_run_is_recorded_replayed_and_explained(self):
         self.run_tree(CHOICE, SCENARIO, "--record", "run.tw")
         self.tickwood("replay", "run.tw")
-        story = self.tickwood("explain", "run.tw", "Left").stdout
-        self.assertRegex(story, r"Its success_probability for Right.*\{p\}, was 0.75")
+        story = self.tickwood("explain", "run.tw", "--node", "Left").stdout
+        self.assertRegex(story, r"Its success_probability for 'Right', \{p\}, was 0.75")
 
     def test_a_message_gives_its_covariance(self):
         planar = [0.25 * (i in (0, 7, 35)) for i in range(36)]
@@ -32,7 +32,7 @@ class UncertaintyTest(CommandTest):
 message="{{c}}" _successIf="true"/><ScriptCondition code="c.{"pose." * (text != pose)}covariance[0]"/>
 <BeliefStateCondition belief_pose="{{c}}" max_uncertainty_entropy="2" entropy="{{h}}"/></Sequence>"""
                 scenario = {"blackboard": {"c": text}, "mocks": {"Hear": "SUCCESS"}}
-                trace = self.trace(body, scenario, "--record", "run.tw", status=TREE_FAILED)
+                trace = self.trace(body, scenario, "--record", "run.tw", "--overwrite", status=TREE_FAILED)
                 entropy = column(trace, "blackboard")[-1]["h"]
                 self.assertAlmostEqual(entropy, 1.5 * math.log(2 * math.pi * math.e / 4))
                 self.tickwood("replay", "run.tw")
