@@ -42,3 +42,11 @@ set_property(TEST bench PROPERTY ENVIRONMENT
 add_test(NAME bench_scenarios
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/scenarios.py --count 20
     --tickwood $<TARGET_FILE:tickwood_cli> --bench $<TARGET_FILE:tickwood-bench>)
+
+if(TARGET tickwood_redland)
+  add_executable(tickwood-knowledge knowledge.c)
+  target_compile_definitions(tickwood-knowledge PRIVATE _GNU_SOURCE)
+  target_link_libraries(tickwood-knowledge PRIVATE tickwood::ros)
+  add_dependencies(tickwood-knowledge tickwood_redland)
+  add_test(NAME bench_knowledge COMMAND tickwood-knowledge 400)
+endif()

@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(library)
 add_subdirectory(ros)
+add_subdirectory(knowledge)
 add_subdirectory(observe)
 add_subdirectory(verify)
 add_subdirectory(cli)

@@ -8,7 +8,8 @@
 typedef struct tw_given_port {
     const char *name;
     const char *text;
-    const char *path; /* the text as a port with TW_NAMES_FILE will have it */
+    const char *path;  /* the text as a port with TW_NAMES_FILE will have it */
+    const char *paths; /* the same for a list, with semicolons */
 } tw_given_port;
 
 /* One element of a tree. The provider fills in `fault` and what follows where it gives no type. */
@@ -47,6 +48,9 @@ typedef struct tw_provider {
     /* Keeps its connection going while tw_shut_down or tw_resume waits for a tree of the registry,
      * on their thread and at the tree's steady time. May be NULL. */
     void (*serve)(void *context, int64_t now);
+    /* Called between the runs of a test, while no tree runs: undoes what trees have changed in what
+     * it keeps for them. May be NULL. */
+    void (*forget)(void *context);
 } tw_provider;
 
 /* Substitutes and added types come before a provider's, and built-in ones after. For tw_check a

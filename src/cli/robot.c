@@ -6,6 +6,7 @@
 
 #include "cli/loading.h"
 #include "cli/message.h"
+#include "knowledge/provider.h"
 #include "nav2/nav2.h"
 
 static bool read_transport(const command_line *line, tw_ros_transport *transport) {
@@ -52,6 +53,10 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
         !tw_add_standard_ros_nodes(link->ros))
         need_memory(NULL);
     if (!tw_add_policy_nodes(link->registry, &(tw_policy_options){.repeatable = !link->on_network}))
+        need_memory(NULL);
+    if (!tw_add_knowledge_nodes(link->registry,
+                                &(tw_knowledge_options){.interfaces = link->interfaces,
+                                                        .repeatable = !link->on_network}))
         need_memory(NULL);
     bool sound = true;
     for (size_t i = 0; i < files->count; i++)

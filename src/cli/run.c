@@ -13,6 +13,7 @@
 #include "cli/output.h"
 #include "cli/stop.h"
 #include "host/supervisor.h"
+#include "knowledge/provider.h"
 
 /* Halts what is running, then reports the errors, which the view would otherwise draw over. */
 static bool shut_down(tree_run *run) {
@@ -120,7 +121,8 @@ static int run_tree(const command_line *line) {
         status = begin_run(&run, line);
     }
     if (status == STATUS_SUCCESS) {
-        run.is_repeatable = !run.paced && !run.watch.recorder && has_only_fixed_inputs(line);
+        run.is_repeatable = !run.paced && !run.watch.recorder && has_only_fixed_inputs(line) &&
+                            !tw_knowledge_is_remote(run.stage.robot.registry);
         if (!run.is_repeatable && !run.watch.recorder)
             memory_open(&run.memory, run.instance, !run.paced);
         /* The view could scroll the console's address away. */

@@ -141,21 +141,7 @@ static void report_bad_literal(const binding *b) {
 static const char *paths_of(const binding *b) {
     tw_arena *arena = b->draft->scratch;
     const tw_document *giver = tw_place_of_value(b->spot.element, b->spot.attribute).document;
-    if (b->port->type != TW_LIST)
-        return tw_path_beside(arena, giver, b->text);
-    TW_VECTOR(char) paths = {0};
-    for (const char *next = b->text; *next;) {
-        const char *item = next;
-        size_t size = strcspn(item, ";");
-        next += size + (item[size] == ';');
-        size = tw_trim(&item, size);
-        const char *path =
-            size ? tw_path_beside(arena, giver, tw_arena_text(arena, item, size)) : "";
-        while (*path)
-            (void)TW_PUSH(arena, paths, *path++);
-        (void)TW_PUSH(arena, paths, *next ? ';' : '\0');
-    }
-    return paths.items;
+    return (b->port->type == TW_LIST ? tw_paths_beside : tw_path_beside)(arena, giver, b->text);
 }
 
 static tw_operand literal_of(const binding *b) {

@@ -10,6 +10,8 @@
 
 #include <tickwood/load.h>
 
+#include "compile/text.h"
+
 /* Whether none of eight bytes ends a line or is outside ASCII, so that each is one column. */
 static bool are_plain(const char *bytes) {
     const uint64_t ones = UINT64_C(0x0101010101010101);
@@ -125,4 +127,20 @@ const char *tw_path_beside(tw_arena *arena, const tw_document *document, const c
     const char *slash = *path == '/' ? NULL : strrchr(document->name, '/');
     int folder_size = slash ? (int)(slash + 1 - document->name) : 0;
     return tw_arena_format(arena, "%.*s%s", folder_size, document->name, path);
+}
+
+const char *tw_paths_beside(tw_arena *arena, const tw_document *document, const char *list) {
+    TW_VECTOR(char) paths = {0};
+    for (const char *next = list; *next;) {
+        const char *item = next;
+        size_t size = strcspn(item, ";");
+        next += size + (item[size] == ';');
+        size = tw_trim(&item, size);
+        const char *path =
+            size ? tw_path_beside(arena, document, tw_arena_text(arena, item, size)) : "";
+        while (*path)
+            (void)TW_PUSH(arena, paths, *path++);
+        (void)TW_PUSH(arena, paths, *next ? ';' : '\0');
+    }
+    return *list ? paths.items : "";
 }

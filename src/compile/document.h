@@ -46,6 +46,8 @@ int tw_decode_document(tw_arena *arena, tw_document *document, bool *had_mark);
 
 /* A path that the document gives, which unless it is absolute starts from the document's folder. */
 const char *tw_path_beside(tw_arena *arena, const tw_document *document, const char *path);
+/* The same for each path of "a;b;c". The arena must have an `escape`. */
+const char *tw_paths_beside(tw_arena *arena, const tw_document *document, const char *list);
 
 /* Words for what these return. */
 const char *tw_document_error(int error);

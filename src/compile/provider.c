@@ -63,12 +63,13 @@ static tw_type_request request_for(tw_compiler *compiler, const tw_element *elem
     tw_given_port *ports = TW_NEW_ARRAY(&compiler->arena, tw_given_port, count);
     tw_type_request request = {
         .name = name, .ports = ports, .nav2 = compiler->nav2, .checking = !will_run(compiler)};
-    for (const tw_attribute *given = element->attributes; given; given = given->next)
+    for (const tw_attribute *given = element->attributes; given; given = given->next) {
+        const tw_document *giver = tw_place_of_value(element, given).document;
         if (tw_is_port_name(given->name))
             ports[request.port_count++] = (tw_given_port){
-                given->name, given->value,
-                tw_path_beside(&compiler->arena, tw_place_of_value(element, given).document,
-                               given->value)};
+                given->name, given->value, tw_path_beside(&compiler->arena, giver, given->value),
+                tw_paths_beside(&compiler->arena, giver, given->value)};
+    }
     return request;
 }
 

@@ -206,6 +206,12 @@ static void refuse_unused_keys(trial_run *run, const tw_scenario *scenario) {
     }
 }
 
+static void forget_earlier_runs(const tw_registry *registry) {
+    for (uint32_t i = 0; i < registry->providers.count; i++)
+        if (registry->providers.items[i].forget)
+            registry->providers.items[i].forget(registry->providers.items[i].context);
+}
+
 /* Calls no node. */
 static bool prepare(tw_runner *runner, const tw_trial *trial) {
     trial_run *run = &runner->run;
@@ -213,6 +219,7 @@ static bool prepare(tw_runner *runner, const tw_trial *trial) {
     if (tw_has_errors(&run->findings))
         return false;
     add_mocks(runner, trial->scenario);
+    forget_earlier_runs(&runner->registry);
     if (!load_tree(runner, trial))
         return false;
     run->instance = need(runner, tw_instance_create(run->program));

@@ -63,7 +63,7 @@ static const tw_object_type *object_type(void *context, const char *name) {
 }
 
 static const tw_provider provider = {"test",  (void *)names, knows, provide,
-                                     name_at, object_type,   NULL};
+                                     name_at, object_type,   NULL,  NULL};
 
 static tw_status watch_tick(tw_node *node) {
     return tw_set(node, 0, tw_int(7)) ? tw_test_script(node, 3) : TW_ERROR;

@@ -163,7 +163,7 @@ static void serve(void *context, int64_t now) {
 }
 
 bool tw_add_ros_nodes(tw_registry *registry, tw_ros *ros) {
-    tw_provider provider = {PROVIDER_NAME, ros, knows, provide, name_at, object_type, serve};
+    tw_provider provider = {PROVIDER_NAME, ros, knows, provide, name_at, object_type, serve, NULL};
     return ros && catalog_of(ros) && tw_add_provider(registry, &provider);
 }
 

@@ -1,0 +1,241 @@
+"""The knowledge nodes on the embedded store."""
+
+import json
+import math
+import random
+import shutil
+import subprocess
+
+from harness import BAD_INPUT, TICKWOOD, TREE_FAILED, column, headlines, needs_module, tree_file
+
+from knowledge import LAB, PREFIX, KnowledgeTest
+
+TURTLE = f"""@prefix : <{LAB}> . @prefix pose: <urn:tickwood:pose:> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+"""
+XML = f"""<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="{LAB}">
+<Mug rdf:about="{LAB}컵"><says>%s</says></Mug></rdf:RDF>"""
+
+
+@needs_module("redland")
+class EmbeddedStore(KnowledgeTest):
+    def setUp(self):
+        super().setUp()
+        self.facts(
+            ":Mug rdfs:subClassOf :Cup . :Cup rdfs:subClassOf :Thing . :m a :Mug ; :holds 3 ."
+        )
+
+    def facts(self, text):
+        self.write("facts.ttl", TURTLE + text)
+
+    def refusal(self, body):
+        tree = self.write("tree.xml", tree_file(body))
+        (message,) = headlines(self.tickwood("check", tree, status=BAD_INPUT))
+        return message
+
+    def test_bound_texts_stay_literals(self):
+        self.check_that_texts_stay_literals(200)
+
+    def test_poses_and_updates(self):
+        self.check_poses_and_updates()
+
+    def test_results_bindings_and_a_miss(self):
+        body = self.query(
+            "SELECT ?n ?target { ?target a ?kind ; :holds ?n FILTER(?n > ?least) }",
+            entity__kind="lab:Thing",
+            number__least="{least}",
+            query_result_id="{id}",
+            result__n="{n}",
+        )
+        events = [{"tick": 1, "set": {"least": 2.5}}, {"tick": 2, "set": {"least": 3}}]
+        found, missed = column(self.trace(body, {"ticks": 2, "events": events}), "blackboard")
+        self.assertEqual((found["id"], found["n"]), (LAB + "m", "3"))
+        self.assertEqual(
+            (missed.get("id"), missed.get("n"), missed["why"]), (None, None, "no_match")
+        )
+
+    def test_what_follows_is_the_closure_of_what_is_stated(self):
+        """Random changes to a small graph, with cycles, against a fixed point."""
+        dice, stated, events, expected = random.Random(7), set(), [], []
+        verbs = {"rdf:type": "a", "rdfs:subClassOf": "rdfs:subClassOf"}
+        for tick in range(1, 201):
+            adds = len(stated) < dice.randint(2, 12)
+            fresh = (
+                f"lab:c{dice.randrange(5)}",
+                dice.choice(list(verbs)),
+                f"lab:c{dice.randrange(5)}",
+            )
+            fact = fresh if adds else dice.choice(sorted(stated))
+            (stated.add if adds else stated.remove)(fact)
+            entries = dict(zip("spo", fact, strict=True), adds=adds)
+            events.append({"tick": tick, "set": entries})
+            known = set(stated)
+            for _ in range(5):
+                known |= {
+                    (s, p, top)
+                    for s, p, o in known
+                    for c, q, top in known
+                    if (c, q) == (o, "rdfs:subClassOf")
+                }
+            expected.append(
+                [
+                    len(known),
+                    sum(s == "lab:c0" for s, _, _ in known),
+                    sum(o == "lab:c1" for _, _, o in known),
+                    sum(s == o for s, _, o in known),
+                ]
+            )
+        self.facts("")
+        patterns = ["?s ?p ?o", ":c0 ?p ?o", "?s ?p :c1", "?s ?p ?s"]
+        change = [
+            self.fact(tag, "{s}", "{p}", object="{o}") for tag in ("AssertFact", "RetractFact")
+        ]
+        counts = "</ForceSuccess><ForceSuccess>".join(
+            self.query(f"SELECT (COUNT(*) AS ?n) {{ {pattern} }}", result__n=f"{{n{i}}}")
+            for i, pattern in enumerate(patterns)
+        )
+        body = f"""<Sequence>
+            <IfThenElse><ScriptCondition code="adds"/>{"".join(change)}</IfThenElse>
+            <ForceSuccess>{counts}</ForceSuccess></Sequence>"""
+        boards = column(self.trace(body, {"ticks": 200, "events": events}), "blackboard")
+        self.assertEqual([[int(b.get(f"n{i}", 0)) for i in range(4)] for b in boards], expected)
+
+    def test_a_pose_in_another_vocabulary(self):
+        self.facts(':m :east 1.5 ; pose:y "2e0"^^xsd:double ; pose:yaw 1 ; pose:frame "odom" .')
+        body = self.node("GetEntityPose", entity_id="lab:m", pose="{p}", x_property="lab:east")
+        code = "x := p.pose.position.x; y := p.pose.position.y;"
+        code += "w := p.pose.orientation.w; f := p.header.frame_id"
+        _, entries = self.outcome(f'<Sequence>{body}<Script code="{code}"/></Sequence>')
+        self.assertEqual([entries[key] for key in "xywf"], [1.5, 2, math.cos(0.5), "odom"])
+
+    def test_poses_that_cannot_be_used(self):
+        cases = {
+            "pose:x 1": "no_pose",
+            "pose:x 1 ; pose:y 1 ; pose:qw 1": "no_pose",
+            "pose:x 1 ; pose:y 1 ; pose:qx 0 ; pose:qy 0 ; pose:qz 0 ; pose:qw 0": "no_pose",
+            'pose:x 1 ; pose:y 1 ; pose:frame "a", "b"': "ambiguous",
+            "pose:x 1 ; pose:y 1 ; pose:yaw 0 ; pose:qw 1": "ambiguous",
+            'pose:x "NaN"^^xsd:double ; pose:y 1': "not_finite",
+            'pose:x "INF"^^xsd:double ; pose:y 1': "not_finite",
+            'pose:x "1,5" ; pose:y 1': "not_finite",
+            'pose:x "" ; pose:y 1': "not_finite",
+        }
+        self.facts("".join(f":e{i} {text} .\n" for i, text in enumerate(cases)))
+        names = [f"lab:e{i}" for i in range(len(cases))] + ["lab:a> ?p <b", "cup", "typo:cup"]
+        events = [{"tick": tick, "set": {"e": name}} for tick, name in enumerate(names, 1)]
+        body = self.node("GetEntityPose", entity_id="{e}", pose="{p}")
+        trace = self.trace(body, {"ticks": len(names), "events": events})
+        self.assertEqual(set(column(trace, "status")), {"FAILURE"})
+        reasons = [board["why"] for board in column(trace, "blackboard")]
+        self.assertEqual(reasons, [*cases.values(), *["bad_entity"] * 3])
+
+    def test_files_as_people_save_them(self):
+        (self.folder / "지식").mkdir()
+        self.write(
+            "지식/a.ttl",
+            "\ufeff" + f'{TURTLE}:방 :says """a\nb""" . _:x :n 1 . # end'.replace("\n", "\r\n"),
+        )
+        self.write("b.ttl", TURTLE + "_:x :n 2 .")
+        self.write(
+            "지식/컵.owl",
+            ('<?xml version="1.0" encoding="UTF-16"?>' + XML % "안녕").encode("utf-16"),
+        )
+        self.source = {"files": "지식/a.ttl; b.ttl; 지식/컵.owl"}
+        body = self.query(
+            "SELECT * { :방 :says ?a . :컵 :says ?b }", result__a="{a}", result__b="{b}"
+        )
+        apart = self.query("ASK { ?x :n 1, 2 }")
+        status, entries = self.outcome(f"<Sequence>{body}<Inverter>{apart}</Inverter></Sequence>")
+        self.assertEqual((status, entries["a"], entries["b"]), ("SUCCESS", "a\nb", "안녕"))
+
+    def test_a_file_does_not_bring_in_another(self):
+        other = self.folder / self.write("other.txt", "private")
+        self.write("x.rdf", f'<!DOCTYPE r [<!ENTITY e SYSTEM "{other.as_uri()}">]>' + XML % "a&e;b")
+        self.source = {"files": "x.rdf"}
+        _, entries = self.outcome(self.query("SELECT ?t { ?s :says ?t }", result__t="{t}"))
+        self.assertEqual(entries["t"], "ab")
+
+    def test_faults_are_found_at_load(self):
+        ask = self.query("ASK { ?s ?p ?o }")
+        for body, words in [
+            (self.query("SELECT ?s { ?s :p }"), "line 1 of the query: syntax error"),
+            (self.query("SELECT * FROM <other.ttl> { ?s ?p ?o }"), "has no FROM"),
+            (self.query("ASK { service <urn:x> { ?s ?p ?o } }"), "has no SERVICE"),
+            (self.query("ASK { OPTIONAL { ?s ?p ?o } }"), "must come before OPTIONAL"),
+            (self.query("DELETE WHERE { ?s ?p ?o }"), "a SELECT or an ASK"),
+            (self.query("ASK { ?s ?p '?x' }", text__x="a"), "no variable ?x"),
+            (self.query("ASK { ?s ?p ?x }", entity__x="cup"), "neither a whole IRI"),
+            (self.fact("RetractFact", "lab:m", "a"), "give one of"),
+            (self.query("ASK {}", files="none.ttl"), "cannot read none.ttl"),
+        ]:
+            with self.subTest(words):
+                self.assertRegex(message := self.refusal(body), r"^tree.xml:1:\d+: error: ")
+                self.assertIn(words, message)
+        self.facts(":a :b :c .\n:a :b .\n")
+        self.assertIn("facts.ttl:5: syntax error", self.refusal(ask))
+        self.write("facts.ttl", (TURTLE + ':a :b "컵" .').encode("cp949"))
+        self.assertIn("facts.ttl:4: Turtle must be saved as UTF-8", self.refusal(ask))
+        self.write("x.rdf", XML % "<open>")
+        self.assertIn("x.rdf:2: ", self.refusal(self.query("ASK {}", files="x.rdf")))
+
+    def test_a_robot_drives_to_the_pose_in_the_same_way_each_time(self):
+        self.facts(":m pose:x 2 ; pose:y 1.5 .")
+        body = self.node("GetEntityPose", entity_id="lab:m", pose="{goal}")
+        body += '<ComputePathToPose goal="{goal}" path="{path}"/><FollowPath path="{path}"/>'
+        body = f"<Sequence>{body}</Sequence>"
+        first, second = (self.run_tree(body, None, "--sim", "--trace").stdout for _ in range(2))
+        self.assertEqual(first, second)
+
+    def test_a_source_is_needed_only_to_run(self):
+        body = '<SemanticQueryCondition sparql_query="ASK { ?s ?p ?o }"/>'
+        self.assertIn("needs 'files' or 'endpoint'", self.run_tree(body, status=BAD_INPUT).stderr)
+        self.assertEqual(self.tickwood("check", "tree.xml").stderr, "")
+
+    def test_without_the_module_it_says_what_to_install(self):
+        alone = shutil.copy(TICKWOOD, self.folder)
+        self.write("tree.xml", tree_file(self.query("ASK {}")))
+        done = subprocess.run(
+            [alone, "run", "tree.xml"], cwd=self.folder, capture_output=True, text=True, check=False
+        )
+        self.assertEqual(done.returncode, BAD_INPUT)
+        self.assertIn("librasqal3-dev", done.stderr)
+
+    def test_each_test_starts_from_the_files(self):
+        new = self.fact("AssertFact", "lab:n", "a", object="lab:Mug")
+        self.write(
+            "tree.xml",
+            tree_file(
+                f"<Sequence><Inverter>{self.query('ASK { :n a :Cup }')}</Inverter>{new}</Sequence>"
+            ),
+        )
+        for name in ("a.yaml", "b.yaml"):
+            self.write(name, json.dumps({"tree": "tree.xml", "expect": {"status": "SUCCESS"}}))
+        self.tickwood("test", "a.yaml", "b.yaml")
+
+    def test_a_run_on_the_clock_is_replayed_and_explained_without_its_files(self):
+        find = self.query("SELECT ?target { ?target a :Thing }", query_result_id="{id}")
+        body = f"""<Sequence>{find}
+            {self.fact("AssertFact", "{id}", "urn:tickwood:pose:x", number="1")}
+            {self.node("GetEntityPose", entity_id="{id}", pose="{pose}")}</Sequence>"""
+        live = self.run_tree(body, None, "--trace", "--record", "run.twr", status=TREE_FAILED)
+        self.assertEqual(json.loads(live.stdout.splitlines()[0])["status"], "RUNNING")
+        (self.folder / "facts.ttl").unlink()
+        self.assertEqual(self.tickwood("replay", "run.twr", "--trace").stdout, live.stdout)
+        self.assertIn("no_pose", self.tickwood("explain", "run.twr").stdout)
+
+    def test_an_endless_query_is_halted_or_times_out(self):
+        self.facts("".join(f":s{i} :p {i} ." for i in range(300)))
+        endless = "ASK { ?a :p ?b . ?c :p ?d . ?e :p ?f . ?g :p ?h . ?i :p ?j FILTER(?j < 0) }"
+        patient = self.query(endless, timeout_msec="3600000")
+        body = f"""<Sequence><Inverter><Timeout msec="50">{patient}</Timeout></Inverter>
+            {self.query("ASK { :s1 :p 1 }", timeout_msec="100000")}
+            <Inverter>{self.query(endless, timeout_msec="50")}</Inverter></Sequence>"""
+        self.assertEqual(self.trace(body)[-1]["blackboard"]["why"], "timeout")
+
+    def test_a_query_from_an_entry_and_with_comments(self):
+        body = self.node("SemanticQueryCondition", sparql_query="{q}")
+        self.assertEqual(self.outcome(body, q=PREFIX + "ASK { :m a :Thing }")[0], "SUCCESS")
+        self.assertEqual(self.outcome(body, q="ASK { ? }")[1]["why"], "bad_query")
+        lines = self.query("ASK { # it's ?x\n :m a :Mug }").replace("&#10;", "\n")
+        self.assertEqual(self.outcome(lines)[0], "SUCCESS")
