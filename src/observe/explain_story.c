@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nodes/builtin.h"
 #include "observe/explain_teller.h"
 
 /* Past these, what is beside the path is only counted. */
@@ -199,14 +200,17 @@ static int compare_starts(const void *a, const void *b, void *teller) {
     return (first > second) - (first < second);
 }
 
-/* Those that have a bearing, and the path's next. A machine's are in the order of their visits. */
+/* Those that have a bearing, and the path's next. Where the file does not give their order, they
+ * are in the order of their visits. */
 static node_list children_to_tell(tw_teller *teller, tw_node_id node, tw_node_id next) {
     node_list children = {0};
     for (tw_node_id child = tw_first_child(&teller->history, node); child != TW_NO_NODE;
          child = tw_next_sibling(&teller->history, child))
         if (child == next || has_bearing(teller, child, next))
             (void)TW_PUSH(&teller->arena, children, child);
-    if (children.count && tw_node_is(tw_info_of(teller, node), TW_PART_MACHINE))
+    const tw_node_info *info = tw_info_of(teller, node);
+    if (children.count &&
+        (tw_node_is(info, TW_PART_MACHINE) || info->type->behavior == &tw_probabilistic_fallback))
         qsort_r(children.items, children.count, sizeof *children.items, compare_starts, teller);
     return children;
 }

@@ -1,5 +1,6 @@
 """The nodes for uncertainty, and ports on children, in the commands."""
 
+import json
 import math
 
 from harness import TREE_FAILED, CommandTest, column
@@ -18,6 +19,22 @@ class UncertaintyTest(CommandTest):
         self.tickwood("replay", "run.tw")
         story = self.tickwood("explain", "run.tw", "--node", "Left").stdout
         self.assertRegex(story, r"Its success_probability for 'Right', \{p\}, was 0.75")
+        self.assertLess(story.index("'Right' failed"), story.index("'Left' (Go"))
+
+    def test_a_parameter_file_gives_any_child_its_probability(self):
+        tree = """<root BTCPP_format="4" main_tree_to_execute="Main"><BehaviorTree ID="Main">
+<ProbabilisticFallback><Go name="Last" success_probability="0.1"/><SubTree ID="Inner" name="Called"/>
+<Go name="Gated" _autonomy="off"/></ProbabilisticFallback></BehaviorTree>
+<BehaviorTree ID="Inner"><Go name="Within"/></BehaviorTree></root>"""
+        given = {"Called": {"success_probability": 0.5}, "Gated": {"success_probability": "{p}"}}
+        scenario = {
+            "tree": self.write("tree.xml", tree),
+            "parameters": {"nodes": given},
+            "blackboard": {"p": 0.9},
+            "mocks": {"Go": "FAILURE"},
+            "expect": {"order": ["Gated", "Within", "Last"]},
+        }
+        self.tickwood("test", self.write("order.yaml", json.dumps(scenario)))
 
     def test_a_message_gives_its_covariance(self):
         planar = [0.25 * (i in (0, 7, 35)) for i in range(36)]
@@ -32,7 +49,9 @@ class UncertaintyTest(CommandTest):
 message="{{c}}" _successIf="true"/><ScriptCondition code="c.{"pose." * (text != pose)}covariance[0]"/>
 <BeliefStateCondition belief_pose="{{c}}" max_uncertainty_entropy="2" entropy="{{h}}"/></Sequence>"""
                 scenario = {"blackboard": {"c": text}, "mocks": {"Hear": "SUCCESS"}}
-                trace = self.trace(body, scenario, "--record", "run.tw", "--overwrite", status=TREE_FAILED)
+                trace = self.trace(
+                    body, scenario, "--record", "run.tw", "--overwrite", status=TREE_FAILED
+                )
                 entropy = column(trace, "blackboard")[-1]["h"]
                 self.assertAlmostEqual(entropy, 1.5 * math.log(2 * math.pi * math.e / 4))
                 self.tickwood("replay", "run.tw")
