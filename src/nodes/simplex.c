@@ -44,21 +44,27 @@ static inline double bound_at(const tw_value *bounds, size_t element) {
     return bounds->as.items[bounds->size == 1 ? 0 : element].as.real;
 }
 
-/* How many elements the bounds are for; or 0 if they are empty, crossed, NaN or of two lengths. */
 static inline size_t count_bounds(const tw_value *min, const tw_value *max) {
-    size_t count = min->size == 1 ? max->size : min->size;
-    if (max->size != 1 && max->size != count)
-        return 0;
-    for (size_t i = 0; i < count; i++)
-        if (!(bound_at(min, i) <= bound_at(max, i)))
-            return 0;
-    return count;
+    return min->size == 1 ? max->size : min->size;
 }
 
-static inline bool take_bounds(tw_node *node, uint32_t port, tw_value *bounds) {
-    *bounds = *tw_port_value(node, port);
-    return node->record->links[port] & TW_IN_CONSTANTS ? bounds->type == TW_LIST
-                                                       : tw_get_list(node, port, TW_REAL, bounds);
+/* False if they are empty, crossed, NaN or of two lengths. */
+static bool are_sound(const tw_value *min, const tw_value *max) {
+    size_t count = count_bounds(min, max);
+    bool is_sound = count && (max->size == 1 || max->size == count);
+    for (size_t i = 0; is_sound && i < count; i++)
+        is_sound = bound_at(min, i) <= bound_at(max, i);
+    return is_sound;
+}
+
+/* Literals were checked at load. */
+static inline bool take_bounds(tw_node *node, tw_value *min, tw_value *max) {
+    *min = *tw_port_value(node, MIN);
+    *max = *tw_port_value(node, MAX);
+    if (node->record->links[MIN] & node->record->links[MAX] & TW_IN_CONSTANTS)
+        return min->type == TW_LIST && max->type == TW_LIST;
+    return tw_get_list(node, MIN, TW_REAL, min) && tw_get_list(node, MAX, TW_REAL, max) &&
+           are_sound(min, max);
 }
 
 static inline tw_reason doubt_element(double element, double min, double max) {
@@ -86,10 +92,9 @@ static tw_reason doubt_input(tw_node *node, int64_t *culprit) {
     tw_sighting sighting = tw_look_at(node, INPUT);
     tw_value min;
     tw_value max;
-    bool has_bounds = take_bounds(node, MIN, &min) && take_bounds(node, MAX, &max);
-    size_t bound_count = has_bounds ? count_bounds(&min, &max) : 0;
-    if (!bound_count)
+    if (!take_bounds(node, &min, &max))
         return &tw_bad_limits;
+    size_t bound_count = count_bounds(&min, &max);
     tw_vector input;
     tw_reason doubt = tw_open_vector(node, INPUT, &input);
     if (doubt)
@@ -115,7 +120,7 @@ static tw_status check_range(tw_node *node) {
 static const char *check_bounds(const tw_node *node) {
     tw_value min = tw_literal(node, MIN);
     tw_value max = tw_literal(node, MAX);
-    return min.type == TW_LIST && max.type == TW_LIST && !count_bounds(&min, &max)
+    return min.type == TW_LIST && max.type == TW_LIST && !are_sound(&min, &max)
                ? "min and max must each have one bound, or one for each element, and no min may "
                  "be above its max"
                : NULL;

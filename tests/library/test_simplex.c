@@ -56,8 +56,9 @@ static const story stories[] = {
 
 DEFINE_TEST(unsound_literals_are_refused) {
     static const char *const trees[] = {
-        SURE("min_threshold='85'"), SURE("min_threshold='nan'"), IN_RANGE("min='0;2' max='1'"),
-        IN_RANGE("min='0;0' max='1;1;1'"), IN_RANGE("min='nan' max='1'")};
+        SURE("min_threshold='85'"),    SURE("min_threshold='nan'"),
+        IN_RANGE("min='0;2' max='1'"), IN_RANGE("min='0;0' max='1;1;1'"),
+        IN_RANGE("min='nan' max='1'"), IN_RANGE("min='' max='1'")};
     for (size_t i = 0; i < TW_COUNT(trees); i++) {
         assert_false(try_load(trees[i]));
         assert_contains(text_of(&rig.diagnostics), "must");
