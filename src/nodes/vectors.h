@@ -39,6 +39,7 @@ TW_INLINE void tw_close_vector(tw_node *node, const tw_vector *vector) {
 
 /* NaN for an item that is no number. */
 TW_INLINE double tw_vector_item(const tw_vector *vector, size_t index) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): a list with an item has `items` */
     if (!vector->items && vector->reals)
         return vector->reals[index];
     tw_value item =
