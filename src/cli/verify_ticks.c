@@ -65,6 +65,17 @@ static void tell_changed_inputs(tick_table *table, tw_writes inputs) {
     }
 }
 
+/* Once for each gap. The write that ends it is then told, even of the same value. */
+static void tell_silences(tick_table *table, tw_writes silences) {
+    for (uint32_t i = 0; i < silences.count; i++) {
+        tw_entry entry = silences.items[i].entry;
+        if (table->inputs[entry])
+            fprintf(next_item(table), "%s falls silent",
+                    tw_entry_at(table->report->program, entry)->name);
+        table->inputs[entry] = NULL;
+    }
+}
+
 static void tell_operator(tick_table *table, const tw_witness_tick *tick, bool is_first) {
     if (table->has_level && (is_first || tick->level != table->level))
         fprintf(next_item(table), "autonomy %s", tw_autonomy_name(tick->level));
@@ -107,7 +118,12 @@ static bool is_bystander(const tick_table *table, tw_fact fact) {
 
 static void tell_fact(tick_table *table, tw_fact fact) {
     const verify_report *report = table->report;
-    if (tw_kind_of_fact(fact) == TW_FACT_HOLDS)
+    bool is_probe = tw_kind_of_fact(fact) == TW_FACT_HOLDS;
+    tw_entry written =
+        is_probe ? tw_entry_asked_for(report->program, tw_subject_of(fact)) : TW_NO_ENTRY;
+    if (written != TW_NO_ENTRY)
+        fprintf(next_item(table), "%s is written", tw_entry_at(report->program, written)->name);
+    else if (is_probe)
         fprintf(next_item(table), "{%s} holds",
                 report->probes->list.items[tw_subject_of(fact)].script);
     else
@@ -166,6 +182,7 @@ static table_row row_of(tick_table *table, uint32_t index) {
     table->cell = need_memory(open_memstream(&story, &size));
     table->joint = "";
     tell_changed_inputs(table, tick->inputs);
+    tell_silences(table, tick->silences);
     tell_operator(table, tick, !index);
     tell_facts(table, tick);
     if (tick->error)

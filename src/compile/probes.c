@@ -49,8 +49,10 @@ tw_operand tw_operand_in_probe(tw_draft *draft, const char *name, unsigned acces
     return tw_entry_operand(entry);
 }
 
+static const tw_behavior of_script = {0};
+static const tw_behavior of_write = {.variant = 1};
+
 void tw_compile_probes(tw_draft *draft) {
-    static const tw_behavior no_behavior = {0};
     const tw_probe_list *probes = draft->compiler->probes;
     uint32_t count = probes ? probes->list.count : 0;
     if (!count)
@@ -64,13 +66,26 @@ void tw_compile_probes(tw_draft *draft) {
         scripts[i] = tw_compile_script(draft, (tw_names){.scope = &draft->root}, probe->script,
                                        tw_at(&elements[i]));
         records[i] = (tw_record){
-            .behavior = &no_behavior, .links = &scripts[i], .port_count = 1, .id = TW_NO_NODE};
+            .behavior = probe->asks_for_write ? &of_write : &of_script, .links = &scripts[i], .port_count = 1, .id = TW_NO_NODE};
     }
     draft->outline->probes = records;
     draft->outline->probe_count = count;
 }
 
+tw_entry tw_entry_asked_for(const tw_program *program, uint32_t probe) {
+    const tw_record *record = &program->outline->probes[probe];
+    if (record->behavior != &of_write)
+        return TW_NO_ENTRY;
+    const tw_instruction *exists = program->constants[*record->links / sizeof(tw_value)].as.object;
+    return tw_operand_entry(program, exists->a);
+}
+
 tw_status tw_ask_probe(tw_instance *instance, uint32_t probe) {
+    tw_entry entry = tw_entry_asked_for(instance->program, probe);
+    if (entry != TW_NO_ENTRY) {
+        const tw_slot *slot = tw_slot_of(instance, entry);
+        return slot->value.type && slot->time == instance->now.tree ? TW_SUCCESS : TW_FAILURE;
+    }
     /* The host may yet ask for the fault of the tick before. */
     tw_fault fault = instance->fault;
     bool faulted = instance->faulted;

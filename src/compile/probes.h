@@ -10,6 +10,8 @@
 typedef struct tw_probe {
     const char *script;
     tw_place place; /* of its first character */
+    /* The script is `exists(ENTRY)`, and the entry must also have been written at the tick's time. */
+    bool asks_for_write;
 } tw_probe;
 
 typedef struct tw_probe_list {
@@ -27,6 +29,9 @@ tw_program *tw_compile_probed(const tw_source *source, const tw_load_options *op
  * ticked as it is. `probes` may be NULL. */
 tw_program *tw_compile_abstract(const tw_source *source, const tw_load_options *options,
                                 const tw_probe_list *probes);
+
+/* The entry of a probe that asks for a write, or else TW_NO_ENTRY. */
+tw_entry tw_entry_asked_for(const tw_program *program, uint32_t probe);
 
 /* Between ticks. TW_SUCCESS, TW_FAILURE, or TW_ERROR, as on an entry with no value. */
 tw_status tw_ask_probe(tw_instance *instance, uint32_t probe);

@@ -193,13 +193,34 @@ static tw_formula *parse_node_atom(parser *p, mark start, tw_fact_kind kind) {
 
 static const tw_fact *fact_of_probe(parser *p, tw_probe probe) {
     tw_arena *arena = p->findings->arena;
-    void **known = tw_map_place(&p->probes->facts, arena, 0, probe.script);
+    void **known = tw_map_place(&p->probes->facts, arena, probe.asks_for_write, probe.script);
     if (!*known) {
         tw_fact fact = tw_fact_of(TW_FACT_HOLDS, p->probes->list.count);
         (void)TW_PUSH(arena, p->probes->list, probe);
         *known = tw_arena_copy(arena, &fact, 1, sizeof fact);
     }
     return *known;
+}
+
+static tw_formula *probe_atom(parser *p, mark start, tw_probe probe) {
+    tw_formula *atom = make(p, TW_ATOM, start, NULL, 0);
+    atom->kind = TW_FACT_HOLDS;
+    atom->name = probe.script;
+    atom->facts = (tw_facts){fact_of_probe(p, probe), 1};
+    return atom;
+}
+
+/* The probe's place is such that an error about the entry points to its name. */
+static tw_formula *parse_written(parser *p, mark start) {
+    if (!accept(p, "("))
+        fail_expecting(p, "'(' and an entry's name");
+    size_t size = word_size(p->next.at);
+    if (!size)
+        fail_expecting(p, "an entry's name");
+    const char *script = tw_arena_format(p->findings->arena, "exists(%s)", take_text(p, size));
+    if (!accept(p, ")"))
+        fail_expecting(p, "')'");
+    return probe_atom(p, start, (tw_probe){script, tw_place_after(start.place, 1), true});
 }
 
 /* The opening brace has been taken. */
@@ -213,11 +234,7 @@ static tw_formula *parse_script(parser *p, mark start) {
     tw_probe probe = {.place = p->next.place};
     probe.script = take_text(p, (size_t)(end - p->next.at));
     take(p, 1);
-    tw_formula *atom = make(p, TW_ATOM, start, NULL, 0);
-    atom->kind = TW_FACT_HOLDS;
-    atom->name = probe.script;
-    atom->facts = (tw_facts){fact_of_probe(p, probe), 1};
-    return atom;
+    return probe_atom(p, start, probe);
 }
 
 static const char *advice_on_operand(const parser *p) {
@@ -229,6 +246,7 @@ static const char *advice_on_operand(const parser *p) {
     tw_nearest nearest = tw_nearest_to(word);
     for (size_t i = 0; i < TW_COUNT(atoms); i++)
         tw_consider(&nearest, tw_word_of_kind(atoms[i]));
+    tw_consider(&nearest, "written");
     tw_consider(&nearest, "true");
     tw_consider(&nearest, "false");
     if (nearest.best)
@@ -256,6 +274,8 @@ static tw_formula *parse_primary(parser *p) {
     }
     if (accept(p, "{"))
         return parse_script(p, start);
+    if (accept(p, "written"))
+        return parse_written(p, start);
     if (accept(p, "true"))
         return make(p, TW_TRUE, start, NULL, 0);
     if (accept(p, "false"))
@@ -270,7 +290,7 @@ static tw_formula *parse_primary(parser *p) {
 static bool starts_with_prefix(const char *at) {
     size_t size = strspn(at, PREFIX_LETTERS);
     bool ends_well =
-        !word_size(at + size) || starts_with(at + size, "true") || starts_with(at + size, "false");
+        !word_size(at + size) || starts_with(at + size, "true") || starts_with(at + size, "false") || starts_with(at + size, "written");
     for (size_t i = 0; i < TW_COUNT(atoms); i++)
         ends_well |= starts_with(at + size, tw_word_of_kind(atoms[i]));
     return size && ends_well;

@@ -251,11 +251,11 @@ static void check_question(const analyst *a) {
     }
 }
 
-/* The deadline of a clean-up is one too. */
+/* The deadline of a clean-up is one too, as is the age at which an input is stale. */
 static bool has_timers(const tw_program *program) {
     for (uint32_t i = 0; i < program->record_count; i++) {
         const tw_behavior *behavior = program->records[i].behavior;
-        if (behavior->flags & TW_HAS_TIMER ||
+        if (behavior->flags & (TW_HAS_TIMER | TW_REMEMBERS_TIMER) || behavior->watch_count ||
             (behavior->flags & TW_PURE && tw_stops_slowly(behavior)))
             return true;
     }

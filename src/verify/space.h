@@ -12,8 +12,7 @@
 typedef enum tw_side {
     TW_MORE_RUNS,   /* such a comparison goes either way, so the graph has every real run */
     TW_FEWER_RUNS,  /* some values are tried, so every run of the graph is real */
-    TW_LOOSE_TIMERS /* as the first, and a long timer may take any time, which is far fewer states
-                     */
+    TW_LOOSE_TIMERS /* as the first, and long timers and ages may take any time: far fewer states */
 } tw_side;
 
 typedef struct tw_space tw_space;
@@ -37,6 +36,8 @@ const char *tw_why_too_many(const tw_space *space);
 const char *tw_why_so_large(tw_space *space);
 
 bool tw_has_long_timers(const tw_space *space);
+/* Several entries take many ticks to grow stale, so their ages multiply. */
+bool tw_has_many_ages(const tw_space *space);
 
 typedef struct tw_sentences {
     TW_VECTOR(const char *) list;
@@ -74,6 +75,7 @@ typedef struct tw_witness_tick {
     tw_autonomy level;
     const tw_given_order *orders;
     uint32_t order_count;
+    tw_writes silences; /* the inputs with an age that the host does not write before it */
 } tw_witness_tick;
 
 /* A lasso with the values that make it happen. */

@@ -156,6 +156,10 @@ static void mark_sources(tw_flows *flows) {
             find_owner(flows, entry);
     for (tw_entry entry = 0; entry < model->source->entry_count; entry++)
         check_item(flows, entry);
+    for (uint32_t i = 0; i < flows->examples.count; i++) {
+        tw_write_of example = flows->examples.items[i];
+        (void)TW_PUSH(model->arena, tw_class_of(flows, example.entry)->examples.list, example.value);
+    }
     for (uint32_t place = 0; place < flows->places.count; place++) {
         tw_value constant = flows->places.items[place].constant;
         if (constant.type != TW_NONE)
@@ -258,12 +262,34 @@ static const char *describe_test(const tw_model *model, const tw_flow *flow) {
              : "the formula");
 }
 
+/* A standard node whose answer no samples decide is better chosen for than run. */
+static void give_up_on(tw_model *model, uint32_t index) {
+    if (model->roles[index].ways && model->side != TW_FEWER_RUNS)
+        model->is_inexact[model->records[index].id] = model->must_start_again = true;
+}
+
+static void find_inexact_nodes(tw_flows *flows) {
+    tw_model *model = flows->model;
+    for (uint32_t i = 1; i < model->program.record_count; i++) {
+        const tw_record *record = &model->records[i];
+        for (uint32_t port = 0; model->roles[i].real && port < record->port_count; port++) {
+            tw_entry entry = tw_entry_in(model, record, port);
+            unsigned traits = entry == TW_NO_ENTRY ? 0 : traits_of(flows, entry);
+            if (traits & TW_OPAQUE && traits & (TW_UNKNOWN | TW_BLURRED) &&
+                !(traits & TW_HOLDS_BOOL) && tw_habit_of(model, record, port) != TW_HABIT_IGNORES)
+                give_up_on(model, i);
+        }
+    }
+}
+
 static tw_treatment treat_test(tw_flows *flows, const tw_flow *flow) {
     tw_model *model = flows->model;
     bool is_exact = add_thresholds(flows, flow->a, flow->operation, flow->b);
     is_exact &= add_thresholds(flows, flow->b, mirrored(flow->operation), flow->a);
     if (is_exact)
         return TW_RUN_AS_IS;
+    if (!flow->at)
+        give_up_on(model, flow->record);
     bool guesses = flow->at && model->side != TW_FEWER_RUNS;
     bool is_blurred = is_token(model, traits_of(flows, flow->a) | traits_of(flows, flow->b));
     if (!guesses && !model->too_few)
@@ -335,12 +361,52 @@ static void check_node_use(tw_flows *flows, uint32_t place, const char *name) {
     model->runs_on_tokens |= gets_token;
 }
 
+static bool has_read_sibling(const tw_model *model, tw_entry field) {
+    for (tw_entry entry = 0; entry < model->source->entry_count; entry++) {
+        const tw_variable *other = &model->variables[entry];
+        if (entry != field && other->is_detached && other->is_read &&
+            other->owner == model->variables[field].owner)
+            return true;
+    }
+    return false;
+}
+
+/* The fields of one message are written together, though here each falls silent by itself. */
+static void settle_shared_age(tw_model *model, tw_entry field) {
+    tw_variable *variable = &model->variables[field];
+    const char *why = tw_arena_format(
+        model->arena, "'%s' ages with other fields of its message", name_of(model, field));
+    if (model->side == TW_FEWER_RUNS && variable->input) {
+        model->too_few = model->too_few ? model->too_few : why;
+        variable->may_be_silent = false;
+    } else {
+        model->too_many = model->too_many ? model->too_many : why;
+        variable->is_guessed = true;
+    }
+}
+
+/* An input with a loose age is chosen when it is read, and so needs no state; but what the tree or
+ * the start wrote may be none of the samples, and stays until the host writes. */
+static void settle_age(tw_model *model, tw_entry entry) {
+    tw_variable *variable = &model->variables[entry];
+    if (variable->may_be_silent && variable->is_detached && has_read_sibling(model, entry))
+        settle_shared_age(model, entry);
+    if (!variable->may_be_silent)
+        return;
+    variable->has_loose_age = model->side == TW_LOOSE_TIMERS && !variable->needs_its_age;
+    if (variable->has_loose_age && !variable->writers && !variable->is_detached)
+        variable->may_be_empty |= variable->input != TW_NO_INPUT;
+    else
+        variable->is_watched = true;
+}
+
 static void settle_entry(tw_flows *flows, tw_entry entry) {
     tw_model *model = flows->model;
     tw_variable *variable = &model->variables[entry];
     tw_entry_rule *rule = &model->rules[entry];
     if (!variable->is_read)
         variable->input = TW_NO_INPUT;
+    settle_age(model, entry);
     if (variable->input && (variable->is_watched || rule->has_fields))
         variable->input = TW_EAGER_INPUT;
     /* What the tree has written may be none of the samples, so it cannot be chosen again. */
@@ -383,6 +449,7 @@ void tw_trace_flows(tw_model *model) {
     mark_sources(&flows);
     find_what_decides(&flows);
     spread_blur(&flows);
+    find_inexact_nodes(&flows);
     count_change_watchers(&flows);
     for (tw_entry entry = 0; entry < entry_count; entry++)
         settle_entry(&flows, entry);

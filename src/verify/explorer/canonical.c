@@ -3,27 +3,32 @@
 #include "compile/text.h"
 #include "verify/explorer/machine.h"
 
-/* TW_LOOSE_TIMERS counts only timers of up to this many ticks. */
-enum { COUNTED_TICKS = 16 };
+static void count_down(const tw_machine *machine, int64_t *deadline) {
+    int64_t period = machine->model.surroundings->period;
+    if (*deadline != TW_NEVER)
+        *deadline = *deadline > period ? *deadline - period : 0;
+}
 
 static void bring_closer(tw_machine *machine, int64_t *deadline) {
     int64_t period = machine->model.surroundings->period;
-    int64_t counted = COUNTED_TICKS * period;
+    int64_t counted = TW_COUNTED_TICKS * period;
     if (*deadline == TW_NEVER)
         return;
     machine->has_long_timer |= *deadline > 2 * counted;
     if (machine->model.side == TW_LOOSE_TIMERS && *deadline > counted)
         *deadline = tw_choose(machine, 2) ? counted + period : 0;
     else
-        *deadline = *deadline > period ? *deadline - period : 0;
+        count_down(machine, deadline);
 }
 
 void tw_let_period_pass(tw_machine *machine) {
     const tw_program *program = &machine->model.program;
-    for (uint32_t i = 0; i < machine->timers.count; i++) {
-        tw_cell *cell = tw_cell_of(machine->instance, &program->records[machine->timers.items[i]]);
-        bring_closer(machine, (int64_t *)(cell + 1));
-    }
+    for (uint32_t i = 0; i < machine->timers.count; i++)
+        bring_closer(machine, tw_block_at(machine->instance, machine->timers.items[i]));
+    /* A node may measure a time by what remains of these, so they are never loose. */
+    for (uint32_t i = 0; i < machine->remembered_timers.count; i++)
+        count_down(machine, tw_block_at(machine->instance, machine->remembered_timers.items[i]));
+    tw_let_entries_age(machine);
     for (uint32_t i = 0; i < program->slow_stopper_count; i++) {
         const tw_record *record = &program->records[program->slow_stoppers[i]];
         int64_t *deadline = tw_stop_deadline_of(machine->instance, record);
@@ -105,6 +110,7 @@ tw_value tw_keep_for_good(tw_machine *machine, tw_value owned) {
 void tw_make_canonical(tw_machine *machine) {
     tw_instance *instance = machine->instance;
     const tw_program *program = instance->program;
+    tw_make_ages_canonical(machine);
     /* Every count of writes becomes 0, so a node with a write to see gets one that never comes. */
     for (uint32_t i = 0; i < machine->watchers.count; i++) {
         const tw_record *record = &program->records[machine->watchers.items[i]];

@@ -32,8 +32,11 @@ static void write_any(tw_machine *machine, tw_intake intake, bool may_not) {
     const tw_samples *samples = &variable->samples;
     uint32_t choice = tw_choose(machine, samples->list.count + may_not);
     /* Not writing comes first, so that a counterexample has no write that it does not need. */
-    if (may_not && !choice--)
+    if (may_not && !choice--) {
+        if (intake.kind == TW_INTAKE_INPUT && variable->may_be_silent)
+            log_intake(machine, (tw_intake){TW_INTAKE_SILENCE, .write = intake.write});
         return;
+    }
     intake.write.value = samples->list.items[choice];
     note_guess(machine, variable->is_guessed);
     tw_entry first = intake.write.entry;
@@ -44,10 +47,12 @@ static void write_any(tw_machine *machine, tw_intake intake, bool may_not) {
 }
 
 void tw_write_eager_inputs(tw_machine *machine) {
+    bool may_begin_silence = tw_may_begin_silence(machine);
     for (uint32_t i = 0; i < machine->eager_inputs.count; i++) {
         tw_entry entry = machine->eager_inputs.items[i];
         write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry},
-                  machine->model.variables[entry].is_watched);
+                  machine->model.variables[entry].is_watched &&
+ (may_begin_silence || !tw_would_begin_silence(machine, entry)));
     }
 }
 
@@ -63,6 +68,8 @@ static bool decide_entry(tw_machine *machine, tw_entry entry) {
         if (variable->is_detached && decide_entry(machine, variable->owner))
             return true;
         write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry}, false);
+        if (variable->has_loose_age)
+            tw_choose_age(machine, entry, 0);
     }
     return variable->input && tw_read(machine->instance, entry).type == TW_NONE;
 }
@@ -85,6 +92,7 @@ static bool is_set_by(tw_writes effects, tw_entry entry) {
 static void write_outputs(tw_node *node, tw_allowed_answer answer) {
     tw_machine *machine = tw_machine_of(node);
     const tw_role *role = role_of(node);
+    note_guess(machine, role->is_guessed);
     log_intake(machine,
                (tw_intake){TW_INTAKE_CALL, tw_id(node), answer.status, .outcome = answer.outcome});
     for (uint32_t i = 0; i < role->outputs.count; i++) {
@@ -173,6 +181,20 @@ static tw_step go_on_anyhow(tw_node *node, uint32_t child, tw_status status) {
     return direct_anyhow(node, child + 1, child + (status == TW_IDLE), status == TW_SKIPPED);
 }
 
+static tw_step admit_or_fail(tw_node *node) {
+    tw_offer_pause(tw_machine_of(node), node->record);
+    write_outputs(node, (tw_allowed_answer){.status = TW_IDLE});
+    return tw_choose(tw_machine_of(node), 2) ? TW_FAILURE : tw_tick_child(0);
+}
+
+static tw_step pass_on_or_fail(tw_node *node, uint32_t child, tw_status status) {
+    (void)child;
+    write_outputs(node, (tw_allowed_answer){.status = status});
+    bool may_fail = role_of(node)->ways & TW_MAY_OVERRULE && status != TW_FAILURE;
+    return tw_choose(tw_machine_of(node), 1 + may_fail) ? TW_FAILURE : status;
+}
+
+static const tw_behavior any_guard = {.enter = admit_or_fail, .child_done = pass_on_or_fail};
 static const tw_behavior any_leaf = {.tick = answer_anything};
 static const tw_behavior any_subtree = {.tick = answer_anything, .halt = halt_subtree};
 static const tw_behavior any_control = {.enter = enter_anyhow, .child_done = go_on_anyhow};
@@ -292,8 +314,8 @@ static bool reads_lazy_input(const tw_model *model, const tw_record *record) {
     return false;
 }
 
-static void open_control(tw_record *record) {
-    record->behavior = &any_control;
+static void open_control(tw_record *record, const tw_role *role) {
+    record->behavior = role->ways & TW_GUARDS ? &any_guard : &any_control;
     for (uint32_t i = 0; i < record->child_count; i++) {
         tw_record *child = (tw_record *)tw_child_of(record, i);
         child->flags &= (uint8_t)~TW_RECORD_FOLLOWED;
@@ -315,7 +337,7 @@ uint32_t tw_install_choices(tw_machine *machine, uint32_t offset) {
         if (role->real || role->is_hidden)
             continue;
         if (!role->answers) {
-            open_control(record);
+            open_control(record, role);
             continue;
         }
         /* Instant leaves share a cell, and a mock may make one run. */

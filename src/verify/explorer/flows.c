@@ -1,6 +1,7 @@
 #include "verify/explorer/flows.h"
 
 #include "compile/field_values.h"
+#include "compile/probes.h"
 #include "compile/registry.h"
 
 static uint32_t leader_of(tw_flows *flows, uint32_t place) {
@@ -31,6 +32,14 @@ static uint32_t new_place(tw_flows *flows, tw_value constant, unsigned traits) {
     return place;
 }
 
+uint32_t tw_constant_place(tw_flows *flows, tw_value constant) {
+    return new_place(flows, constant, 0);
+}
+
+void tw_add_example(tw_flows *flows, uint32_t place, tw_value example) {
+    (void)TW_PUSH(flows->model->arena, flows->examples, (tw_write_of){place, example});
+}
+
 static void hold_constant(tw_flows *flows, uint32_t place, tw_value constant) {
     tw_unite(flows, place, new_place(flows, constant, 0));
 }
@@ -56,7 +65,7 @@ static uint32_t *temporary_at(const tw_flows *flows, tw_operand operand) {
     return &flows->temporaries[(operand - flows->model->source->temporaries) / sizeof(tw_value)];
 }
 
-static uint32_t read_operand(tw_flows *flows, tw_operand operand, uint32_t record) {
+uint32_t tw_read_operand(tw_flows *flows, tw_operand operand, uint32_t record) {
     tw_entry entry = tw_operand_entry(flows->model->source, operand);
     if (operand & TW_IN_CONSTANTS)
         return new_place(flows, flows->model->constants.items[operand / sizeof(tw_value)], 0);
@@ -75,6 +84,11 @@ static uint32_t new_truth(tw_flows *flows) {
     uint32_t place = new_place(flows, tw_bool(false), 0);
     hold_constant(flows, place, tw_bool(true));
     return place;
+}
+
+void tw_add_limit(tw_flows *flows, uint32_t index, uint32_t place, uint32_t limit) {
+    add_flow(flows, (tw_flow){TW_OP_LESS, place, limit, new_truth(flows), .record = index});
+    add_flow(flows, (tw_flow){TW_OP_GREATER, place, limit, new_truth(flows), .record = index});
 }
 
 static uint32_t read_call(tw_flows *flows, tw_instruction *at, uint32_t record) {
@@ -116,8 +130,8 @@ static uint32_t read_instruction(tw_flows *flows, tw_instruction *at, uint32_t r
     tw_flow flow = {.operation = (tw_operation)at->operation, .at = at, .record = record};
     if (flow.operation == TW_OP_CALL)
         return read_call(flows, at, record);
-    flow.a = read_operand(flows, at->a, record);
-    flow.b = at->b == at->a ? flow.a : read_operand(flows, at->b, record);
+    flow.a = tw_read_operand(flows, at->a, record);
+    flow.b = at->b == at->a ? flow.a : tw_read_operand(flows, at->b, record);
     if (flow.operation == TW_OP_MOVE)
         flow.result = flow.a;
     else if (tw_is_test(flow.operation) || flow.operation == TW_OP_EXISTS)
@@ -189,15 +203,17 @@ static void read_value_port(tw_flows *flows, uint32_t index, uint32_t port, tw_h
     tw_model *model = flows->model;
     const tw_record *record = &model->records[index];
     const tw_port *declared = tw_port_of(model, record, port);
-    uint32_t place = read_operand(flows, record->links[port], index);
+    uint32_t place = tw_read_operand(flows, record->links[port], index);
     if (habit == TW_HABIT_COPIES) {
         size_t to = tw_port_named(tw_descriptor_of(model, record), declared->stored_in);
         tw_entry entry = tw_entry_in(model, record, (uint32_t)to);
         tw_unite(flows, entry == TW_NO_ENTRY ? place : entry, place);
     } else if (habit == TW_HABIT_EQUALS_FIRST) {
-        uint32_t first = read_operand(flows, record->links[0], index);
+        uint32_t first = tw_read_operand(flows, record->links[0], index);
         mark(flows, first, tw_compared_traits(record->behavior));
         add_flow(flows, (tw_flow){TW_OP_EQUAL, first, place, new_truth(flows), .record = index});
+    } else if (habit == TW_HABIT_IS_LIMITED) {
+        tw_read_limits(flows, index, place);
     } else if (habit == TW_HABIT_WATCHES_CHANGES) {
         mark(flows, place, TW_CHANGE_IS_SEEN | TW_DECIDES);
     } else if (habit == TW_HABIT_OPAQUE) {
@@ -224,6 +240,8 @@ static void read_port(tw_flows *flows, uint32_t index, uint32_t port) {
     if (declared && declared->direction == TW_PRIVATE)
         note_read(flows, entry, index);
     model->variables[entry].is_watched |= !port && record->behavior->flags & TW_WATCHES_FIRST_PORT;
+    if (port < record->behavior->watch_count)
+        tw_note_age_limits(model, index, entry);
     bool writes = !declared || declared->direction != TW_IN;
     if (writes && !tw_empties_entries(record->behavior) &&
         !is_copied_to(tw_descriptor_of(model, record), port))
@@ -243,9 +261,25 @@ static void read_role(tw_flows *flows, uint32_t index) {
         read_port(flows, index, port);
     for (uint32_t i = 0; i < role->answer_count; i++)
         hold_writes(flows, role->answers[i].effects);
+    for (uint32_t i = 0; role->ways & TW_EMPTIES_OUTPUTS && i < role->outputs.count; i++)
+        if (model->rules[role->outputs.items[i].entry].type != TW_TEXT)
+            mark(flows, role->outputs.items[i].entry, TW_MAY_BE_ABSENT);
     if (role->is_hidden && tw_empties_entries(record->behavior) &&
         tw_entry_in(model, record, 0) != TW_NO_ENTRY)
         mark(flows, tw_entry_in(model, record, 0), TW_MAY_BE_ABSENT);
+}
+
+static void read_probe(tw_flows *flows, uint32_t probe) {
+    tw_model *model = flows->model;
+    tw_entry entry = tw_entry_asked_for(model->source, probe);
+    if (entry == TW_NO_ENTRY) {
+        read_script(flows, model->source->outline->probes[probe].links[0], 0, true);
+        return;
+    }
+    tw_variable *variable = &model->variables[entry];
+    note_read(flows, entry, 0);
+    variable->oldest = variable->oldest ? variable->oldest : 1;
+    variable->needs_its_age = variable->may_be_silent = true;
 }
 
 void tw_collect_flows(tw_flows *flows) {
@@ -257,7 +291,7 @@ void tw_collect_flows(tw_flows *flows) {
         new_place(flows, tw_none(), TW_STORED | traits_of_type(source->entries[entry].type));
     for (uint32_t i = 0; i < source->initial_value_count; i++)
         tw_unite(flows, source->initial_values[i].entry,
-                 read_operand(flows, source->initial_values[i].constant, 0));
+                 tw_read_operand(flows, source->initial_values[i].constant, 0));
     hold_writes(flows, model->surroundings->blackboard);
     for (uint32_t i = 0; i < model->surroundings->range_count; i++) {
         const tw_domain *domain = &model->surroundings->ranges[i];
@@ -267,5 +301,5 @@ void tw_collect_flows(tw_flows *flows) {
     for (uint32_t i = 1; i < model->program.record_count; i++)
         read_role(flows, i);
     for (uint32_t i = 0; i < model->probe_count; i++)
-        read_script(flows, source->outline->probes[model->probes[i]].links[0], 0, true);
+        read_probe(flows, model->probes[i]);
 }

@@ -43,6 +43,8 @@ tw_habit tw_habit_of(const tw_model *model, const tw_record *record, uint32_t po
         return TW_HABIT_IGNORES;
     if (declared->stored_in)
         return TW_HABIT_COPIES;
+    if (port < behavior->watch_count && tw_ways_of(model, record) & TW_COMPARES)
+        return TW_HABIT_IS_LIMITED;
     if (behavior->flags & TW_WATCHES_FIRST_PORT && !port)
         return TW_HABIT_WATCHES_WRITES;
     if (behavior == &tw_goal_updated_controller)

@@ -189,8 +189,14 @@ static void list_records(tw_machine *machine) {
             continue;
         if (tw_stops_slowly(real))
             (void)TW_PUSH(arena, slow_stoppers, i);
+        uint32_t cell = model->records[i].cell;
         if (real->flags & TW_HAS_TIMER)
-            (void)TW_PUSH(arena, machine->timers, i);
+            (void)TW_PUSH(arena, machine->timers, cell + (uint32_t)sizeof(tw_cell));
+        if (real->flags & TW_REMEMBERS_TIMER)
+            (void)TW_PUSH(arena, machine->remembered_timers,
+                          cell - real->memory_size + real->watch_count * (uint32_t)sizeof(tw_watch));
+        if (real->watch_count)
+            (void)TW_PUSH(arena, machine->age_watchers, i);
         if (real->flags & TW_WATCHES_FIRST_PORT)
             (void)TW_PUSH(arena, machine->watchers, i);
         if (tw_counts_in_vain(model, &model->records[i], real))
@@ -237,6 +243,7 @@ void tw_start_machine(tw_machine *machine) {
     list_records(machine);
     list_parts(machine);
     list_inputs(machine);
+    tw_list_ages(machine);
     uint32_t block_size = TW_ALIGNED(model->program.block_size);
     uint32_t cells = block_size + (uint32_t)sizeof(tw_position);
     machine->state_size = TW_ALIGNED(cells + tw_install_choices(machine, cells));

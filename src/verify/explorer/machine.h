@@ -3,6 +3,7 @@
  *     machine.c     a step: from a saved state, with one outcome of each choice on the way
  *     choices.c     the nodes and instructions that choose
  *     operator.c    the operator's choices
+ *     ages.c        how long ago the entries that nodes watch were written
  *     canonical.c   a state as bytes, which are the same for states that act the same
  *
  * Choices are tried as an odometer turns: the step is taken again for each combination. Once a step
@@ -32,7 +33,8 @@ typedef struct tw_choice {
 
 /* What a step took from outside. */
 typedef struct tw_intake {
-    enum { TW_INTAKE_INPUT, TW_INTAKE_CALL, TW_INTAKE_WRITE } kind; /* a write is the last call's */
+    /* A write is the last call's. */
+    enum { TW_INTAKE_INPUT, TW_INTAKE_SILENCE, TW_INTAKE_CALL, TW_INTAKE_WRITE } kind;
     tw_node_id node;
     tw_status status;
     tw_write_of write;
@@ -66,8 +68,12 @@ typedef struct tw_machine {
 
     tw_numbers lazy_inputs;
     tw_numbers eager_inputs;
-    /* These are of records. */
+    tw_numbers aged_entries;
+    /* These two are of offsets in the block. */
     tw_numbers timers;
+    tw_numbers remembered_timers;
+    /* These are of records. */
+    tw_numbers age_watchers;
     tw_numbers watchers;
     tw_numbers vain_counters;
     tw_numbers states;
@@ -75,7 +81,9 @@ typedef struct tw_machine {
     bool has_parts;           /* if only below a stand-in */
     tw_entry level;           /* or TW_NO_ENTRY */
     const char *reread_input; /* one that a tick came back to after it had been forgotten */
+    uint32_t long_age_count;
     bool has_long_timer;
+    bool aligns_silences; /* no input falls silent while another is growing stale */
 
     tw_byte_set contents; /* of the texts and lists in `kept` */
     TW_VECTOR(tw_value) kept;
@@ -121,6 +129,19 @@ void tw_forget_spent_orders(tw_machine *machine);
 static inline uint8_t *tw_is_decided(const tw_machine *machine, tw_entry entry) {
     return &tw_slot_of(machine->instance, entry)->unused;
 }
+
+/* TW_LOOSE_TIMERS counts only timers of up to this many ticks. */
+enum { TW_COUNTED_TICKS = 16 };
+
+void tw_list_ages(tw_machine *machine);
+/* For an entry with a loose age: this age, or any greater one that a node can tell from it. */
+void tw_choose_age(tw_machine *machine, tw_entry entry, int64_t least);
+void tw_let_entries_age(tw_machine *machine);
+/* These two are for the start of a tick. */
+bool tw_may_begin_silence(const tw_machine *machine);
+bool tw_would_begin_silence(const tw_machine *machine, tw_entry entry);
+/* Before the counts of writes are cleared. */
+void tw_make_ages_canonical(tw_machine *machine);
 
 /* The clock stays at 0, and deadlines come closer instead. */
 void tw_let_period_pass(tw_machine *machine);

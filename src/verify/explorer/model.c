@@ -160,20 +160,35 @@ static void leave_open(tw_model *model, uint32_t index) {
     tw_find_outcomes(model, index);
 }
 
+static void run_or_leave_open(tw_model *model, uint32_t index) {
+    tw_role *role = &model->roles[index];
+    const tw_record *record = &model->records[index];
+    role->ways = (uint8_t)tw_ways_of(model, record);
+    role->is_guessed = model->side != TW_FEWER_RUNS && is_pure(record) && role->ways &&
+                       (role->ways & TW_CALCULATES || model->is_inexact[record->id]);
+    if (is_pure(record) && !role->is_guessed) {
+        role->real = record->behavior;
+        note_writes(model, record, 1, note_writer, NULL);
+        return;
+    }
+    leave_open(model, index);
+    const tw_node_info *node = tw_node_at(model->source, record->id);
+    if (role->is_guessed && !model->too_many)
+        model->too_many = tw_arena_format(
+            model->arena, "'%s' (line %u) calculates with unknown values; list them under 'ranges'",
+            node->name, node->line);
+}
+
 static void cast_roles(tw_model *model) {
     model->roles = TW_NEW_ARRAY(model->arena, tw_role, model->program.record_count);
     for (uint32_t i = 1; i < model->program.record_count; i++) {
         const tw_record *record = &model->records[i];
         if (model->roles[i].is_hidden)
             continue;
-        if (rule_for(model, record)) {
+        if (rule_for(model, record))
             narrow(model, i, rule_for(model, record));
-        } else if (is_pure(record)) {
-            model->roles[i].real = record->behavior;
-            note_writes(model, record, 1, note_writer, NULL);
-        } else {
-            leave_open(model, i);
-        }
+        else
+            run_or_leave_open(model, i);
     }
 }
 
@@ -232,7 +247,7 @@ static void find_inputs(tw_model *model) {
     }
 }
 
-void tw_build_model(tw_model *model) {
+static void build(tw_model *model) {
     const tw_program *source = model->source;
     const tw_outline *outline = source->outline;
     tw_arena *arena = model->arena;
@@ -253,4 +268,13 @@ void tw_build_model(tw_model *model) {
     find_inputs(model);
     find_emptied_entries(model);
     tw_trace_flows(model);
+}
+
+void tw_build_model(tw_model *model) {
+    model->is_inexact = TW_NEW_ARRAY(model->arena, bool, tw_node_count(model->source));
+    const tw_model blank = *model;
+    do {
+        *model = blank;
+        build(model);
+    } while (model->must_start_again);
 }

@@ -5,6 +5,7 @@
  *     abstraction.c   how each unknown value is stood for, and where that is not exact
  *     samples.c       the few values that stand for all that an unknown one can be
  *     outcomes.c      the named outcomes that a node may end with
+ *     standard.c      how the standard nodes are stood for
  *     habits.c        what has to be known of particular built-in types */
 #ifndef TW_VERIFY_EXPLORER_MODEL_H
 #define TW_VERIFY_EXPLORER_MODEL_H
@@ -23,6 +24,17 @@ typedef struct tw_output {
     bool is_promised; /* whenever the node succeeds */
 } tw_output;
 
+/* What a standard node does with its inputs. */
+enum tw_ways {
+    TW_COMPARES = 1 << 0,       /* only with its limits, so samples are exact */
+    TW_CALCULATES = 1 << 1,     /* so it really runs only on the side of fewer runs */
+    TW_COUNTS_SAMPLES = 1 << 2, /* it tells a new write from one that it has seen */
+    TW_TIMES_SAMPLES = 1 << 3,  /* it works with ages, or with the time between two writes */
+    TW_GUARDS = 1 << 4,         /* a decorator that answers as its child does, or fails instead */
+    TW_MAY_OVERRULE = 1 << 5,   /* it may also fail once its child has answered */
+    TW_EMPTIES_OUTPUTS = 1 << 6 /* other than texts, where it has nothing to say */
+};
+
 /* What becomes of one record. */
 typedef struct tw_role {
     const tw_behavior *real;          /* NULL where the node is chosen for, or is hidden */
@@ -31,6 +43,8 @@ typedef struct tw_role {
     TW_VECTOR(tw_output) outputs;          /* in the end, only those that something reads */
     TW_VECTOR(tw_allowed_answer) outcomes; /* that it may add to an answer, unless it is narrowed */
     bool is_hidden;                        /* below a stand-in */
+    uint8_t ways; /* tw_ways */
+    bool is_guessed; /* a pure node that is chosen for */
     bool is_narrowed;
     bool declares_outcomes;
     bool chooses; /* a pure node that reads an input, or whose script makes a choice */
@@ -61,6 +75,8 @@ typedef struct tw_variable {
     tw_input input;
     tw_entry owner;       /* of a field that is chosen by itself; see `is_detached` */
     tw_entry twin;        /* of such a field, the next of a ring of its names in other subtrees */
+    int64_t oldest; /* no node can tell a greater age from this; 0 if none looks at the age */
+    TW_VECTOR(int64_t) age_limits;
     uint32_t last_reader; /* a record's index */
     uint8_t writers;
     uint8_t rest_writers; /* those in the rest of the tree, while one node is explored alone */
@@ -68,7 +84,10 @@ typedef struct tw_variable {
     bool is_detached;
     bool is_guessed; /* a field that is chosen by itself, though it depends on other values */
     bool is_read;
-    bool is_watched;
+    bool is_watched;    /* it matters whether it is written */
+    bool may_be_silent; /* a node or a formula reckons with gaps between its writes */
+    bool needs_its_age; /* a formula asks when it is written, or a node counts its samples */
+    bool has_loose_age; /* any age is chosen, and none is counted */
 } tw_variable;
 
 typedef enum tw_treatment {
@@ -96,6 +115,7 @@ typedef struct tw_model {
     tw_side side;
     const uint32_t *probes;
     uint32_t probe_count;
+    bool *is_inexact; /* by node: one that only compares, but with what no samples stand for */
 
     tw_program program;
     /* These are the program's tables, where they can be changed. */
@@ -110,6 +130,7 @@ typedef struct tw_model {
     TW_VECTOR(tw_site) sites;
     const char *too_few;
     const char *too_many;
+    bool must_start_again; /* it has added to `is_inexact` */
     bool runs_on_tokens; /* a node decides on a blurred value, so no run is sure to be real */
 } tw_model;
 
@@ -169,6 +190,7 @@ typedef struct tw_value_class {
     unsigned traits;
     uint32_t change_watchers;
     tw_samples constants;
+    tw_samples examples;
     TW_VECTOR(tw_threshold) thresholds;
 } tw_value_class;
 
@@ -185,6 +207,7 @@ typedef enum tw_habit {
     TW_HABIT_COPIES,          /* to the port `stored_in` */
     TW_HABIT_IS_COMPARED,     /* with others, which have the next habit */
     TW_HABIT_EQUALS_FIRST,    /* tests whether it equals the first port */
+    TW_HABIT_IS_LIMITED,      /* compared with the limits of a node that TW_COMPARES */
     TW_HABIT_WATCHES_WRITES,  /* but not the value */
     TW_HABIT_WATCHES_CHANGES, /* of the value */
     TW_HABIT_IGNORES
@@ -196,5 +219,9 @@ unsigned tw_compared_traits(const tw_behavior *behavior);
 /* Whether the node's state is only a count that it never looks at. */
 bool tw_counts_in_vain(const tw_model *model, const tw_record *record, const tw_behavior *behavior);
 bool tw_empties_entries(const tw_behavior *behavior);
+
+unsigned tw_ways_of(const tw_model *model, const tw_record *record);
+/* For an entry that the record watches. */
+void tw_note_age_limits(tw_model *model, uint32_t index, tw_entry entry);
 
 #endif

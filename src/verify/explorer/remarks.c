@@ -25,6 +25,10 @@ bool tw_has_long_timers(const tw_space *space) {
     return space->machine.has_long_timer;
 }
 
+bool tw_has_many_ages(const tw_space *space) {
+    return space->machine.long_age_count > 1;
+}
+
 /* The parts of a state are numbered: the entries, and then the records. */
 static tw_bytes part_of_state(const tw_machine *machine, uint32_t part) {
     const tw_program *program = &machine->model.program;
@@ -53,6 +57,8 @@ const char *tw_why_so_large(tw_space *space) {
         }
     }
     tw_free_byte_set(&seen);
+    if (counts[most] <= MOST_NAMED && tw_has_many_ages(space))
+        return "the ages of several watched entries multiply; try a longer period";
     if (counts[most] <= MOST_NAMED)
         return "many nodes run side by side, or many entries vary; mocks and contracts narrow that";
     if (most < entries)
@@ -62,7 +68,7 @@ const char *tw_why_so_large(tw_space *space) {
     const tw_node_info *node = tw_node_at(model->source, record->id);
     return tw_arena_format(
         model->arena,
-        record->behavior->flags & TW_HAS_TIMER
+        record->behavior->flags & (TW_HAS_TIMER | TW_REMEMBERS_TIMER)
             ? "the timer of '%s' (line %u) counts many ticks; try a longer period"
             : "'%s' (line %u) counts far; try a contract for its subtree",
         node->name, node->line);
@@ -101,7 +107,7 @@ static void say_of(tw_arena *arena, tw_sentences *sentences, const char *start, 
 }
 
 static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *assumptions) {
-    enum { LEAVES, INSTANTS, CONTROLS, WRITERS, DECLARERS, NAMERS, PURE, KINDS };
+    enum { LEAVES, INSTANTS, CONTROLS, WRITERS, DECLARERS, NAMERS, PURE, GUARDS, GUESSED, KINDS };
     static const char *const starts[KINDS] = {
         "these may succeed, fail or run at any call, raise no error, and stop at once when halted",
         "these may succeed or fail at any call, and raise no error",
@@ -109,7 +115,9 @@ static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *ass
         "these may write their outputs at any call, and have written them when they succeed",
         "these may end with any outcome that they declare, and with no other",
         "these may end with any outcome that a transition above them names",
-        "these are as pure as they declare, and read the time only through their timers"};
+        "these are as pure as they declare, and read the time only through their timers",
+"these may fail at any call, and otherwise answer as their child does",
+"what these calculate is left open"};
     roll rolls[KINDS] = {0};
     for (uint32_t i = 1; i < model->program.record_count; i++) {
         const tw_role *role = &model->roles[i];
@@ -119,7 +127,10 @@ static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *ass
             enrol(arena, &rolls[PURE], name);
         if (role->real || role->is_hidden || role->is_narrowed)
             continue;
-        enrol(arena, &rolls[!role->answers ? CONTROLS : role->answer_count == 2], name);
+        uint32_t parents = role->ways & TW_GUARDS ? GUARDS : CONTROLS;
+        enrol(arena, &rolls[!role->answers ? parents : role->answer_count == 2], name);
+        if (role->is_guessed)
+            enrol(arena, &rolls[GUESSED], name);
         if (role->outputs.count)
             enrol(arena, &rolls[WRITERS], name);
         if (role->outcomes.count)
@@ -147,13 +158,14 @@ static bool is_left_to_range(const tw_variable *variable) {
 
 static void list_entries(const tw_model *model, tw_arena *arena, tw_sentences *assumptions) {
     roll inputs = {0};
+    roll sensors = {0};
     roll unknowns = {0};
     roll owned = {0};
     for (tw_entry entry = 0; entry < model->program.entry_count; entry++) {
         const tw_variable *variable = &model->variables[entry];
         const tw_entry_info *info = tw_entry_at(model->source, entry);
         if (variable->input)
-            enrol(arena, &inputs, info->name);
+            enrol(arena, variable->may_be_silent ? &sensors : &inputs, info->name);
         else if (variable->is_read && info->subtree == TW_NO_NODE)
             enrol(arena, &owned, info->name);
         if (variable->samples.list.count && !is_left_to_range(variable))
@@ -162,6 +174,7 @@ static void list_entries(const tw_model *model, tw_arena *arena, tw_sentences *a
                                   kind_of_samples(&variable->samples)));
     }
     say_of(arena, assumptions, "the host gives these any value before each tick", &inputs);
+    say_of(arena, assumptions, "the host gives these any value before a tick, or leaves them to age", &sensors);
     say_of(arena, assumptions, "the host does not change these", &owned);
     say_of(arena, assumptions, "what comes from outside has its type", &unknowns);
 }

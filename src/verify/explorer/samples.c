@@ -184,6 +184,8 @@ tw_samples tw_sample(tw_arena *arena, const tw_value_class *values, const tw_dom
         tw_value *sample = &s.samples.list.items[i];
         *sample = tw_list(tw_arena_copy(arena, sample, 1, sizeof *sample), 1);
     }
+    for (uint32_t i = 0; side == TW_FEWER_RUNS && !domain && i < values->examples.list.count; i++)
+        add(&s, values->examples.list.items[i]);
     /* A range with no value of the entry's type is left to the engine to refuse. */
     if (!s.samples.list.count)
         add(&s, tw_real(s.low));

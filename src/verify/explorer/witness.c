@@ -60,6 +60,7 @@ static void add_input(teller *t, write_list *inputs, tw_write_of input) {
 
 static void close_tick(teller *t) {
     write_list inputs = {0};
+    write_list silences = {0};
     TW_VECTOR(tw_chosen_call) calls = {0};
     /* Room for all, so that the calls can point into it. */
     tw_write_of *writes = TW_NEW_ARRAY(t->arena, tw_write_of, t->log.intakes.count);
@@ -68,6 +69,8 @@ static void close_tick(teller *t) {
         intake.write.value = copy_of(t->arena, intake.write.value);
         if (intake.kind == TW_INTAKE_INPUT) {
             add_input(t, &inputs, intake.write);
+        } else if (intake.kind == TW_INTAKE_SILENCE) {
+            (void)TW_PUSH(t->arena, silences, intake.write);
         } else if (intake.kind == TW_INTAKE_CALL) {
             const char *outcome = intake.outcome ? tw_arena_string(t->arena, intake.outcome) : NULL;
             (void)TW_PUSH(t->arena, calls,
@@ -85,7 +88,8 @@ static void close_tick(teller *t) {
         t->log.error ? tw_arena_string(t->arena, t->log.error) : NULL,
         t->log.level,
         tw_arena_copy(t->arena, t->log.orders.items, t->log.orders.count, sizeof(tw_given_order)),
-        t->log.orders.count};
+        t->log.orders.count,
+        {silences.items, silences.count}};
     (void)TW_PUSH(t->arena, t->ticks, tick);
     t->log.intakes.count = t->log.orders.count = 0;
     t->log.error = NULL;

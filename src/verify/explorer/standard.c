@@ -1,0 +1,138 @@
+/* What the explorer has to know of the standard nodes: what they look at, and never what they answer.
+ * One that watches a port and is not named here is taken to calculate with all that it sees. */
+#include <math.h>
+
+#include "compile/registry.h"
+#include "verify/explorer/flows.h"
+
+typedef void limit_reader(tw_flows *flows, uint32_t index, uint32_t place);
+
+static const tw_value *literal_at(const tw_model *model, const tw_record *record, uint32_t port) {
+    tw_operand operand = record->links[port];
+    return operand & TW_IN_CONSTANTS ? &model->constants.items[operand / sizeof(tw_value)] : NULL;
+}
+
+static const tw_value *literal_named(const tw_model *model, uint32_t index, const char *name) {
+    const tw_record *record = &model->records[index];
+    size_t port = tw_port_named(tw_descriptor_of(model, record), name);
+    return literal_at(model, record, (uint32_t)port);
+}
+
+static void limit_by_number(tw_flows *flows, uint32_t index, uint32_t place, double limit) {
+    tw_add_limit(flows, index, place, tw_constant_place(flows, tw_real(limit)));
+}
+
+static void limit_by_ports(tw_flows *flows, uint32_t index, uint32_t place) {
+    const tw_record *record = &flows->model->records[index];
+    for (uint32_t port = record->behavior->watch_count; port < record->port_count; port++) {
+        const tw_port *declared = tw_port_of(flows->model, record, port);
+        if (declared->direction == TW_IN && declared->type == TW_REAL &&
+            record->links[port] != TW_UNBOUND)
+            tw_add_limit(flows, index, place, tw_read_operand(flows, record->links[port], index));
+    }
+}
+
+static void limit_as_amount(tw_flows *flows, uint32_t index, uint32_t place) {
+    limit_by_ports(flows, index, place);
+    limit_by_number(flows, index, place, 0);
+}
+
+static void limit_as_share(tw_flows *flows, uint32_t index, uint32_t place) {
+    limit_as_amount(flows, index, place);
+    limit_by_number(flows, index, place, 1);
+}
+
+static void limit_as_flag(tw_flows *flows, uint32_t index, uint32_t place) {
+    (void)index;
+    tw_class_of(flows, place)->traits |= TW_HOLDS_BOOL | TW_DECIDES;
+}
+
+static double bound_at(const tw_value *bounds, uint32_t element) {
+    return bounds->as.items[bounds->size == 1 ? 0 : element].as.real;
+}
+
+/* Thresholds stand for one number, but not for the many ways in which a vector can be outside. */
+static void limit_by_bounds(tw_flows *flows, uint32_t index, uint32_t place) {
+    const tw_model *model = flows->model;
+    const tw_value *min = literal_named(model, index, "min");
+    const tw_value *max = literal_named(model, index, "max");
+    uint32_t size = !min || !max ? 0 : min->size > max->size ? min->size : max->size;
+    bool is_number = place < model->source->entry_count &&
+                     (model->variables[place].domain || model->rules[place].type == TW_REAL);
+    if (size == 1 && is_number) {
+        limit_by_number(flows, index, place, bound_at(min, 0));
+        limit_by_number(flows, index, place, bound_at(max, 0));
+        return;
+    }
+    tw_class_of(flows, place)->traits |= TW_OPAQUE;
+    tw_value *inside = TW_NEW_ARRAY(model->arena, tw_value, size);
+    for (uint32_t i = 0; i < size; i++)
+        inside[i] = tw_real(fmin(fmax(0, bound_at(min, i)), bound_at(max, i)));
+    if (size)
+        tw_add_example(flows, place, tw_list(inside, size));
+}
+
+static const struct profile {
+    const char *type;
+    unsigned ways;
+    limit_reader *read_limits; /* of each watched port, in a node that TW_COMPARES */
+} profiles[] = {
+    {"HysteresisConditionNode", TW_COMPARES, limit_by_ports},
+    {"IsolateFault", TW_COMPARES, limit_as_flag},
+    {"CheckConfidenceLevel", TW_COMPARES, limit_as_share},
+    {"IsInputInRange", TW_COMPARES, limit_by_bounds},
+    {"ControlBarrierGuard", TW_CALCULATES | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
+    {"ResidualFDI_ConditionNode", TW_CALCULATES | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
+};
+
+static const struct profile *profile_of(const tw_model *model, const tw_record *record) {
+    const tw_node_type *type = tw_descriptor_of(model, record);
+    for (size_t i = 0; type->behavior_symbol && i < TW_COUNT(profiles); i++)
+        if (!strcmp(type->name, profiles[i].type))
+            return &profiles[i];
+    return NULL;
+}
+
+unsigned tw_ways_of(const tw_model *model, const tw_record *record) {
+    const struct profile *profile = profile_of(model, record);
+    if (profile)
+        return profile->ways;
+    bool watches = record->behavior->flags & TW_PURE && record->behavior->watch_count;
+    return watches ? TW_CALCULATES | TW_COUNTS_SAMPLES | TW_TIMES_SAMPLES : 0;
+}
+
+void tw_read_limits(tw_flows *flows, uint32_t index, uint32_t place) {
+    profile_of(flows->model, &flows->model->records[index])->read_limits(flows, index, place);
+}
+
+static void add_age_limit(tw_model *model, tw_variable *variable, int64_t age) {
+    variable->oldest = age > variable->oldest ? age : variable->oldest;
+    for (uint32_t i = 0; i < variable->age_limits.count; i++)
+        if (variable->age_limits.items[i] == age)
+            return;
+    (void)TW_PUSH(model->arena, variable->age_limits, age);
+}
+
+static bool is_duration(const tw_port *port) {
+    return port && port->direction == TW_IN && port->type == TW_INT && strstr(port->name, "_msec");
+}
+
+void tw_note_age_limits(tw_model *model, uint32_t index, tw_entry entry) {
+    const tw_record *record = &model->records[index];
+    tw_variable *variable = &model->variables[entry];
+    unsigned ways = model->roles[index].ways;
+    bool is_bounded = !(ways & TW_TIMES_SAMPLES);
+    for (uint32_t port = 0; port < record->port_count; port++) {
+        if (!is_duration(tw_port_of(model, record, port)))
+            continue;
+        const tw_value *limit = literal_at(model, record, port);
+        if (!limit)
+            is_bounded = false;
+        else if (limit->type == TW_INT && limit->as.integer > 0 &&
+                 limit->as.integer < TW_NEVER / TW_MILLISECOND)
+            add_age_limit(model, variable, limit->as.integer * TW_MILLISECOND);
+    }
+    variable->oldest = is_bounded ? variable->oldest : TW_NEVER;
+    variable->needs_its_age |= !is_bounded || ways & TW_COUNTS_SAMPLES;
+    variable->may_be_silent = true;
+}
