@@ -78,9 +78,10 @@ static bool is_stranger(const tw_survey *survey, uint32_t node) {
 
 static content content_of_leaf(const tw_survey *survey, uint32_t node) {
     const tw_surveyed *own = &survey->nodes[node];
-    if (own->traits & TW_SENSES || is_condition(survey, node))
+    bool senses = own->traits & (TW_SENSES | TW_FAILS_BLIND);
+    if (senses || is_condition(survey, node))
         return (content){.guard = looks_outside(survey, node) ? node : 0,
-                         .fails_blind = own->traits & TW_SENSES ? node : 0};
+                         .fails_blind = senses ? node : 0};
     uint32_t runner = own->traits & TW_TAKES_TIME ? node : 0;
     return (content){.runner = runner,
                      .stranger = is_stranger(survey, node) ? node : 0,
@@ -121,7 +122,7 @@ static content content_of(const review *r, uint32_t node) {
         all.acts |= part->acts;
         all.may_run |= part->may_run;
     }
-    all.may_run |= all.runner != 0;
+    all.may_run |= all.runner || own->role == TW_ROLE_DWELL;
     if (own->role == TW_ROLE_REACTIVE || own->role == TW_ROLE_WHILE)
         all.rechecked = either(r->contents[node + 1].guard, all.rechecked);
     if (own->role == TW_ROLE_MAP)
@@ -212,7 +213,8 @@ static bool same_type(const review *r, uint32_t a, uint32_t b) {
 static bool is_alternative(const tw_survey *survey, uint32_t node) {
     uint32_t parent = tw_above(survey, node);
     const tw_surveyed *above = &survey->nodes[parent];
-    return above->role == TW_ROLE_CHAIN && above->onward == TW_CAN_FAIL;
+    return above->role == TW_ROLE_ANY_ORDER ||
+ (above->role == TW_ROLE_CHAIN && above->onward == TW_CAN_FAIL);
 }
 
 /* The action of a Sequence that may itself be a guard, or whose guard says "not done yet", is not
@@ -303,6 +305,7 @@ static bool can_stop(const tw_survey *survey, uint32_t parent, uint32_t child) {
         return tw_has_condition(survey, parent, "_while");
     case TW_ROLE_PARALLEL:
     case TW_ROLE_MACHINE:
+    case TW_ROLE_ANY_ORDER:
     case TW_ROLE_OTHER:
         /* What is above a tree that is not used is unknown. */
         return parent || survey->draft->is_trial;

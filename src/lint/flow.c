@@ -36,6 +36,13 @@ static const struct known_type {
     {"RetryUntilSuccessful", TW_ROLE_LOOP, TW_CAN_FAIL},
     {"Delay", TW_ROLE_DELAY, 0},
     {"Timeout", TW_ROLE_TIMEOUT, 0},
+    {"AdaptiveTimeout", TW_ROLE_TIMEOUT, 0},
+    {"SecureRemoteLatencyMonitor", TW_ROLE_TIMEOUT, 0},
+    {"WCETMonitorDecorator", TW_ROLE_TIMEOUT, 0},
+    {"FreshnessWatchdog", TW_ROLE_TIMEOUT, 0},
+    {"KeepRunningUntilTime", TW_ROLE_DWELL, 0},
+    {"Debounce", TW_ROLE_FILTER, 0},
+    {"ProbabilisticFallback", TW_ROLE_ANY_ORDER, 0},
     {"AutonomyGate", TW_ROLE_GATE, 0},
     {"EndWith", TW_ROLE_END_WITH, 0},
     {"StateMachine", TW_ROLE_MACHINE, 0},
@@ -66,12 +73,18 @@ unsigned tw_mapped(const tw_survey *survey, uint32_t node, unsigned answers) {
     return mapped & ANYTHING;
 }
 
+/* Each built-in node that watches a port gives its safe answer where that is silent. */
+static bool fails_blind(const tw_node_type *type) {
+    return type->behavior->watch_count && type->kind != TW_ACTION &&
+           strcmp(type->name, "IsObstacleImminent") != 0;
+}
+
 static unsigned traits_of(const tw_survey *survey, uint32_t node) {
     const tw_lint_options *options = survey->options;
     const tw_meaning *meaning = tw_meaning_of(survey, node);
     const tw_behavior *behavior = meaning->type->behavior;
     if (meaning->type->behavior_symbol)
-        return 0;
+        return fails_blind(meaning->type) ? TW_FAILS_BLIND : 0;
     /* Only an action that can be running has a use for both. */
     bool is_lengthy = behavior && behavior->start && behavior->halt && !meaning->is_provided &&
                       meaning->type->kind == TW_ACTION;
@@ -88,7 +101,8 @@ static tw_surveyed cast(const tw_survey *survey, const tw_map *known, uint32_t n
         type->behavior_symbol ? tw_map_get(known, 0, type->name) : NULL;
     if (record->flags & TW_RECORD_CONDITIONS)
         return (tw_surveyed){.role = TW_ROLE_CONDITIONS};
-    if (tw_is_leaf_kind(type->kind) && !builtin && !record->child_count)
+    bool is_leaf = builtin ? fails_blind(type) : tw_is_leaf_kind(type->kind);
+    if (is_leaf && !record->child_count)
         return (tw_surveyed){.role = TW_ROLE_LEAF, .traits = (uint8_t)traits_of(survey, node)};
     /* A SubTree whose tree is left out, or a parent that lacks its children. */
     if (!tw_is_leaf_kind(type->kind) && !record->child_count &&
@@ -170,13 +184,12 @@ static unsigned through_conditions(pass p, uint32_t node) {
            (tw_has_condition(survey, node, "_failureIf") ? TW_CAN_FAIL : 0);
 }
 
-/* A guess at what is likely, where nothing is known of the node itself. */
-static unsigned as_its_children(pass p, uint32_t node) {
+static unsigned in_any_order(pass p, uint32_t node) {
     unsigned all = 0;
     TW_EACH_CHILD(p.survey, node, child) {
         all |= take(p, child, true);
     }
-    return all & FINISHES;
+    return all;
 }
 
 static unsigned answers_of(pass p, uint32_t node) {
@@ -212,13 +225,20 @@ static unsigned answers_of(pass p, uint32_t node) {
         return through_loop(p, node);
     case TW_ROLE_DELAY:
         return tw_end_of(p.survey, node) > node + 1 ? take(p, node + 1, true) : TW_CAN_SUCCEED;
+    case TW_ROLE_DWELL:
+        return take(p, node + 1, true) &
+               ~(p.finds == PROMPT && !tw_first_port_is(p.survey, node, 0) ? TW_CAN_SUCCEED : 0U);
+    case TW_ROLE_ANY_ORDER:
+        return in_any_order(p, node) | TW_CAN_FAIL;
     case TW_ROLE_TIMEOUT:
+    case TW_ROLE_FILTER:
     case TW_ROLE_GATE:
         return take(p, node + 1, true) | TW_CAN_FAIL;
     case TW_ROLE_CONDITIONS:
         return through_conditions(p, node);
     default:
-        return p.finds == UNNAMED ? as_its_children(p, node) : ANYTHING;
+        /* A guess at what is likely, where nothing is known of the node itself. */
+        return p.finds == UNNAMED ? in_any_order(p, node) & FINISHES : ANYTHING;
     }
 }
 

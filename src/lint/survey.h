@@ -24,6 +24,9 @@ typedef enum tw_role {
     TW_ROLE_LOOP, /* its child again while that answers `onward` */
     TW_ROLE_DELAY,
     TW_ROLE_TIMEOUT,
+    TW_ROLE_DWELL,     /* its child, and a success waits for a time */
+    TW_ROLE_FILTER,    /* its child, or it fails instead */
+    TW_ROLE_ANY_ORDER, /* a Fallback whose order is not known */
     TW_ROLE_CONDITIONS,
     TW_ROLE_GATE,
     TW_ROLE_END_WITH,

@@ -272,8 +272,9 @@ static void find_inexact_nodes(tw_flows *flows) {
     tw_model *model = flows->model;
     for (uint32_t i = 1; i < model->program.record_count; i++) {
         const tw_record *record = &model->records[i];
-        for (uint32_t port = 0; model->roles[i].real && port < record->port_count; port++) {
-            tw_entry entry = tw_entry_in(model, record, port);
+        for (uint32_t k = 0; model->roles[i].real && k < tw_operand_count(record); k++) {
+            tw_entry entry = tw_entry_in(model, record, k);
+            uint32_t port = tw_port_of_operand(record, k);
             unsigned traits = entry == TW_NO_ENTRY ? 0 : traits_of(flows, entry);
             if (traits & TW_OPAQUE && traits & (TW_UNKNOWN | TW_BLURRED) &&
                 !(traits & TW_HOLDS_BOOL) && tw_habit_of(model, record, port) != TW_HABIT_IGNORES)
@@ -361,11 +362,12 @@ static void check_node_use(tw_flows *flows, uint32_t place, const char *name) {
     model->runs_on_tokens |= gets_token;
 }
 
-static bool has_read_sibling(const tw_model *model, tw_entry field) {
+static bool has_read_relative(const tw_model *model, tw_entry field) {
+    tw_entry whole = model->variables[field].is_detached ? model->variables[field].owner : field;
     for (tw_entry entry = 0; entry < model->source->entry_count; entry++) {
         const tw_variable *other = &model->variables[entry];
         if (entry != field && other->is_detached && other->is_read &&
-            other->owner == model->variables[field].owner)
+            other->owner == whole)
             return true;
     }
     return false;
@@ -375,7 +377,7 @@ static bool has_read_sibling(const tw_model *model, tw_entry field) {
 static void settle_shared_age(tw_model *model, tw_entry field) {
     tw_variable *variable = &model->variables[field];
     const char *why = tw_arena_format(
-        model->arena, "'%s' ages with other fields of its message", name_of(model, field));
+        model->arena, "'%s' ages with fields of its message that are read too", name_of(model, field));
     if (model->side == TW_FEWER_RUNS && variable->input) {
         model->too_few = model->too_few ? model->too_few : why;
         variable->may_be_silent = false;
@@ -389,7 +391,7 @@ static void settle_shared_age(tw_model *model, tw_entry field) {
  * the start wrote may be none of the samples, and stays until the host writes. */
 static void settle_age(tw_model *model, tw_entry entry) {
     tw_variable *variable = &model->variables[entry];
-    if (variable->may_be_silent && variable->is_detached && has_read_sibling(model, entry))
+    if (variable->may_be_silent && has_read_relative(model, entry))
         settle_shared_age(model, entry);
     if (!variable->may_be_silent)
         return;

@@ -211,8 +211,8 @@ static const tw_behavior *prepare(tw_node *node, bool may_pause) {
         tw_offer_pause(machine, node->record);
     if (may_pause && is_part(node))
         tw_choose_orders(machine, node->record);
-    for (uint32_t port = 0; port < tw_port_count(node); port++)
-        decide_input(machine, node->record->links[port]);
+    for (uint32_t i = 0; i < tw_operand_count(node->record); i++)
+        decide_input(machine, tw_operand_at(node->record, i));
     return role_of(node)->real;
 }
 
@@ -306,8 +306,8 @@ static void install_sites(tw_model *model) {
 }
 
 static bool reads_lazy_input(const tw_model *model, const tw_record *record) {
-    for (uint32_t port = 0; port < record->port_count; port++) {
-        tw_entry entry = tw_entry_in(model, record, port);
+    for (uint32_t i = 0; i < tw_operand_count(record); i++) {
+        tw_entry entry = tw_entry_in(model, record, i);
         if (entry != TW_NO_ENTRY && model->variables[entry].input == TW_LAZY_INPUT)
             return true;
     }

@@ -241,11 +241,24 @@ static void read_port(tw_flows *flows, uint32_t index, uint32_t port) {
         note_read(flows, entry, index);
     model->variables[entry].is_watched |= !port && record->behavior->flags & TW_WATCHES_FIRST_PORT;
     if (port < record->behavior->watch_count)
-        tw_note_age_limits(model, index, entry);
+        tw_note_age_limits(model, index, port);
     bool writes = !declared || declared->direction != TW_IN;
     if (writes && !tw_empties_entries(record->behavior) &&
         !is_copied_to(tw_descriptor_of(model, record), port))
         mark(flows, entry, TW_COMPUTED);
+}
+
+static void read_below(tw_flows *flows, uint32_t index, uint32_t number) {
+    const tw_record *record = &flows->model->records[index];
+    const tw_port *declared = tw_port_of(flows->model, record, tw_port_of_operand(record, number));
+    tw_entry entry = tw_entry_in(flows->model, record, number);
+    if (entry == TW_NO_ENTRY)
+        return;
+    if (declared->direction != TW_OUT) {
+        note_read(flows, entry, index);
+        mark(flows, entry, TW_OPAQUE | traits_of_type(declared->type));
+    }
+    mark(flows, entry, declared->direction == TW_IN ? 0 : TW_COMPUTED);
 }
 
 static void hold_writes(tw_flows *flows, tw_writes writes) {
@@ -259,6 +272,8 @@ static void read_role(tw_flows *flows, uint32_t index) {
     const tw_record *record = &model->records[index];
     for (uint32_t port = 0; role->real && port < record->port_count; port++)
         read_port(flows, index, port);
+    for (uint32_t i = record->port_count; role->real && i < tw_operand_count(record); i++)
+        read_below(flows, index, i);
     for (uint32_t i = 0; i < role->answer_count; i++)
         hold_writes(flows, role->answers[i].effects);
     for (uint32_t i = 0; role->ways & TW_EMPTIES_OUTPUTS && i < role->outputs.count; i++)

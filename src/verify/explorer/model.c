@@ -11,6 +11,15 @@ const tw_node_type *tw_descriptor_of(const tw_model *model, const tw_record *rec
                                                 : model->source->outline->descriptors[record->id];
 }
 
+uint32_t tw_port_of_operand(const tw_record *record, uint32_t number) {
+    if (number < record->port_count)
+        return number;
+    uint32_t port = 0;
+    while (tw_below_of(record).starts[port + 1] <= number - record->port_count)
+        port++;
+    return port;
+}
+
 const tw_port *tw_port_of(const tw_model *model, const tw_record *record, uint32_t port) {
     const tw_node_type *type = tw_descriptor_of(model, record);
     return port < type->port_count ? &type->ports[port] : NULL;
@@ -74,9 +83,10 @@ static void note_writes(tw_model *model, const tw_record *record, uint32_t count
             note_effects(model, rule_for(model, record), note, context);
             continue;
         }
-        for (uint32_t port = 0; port < record->port_count; port++) {
+        for (uint32_t number = 0; number < tw_operand_count(record); number++) {
+            uint32_t port = tw_port_of_operand(record, number);
             const tw_port *declared = tw_port_of(model, record, port);
-            tw_entry entry = tw_entry_in(model, record, port);
+            tw_entry entry = tw_entry_in(model, record, number);
             note_script(model, tw_script_in(model, record, port), note, context);
             if (entry == TW_NO_ENTRY || (declared && declared->direction == TW_IN) ||
                 tw_is_machine_port(model, record, port))
@@ -165,7 +175,7 @@ static void run_or_leave_open(tw_model *model, uint32_t index) {
     const tw_record *record = &model->records[index];
     role->ways = (uint8_t)tw_ways_of(model, record);
     role->is_guessed = model->side != TW_FEWER_RUNS && is_pure(record) && role->ways &&
-                       (role->ways & TW_CALCULATES || model->is_inexact[record->id]);
+                       (role->ways & TW_WORKS_OUT || model->is_inexact[record->id]);
     if (is_pure(record) && !role->is_guessed) {
         role->real = record->behavior;
         note_writes(model, record, 1, note_writer, NULL);

@@ -27,7 +27,7 @@ typedef struct tw_output {
 /* What a standard node does with its inputs. */
 enum tw_ways {
     TW_COMPARES = 1 << 0,       /* only with its limits, so samples are exact */
-    TW_CALCULATES = 1 << 1,     /* so it really runs only on the side of fewer runs */
+    TW_WORKS_OUT = 1 << 1,     /* so it really runs only on the side of fewer runs */
     TW_COUNTS_SAMPLES = 1 << 2, /* it tells a new write from one that it has seen */
     TW_TIMES_SAMPLES = 1 << 3,  /* it works with ages, or with the time between two writes */
     TW_GUARDS = 1 << 4,         /* a decorator that answers as its child does, or fails instead */
@@ -138,8 +138,20 @@ typedef struct tw_model {
 void tw_build_model(tw_model *model);
 void tw_trace_flows(tw_model *model);
 
-static inline tw_entry tw_entry_in(const tw_model *model, const tw_record *record, uint32_t port) {
-    return tw_operand_entry(model->source, record->links[port]);
+/* A record's operands are those of its ports, and then those that it has on nodes below it. */
+static inline uint32_t tw_operand_count(const tw_record *record) {
+    return record->port_count + tw_below_of(record).count;
+}
+
+static inline tw_operand tw_operand_at(const tw_record *record, uint32_t number) {
+    return number < record->port_count ? record->links[number]
+                                       : tw_below_of(record).operands[number - record->port_count];
+}
+
+uint32_t tw_port_of_operand(const tw_record *record, uint32_t number);
+
+static inline tw_entry tw_entry_in(const tw_model *model, const tw_record *record, uint32_t number) {
+    return tw_operand_entry(model->source, tw_operand_at(record, number));
 }
 
 /* The type, the model, or the open stand-in for one. */
@@ -221,7 +233,7 @@ bool tw_counts_in_vain(const tw_model *model, const tw_record *record, const tw_
 bool tw_empties_entries(const tw_behavior *behavior);
 
 unsigned tw_ways_of(const tw_model *model, const tw_record *record);
-/* For an entry that the record watches. */
-void tw_note_age_limits(tw_model *model, uint32_t index, tw_entry entry);
+/* For a watched port that has an entry. */
+void tw_note_age_limits(tw_model *model, uint32_t index, uint32_t port);
 
 #endif

@@ -47,6 +47,17 @@ static void limit_as_flag(tw_flows *flows, uint32_t index, uint32_t place) {
     tw_class_of(flows, place)->traits |= TW_HOLDS_BOOL | TW_DECIDES;
 }
 
+static void limit_nothing(tw_flows *flows, uint32_t index, uint32_t place) {
+    (void)flows, (void)index, (void)place;
+}
+
+static void limit_as_latency(tw_flows *flows, uint32_t index, uint32_t place) {
+    const tw_value *most = literal_named(flows->model, index, "max_latency_ms");
+    limit_by_ports(flows, index, place);
+    if (most)
+        limit_by_number(flows, index, place, -most->as.real);
+}
+
 static double bound_at(const tw_value *bounds, uint32_t element) {
     return bounds->as.items[bounds->size == 1 ? 0 : element].as.real;
 }
@@ -81,8 +92,13 @@ static const struct profile {
     {"IsolateFault", TW_COMPARES, limit_as_flag},
     {"CheckConfidenceLevel", TW_COMPARES, limit_as_share},
     {"IsInputInRange", TW_COMPARES, limit_by_bounds},
-    {"ControlBarrierGuard", TW_CALCULATES | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
-    {"ResidualFDI_ConditionNode", TW_CALCULATES | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
+    {"FreshnessWatchdog", TW_COMPARES | TW_GUARDS, limit_nothing},
+    {"CheckNetworkLatency", TW_COMPARES, limit_as_latency},
+    {"SecureRemoteLatencyMonitor", TW_COMPARES | TW_GUARDS, NULL},
+    {"AdaptiveTimeout", TW_WORKS_OUT | TW_GUARDS, NULL},
+    {"WCETMonitorDecorator", TW_GUARDS | TW_MAY_OVERRULE, NULL},
+    {"ControlBarrierGuard", TW_WORKS_OUT | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
+    {"ResidualFDI_ConditionNode", TW_WORKS_OUT | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
 };
 
 static const struct profile *profile_of(const tw_model *model, const tw_record *record) {
@@ -98,11 +114,17 @@ unsigned tw_ways_of(const tw_model *model, const tw_record *record) {
     if (profile)
         return profile->ways;
     bool watches = record->behavior->flags & TW_PURE && record->behavior->watch_count;
-    return watches ? TW_CALCULATES | TW_COUNTS_SAMPLES | TW_TIMES_SAMPLES : 0;
+    return watches ? TW_WORKS_OUT | TW_COUNTS_SAMPLES | TW_TIMES_SAMPLES : 0;
+}
+
+static bool is_heartbeat(const tw_model *model, const tw_record *record, uint32_t port) {
+    return !strcmp(tw_port_of(model, record, port)->name, "heartbeat");
 }
 
 void tw_read_limits(tw_flows *flows, uint32_t index, uint32_t place) {
-    profile_of(flows->model, &flows->model->records[index])->read_limits(flows, index, place);
+    const tw_record *record = &flows->model->records[index];
+    if (!is_heartbeat(flows->model, record, flows->port))
+        profile_of(flows->model, record)->read_limits(flows, index, place);
 }
 
 static void add_age_limit(tw_model *model, tw_variable *variable, int64_t age) {
@@ -117,21 +139,35 @@ static bool is_duration(const tw_port *port) {
     return port && port->direction == TW_IN && port->type == TW_INT && strstr(port->name, "_msec");
 }
 
-void tw_note_age_limits(tw_model *model, uint32_t index, tw_entry entry) {
-    const tw_record *record = &model->records[index];
-    tw_variable *variable = &model->variables[entry];
-    unsigned ways = model->roles[index].ways;
-    bool is_bounded = !(ways & TW_TIMES_SAMPLES);
+/* These two return false where a limit is an entry. */
+static bool add_durations(tw_model *model, const tw_record *record, tw_variable *variable) {
+    bool are_known = true;
     for (uint32_t port = 0; port < record->port_count; port++) {
+        const tw_value *limit = literal_at(model, record, port);
         if (!is_duration(tw_port_of(model, record, port)))
             continue;
-        const tw_value *limit = literal_at(model, record, port);
-        if (!limit)
-            is_bounded = false;
-        else if (limit->type == TW_INT && limit->as.integer > 0 &&
-                 limit->as.integer < TW_NEVER / TW_MILLISECOND)
+        are_known &= limit != NULL;
+        if (limit && limit->type == TW_INT && limit->as.integer > 0 &&
+            limit->as.integer < TW_NEVER / TW_MILLISECOND)
             add_age_limit(model, variable, limit->as.integer * TW_MILLISECOND);
     }
+    return are_known;
+}
+
+static bool add_latency(tw_model *model, uint32_t index, tw_variable *variable) {
+    const tw_value *most = literal_named(model, index, "max_latency_ms");
+    if (most)
+        add_age_limit(model, variable, llround(most->as.real * TW_MILLISECOND) + 1);
+    return most != NULL;
+}
+
+void tw_note_age_limits(tw_model *model, uint32_t index, uint32_t port) {
+    const tw_record *record = &model->records[index];
+    tw_variable *variable = &model->variables[tw_entry_in(model, record, port)];
+    unsigned ways = model->roles[index].ways;
+    bool is_bounded = !(ways & TW_TIMES_SAMPLES) &&
+                      (is_heartbeat(model, record, port) ? add_latency(model, index, variable)
+                                                         : add_durations(model, record, variable));
     variable->oldest = is_bounded ? variable->oldest : TW_NEVER;
     variable->needs_its_age |= !is_bounded || ways & TW_COUNTS_SAMPLES;
     variable->may_be_silent = true;
