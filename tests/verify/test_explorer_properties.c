@@ -5,6 +5,7 @@
 #include <tickwood/host.h>
 
 #include "compile/probes.h"
+#include "core/block.h"
 #include "logic/parts.h"
 #include "support/random_orders.h"
 #include "support/random_tree.h"
@@ -13,11 +14,11 @@
 enum { TREES = 150, RUNS = 6, TICKS = 12, MOST_STATES = 2000, PERIOD = 10 * TW_MILLISECOND };
 
 static const char *const entry_names[] = {"n",   "flag", "word", "goal", "place", "halts",
-                                          "lag", "x",    "y",    "mode", "armed", "seen"};
+                                          "lag", "x",    "y",    "mode", "armed", "seen", "why"};
 
 static jmp_buf out_of_memory;
 
-typedef enum tree_kind { BUILT_INS, SENSORS, MACHINES } tree_kind;
+typedef enum tree_kind { BUILT_INS, SENSORS, MACHINES, STANDARD } tree_kind;
 
 typedef struct trial {
     dice dice;
@@ -197,6 +198,48 @@ static void write_supervised_node(trial *t, int depth) {
     text_add(&t->xml, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
+/* Their times are short, so that the runs and the graphs reach them. */
+static void write_standard_node(trial *t, int depth) {
+    static const char *const leaves[] = {
+        "A",
+        "A",
+        "Sense out='{seen}'",
+        "Script code='n := x'",
+        "ScriptCondition code='x > 1'",
+        "HysteresisConditionNode sensor_value='{x}' low_threshold='0.5' high_threshold='2' "
+        "max_age_msec='20'",
+        "HysteresisConditionNode sensor_value='{seen}' low_threshold='0' high_threshold='1' "
+        "max_age_msec='30' reason='{why}'",
+        "HysteresisConditionNode sensor_value='{x}' low_threshold='0' high_threshold='{y}'",
+        "Switch2 variable='{why}' case_1='stale' case_2='too_low'><A/><B/><A/",
+        "CheckConfidenceLevel current_confidence='{y}' min_threshold='0.5' max_age_msec='10'",
+        "IsObstacleImminent min_distance='{x}' threshold='1' max_age_msec='30'",
+        "IsInputInRange input_tensor='{x}' min='0' max='2' max_age_msec='20'",
+        "CheckNetworkLatency latency_ms='{y}' max_latency_ms='2' max_age_msec='20'",
+        "CheckNetworkLatency heartbeat='armed' max_latency_ms='10'",
+        "IsolateFault alarm_1='{armed}' faults='a' signatures='1' max_age_msec='20'",
+        "ResidualFDI_ConditionNode residual='{x}' drift_mu='0.5' threshold_tau='1' "
+        "max_age_msec='20'",
+        "ControlBarrierGuard h='{y}' max_age_msec='20' max_gap_msec='30'",
+        "UpdateStateVector part1='{x}' output_state='{state}' max_age_msec='20'"};
+    static const char *const controls[] = {"Sequence", "Fallback", "ReactiveSequence",
+                                           "ReactiveFallback", "Parallel"};
+    static const char *const decorators[] = {
+        "FreshnessWatchdog entry='x' max_age_msec='20'",
+        "FreshnessWatchdog entry='seen' max_age_msec='30'",
+        "Debounce rise_msec='20' fall_msec='10' max_gap_msec='30'",
+        "KeepRunningUntilTime msec='20'",
+        "SecureRemoteLatencyMonitor crypto_timeout_sec='0.02'",
+        "AdaptiveTimeout min_msec='10' initial_msec='20' max_msec='40'"};
+    dice *d = &t->dice;
+    int children = depth ? 1 + (int)roll(d, 2) : 0;
+    const char *tag = !depth ? PICK(d, leaves) : children == 1 ? PICK(d, decorators) : PICK(d, controls);
+    text_add(&t->xml, "<%s>\n", tag);
+    for (int i = 0; i < children; i++)
+        write_standard_node(t, (int)roll(d, (uint32_t)depth));
+    text_add(&t->xml, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
 static void ignore(void *context, const tw_diagnostic *diagnostic) {
     (void)context, (void)diagnostic;
 }
@@ -214,14 +257,15 @@ static void assume(trial *t) {
     static const tw_value counts[] = {
         {{0}, 0, TW_INT, 0}, {{1}, 0, TW_INT, 0}, {{2}, 0, TW_INT, 0}};
     enum { OWN_ENTRIES = 7 };
-    tw_write_of *writes = TW_NEW_ARRAY(&t->arena, tw_write_of, OWN_ENTRIES + 1);
+    tw_write_of *writes = TW_NEW_ARRAY(&t->arena, tw_write_of, OWN_ENTRIES + 2);
     for (uint32_t i = 0; i <= OWN_ENTRIES; i++)
         writes[i] = (tw_write_of){
             tw_find_entry(t->program, i < OWN_ENTRIES ? entry_names[i] : "seen"), tw_int(0)};
+    writes[OWN_ENTRIES + 1] = (tw_write_of){tw_find_entry(t->program, "why"), tw_text("")};
     tw_domain *range = TW_NEW(&t->arena, tw_domain);
     *range = (tw_domain){tw_find_entry(t->program, "n"), .values = counts, .value_count = 3};
     t->surroundings = (tw_surroundings){.period = PERIOD,
-                                        .blackboard = {writes, OWN_ENTRIES + 1},
+                                        .blackboard = {writes, OWN_ENTRIES + 2},
                                         .ranges = range,
                                         .range_count = t->kind == BUILT_INS && one_in(&t->dice, 2)};
     t->surroundings.operator_rule = random_operator(t);
@@ -232,7 +276,8 @@ static bool load_tree(trial *t) {
     add_types(t);
     if (t->kind != BUILT_INS) {
         text_add(&t->xml, "<root BTCPP_format='4'><BehaviorTree ID='T'>\n");
-        (t->kind == SENSORS ? write_sensing_node : write_supervised_node)(t, 3);
+        void (*const writers[])(trial *, int) = {[SENSORS] = write_sensing_node, [MACHINES] = write_supervised_node, [STANDARD] = write_standard_node};
+        writers[t->kind](t, 3);
         text_add(&t->xml, "</BehaviorTree></root>");
     } else {
         write_random_tree(&t->dice, &t->xml, &options);
@@ -256,14 +301,14 @@ static void hear(void *context, const tw_instance *instance, const tw_event *eve
         (void)TW_PUSH(&t->arena, t->facts, fact);
 }
 
-static void write_all(tw_instance *instance, tw_writes writes) {
+static void write_all(tw_instance *instance, tw_writes writes, int64_t time) {
     for (uint32_t i = 0; i < writes.count; i++)
-        assert_true(tw_write(instance, writes.items[i].entry, writes.items[i].value, 0));
+        assert_true(tw_write(instance, writes.items[i].entry, writes.items[i].value, time));
 }
 
 static tw_instance *start_run(trial *t, tw_observer *observer) {
     tw_instance *instance = tw_instance_create(t->program);
-    write_all(instance, t->surroundings.blackboard);
+    write_all(instance, t->surroundings.blackboard, 0);
     *observer = (tw_observer){.notify = hear, .context = t};
     tw_observe(instance, observer);
     return instance;
@@ -301,14 +346,30 @@ static bool tick(trial *t, tw_instance *instance, int64_t number) {
     return false;
 }
 
-static void write_inputs(trial *t, tw_instance *instance) {
+static bool is_watched(const trial *t, const char *name) {
+    for (uint32_t i = 1; i < t->program->record_count; i++) {
+        const tw_record *record = &t->program->records[i];
+        for (uint32_t port = 0; port < record->behavior->watch_count; port++)
+            if (tw_operand_entry(t->program, record->links[port]) == tw_find_entry(t->program, name))
+                return true;
+    }
+    return false;
+}
+
+static void write_sensor(trial *t, tw_instance *instance, const char *name, tw_value value,
+                         int64_t time) {
+    if (!is_watched(t, name) || one_in(&t->dice, 3))
+        tw_write(instance, tw_find_entry(t->program, name), value, time);
+}
+
+static void write_inputs(trial *t, tw_instance *instance, int64_t time) {
     static const char *const modes[] = {"dock", "idle", "go", "lost"};
     dice *d = &t->dice;
     if (t->surroundings.range_count)
         tw_write(instance, tw_find_entry(t->program, "n"), tw_int(roll(d, 3)), 0);
-    tw_write(instance, tw_find_entry(t->program, "x"), random_number(d), 0);
-    tw_write(instance, tw_find_entry(t->program, "y"), random_number(d), 0);
-    tw_write(instance, tw_find_entry(t->program, "armed"), tw_bool(one_in(d, 2)), 0);
+    write_sensor(t, instance, "x", random_number(d), time);
+    write_sensor(t, instance, "y", random_number(d), time);
+    write_sensor(t, instance, "armed", tw_bool(one_in(d, 2)), time);
     tw_write(instance, tw_find_entry(t->program, "mode"), tw_text(PICK(d, modes)), 0);
     if (t->surroundings.operator_rule.orders)
         give_random_orders(instance, d, 0);
@@ -380,7 +441,7 @@ static uint32_t find_real_run(trial *t, const tw_graph *graph) {
     starts[0] = true;
     uint32_t number = 0;
     for (bool goes_on = true; goes_on && number < TICKS; number++) {
-        write_inputs(t, instance);
+        write_inputs(t, instance, (int64_t)number * PERIOD);
         goes_on = tick(t, instance, number);
         walk w = {graph, t, TW_NEW_ARRAY(&t->arena, match, graph->vertex_count),
                   .ends = TW_NEW_ARRAY(&t->arena, bool, graph->vertex_count)};
@@ -435,7 +496,7 @@ static uint32_t replay_path(trial *t, tw_space *space, const tw_graph *graph) {
     tw_instance *instance = start_run(t, &observer);
     for (uint32_t i = 0; i < witness.tick_count; i++) {
         t->script = &witness.ticks[i];
-        write_all(instance, t->script->inputs);
+        write_all(instance, t->script->inputs, (int64_t)i * PERIOD);
         give_orders(instance, t->script);
         tick(t, instance, i);
         match found = {0};
@@ -462,6 +523,8 @@ static void compare(tree_kind kind, tw_side side) {
                 replayed += replay_path(&t, space, graph);
             }
             tw_close_space(space);
+        } else if (kind == STANDARD) {
+            fail_msg("this does not load:\n%s", text_of(&t.xml));
         }
         tw_program_destroy(t.program);
         tw_registry_destroy(t.registry);
@@ -470,7 +533,7 @@ static void compare(tree_kind kind, tw_side side) {
     }
     /* An explorer that always excused itself would pass otherwise. */
     assert_true(found > trees * RUNS * 2);
-    assert_true(replayed > trees * RUNS * 2);
+    assert_true(side == TW_LOOSE_TIMERS || replayed > trees * RUNS * 2);
 }
 
 static void agrees_on_every_built_in_node(void **state) {
@@ -493,12 +556,30 @@ static void agrees_on_machines_and_their_operator(void **state) {
     compare(MACHINES, TW_MORE_RUNS);
 }
 
+static void agrees_on_standard_nodes(void **state) {
+    (void)state;
+    compare(STANDARD, TW_MORE_RUNS);
+}
+
+static void agrees_on_standard_nodes_when_they_all_run(void **state) {
+    (void)state;
+    compare(STANDARD, TW_FEWER_RUNS);
+}
+
+static void has_every_run_of_standard_nodes_with_loose_ages(void **state) {
+    (void)state;
+    compare(STANDARD, TW_LOOSE_TIMERS);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_on_every_built_in_node),
         cmocka_unit_test(agrees_on_sensors),
         cmocka_unit_test(agrees_on_sensors_when_it_only_tries_values),
         cmocka_unit_test(agrees_on_machines_and_their_operator),
+        cmocka_unit_test(agrees_on_standard_nodes),
+        cmocka_unit_test(agrees_on_standard_nodes_when_they_all_run),
+        cmocka_unit_test(has_every_run_of_standard_nodes_with_loose_ages),
     };
     if (setjmp(out_of_memory))
         return 1;

@@ -26,11 +26,17 @@ static void note_guess(tw_machine *machine, bool is_guess) {
         machine->log->has_guessed |= is_guess;
 }
 
-/* Writes one of the entry's samples or, if it `may_not`, perhaps none. */
-static void write_any(tw_machine *machine, tw_intake intake, bool may_not) {
+typedef enum duty { MAY_WRITE, MUST_WRITE, MUST_GIVE_VALUE } duty;
+
+/* Writes one of the entry's samples, of which an empty one is the last. */
+static void write_any(tw_machine *machine, tw_intake intake, duty bound) {
     const tw_variable *variable = &machine->model.variables[intake.write.entry];
     const tw_samples *samples = &variable->samples;
-    uint32_t choice = tw_choose(machine, samples->list.count + may_not);
+    bool may_not = bound == MAY_WRITE;
+    uint32_t count = samples->list.count;
+    while (bound == MUST_GIVE_VALUE && count > 1 && samples->list.items[count - 1].type == TW_NONE)
+        count--;
+    uint32_t choice = tw_choose(machine, count + may_not);
     /* Not writing comes first, so that a counterexample has no write that it does not need. */
     if (may_not && !choice--) {
         if (intake.kind == TW_INTAKE_INPUT && variable->may_be_silent)
@@ -50,9 +56,9 @@ void tw_write_eager_inputs(tw_machine *machine) {
     bool may_begin_silence = tw_may_begin_silence(machine);
     for (uint32_t i = 0; i < machine->eager_inputs.count; i++) {
         tw_entry entry = machine->eager_inputs.items[i];
-        write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry},
-                  machine->model.variables[entry].is_watched &&
- (may_begin_silence || !tw_would_begin_silence(machine, entry)));
+        bool may_not = machine->model.variables[entry].is_watched &&
+                       (may_begin_silence || !tw_would_begin_silence(machine, entry));
+        write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry}, may_not ? MAY_WRITE : MUST_WRITE);
     }
 }
 
@@ -67,7 +73,7 @@ static bool decide_entry(tw_machine *machine, tw_entry entry) {
         }
         if (variable->is_detached && decide_entry(machine, variable->owner))
             return true;
-        write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry}, false);
+        write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry}, MUST_WRITE);
         if (variable->has_loose_age)
             tw_choose_age(machine, entry, 0);
     }
@@ -100,8 +106,9 @@ static void write_outputs(tw_node *node, tw_allowed_answer answer) {
         bool is_missing = tw_read(machine->instance, output.entry).type == TW_NONE &&
                           !machine->model.variables[output.entry].input && !role->is_narrowed;
         bool must = answer.status == TW_SUCCESS && (output.is_promised || is_missing);
+        duty bound = role->is_guessed && answer.status == TW_SUCCESS ? MUST_GIVE_VALUE : MUST_WRITE;
         if (!is_set_by(answer.effects, output.entry))
-            write_any(machine, (tw_intake){TW_INTAKE_WRITE, .write.entry = output.entry}, !must);
+            write_any(machine, (tw_intake){TW_INTAKE_WRITE, .write.entry = output.entry}, must ? bound : MAY_WRITE);
     }
     for (uint32_t i = 0; i < answer.effects.count; i++)
         store(machine, (tw_intake){TW_INTAKE_WRITE, .write = answer.effects.items[i]});

@@ -43,7 +43,7 @@ tw_habit tw_habit_of(const tw_model *model, const tw_record *record, uint32_t po
         return TW_HABIT_IGNORES;
     if (declared->stored_in)
         return TW_HABIT_COPIES;
-    if (port < behavior->watch_count && tw_ways_of(model, record) & TW_COMPARES)
+    if (port < behavior->watch_count && tw_knows_limits(model, record))
         return TW_HABIT_IS_LIMITED;
     if (behavior->flags & TW_WATCHES_FIRST_PORT && !port)
         return TW_HABIT_WATCHES_WRITES;

@@ -32,7 +32,7 @@ enum tw_ways {
     TW_TIMES_SAMPLES = 1 << 3,  /* it works with ages, or with the time between two writes */
     TW_GUARDS = 1 << 4,         /* a decorator that answers as its child does, or fails instead */
     TW_MAY_OVERRULE = 1 << 5,   /* it may also fail once its child has answered */
-    TW_EMPTIES_OUTPUTS = 1 << 6 /* other than texts, where it has nothing to say */
+    TW_EMPTIES_OUTPUTS = 1 << 6 /* other than texts, unless it succeeds */
 };
 
 /* What becomes of one record. */
@@ -219,7 +219,7 @@ typedef enum tw_habit {
     TW_HABIT_COPIES,          /* to the port `stored_in` */
     TW_HABIT_IS_COMPARED,     /* with others, which have the next habit */
     TW_HABIT_EQUALS_FIRST,    /* tests whether it equals the first port */
-    TW_HABIT_IS_LIMITED,      /* compared with the limits of a node that TW_COMPARES */
+    TW_HABIT_IS_LIMITED,      /* as tw_read_limits says */
     TW_HABIT_WATCHES_WRITES,  /* but not the value */
     TW_HABIT_WATCHES_CHANGES, /* of the value */
     TW_HABIT_IGNORES
@@ -233,6 +233,7 @@ bool tw_counts_in_vain(const tw_model *model, const tw_record *record, const tw_
 bool tw_empties_entries(const tw_behavior *behavior);
 
 unsigned tw_ways_of(const tw_model *model, const tw_record *record);
+bool tw_knows_limits(const tw_model *model, const tw_record *record);
 /* For a watched port that has an entry. */
 void tw_note_age_limits(tw_model *model, uint32_t index, uint32_t port);
 

@@ -83,10 +83,39 @@ static void limit_by_bounds(tw_flows *flows, uint32_t index, uint32_t place) {
         tw_add_example(flows, place, tw_list(inside, size));
 }
 
+/* Trying many values of each would only multiply the states. */
+static void try_vector(tw_flows *flows, uint32_t index, uint32_t place, uint32_t size) {
+    tw_model *model = flows->model;
+    tw_value *items = TW_NEW_ARRAY(model->arena, tw_value, size);
+    for (uint32_t i = 0; i < size; i++)
+        items[i] = tw_real(1);
+    if (size)
+        tw_add_example(flows, place, tw_list(items, size));
+    tw_class_of(flows, place)->traits |= TW_DECIDES;
+    model->too_few = tw_arena_format(model->arena, "'%s' was tried with only a few vectors",
+                                     tw_node_at(model->source, model->records[index].id)->name);
+}
+
+static void try_part(tw_flows *flows, uint32_t index, uint32_t place) {
+    enum { MOST_TRIED = 4096 };
+    const tw_value *bins = literal_named(flows->model, index, "bins");
+    int64_t size = flows->port < bins->size ? bins->as.items[flows->port].as.integer : 0;
+    try_vector(flows, index, place, size > MOST_TRIED ? 0 : (uint32_t)size);
+}
+
+static void try_blend(tw_flows *flows, uint32_t index, uint32_t place) {
+    if (tw_port_of(flows->model, &flows->model->records[index], flows->port)->type != TW_REAL) {
+        try_vector(flows, index, place, 2);
+        return;
+    }
+    limit_by_ports(flows, index, place);
+    tw_class_of(flows, place)->traits |= TW_OPAQUE;
+}
+
 static const struct profile {
     const char *type;
     unsigned ways;
-    limit_reader *read_limits; /* of each watched port, in a node that TW_COMPARES */
+    limit_reader *read_limits; /* of each watched port; NULL where nothing is known of them */
 } profiles[] = {
     {"HysteresisConditionNode", TW_COMPARES, limit_by_ports},
     {"IsolateFault", TW_COMPARES, limit_as_flag},
@@ -97,6 +126,9 @@ static const struct profile {
     {"SecureRemoteLatencyMonitor", TW_COMPARES | TW_GUARDS, NULL},
     {"AdaptiveTimeout", TW_WORKS_OUT | TW_GUARDS, NULL},
     {"WCETMonitorDecorator", TW_GUARDS | TW_MAY_OVERRULE, NULL},
+    {"IsObstacleImminent", TW_COMPARES, limit_by_ports},
+    {"BlendVelocities", TW_WORKS_OUT, try_blend},
+    {"UpdateStateVector", TW_WORKS_OUT | TW_EMPTIES_OUTPUTS, try_part},
     {"ControlBarrierGuard", TW_WORKS_OUT | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
     {"ResidualFDI_ConditionNode", TW_WORKS_OUT | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
 };
@@ -115,6 +147,11 @@ unsigned tw_ways_of(const tw_model *model, const tw_record *record) {
         return profile->ways;
     bool watches = record->behavior->flags & TW_PURE && record->behavior->watch_count;
     return watches ? TW_WORKS_OUT | TW_COUNTS_SAMPLES | TW_TIMES_SAMPLES : 0;
+}
+
+bool tw_knows_limits(const tw_model *model, const tw_record *record) {
+    const struct profile *profile = profile_of(model, record);
+    return profile && profile->read_limits;
 }
 
 static bool is_heartbeat(const tw_model *model, const tw_record *record, uint32_t port) {
