@@ -39,6 +39,17 @@ static const char *const other_leaves[] = {
     "EndWith outcome='o#' result='SUCCESS'",
 };
 
+static const char *const standard_leaves[] = {
+    "HysteresisConditionNode sensor_value='{@n}' low_threshold='0' high_threshold='2' "
+    "max_age_msec='#00'",
+    "ControlBarrierGuard h='{@n}' offset='0.5' max_age_msec='#00' max_gap_msec='100'",
+    "ResidualFDI_ConditionNode residual='{@n}' reset='{@flag}' drift_mu='0.5' threshold_tau='#'",
+    "IsolateFault alarm_1='{@flag}' faults='wheel' signatures='1' max_age_msec='#0'",
+    "CheckNetworkLatency latency_ms='{@n}' heartbeat='@word' max_latency_ms='1#0'",
+    "CheckConfidenceLevel current_confidence='{@n}' min_threshold='0.#' max_age_msec='#0'",
+    "IsInputInRange input_tensor='{@n}' min='1' max='2' max_age_msec='#00'",
+};
+
 static const pattern parents[] = {
     {"Sequence", 1, 4},
     {"Fallback", 1, 4},
@@ -94,6 +105,11 @@ static const pattern parents[] = {
     {"RateController hz='#5'", 1, 1},
     {"SingleTrigger", 1, 1},
     {"GoalUpdatedController goal='{@goal}'", 1, 1},
+    {"KeepRunningUntilTime msec='#0' repeat='{@flag}' hold_failure='true'", 1, 1},
+    {"Debounce rise_msec='#0' fall_msec='#0' max_gap_msec='40'", 1, 1},
+    {"FreshnessWatchdog entry='@n' max_age_msec='#0'", 0, 1},
+    {"SecureRemoteLatencyMonitor crypto_timeout_sec='0.0#5'", 1, 1},
+    {"AdaptiveTimeout min_msec='10' initial_msec='#0' max_msec='60' granularity_msec='5'", 1, 1},
 };
 
 static const char *const conditions[] = {
@@ -182,6 +198,8 @@ static void write_node(writer *w, int depth) {
         if (w->subtrees && one_in(w->dice, 10)) {
             open_tag(w, one_in(w->dice, 2) ? "SubTree _autoremap='true'" : "SubTree own='{@goal}'");
             text_add(w->xml, " ID='Tree%u'", roll(w->dice, w->subtrees));
+        } else if (one_in(w->dice, 8)) {
+            open_tag(w, PICK(w->dice, standard_leaves));
         } else {
             open_tag(w, one_in(w->dice, 3) ? PICK(w->dice, other_leaves)
                                            : PICK(w->dice, scripted_leaves));
