@@ -26,6 +26,7 @@ static void tell_readings(tw_teller *teller, uint32_t depth, const tw_turn *turn
                           tw_readings readings) {
     const char *reason = tw_reason_words(teller, &readings);
     add_detail(teller, depth, turn, reason ? TW_WORDS(teller, "Its reason: %s.", reason) : NULL);
+    add_detail(teller, depth, turn, reason ? tw_meaning_words(teller, turn->node, reason) : NULL);
     for (int reports = 1; reports >= 0; reports--)
         for (uint32_t i = 0; i < readings.count; i++)
             if ((readings.items[i].kind == TW_READING_REPORT) == reports)

@@ -4,6 +4,7 @@
  *     explain_parts.c     the same for machines and gates, with the operator's orders
  *     explain_values.c    what a node read and reported, and who wrote it
  *     explain_words.c     phrases for nodes, answers and halts
+ *     explain_reasons.c   what the standard nodes' reasons mean
  *     explain_machines.c  the same for machines, gates and the operator
  *     explain_story.c     a path, with what happened beside it
  *     explain.c           the questions
@@ -24,7 +25,8 @@ typedef enum tw_reading_kind {
     TW_READING_REPORT, /* an output that says why the node failed */
     TW_READING_SCRIPT,
     TW_READING_ENTRY,
-    TW_READING_LITERAL
+    TW_READING_LITERAL,
+    TW_READING_BELOW /* a literal that the node reads on one below it */
 } tw_reading_kind;
 
 typedef struct tw_reading {
@@ -118,6 +120,11 @@ const char *tw_episode_words(tw_teller *teller, const tw_episode *episode, const
 const char *tw_reason_words(tw_teller *teller, const tw_readings *readings);
 /* A sentence, or NULL for what is told elsewhere. */
 const char *tw_reading_words(tw_teller *teller, const tw_reading *reading);
+
+/* Whether the node is built in, and has a reason. */
+bool tw_is_standard(const tw_teller *teller, tw_node_id node);
+/* A sentence on what a standard node's reason means, or NULL. */
+const char *tw_meaning_words(const tw_teller *teller, tw_node_id node, const char *reason);
 
 /* As tw_answer_words and tw_kind_words; NULL where a machine's part is like any node. */
 const char *tw_part_answer_words(tw_teller *teller, const tw_turn *turn, const char *when);

@@ -167,7 +167,7 @@ static bool is_reason(const char *port) {
 static bool is_worth_telling(const tw_reading *reading, const tw_turn *turn) {
     if (reading->kind != TW_READING_REPORT)
         return reading->type != TW_NONE || !reading->is_optional;
-    return *reading->value && reading->write.node == turn->node &&
+    return reading->type != TW_NONE && *reading->value && reading->write.node == turn->node &&
            (is_reason(reading->port) || reading->write.tick >= turn->began.tick);
 }
 
@@ -186,13 +186,17 @@ static void add_port(tw_teller *teller, tw_readings *readings, const tw_turn *tu
     if (port.direction == TW_OUT) {
         reading.kind = TW_READING_REPORT;
         reading.is_late = true;
-        if (!has_failed || !(is_reason(port.name) || strstr(port.name, "error")))
+        /* A standard node also has a reason for a safe answer that is no failure. */
+        bool is_standard = tw_is_standard(teller, turn->node) && !turn->was_forced;
+        bool explains = is_reason(port.name) || strstr(port.name, "error");
+        if (!(has_failed && explains) &&
+            !(is_standard && turn->status && (explains || port.type == TW_REAL || port.type == TW_INT)))
             return;
     }
     add(teller, readings, reading);
 }
 
-/* The entries that a control reads on its children or its leaves. */
+/* What a control reads on its children or its leaves. */
 static void add_ports_below(tw_teller *teller, tw_readings *readings, tw_node_id node) {
     const tw_node_type *type = tw_info_of(teller, node)->type;
     tw_below below = tw_below_of(teller->history.places[node].record);
@@ -203,8 +207,12 @@ static void add_ports_below(tw_teller *teller, tw_readings *readings, tw_node_id
         tw_reading reading = {.kind = TW_READING_ENTRY,
                               .entry = tw_operand_entry(teller->history.program, below.operands[i]),
                               .is_optional = port->default_text || port->direction != TW_IN};
-        if (reading.entry == TW_NO_ENTRY || port->direction == TW_OUT)
+        if (below.operands[i] == TW_UNBOUND || port->direction == TW_OUT)
             continue;
+        if (reading.entry == TW_NO_ENTRY) {
+            reading.kind = TW_READING_BELOW;
+            abridge(*constant_at(teller, below.operands[i]), &reading);
+        }
         reading.port =
             TW_WORDS(teller, "%s for %s", port->name, tw_name_words(teller, below.nodes[i]));
         add(teller, readings, reading);

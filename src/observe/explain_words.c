@@ -118,6 +118,11 @@ static const char *own_answer_words(const tw_teller *teller, const tw_turn *turn
         const char *words;
     } kinds[] = {
         {"tw_timeout", ": its time had run out"},
+        {"tw_adaptive_timeout", ": its time had run out"},
+        {"tw_remote_latency_monitor", ": its time had run out"},
+        {"tw_freshness_watchdog", ": it could not trust its entry"},
+        {"tw_energy_guard", ": it could not count on enough energy"},
+        {"tw_dwell", ": it held its child's result until its time had passed"},
         {"tw_delay", ": its delay had not passed"},
         {"tw_rate_controller", ": it held its child back until its period had passed"},
         {"tw_goal_updated_controller", ": it held its child back until the goal changed"},
@@ -139,6 +144,12 @@ static const char *changed_answer_words(const tw_teller *teller, const tw_turn *
         return ": it inverts its child's result";
     if (tw_is_kind(&teller->history, turn->node, "tw_force"))
         return ", whatever its child's result";
+    if (tw_is_kind(&teller->history, turn->node, "tw_debounce"))
+        return ": its child's result had not yet lasted long enough";
+    if (tw_is_kind(&teller->history, turn->node, "tw_dwell"))
+        return ": its time had not passed";
+    if (tw_is_kind(&teller->history, turn->node, "tw_wcet"))
+        return ": its child's tick took too long";
     bool repeats = tw_is_kind(&teller->history, turn->node, "tw_re") ||
                    tw_is_kind(&teller->history, turn->node, "tw_loop") ||
                    tw_is_kind(&teller->history, turn->node, "tw_keep_running");
@@ -160,6 +171,10 @@ const char *tw_kind_words(tw_teller *teller, const tw_turn *turn) {
         return changed_answer_words(teller, turn);
     if (turn->status != TW_RUNNING && tw_is_kind(&teller->history, node, "tw_parallel"))
         return turn->began_unseen ? "" : count_words(teller, turn);
+    if (tw_is_kind(&teller->history, node, "tw_probabilistic_fallback"))
+        return turn->status == TW_FAILURE
+                   ? ": no alternative succeeded"
+                   : TW_WORDS(teller, ": it chose %s, which promised the most of those that had not failed", tw_name_words(teller, track->decider));
     if (turn->status != TW_FAILURE)
         return "";
     if (tw_is_kind(&teller->history, node, "tw_recovery"))
@@ -211,6 +226,11 @@ static const char *halt_cause_words(tw_teller *teller, const tw_episode *episode
     const char *preemption = tw_preemption_words(teller, above, turn->halted);
     if (preemption)
         return TW_WORDS(teller, " by %s, because %s", parent, preemption);
+    if (turn->halt == TW_HALT_TIMEOUT && tw_is_kind(&teller->history, above, "tw_freshness"))
+        return TW_WORDS(teller, " by %s, which could no longer trust its entry", parent);
+    if (turn->halt == TW_HALT_PREEMPTED &&
+        tw_is_kind(&teller->history, above, "tw_probabilistic_fallback"))
+        return TW_WORDS(teller, " by %s, since another child promised more", parent);
     if (turn->halt == TW_HALT_TIMEOUT)
         return TW_WORDS(teller, " by %s, whose time had run out", parent);
     if (turn->halt == TW_HALT_CONDITION)
@@ -290,9 +310,12 @@ const char *tw_reading_words(tw_teller *teller, const tw_reading *reading) {
     const char *quote = reading->type == TW_TEXT ? "\"" : "";
     if (reading->kind == TW_READING_SCRIPT)
         return TW_WORDS(teller, "Its %s is `%s`.", reading->port, reading->value);
-    if (reading->kind == TW_READING_REPORT && strstr(reading->port, "error"))
+    if (reading->kind == TW_READING_REPORT &&
+ (strstr(reading->port, "error") || reading->type == TW_REAL || reading->type == TW_INT))
         return TW_WORDS(teller, "It set its %s to %s%s%s.", reading->port, quote, reading->value,
                         quote);
+    if (reading->kind == TW_READING_BELOW)
+        return TW_WORDS(teller, "Its %s is %s.", reading->port, reading->value);
     if (reading->kind != TW_READING_ENTRY)
         return NULL;
     const char *entry = tw_entry_at(teller->history.program, reading->entry)->name;

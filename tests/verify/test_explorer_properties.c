@@ -366,7 +366,7 @@ static void write_inputs(trial *t, tw_instance *instance, int64_t time) {
     static const char *const modes[] = {"dock", "idle", "go", "lost"};
     dice *d = &t->dice;
     if (t->surroundings.range_count)
-        tw_write(instance, tw_find_entry(t->program, "n"), tw_int(roll(d, 3)), 0);
+        tw_write(instance, tw_find_entry(t->program, "n"), tw_int(roll(d, 3)), time);
     write_sensor(t, instance, "x", random_number(d), time);
     write_sensor(t, instance, "y", random_number(d), time);
     write_sensor(t, instance, "armed", tw_bool(one_in(d, 2)), time);

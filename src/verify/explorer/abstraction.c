@@ -391,6 +391,7 @@ static void settle_shared_age(tw_model *model, tw_entry field) {
  * the start wrote may be none of the samples, and stays until the host writes. */
 static void settle_age(tw_model *model, tw_entry entry) {
     tw_variable *variable = &model->variables[entry];
+    variable->may_be_silent &= variable->is_read;
     if (variable->may_be_silent && has_read_relative(model, entry))
         settle_shared_age(model, entry);
     if (!variable->may_be_silent)

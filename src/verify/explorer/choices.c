@@ -201,6 +201,47 @@ static tw_step pass_on_or_fail(tw_node *node, uint32_t child, tw_status status) 
     return tw_choose(tw_machine_of(node), 1 + may_fail) ? TW_FAILURE : status;
 }
 
+/* The node's state is how each child has ended. A running one is halted before another starts. */
+static tw_step try_any_child(tw_node *node, bool may_switch) {
+    const uint8_t *results = tw_state(node);
+    uint32_t untried = 0;
+    uint32_t running = UINT32_MAX;
+    bool has_failed = false;
+    for (uint32_t child = 0; child < tw_child_count(node); child++) {
+        untried += !results[child];
+        has_failed |= results[child] == TW_FAILURE;
+        running = tw_child_is_running(node, child) ? child : running;
+    }
+    write_outputs(node, (tw_allowed_answer){.status = TW_IDLE});
+    if (running != UINT32_MAX)
+        return tw_choose(tw_machine_of(node), 1 + (may_switch && untried > 1))
+                   ? tw_halt_child(running)
+                   : tw_tick_child(running);
+    if (!untried)
+        return has_failed ? TW_FAILURE : TW_SKIPPED;
+    uint32_t child = 0;
+    for (uint32_t choice = tw_choose(tw_machine_of(node), untried); results[child] || choice--;)
+        child++;
+    return tw_tick_child(child);
+}
+
+static tw_step enter_in_any_order(tw_node *node) {
+    tw_machine *machine = tw_machine_of(node);
+    tw_offer_pause(machine, node->record);
+    return try_any_child(node, tw_is_switched_on(&machine->model, node->record, "reactive"));
+}
+
+static tw_step go_on_in_any_order(tw_node *node, uint32_t child, tw_status status) {
+    if (status == TW_RUNNING || status == TW_SUCCESS) {
+        write_outputs(node, (tw_allowed_answer){.status = TW_IDLE});
+        return status;
+    }
+    ((uint8_t *)tw_state(node))[child] = (uint8_t)status;
+    return try_any_child(node, false);
+}
+
+static const tw_behavior any_order = {
+    .enter = enter_in_any_order, .child_done = go_on_in_any_order, .flags = TW_BYTE_PER_CHILD};
 static const tw_behavior any_guard = {.enter = admit_or_fail, .child_done = pass_on_or_fail};
 static const tw_behavior any_leaf = {.tick = answer_anything};
 static const tw_behavior any_subtree = {.tick = answer_anything, .halt = halt_subtree};
@@ -322,11 +363,23 @@ static bool reads_lazy_input(const tw_model *model, const tw_record *record) {
 }
 
 static void open_control(tw_record *record, const tw_role *role) {
-    record->behavior = role->ways & TW_GUARDS ? &any_guard : &any_control;
+    record->behavior = role->ways & TW_GUARDS ? &any_guard : role->ways & TW_RANKS ? &any_order : &any_control;
     for (uint32_t i = 0; i < record->child_count; i++) {
         tw_record *child = (tw_record *)tw_child_of(record, i);
         child->flags &= (uint8_t)~TW_RECORD_FOLLOWED;
         child->proceed = TW_NO_PROCEED;
+    }
+}
+
+/* An EnergyGuard knows the loops below it by their behaviors, and reads their counts. */
+static void check_wrapped_parent(tw_model *model, const tw_record *record) {
+    for (const tw_record *at = tw_parent_of(record); at->shape != TW_SHAPE_TOP;
+         at = tw_parent_of(at)) {
+        const tw_role *role = &model->roles[at - model->records];
+        if (role->real && role->ways & TW_GUARDS && at->flags & TW_RECORD_READS_BELOW) {
+            model->too_few = model->too_many = "an energy depends on an input below its guard";
+            model->runs_on_tokens = true;
+        }
     }
 }
 
@@ -341,6 +394,9 @@ uint32_t tw_install_choices(tw_machine *machine, uint32_t offset) {
         role->chooses |= role->real && reads_lazy_input(model, record);
         if (role->real && (role->chooses || role->real->flags & TW_SUPERVISED))
             record->behavior = wrap(model->arena, role->real);
+        if (role->chooses && record->child_count && record->port_count && !role->ways &&
+ !(record->flags & TW_RECORD_CONDITIONS))
+            check_wrapped_parent(model, record);
         if (role->real || role->is_hidden)
             continue;
         if (!role->answers) {

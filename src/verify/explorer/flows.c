@@ -257,6 +257,8 @@ static void read_below(tw_flows *flows, uint32_t index, uint32_t number) {
     if (declared->direction != TW_OUT) {
         note_read(flows, entry, index);
         mark(flows, entry, TW_OPAQUE | traits_of_type(declared->type));
+        if (flows->model->roles[index].ways & TW_RANKS)
+            tw_add_example(flows, entry, tw_real(0.5));
     }
     mark(flows, entry, declared->direction == TW_IN ? 0 : TW_COMPUTED);
 }
@@ -276,6 +278,9 @@ static void read_role(tw_flows *flows, uint32_t index) {
         read_below(flows, index, i);
     for (uint32_t i = 0; i < role->answer_count; i++)
         hold_writes(flows, role->answers[i].effects);
+    for (uint32_t port = 0; role->is_guessed && port < record->behavior->watch_count; port++)
+        if (tw_entry_in(model, record, port) != TW_NO_ENTRY)
+            model->variables[tw_entry_in(model, record, port)].may_be_silent = true;
     for (uint32_t i = 0; role->ways & TW_EMPTIES_OUTPUTS && i < role->outputs.count; i++)
         if (model->rules[role->outputs.items[i].entry].type != TW_TEXT)
             mark(flows, role->outputs.items[i].entry, TW_MAY_BE_ABSENT);

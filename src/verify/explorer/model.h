@@ -32,7 +32,8 @@ enum tw_ways {
     TW_TIMES_SAMPLES = 1 << 3,  /* it works with ages, or with the time between two writes */
     TW_GUARDS = 1 << 4,         /* a decorator that answers as its child does, or fails instead */
     TW_MAY_OVERRULE = 1 << 5,   /* it may also fail once its child has answered */
-    TW_EMPTIES_OUTPUTS = 1 << 6 /* other than texts, unless it succeeds */
+    TW_RANKS = 1 << 6,          /* a Fallback, but for its order */
+    TW_EMPTIES_OUTPUTS = 1 << 7 /* other than texts, unless it succeeds */
 };
 
 /* What becomes of one record. */
@@ -233,6 +234,8 @@ bool tw_counts_in_vain(const tw_model *model, const tw_record *record, const tw_
 bool tw_empties_entries(const tw_behavior *behavior);
 
 unsigned tw_ways_of(const tw_model *model, const tw_record *record);
+/* Whether a standard node has the literal `true` in this port. */
+bool tw_is_switched_on(const tw_model *model, const tw_record *record, const char *port);
 bool tw_knows_limits(const tw_model *model, const tw_record *record);
 /* For a watched port that has an entry. */
 void tw_note_age_limits(tw_model *model, uint32_t index, uint32_t port);

@@ -32,19 +32,24 @@ static void limit_by_ports(tw_flows *flows, uint32_t index, uint32_t place) {
     }
 }
 
-static void limit_as_amount(tw_flows *flows, uint32_t index, uint32_t place) {
+static void limit_as_share(tw_flows *flows, uint32_t index, uint32_t place) {
     limit_by_ports(flows, index, place);
     limit_by_number(flows, index, place, 0);
-}
-
-static void limit_as_share(tw_flows *flows, uint32_t index, uint32_t place) {
-    limit_as_amount(flows, index, place);
     limit_by_number(flows, index, place, 1);
 }
 
 static void limit_as_flag(tw_flows *flows, uint32_t index, uint32_t place) {
     (void)index;
     tw_class_of(flows, place)->traits |= TW_HOLDS_BOOL | TW_DECIDES;
+}
+
+static void limit_as_energy(tw_flows *flows, uint32_t index, uint32_t place) {
+    const tw_value *required = literal_named(flows->model, index, "required_energy");
+    const tw_value *margin = literal_named(flows->model, index, "margin");
+    if (required && margin)
+        limit_by_number(flows, index, place, required->as.real + margin->as.real);
+    else
+        tw_class_of(flows, place)->traits |= TW_OPAQUE;
 }
 
 static void limit_nothing(tw_flows *flows, uint32_t index, uint32_t place) {
@@ -103,6 +108,27 @@ static void try_part(tw_flows *flows, uint32_t index, uint32_t place) {
     try_vector(flows, index, place, size > MOST_TRIED ? 0 : (uint32_t)size);
 }
 
+static void try_evidence(tw_flows *flows, uint32_t index, uint32_t place) {
+    const tw_value *prior = literal_named(flows->model, index, "prior");
+    if (flows->port && prior)
+        try_vector(flows, index, place, prior->size);
+    else
+        tw_class_of(flows, place)->traits |= TW_OPAQUE;
+}
+
+/* Its limit decides between these two, of which each is the covariance of a pose. */
+static void try_variance(tw_flows *flows, uint32_t index, uint32_t place) {
+    enum { AXES = 6, ITEMS = AXES * AXES };
+    static const double variances[] = {1e-4, 1e3};
+    for (size_t i = 0; i < TW_COUNT(variances); i++) {
+        tw_value *items = TW_NEW_ARRAY(flows->model->arena, tw_value, ITEMS);
+        for (uint32_t k = 0; k < ITEMS; k++)
+            items[k] = tw_real(k % (AXES + 1) ? 0 : variances[i]);
+        tw_add_example(flows, place, tw_list(items, ITEMS));
+    }
+    try_vector(flows, index, place, 0);
+}
+
 static void try_blend(tw_flows *flows, uint32_t index, uint32_t place) {
     if (tw_port_of(flows->model, &flows->model->records[index], flows->port)->type != TW_REAL) {
         try_vector(flows, index, place, 2);
@@ -127,6 +153,11 @@ static const struct profile {
     {"AdaptiveTimeout", TW_WORKS_OUT | TW_GUARDS, NULL},
     {"WCETMonitorDecorator", TW_GUARDS | TW_MAY_OVERRULE, NULL},
     {"IsObstacleImminent", TW_COMPARES, limit_by_ports},
+    {"IsEnergySufficient", TW_COMPARES, limit_as_energy},
+    {"EnergyGuard", TW_WORKS_OUT | TW_GUARDS | TW_EMPTIES_OUTPUTS, NULL},
+    {"ProbabilisticFallback", TW_COMPARES | TW_RANKS, NULL},
+    {"BayesUpdate", TW_WORKS_OUT | TW_COUNTS_SAMPLES, try_evidence},
+    {"BeliefStateCondition", TW_WORKS_OUT | TW_COUNTS_SAMPLES, try_variance},
     {"BlendVelocities", TW_WORKS_OUT, try_blend},
     {"UpdateStateVector", TW_WORKS_OUT | TW_EMPTIES_OUTPUTS, try_part},
     {"ControlBarrierGuard", TW_WORKS_OUT | TW_COUNTS_SAMPLES | TW_EMPTIES_OUTPUTS, NULL},
@@ -141,8 +172,14 @@ static const struct profile *profile_of(const tw_model *model, const tw_record *
     return NULL;
 }
 
+bool tw_is_switched_on(const tw_model *model, const tw_record *record, const char *port) {
+    return literal_named(model, (uint32_t)(record - model->records), port)->as.integer;
+}
+
 unsigned tw_ways_of(const tw_model *model, const tw_record *record) {
     const struct profile *profile = profile_of(model, record);
+    if (profile && profile->ways & TW_RANKS && tw_is_switched_on(model, record, "learn"))
+        return TW_RANKS | TW_WORKS_OUT;
     if (profile)
         return profile->ways;
     bool watches = record->behavior->flags & TW_PURE && record->behavior->watch_count;
