@@ -12,7 +12,7 @@ cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  bench-policy bench-test bench-verify compare lint format clean
+  bench-policy bench-nodes bench-test bench-verify compare lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -63,6 +63,10 @@ bench:
 	$(call build,test,test,--target tickwood-bench tickwood-latency bench_add)
 	build/bench/tickwood-bench $(BENCH_FLAGS)
 	$(if $(BENCH_FLAGS),,build/bench/tickwood-latency)
+
+bench-nodes:
+	$(call build,test,test,--target tickwood-nodes)
+	build/bench/tickwood-nodes $(BENCH_FLAGS)
 
 bench-ros:
 	$(call build,test,test,--target tickwood_cli tickwood-ros-server)

@@ -25,6 +25,11 @@ if(TARGET tickwood_onnxruntime)
   add_dependencies(tickwood-policy tickwood_onnxruntime)
 endif()
 
+add_executable(tickwood-nodes nodes.c)
+target_compile_definitions(tickwood-nodes PRIVATE _GNU_SOURCE)
+target_link_libraries(tickwood-nodes PRIVATE tickwood::tickwood)
+add_test(NAME bench_nodes COMMAND tickwood-nodes 200)
+
 add_executable(tickwood-ros-server ros/server.c)
 target_compile_definitions(tickwood-ros-server PRIVATE _GNU_SOURCE
   INTERFACES="${CMAKE_CURRENT_SOURCE_DIR}/ros/interfaces")

@@ -70,8 +70,10 @@ static const char *play(tw_arena *arena, tw_player *player, tw_instance *instanc
 /* Verifying must not call a plugin's node, which could act on the world. */
 static bool has_only_pure_nodes_and_mocks(const tw_program *program) {
     bool has = true;
-    for (tw_node_id node = 0; has && node < tw_node_count(program); node++)
-        has = tw_node_at(program, node)->type->behavior->flags & (TW_PURE | TW_MOCK);
+    for (tw_node_id node = 0; has && node < tw_node_count(program); node++) {
+        const tw_node_type *type = tw_node_at(program, node)->type;
+        has = type->behavior_symbol || type->behavior->flags & (TW_PURE | TW_MOCK);
+    }
     return has;
 }
 

@@ -10,7 +10,8 @@ enum {
     CORTEX_M_POINTER_SIZE = 4,
     CORTEX_M_INSTANCE_HEADER_SIZE = 88,
     CORTEX_M_STACK = 1408,
-    CORTEX_M_STACK_WITH_SCRIPTS = 1664
+    CORTEX_M_STACK_WITH_SCRIPTS = 1664,
+    CORTEX_M_STACK_WITH_STANDARD_NODES = 3072
 };
 
 /* Two definitions can share a name, as a substitute does with the type that it stands in for. */
@@ -75,14 +76,23 @@ unsigned tw_pool_room(const tw_program *program) {
                               : 0;
 }
 
+/* The standard nodes, some of which keep vectors on the stack, are those that give a reason. */
+static size_t stack_of(const tw_draft *draft) {
+    for (uint32_t i = 1; i < draft->program->record_count; i++) {
+        const tw_node_type *type = draft->outline->descriptors[draft->records[i].id];
+        if (type->behavior_symbol && tw_port_named(type, "reason") < type->port_count)
+            return CORTEX_M_STACK_WITH_STANDARD_NODES;
+    }
+    return draft->code.count ? CORTEX_M_STACK_WITH_SCRIPTS : CORTEX_M_STACK;
+}
+
 static tw_footprint footprint_of(const tw_draft *draft) {
     const tw_program *program = draft->program;
     size_t room = tw_pool_room(program);
     size_t overhead = TW_POOL_HEADER_WORDS * CORTEX_M_POINTER_SIZE + TW_POOL_ALIGNMENT;
     return (tw_footprint){.state = CORTEX_M_INSTANCE_HEADER_SIZE + (size_t)program->block_size,
                           .pool = room ? room + overhead : 0,
-                          .stack =
-                              draft->code.count ? CORTEX_M_STACK_WITH_SCRIPTS : CORTEX_M_STACK};
+                          .stack = stack_of(draft)};
 }
 
 static const char *in_capitals(tw_arena *arena, const char *word) {

@@ -172,6 +172,7 @@ static void add_mocks(sketcher *s) {
     }
 }
 
+/* A WCETMonitorDecorator runs as it is, and in a scenario finds every tick in time. */
 static void choose_mocked_leaves(sketcher *s, const tw_surroundings *surroundings) {
     for (uint32_t i = 0; i < surroundings->stand_in_count; i++)
         s->is_mocked[surroundings->stand_ins[i].node] = true;
@@ -179,7 +180,7 @@ static void choose_mocked_leaves(sketcher *s, const tw_surroundings *surrounding
         const tw_node_info *info = tw_node_at(s->program, node);
         if (tw_is_leaf_kind(info->kind))
             s->is_mocked[node] |= is_external(info);
-        else if (is_external(info))
+        else if (is_external(info) && !(info->type && info->type->behavior_symbol))
             OBSTRUCT(s, "the %s '%s' (line %u) is %s, and only leaves can be mocked",
                      info->kind == TW_DECORATOR ? "decorator" : "control", info->type_name,
                      info->line, info->type ? "not one that Tickwood can predict" : "unknown");

@@ -210,12 +210,13 @@ static void mark_started_types(void) {
     take_steps(rig.instance, 0, 3);
 }
 
-/* So that a new built-in cannot be left out of the properties above. */
+/* So that a new built-in cannot be left out of the properties above. One that is not pure reads the
+ * real clock, and so gives no two runs alike. */
 DEFINE_TEST(the_random_trees_run_every_built_in_type) {
     for_each_tree(mark_started_types);
     const tw_node_type *type = NULL;
     for (size_t i = 0; (type = tw_type_at(rig.registry, i)); i++)
-        if (type->behavior_symbol && !type_started[i])
+        if (type->behavior_symbol && type->behavior->flags & TW_PURE && !type_started[i])
             fail_msg("no random tree ran %s (%s)", type->name, type->behavior_symbol);
 }
 

@@ -48,6 +48,13 @@ static const char *const standard_leaves[] = {
     "CheckNetworkLatency latency_ms='{@n}' heartbeat='@word' max_latency_ms='1#0'",
     "CheckConfidenceLevel current_confidence='{@n}' min_threshold='0.#' max_age_msec='#0'",
     "IsInputInRange input_tensor='{@n}' min='1' max='2' max_age_msec='#00'",
+    "IsObstacleImminent min_distance='{@n}' threshold='#' max_age_msec='#0'",
+    "IsEnergySufficient current_level='{@n}' required_energy='#' max_age_msec='#0'",
+    "UpdateStateVector part1='{@n}' part2='{@place}' timeless='2' output_state='{@state}'",
+    "BlendVelocities human_cmd='{@state}' auto_cmd='{@state}' min_obstacle_distance='{@n}' "
+    "blended_cmd='{@blend}' max_command_age_msec='#0'",
+    "BayesUpdate observation='{@n}' prior='1;#' observation_model='0.7;0.3;0.2;0.8'",
+    "BeliefStateCondition belief_pose='{@n}' max_uncertainty_entropy='1.#5'",
 };
 
 static const pattern parents[] = {
@@ -110,6 +117,10 @@ static const pattern parents[] = {
     {"FreshnessWatchdog entry='@n' max_age_msec='#0'", 0, 1},
     {"SecureRemoteLatencyMonitor crypto_timeout_sec='0.0#5'", 1, 1},
     {"AdaptiveTimeout min_msec='10' initial_msec='#0' max_msec='60' granularity_msec='5'", 1, 1},
+    {"EnergyGuard current_level='{@n}' margin='0.5' max_age_msec='#00'", 1, 1},
+    {"ProbabilisticFallback", 1, 3},
+    {"ProbabilisticFallback reactive='true'", 2, 3},
+    {"ProbabilisticFallback learn='true' forgetting='0.#'", 2, 3},
 };
 
 static const char *const conditions[] = {
@@ -128,6 +139,7 @@ typedef struct writer {
     dice *dice;
     text *xml;
     uint32_t subtrees; /* that have been written, and so can be used */
+    bool is_ranked;    /* the next tag is of a child of a ProbabilisticFallback */
 } writer;
 
 static void fill_in(writer *w, const char *words) {
@@ -144,6 +156,9 @@ static void fill_in(writer *w, const char *words) {
 static void open_tag(writer *w, const char *tag) {
     text_add(w->xml, "<");
     fill_in(w, tag);
+    if (w->is_ranked && strncmp(tag, "SubTree", strlen("SubTree")) != 0)
+        fill_in(w, one_in(w->dice, 3) ? " success_probability='{@n}'" : " success_probability='0.#'");
+    w->is_ranked = false;
     if (one_in(w->dice, 40)) {
         fill_in(w, PICK(w->dice, failing_conditions));
     } else if (one_in(w->dice, 4)) {
@@ -215,15 +230,17 @@ static void write_node(writer *w, int depth) {
     uint32_t more = roll(w->dice, parent.most_children - parent.least_children + 1);
     open_tag(w, parent.tag);
     text_add(w->xml, ">\n");
-    for (uint32_t i = 0; i < parent.least_children + more; i++)
+    for (uint32_t i = 0; i < parent.least_children + more; i++) {
+        w->is_ranked = strstr(parent.tag, "Probabilistic") != NULL;
         write_node(w, depth - 1);
+    }
     text_add(w->xml, "</%.*s>\n", (int)strcspn(parent.tag, " "), parent.tag);
 }
 
 static const char *const entries[] = {"n", "flag", "word", "goal", "lag", "place", "halts"};
 
 void write_random_tree(dice *d, text *xml, tw_load_options *options) {
-    writer w = {d, xml, 0};
+    writer w = {d, xml, 0, false};
     text_add(xml, "<root main_tree_to_execute='Tree%d'>\n", SUBTREES);
     for (; w.subtrees <= SUBTREES; w.subtrees++) {
         text_add(xml, "<BehaviorTree ID='Tree%u'>\n", w.subtrees);

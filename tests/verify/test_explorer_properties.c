@@ -221,6 +221,16 @@ static void write_standard_node(trial *t, int depth) {
         "ResidualFDI_ConditionNode residual='{x}' drift_mu='0.5' threshold_tau='1' "
         "max_age_msec='20'",
         "ControlBarrierGuard h='{y}' max_age_msec='20' max_gap_msec='30'",
+        "IsEnergySufficient current_level='{y}' required_energy='1' margin='0.5' max_age_msec='20'",
+        "BayesUpdate observation='{x}' prior='1;1' observation_model='1;0;0.5;0.5' "
+        "max_age_msec='20'",
+        "BeliefStateCondition belief_pose='{y}' max_uncertainty_entropy='1.5'",
+        "ProbabilisticFallback reactive='true'><A success_probability='{x}'/>"
+        "<B success_probability='0.5'/><Check success_probability='{y}'/",
+        "ProbabilisticFallback learn='true'><A success_probability='0.6'/>"
+        "<B success_probability='0.5'/",
+        "ProbabilisticFallback ><A success_probability='0.1'/><B success_probability='0.5'/",
+        "EnergyGuard current_level='{x}' max_age_msec='20'><A energy='1'/",
         "UpdateStateVector part1='{x}' output_state='{state}' max_age_msec='20'"};
     static const char *const controls[] = {"Sequence", "Fallback", "ReactiveSequence",
                                            "ReactiveFallback", "Parallel"};

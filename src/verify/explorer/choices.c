@@ -191,7 +191,8 @@ static tw_step go_on_anyhow(tw_node *node, uint32_t child, tw_status status) {
 static tw_step admit_or_fail(tw_node *node) {
     tw_offer_pause(tw_machine_of(node), node->record);
     write_outputs(node, (tw_allowed_answer){.status = TW_IDLE});
-    return tw_choose(tw_machine_of(node), 2) ? TW_FAILURE : tw_tick_child(0);
+    bool may_fail = !(role_of(node)->ways & TW_MAY_OVERRULE);
+    return tw_choose(tw_machine_of(node), 1 + may_fail) ? TW_FAILURE : tw_tick_child(0);
 }
 
 static tw_step pass_on_or_fail(tw_node *node, uint32_t child, tw_status status) {
@@ -363,7 +364,7 @@ static bool reads_lazy_input(const tw_model *model, const tw_record *record) {
 }
 
 static void open_control(tw_record *record, const tw_role *role) {
-    record->behavior = role->ways & TW_GUARDS ? &any_guard : role->ways & TW_RANKS ? &any_order : &any_control;
+    record->behavior = role->ways & TW_GUARDS ? &any_guard : role->ways & TW_REORDERS ? &any_order : &any_control;
     for (uint32_t i = 0; i < record->child_count; i++) {
         tw_record *child = (tw_record *)tw_child_of(record, i);
         child->flags &= (uint8_t)~TW_RECORD_FOLLOWED;

@@ -257,7 +257,7 @@ static void read_below(tw_flows *flows, uint32_t index, uint32_t number) {
     if (declared->direction != TW_OUT) {
         note_read(flows, entry, index);
         mark(flows, entry, TW_OPAQUE | traits_of_type(declared->type));
-        if (flows->model->roles[index].ways & TW_RANKS)
+        if (flows->model->roles[index].ways & TW_REORDERS)
             tw_add_example(flows, entry, tw_real(0.5));
     }
     mark(flows, entry, declared->direction == TW_IN ? 0 : TW_COMPUTED);

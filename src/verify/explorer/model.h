@@ -31,8 +31,8 @@ enum tw_ways {
     TW_COUNTS_SAMPLES = 1 << 2, /* it tells a new write from one that it has seen */
     TW_TIMES_SAMPLES = 1 << 3,  /* it works with ages, or with the time between two writes */
     TW_GUARDS = 1 << 4,         /* a decorator that answers as its child does, or fails instead */
-    TW_MAY_OVERRULE = 1 << 5,   /* it may also fail once its child has answered */
-    TW_RANKS = 1 << 6,          /* a Fallback, but for its order */
+    TW_MAY_OVERRULE = 1 << 5,   /* and it does so only once its child has answered */
+    TW_REORDERS = 1 << 6,          /* a Fallback, but for its order */
     TW_EMPTIES_OUTPUTS = 1 << 7 /* other than texts, unless it succeeds */
 };
 

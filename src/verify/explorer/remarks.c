@@ -128,7 +128,7 @@ static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *ass
             enrol(arena, &rolls[PURE], name);
         if (role->real || role->is_hidden || role->is_narrowed)
             continue;
-        uint32_t parents = role->ways & TW_GUARDS ? GUARDS : role->ways & TW_RANKS ? RANKERS : CONTROLS;
+        uint32_t parents = role->ways & TW_GUARDS ? GUARDS : role->ways & TW_REORDERS ? RANKERS : CONTROLS;
         enrol(arena, &rolls[!role->answers ? parents : role->answer_count == 2], name);
         if (role->is_guessed)
             enrol(arena, &rolls[GUESSED], name);

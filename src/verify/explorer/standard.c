@@ -155,7 +155,7 @@ static const struct profile {
     {"IsObstacleImminent", TW_COMPARES, limit_by_ports},
     {"IsEnergySufficient", TW_COMPARES, limit_as_energy},
     {"EnergyGuard", TW_WORKS_OUT | TW_GUARDS | TW_EMPTIES_OUTPUTS, NULL},
-    {"ProbabilisticFallback", TW_COMPARES | TW_RANKS, NULL},
+    {"ProbabilisticFallback", TW_COMPARES | TW_REORDERS, NULL},
     {"BayesUpdate", TW_WORKS_OUT | TW_COUNTS_SAMPLES, try_evidence},
     {"BeliefStateCondition", TW_WORKS_OUT | TW_COUNTS_SAMPLES, try_variance},
     {"BlendVelocities", TW_WORKS_OUT, try_blend},
@@ -178,8 +178,8 @@ bool tw_is_switched_on(const tw_model *model, const tw_record *record, const cha
 
 unsigned tw_ways_of(const tw_model *model, const tw_record *record) {
     const struct profile *profile = profile_of(model, record);
-    if (profile && profile->ways & TW_RANKS && tw_is_switched_on(model, record, "learn"))
-        return TW_RANKS | TW_WORKS_OUT;
+    if (profile && profile->ways & TW_REORDERS && tw_is_switched_on(model, record, "learn"))
+        return TW_REORDERS | TW_WORKS_OUT;
     if (profile)
         return profile->ways;
     bool watches = record->behavior->flags & TW_PURE && record->behavior->watch_count;
