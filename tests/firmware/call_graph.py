@@ -27,7 +27,9 @@ ENGINE_POINTERS = {
 PLAIN_CALLBACKS = {"copy", "destroy", "equal", "format", "parse", "spell", "format_real"}
 PLAIN_CALLBACKS |= {"misfit", "notify", "resize", "wake"}
 # Firmware has no fields, and its types are not expected to be arrays.
-PLAIN_CALLBACKS |= {"refresh_fields", "count", "item"}
+PLAIN_CALLBACKS |= {"refresh_fields", "count", "item", "twist"}
+# Firmware that has a WCETMonitorDecorator gives it this.
+STOPWATCH = "tw_read_stopwatch"
 SCRIPT_RUNNERS = {"tw_run_script", "tw_test_script", "tw_evaluate_script"}
 
 FRAME = re.compile(r'node: { title: "([^"]+)" label: "[^"]*\\n(\d+) bytes \(([^)]+)\)"')
@@ -52,13 +54,15 @@ def called_pointers(place):
 
 
 class CallGraph:
-    def __init__(self, objects):
+    def __init__(self, objects, left_out=()):
+        """The nodes of the files that are left out are taken never to be called."""
         self.frames = {}
         self.calls = defaultdict(set)
         self.callbacks = re.findall(r"\(\*(\w+)\)\(", (HEADERS / "behavior.h").read_text())
         for file in objects:
             self.read_functions(file)
-            self.read_behaviors(file)
+            if file not in left_out:
+                self.read_behaviors(file)
         self.add_pointers()
 
     def function_in(self, file, name):
@@ -84,6 +88,8 @@ class CallGraph:
         for table in binutil("objdump", "-r", file).split("RELOCATION RECORDS FOR "):
             if re.match(r"\[\.rodata\.tw_(?!\w*(types?|keeping)\])", table):
                 for offset, name in re.findall(r"^(\w{8}) \S+ +(\S+)$", table, re.MULTILINE):
+                    if name.startswith(".rodata"):  # a reason's text
+                        continue
                     callback = self.callbacks[int(offset, 16) // 4]
                     self.calls[f"*{callback}"].add(self.function_in(file, name))
 
@@ -92,6 +98,7 @@ class CallGraph:
             self.calls[f"*{pointer}"] = {function}
         for pointer in PLAIN_CALLBACKS:
             self.calls[f"*{pointer}"] = set()
+        self.calls[STOPWATCH] = set()
         api = declared_in("node.h") & self.frames.keys()
         api |= {"tw_get_converted", "tw_set_converted", "tw_write", "tw_write_object"}
         for callback in self.callbacks:

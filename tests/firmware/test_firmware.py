@@ -29,9 +29,11 @@ PROCESSORS = {
     "m0": ["CPU=-mcpu=cortex-m0"],
     "m4f": ["CPU=-mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16", "MACHINE=mps2-an386"],
 }
-VALUES, SHALLOW, DEEP, FIRST_RANDOM = range(4)
+VALUES, STANDARD, SHALLOW, DEEP, FIRST_RANDOM = range(5)
+VALUE_SIZE = 16  # of a reason, and less than that of a behavior
 PLAIN_TYPES = {"sequence", "fallback", "reactive_sequence", "reactive_fallback", "inverter"}
 PLAIN_TYPES |= {"repeat", "retry", "timeout"}
+LOADER = {"tw_literal", "tw_literal_below"}
 SCRIPT_TYPES = {"script", "script_condition", "precondition", "conditions"}
 
 
@@ -77,7 +79,8 @@ def split_trials(output):
 
 @functools.cache
 def host_traces():
-    files = [HERE / "trees" / "values.xml", write_nested_tree(2), write_nested_tree(199)]
+    files = [HERE / "trees" / "values.xml", HERE / "trees" / "standard.xml"]
+    files += [write_nested_tree(2), write_nested_tree(199)]
     program = HOST_BUILD / "tests" / "firmware" / "firmware_trials"
     return split_trials(run(program, str(RANDOM_TREES), *files, cwd=WORK / "trials").stdout)
 
@@ -109,8 +112,15 @@ def engine_objects(processor):
 
 @functools.cache
 def builtin_types():
-    symbols = re.findall(r" R tw_(\w+)", binutil("nm", *engine_objects("m3")))
+    listing = binutil("nm", "--print-size", *engine_objects("m3"))
+    found = re.findall(r"(\w+) R tw_(\w+)", listing)
+    symbols = [name for size, name in found if int(size, 16) > VALUE_SIZE]
     return {name for name in symbols if not name.endswith(("_type", "_types", "_keeping"))}
+
+
+def gives_reasons(file):
+    """Whether all its nodes are standard ones, which have a stack bound of their own."""
+    return "tw_no_reason" in symbols_of(file) and file.stem != "dwell"
 
 
 def types_in(image):
@@ -146,7 +156,7 @@ class TraceTest(unittest.TestCase):
                     parted.add(number)
                     break
                 self.assertEqual(actual, expected, f"step {step} of {WORK}/trials/trial{number}.c")
-        self.assertFalse(parted & {VALUES, SHALLOW, DEEP})
+        self.assertFalse(parted & {VALUES, STANDARD, SHALLOW, DEEP})
         self.assertLess(len(parted), RANDOM_TREES / 10)
         print(f"{RANDOM_TREES - len(parted)} random trees agree to the end", end=" ", flush=True)
 
@@ -160,8 +170,9 @@ class TraceTest(unittest.TestCase):
         self.compare("m4f")
 
     def test_trials_have_every_builtin_type(self):
+        """But for the one that reads a clock within the tick."""
         board_trials("m3")
-        self.assertEqual(builtin_types() - types_in(WORK / "m3" / "trials.elf"), set())
+        self.assertEqual(builtin_types() - types_in(WORK / "m3" / "trials.elf"), {"wcet_monitor"})
 
     def test_tree_of_values_runs_to_its_end(self):
         self.assertTrue(any(" SUCCESS" in line for line in host_traces()[VALUES]))
@@ -231,16 +242,18 @@ class SizeTest(unittest.TestCase):
         listing = binutil("nm", *engine_objects("m3"))
         needed = set(re.findall(r" U (\w+)", listing)) - set(re.findall(r" [TR] (\w+)", listing))
         outside = {name for name in needed if not name.startswith("__aeabi_")}
-        self.assertEqual(outside, {"memcpy", "memset", "memcmp", "tw_literal", "tw_read_stopwatch"})
+        self.assertEqual(outside, {"memcpy", "memset", "memcmp", "tw_read_stopwatch"} | LOADER)
 
 
 class StackTest(unittest.TestCase):
     def test_printed_bound_covers_the_call_graph(self):
         for processor in PROCESSORS:
             board_trials(processor)
-            graph = CallGraph(engine_objects(processor))
-            for tree, with_scripts in (("plain", False), ("scripts", True)):
-                size, chain = graph.stack_bound(with_scripts)
+            objects = engine_objects(processor)
+            basic = CallGraph(objects, left_out=[file for file in objects if gives_reasons(file)])
+            graphs = {"plain": basic, "scripts": basic, "standard": CallGraph(objects)}
+            for tree, graph in graphs.items():
+                size, chain = graph.stack_bound(with_scripts=tree != "plain")
                 print(f"{processor} {tree} {size},", end=" ", flush=True)
                 self.assertLessEqual(size, run_sized(tree)[0]["stack"], " > ".join(chain))
 
