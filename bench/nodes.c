@@ -73,7 +73,9 @@ static trial open_trial(const tw_registry *registry, const char *node, const cha
     char xml[XML_SIZE];
     (void)snprintf(xml, sizeof xml,
                    "<root BTCPP_format='4'><BehaviorTree ID='T'>%s</BehaviorTree></root>", node);
-    trial t = {tw_load_text(registry, xml, &(tw_load_options){.entries = inputs, .entry_count = INPUTS}), .now = 0};
+    trial t = {
+        tw_load_text(registry, xml, &(tw_load_options){.entries = inputs, .entry_count = INPUTS}),
+        .now = 0};
     t.instance = tw_instance_create(t.program);
     if (!t.instance)
         errx(EXIT_FAILURE, "cannot load %s", node);
@@ -93,7 +95,8 @@ static double time_ticks(trial *t, size_t ticks) {
     for (size_t tick = 0; tick < ticks; tick++) {
         tw_value x = pose[0] = tw_real(tick % 2 ? 0.6 : 0.7);
         const tw_value pair[] = {x, tw_real(tick % 2 ? 0.7 : 0.6)};
-        const tw_value values[INPUTS] = {x, tw_bool(true), tw_list(pair, 2), tw_list(pose, POSE_ITEMS)};
+        const tw_value values[INPUTS] = {x, tw_bool(true), tw_list(pair, 2),
+                                         tw_list(pose, POSE_ITEMS)};
         t->now += TW_MILLISECOND;
         for (size_t i = 0; i < INPUTS; i++)
             if (t->entries[i] != TW_NO_ENTRY)
@@ -103,7 +106,8 @@ static double time_ticks(trial *t, size_t ticks) {
     return (double)(thread_time() - start) / (double)ticks;
 }
 
-static double measure(const tw_registry *registry, const char *node, const char *subject, size_t ticks) {
+static double measure(const tw_registry *registry, const char *node, const char *subject,
+                      size_t ticks) {
     trial t = open_trial(registry, node, subject);
     time_ticks(&t, WARM_TICKS);
     size_t before = allocations;
@@ -128,7 +132,8 @@ int main(int argc, char **argv) {
     printf("%-28s %8s\n", "node", "ns/tick");
     for (size_t i = 0; i < sizeof subjects / sizeof *subjects; i++) {
         const char *subject = subjects[i];
-        double cost = measure(registry, subject, subject, ticks) - measure(registry, LEAF, subject, ticks);
+        double cost =
+            measure(registry, subject, subject, ticks) - measure(registry, LEAF, subject, ticks);
         printf("%-28.*s %8.1f\n", (int)strcspn(subject + 1, " >"), subject + 1, cost);
     }
     tw_registry_destroy(registry);

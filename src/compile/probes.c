@@ -65,8 +65,10 @@ void tw_compile_probes(tw_draft *draft) {
         elements[i].place = probe->place;
         scripts[i] = tw_compile_script(draft, (tw_names){.scope = &draft->root}, probe->script,
                                        tw_at(&elements[i]));
-        records[i] = (tw_record){
-            .behavior = probe->asks_for_write ? &of_write : &of_script, .links = &scripts[i], .port_count = 1, .id = TW_NO_NODE};
+        records[i] = (tw_record){.behavior = probe->asks_for_write ? &of_write : &of_script,
+                                 .links = &scripts[i],
+                                 .port_count = 1,
+                                 .id = TW_NO_NODE};
     }
     draft->outline->probes = records;
     draft->outline->probe_count = count;

@@ -10,7 +10,8 @@
 typedef struct tw_probe {
     const char *script;
     tw_place place; /* of its first character */
-    /* The script is `exists(ENTRY)`, and the entry must also have been written at the tick's time. */
+    /* The script is `exists(ENTRY)`, and the entry must also have been written at the tick's time.
+     */
     bool asks_for_write;
 } tw_probe;
 

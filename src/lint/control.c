@@ -214,7 +214,7 @@ static bool is_alternative(const tw_survey *survey, uint32_t node) {
     uint32_t parent = tw_above(survey, node);
     const tw_surveyed *above = &survey->nodes[parent];
     return above->role == TW_ROLE_ANY_ORDER ||
- (above->role == TW_ROLE_CHAIN && above->onward == TW_CAN_FAIL);
+           (above->role == TW_ROLE_CHAIN && above->onward == TW_CAN_FAIL);
 }
 
 /* The action of a Sequence that may itself be a guard, or whose guard says "not done yet", is not

@@ -62,7 +62,7 @@ static bool needs_value(const walk *w, const tw_touch *touch) {
         return false;
     return !touch->port || type->kind == TW_ACTION || role == TW_ROLE_LOOP ||
            role == TW_ROLE_DELAY || role == TW_ROLE_DWELL ||
- (role == TW_ROLE_TIMEOUT && !type->behavior->watch_count);
+           (role == TW_ROLE_TIMEOUT && !type->behavior->watch_count);
 }
 
 static bool surely_precedes(const walk *w, const tw_touch *read) {
@@ -169,7 +169,8 @@ static reach reach_of(const walk *w, uint32_t node) {
     uint32_t parent = tw_above(survey, node);
     const tw_surveyed *above = &survey->nodes[parent];
     bool is_gate =
-        above->role == TW_ROLE_OTHER || above->role == TW_ROLE_ANY_ORDER || above->role == TW_ROLE_MACHINE ||
+        above->role == TW_ROLE_OTHER || above->role == TW_ROLE_ANY_ORDER ||
+        above->role == TW_ROLE_MACHINE ||
         (above->role == TW_ROLE_CONDITIONS && (tw_has_condition(survey, parent, "_skipIf") ||
                                                tw_has_condition(survey, parent, "_successIf") ||
                                                tw_has_condition(survey, parent, "_failureIf") ||

@@ -19,7 +19,7 @@ enum tw_trait {
     TW_IS_NO_GUARD = 1 << 2,    /* a condition that is meant to be asked once */
     TW_MAY_BE_SKIPPED = 1 << 3, /* other leaves are taken never to answer SKIPPED */
     TW_IS_TIMED = 1 << 4,       /* it is known whether it takes time */
-    TW_FAILS_BLIND = 1 << 5     /* a standard guard, which fails when its input is missing or stale */
+    TW_FAILS_BLIND = 1 << 5 /* a standard guard, which fails when its input is missing or stale */
 };
 
 typedef struct tw_lint_options {

@@ -289,8 +289,8 @@ static tw_formula *parse_primary(parser *p) {
 /* Prefixes may be run together, and into the atom that follows, as in `GFrunning(Dock)`. */
 static bool starts_with_prefix(const char *at) {
     size_t size = strspn(at, PREFIX_LETTERS);
-    bool ends_well =
-        !word_size(at + size) || starts_with(at + size, "true") || starts_with(at + size, "false") || starts_with(at + size, "written");
+    bool ends_well = !word_size(at + size) || starts_with(at + size, "true") ||
+                     starts_with(at + size, "false") || starts_with(at + size, "written");
     for (size_t i = 0; i < TW_COUNT(atoms); i++)
         ends_well |= starts_with(at + size, tw_word_of_kind(atoms[i]));
     return size && ends_well;

@@ -69,7 +69,7 @@ static const char *tick_words(tw_teller *teller) {
 static const char *with_reason(tw_teller *teller, const char *words, const tw_turn *source) {
     tw_readings readings = {0};
     if (source->status == TW_FAILURE ||
- (source->status == TW_SUCCESS && tw_is_standard(teller, source->node)))
+        (source->status == TW_SUCCESS && tw_is_standard(teller, source->node)))
         readings = tw_read_turn(teller, source);
     const char *reason = tw_reason_words(teller, &readings);
     return reason ? TW_WORDS(teller, "%s: %s", words, reason) : words;

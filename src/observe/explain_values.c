@@ -190,7 +190,8 @@ static void add_port(tw_teller *teller, tw_readings *readings, const tw_turn *tu
         bool is_standard = tw_is_standard(teller, turn->node) && !turn->was_forced;
         bool explains = is_reason(port.name) || strstr(port.name, "error");
         if (!(has_failed && explains) &&
-            !(is_standard && turn->status && (explains || port.type == TW_REAL || port.type == TW_INT)))
+            !(is_standard && turn->status &&
+              (explains || port.type == TW_REAL || port.type == TW_INT)))
             return;
     }
     add(teller, readings, reading);

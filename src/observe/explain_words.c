@@ -174,7 +174,9 @@ const char *tw_kind_words(tw_teller *teller, const tw_turn *turn) {
     if (tw_is_kind(&teller->history, node, "tw_probabilistic_fallback"))
         return turn->status == TW_FAILURE
                    ? ": no alternative succeeded"
-                   : TW_WORDS(teller, ": it chose %s, which promised the most of those that had not failed", tw_name_words(teller, track->decider));
+                   : TW_WORDS(teller,
+                              ": it chose %s, which promised the most of those that had not failed",
+                              tw_name_words(teller, track->decider));
     if (turn->status != TW_FAILURE)
         return "";
     if (tw_is_kind(&teller->history, node, "tw_recovery"))
@@ -311,7 +313,7 @@ const char *tw_reading_words(tw_teller *teller, const tw_reading *reading) {
     if (reading->kind == TW_READING_SCRIPT)
         return TW_WORDS(teller, "Its %s is `%s`.", reading->port, reading->value);
     if (reading->kind == TW_READING_REPORT &&
- (strstr(reading->port, "error") || reading->type == TW_REAL || reading->type == TW_INT))
+        (strstr(reading->port, "error") || reading->type == TW_REAL || reading->type == TW_INT))
         return TW_WORDS(teller, "It set its %s to %s%s%s.", reading->port, quote, reading->value,
                         quote);
     if (reading->kind == TW_READING_BELOW)

@@ -190,7 +190,8 @@ static finding search_through(tw_prover *prover, tw_side side, question asked) {
             if (loose.ruling.verdict == TW_PROVED)
                 return loose;
             /* And most violations need no more than one silence at a time. */
-            finding tried = tw_has_many_ages(s->space) ? search_through(prover, TW_FEWER_RUNS, asked) : found;
+            finding tried =
+                tw_has_many_ages(s->space) ? search_through(prover, TW_FEWER_RUNS, asked) : found;
             if (tried.ruling.verdict == TW_VIOLATED)
                 return tried;
         }

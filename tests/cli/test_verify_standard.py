@@ -15,7 +15,7 @@ def guarded(*guards):
 
 
 def braking(guard):
-    stop = f"<ReactiveSequence>{guard}<Brake/></ReactiveSequence>"
+    stop = f"<ReactiveSequence>{guard}<ForceSuccess><Brake/></ForceSuccess></ReactiveSequence>"
     return f"<ReactiveFallback>{stop}<Drive/></ReactiveFallback>"
 
 
@@ -48,11 +48,16 @@ class StandardTest(VerifyTest):
     def test_a_silent_sensor_stops_the_robot_in_time_and_no_sooner(self):
         self.assertTrue(self.holds(braking(NEAR), stops_within("d", 90)))
         self.assertFalse(self.holds(braking(NEAR), stops_within("d", 80)))
-        self.assertEqual([bool(tick["inputs"]) for tick in self.result["ticks"]][:10], [1] + [0] * 9)
+        self.assertEqual(
+            [bool(tick["inputs"]) for tick in self.result["ticks"]][:10], [1] + [0] * 9
+        )
 
     def test_an_inverted_guard_brakes_at_the_wrong_times(self):
         wrong = braking(f"<Inverter>{NEAR}</Inverter>")
-        for claim in ("G({d <= 0.3} -> !running(Drive))", "G({d > 0.3} && written(d) -> !started(Brake))"):
+        for claim in (
+            "G({d <= 0.3} -> !running(Drive))",
+            "G({d > 0.3} && written(d) -> !started(Brake))",
+        ):
             with self.subTest(claim):
                 self.assertTrue(self.holds(braking(NEAR), claim))
                 self.assertFalse(self.holds(wrong, claim))
@@ -88,7 +93,9 @@ class StandardTest(VerifyTest):
         self.assertTrue(self.holds(guarded(DRIFT), "G(failed(Sound) -> !running(Drive))"))
         self.assertIn("is left open: ResidualFDI", "\n".join(self.result["assumptions"]))
         self.assertFalse(self.holds(guarded(DRIFT), "G(written(r) -> !halted(Drive))"))
-        self.assertTrue(self.holds(guarded(DRIFT), "G(written(r) -> !failed(Sound))", ranges={"r": [0, 0.4]}))
+        self.assertTrue(
+            self.holds(guarded(DRIFT), "G(written(r) -> !failed(Sound))", ranges={"r": [0, 0.4]})
+        )
 
     def test_unknown_probabilities_give_any_order(self):
         left_first = "G(started(Right) -> failed(Left))"
@@ -134,7 +141,9 @@ class StandardTest(VerifyTest):
 
     def explanation(self, body, scenario):
         tree = self.write("t.xml", tree_file(body))
-        process = self.start("run", tree, "--scenario", self.write("s.yaml", scenario), "--record", "r.twr")
+        process = self.start(
+            "run", tree, "--scenario", self.write("s.yaml", scenario), "--record", "r.twr"
+        )
         process.communicate()
         return self.tickwood("explain", "r.twr").stdout
 

@@ -157,7 +157,8 @@ static void open_tag(writer *w, const char *tag) {
     text_add(w->xml, "<");
     fill_in(w, tag);
     if (w->is_ranked && strncmp(tag, "SubTree", strlen("SubTree")) != 0)
-        fill_in(w, one_in(w->dice, 3) ? " success_probability='{@n}'" : " success_probability='0.#'");
+        fill_in(w,
+                one_in(w->dice, 3) ? " success_probability='{@n}'" : " success_probability='0.#'");
     w->is_ranked = false;
     if (one_in(w->dice, 40)) {
         fill_in(w, PICK(w->dice, failing_conditions));

@@ -13,8 +13,8 @@
 
 enum { TREES = 150, RUNS = 6, TICKS = 12, MOST_STATES = 2000, PERIOD = 10 * TW_MILLISECOND };
 
-static const char *const entry_names[] = {"n",   "flag", "word", "goal", "place", "halts",
-                                          "lag", "x",    "y",    "mode", "armed", "seen", "why"};
+static const char *const entry_names[] = {"n", "flag", "word", "goal",  "place", "halts", "lag",
+                                          "x", "y",    "mode", "armed", "seen",  "why"};
 
 static jmp_buf out_of_memory;
 
@@ -243,7 +243,9 @@ static void write_standard_node(trial *t, int depth) {
         "AdaptiveTimeout min_msec='10' initial_msec='20' max_msec='40'"};
     dice *d = &t->dice;
     int children = depth ? 1 + (int)roll(d, 2) : 0;
-    const char *tag = !depth ? PICK(d, leaves) : children == 1 ? PICK(d, decorators) : PICK(d, controls);
+    const char *tag = !depth          ? PICK(d, leaves)
+                      : children == 1 ? PICK(d, decorators)
+                                      : PICK(d, controls);
     text_add(&t->xml, "<%s>\n", tag);
     for (int i = 0; i < children; i++)
         write_standard_node(t, (int)roll(d, (uint32_t)depth));
@@ -286,7 +288,9 @@ static bool load_tree(trial *t) {
     add_types(t);
     if (t->kind != BUILT_INS) {
         text_add(&t->xml, "<root BTCPP_format='4'><BehaviorTree ID='T'>\n");
-        void (*const writers[])(trial *, int) = {[SENSORS] = write_sensing_node, [MACHINES] = write_supervised_node, [STANDARD] = write_standard_node};
+        void (*const writers[])(trial *, int) = {[SENSORS] = write_sensing_node,
+                                                 [MACHINES] = write_supervised_node,
+                                                 [STANDARD] = write_standard_node};
         writers[t->kind](t, 3);
         text_add(&t->xml, "</BehaviorTree></root>");
     } else {
@@ -360,7 +364,8 @@ static bool is_watched(const trial *t, const char *name) {
     for (uint32_t i = 1; i < t->program->record_count; i++) {
         const tw_record *record = &t->program->records[i];
         for (uint32_t port = 0; port < record->behavior->watch_count; port++)
-            if (tw_operand_entry(t->program, record->links[port]) == tw_find_entry(t->program, name))
+            if (tw_operand_entry(t->program, record->links[port]) ==
+                tw_find_entry(t->program, name))
                 return true;
     }
     return false;

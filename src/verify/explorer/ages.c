@@ -1,5 +1,5 @@
-/* How long ago the entries that nodes watch were written. The clock stays at 0, so their stamps move
- * into the past, and stop where no node can tell one age from the next. */
+/* How long ago the entries that nodes watch were written. The clock stays at 0, so their stamps
+ * move into the past, and stop where no node can tell one age from the next. */
 #include "verify/explorer/machine.h"
 
 static int64_t period_of(const tw_machine *machine) {

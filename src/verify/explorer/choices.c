@@ -58,7 +58,8 @@ void tw_write_eager_inputs(tw_machine *machine) {
         tw_entry entry = machine->eager_inputs.items[i];
         bool may_not = machine->model.variables[entry].is_watched &&
                        (may_begin_silence || !tw_would_begin_silence(machine, entry));
-        write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry}, may_not ? MAY_WRITE : MUST_WRITE);
+        write_any(machine, (tw_intake){TW_INTAKE_INPUT, .write.entry = entry},
+                  may_not ? MAY_WRITE : MUST_WRITE);
     }
 }
 
@@ -108,7 +109,8 @@ static void write_outputs(tw_node *node, tw_allowed_answer answer) {
         bool must = answer.status == TW_SUCCESS && (output.is_promised || is_missing);
         duty bound = role->is_guessed && answer.status == TW_SUCCESS ? MUST_GIVE_VALUE : MUST_WRITE;
         if (!is_set_by(answer.effects, output.entry))
-            write_any(machine, (tw_intake){TW_INTAKE_WRITE, .write.entry = output.entry}, must ? bound : MAY_WRITE);
+            write_any(machine, (tw_intake){TW_INTAKE_WRITE, .write.entry = output.entry},
+                      must ? bound : MAY_WRITE);
     }
     for (uint32_t i = 0; i < answer.effects.count; i++)
         store(machine, (tw_intake){TW_INTAKE_WRITE, .write = answer.effects.items[i]});
@@ -215,7 +217,7 @@ static tw_step try_any_child(tw_node *node, bool may_switch) {
     }
     write_outputs(node, (tw_allowed_answer){.status = TW_IDLE});
     if (running != UINT32_MAX)
-        return tw_choose(tw_machine_of(node), 1 + (may_switch && untried > 1))
+        return tw_choose(tw_machine_of(node), may_switch && untried > 1 ? 2 : 1)
                    ? tw_halt_child(running)
                    : tw_tick_child(running);
     if (!untried)
@@ -364,7 +366,9 @@ static bool reads_lazy_input(const tw_model *model, const tw_record *record) {
 }
 
 static void open_control(tw_record *record, const tw_role *role) {
-    record->behavior = role->ways & TW_GUARDS ? &any_guard : role->ways & TW_REORDERS ? &any_order : &any_control;
+    record->behavior = role->ways & TW_GUARDS     ? &any_guard
+                       : role->ways & TW_REORDERS ? &any_order
+                                                  : &any_control;
     for (uint32_t i = 0; i < record->child_count; i++) {
         tw_record *child = (tw_record *)tw_child_of(record, i);
         child->flags &= (uint8_t)~TW_RECORD_FOLLOWED;
@@ -396,7 +400,7 @@ uint32_t tw_install_choices(tw_machine *machine, uint32_t offset) {
         if (role->real && (role->chooses || role->real->flags & TW_SUPERVISED))
             record->behavior = wrap(model->arena, role->real);
         if (role->chooses && record->child_count && record->port_count && !role->ways &&
- !(record->flags & TW_RECORD_CONDITIONS))
+            !(record->flags & TW_RECORD_CONDITIONS))
             check_wrapped_parent(model, record);
         if (role->real || role->is_hidden)
             continue;

@@ -280,7 +280,7 @@ static void read_role(tw_flows *flows, uint32_t index) {
         hold_writes(flows, role->answers[i].effects);
     for (uint32_t port = 0; role->is_guessed && port < record->behavior->watch_count; port++)
         if (tw_entry_in(model, record, port) != TW_NO_ENTRY)
-            model->variables[tw_entry_in(model, record, port)].may_be_silent = true;
+            model->variables[tw_entry_in(model, record, port)].feeds_guess = true;
     for (uint32_t i = 0; role->ways & TW_EMPTIES_OUTPUTS && i < role->outputs.count; i++)
         if (model->rules[role->outputs.items[i].entry].type != TW_TEXT)
             mark(flows, role->outputs.items[i].entry, TW_MAY_BE_ABSENT);

@@ -194,7 +194,8 @@ static void list_records(tw_machine *machine) {
             (void)TW_PUSH(arena, machine->timers, cell + (uint32_t)sizeof(tw_cell));
         if (real->flags & TW_REMEMBERS_TIMER)
             (void)TW_PUSH(arena, machine->remembered_timers,
-                          cell - real->memory_size + real->watch_count * (uint32_t)sizeof(tw_watch));
+                          cell - real->memory_size +
+                              real->watch_count * (uint32_t)sizeof(tw_watch));
         if (real->watch_count)
             (void)TW_PUSH(arena, machine->age_watchers, i);
         if (real->flags & TW_WATCHES_FIRST_PORT)

@@ -27,12 +27,12 @@ typedef struct tw_output {
 /* What a standard node does with its inputs. */
 enum tw_ways {
     TW_COMPARES = 1 << 0,       /* only with its limits, so samples are exact */
-    TW_WORKS_OUT = 1 << 1,     /* so it really runs only on the side of fewer runs */
+    TW_WORKS_OUT = 1 << 1,      /* so it really runs only on the side of fewer runs */
     TW_COUNTS_SAMPLES = 1 << 2, /* it tells a new write from one that it has seen */
     TW_TIMES_SAMPLES = 1 << 3,  /* it works with ages, or with the time between two writes */
     TW_GUARDS = 1 << 4,         /* a decorator that answers as its child does, or fails instead */
     TW_MAY_OVERRULE = 1 << 5,   /* and it does so only once its child has answered */
-    TW_REORDERS = 1 << 6,          /* a Fallback, but for its order */
+    TW_REORDERS = 1 << 6,       /* a Fallback, but for its order */
     TW_EMPTIES_OUTPUTS = 1 << 7 /* other than texts, unless it succeeds */
 };
 
@@ -44,8 +44,8 @@ typedef struct tw_role {
     TW_VECTOR(tw_output) outputs;          /* in the end, only those that something reads */
     TW_VECTOR(tw_allowed_answer) outcomes; /* that it may add to an answer, unless it is narrowed */
     bool is_hidden;                        /* below a stand-in */
-    uint8_t ways; /* tw_ways */
-    bool is_guessed; /* a pure node that is chosen for */
+    uint8_t ways;                          /* tw_ways */
+    bool is_guessed;                       /* a pure node that is chosen for */
     bool is_narrowed;
     bool declares_outcomes;
     bool chooses; /* a pure node that reads an input, or whose script makes a choice */
@@ -74,8 +74,8 @@ typedef struct tw_variable {
     const tw_domain *domain;
     tw_samples samples; /* none unless it is chosen, and something that runs reads it */
     tw_input input;
-    tw_entry owner;       /* of a field that is chosen by itself; see `is_detached` */
-    tw_entry twin;        /* of such a field, the next of a ring of its names in other subtrees */
+    tw_entry owner; /* of a field that is chosen by itself; see `is_detached` */
+    tw_entry twin;  /* of such a field, the next of a ring of its names in other subtrees */
     int64_t oldest; /* no node can tell a greater age from this; 0 if none looks at the age */
     TW_VECTOR(int64_t) age_limits;
     uint32_t last_reader; /* a record's index */
@@ -87,6 +87,7 @@ typedef struct tw_variable {
     bool is_read;
     bool is_watched;    /* it matters whether it is written */
     bool may_be_silent; /* a node or a formula reckons with gaps between its writes */
+    bool feeds_guess;   /* so it would, if the node that watches it ran */
     bool needs_its_age; /* a formula asks when it is written, or a node counts its samples */
     bool has_loose_age; /* any age is chosen, and none is counted */
 } tw_variable;
@@ -132,7 +133,7 @@ typedef struct tw_model {
     const char *too_few;
     const char *too_many;
     bool must_start_again; /* it has added to `is_inexact` */
-    bool runs_on_tokens; /* a node decides on a blurred value, so no run is sure to be real */
+    bool runs_on_tokens;   /* a node decides on a blurred value, so no run is sure to be real */
 } tw_model;
 
 /* Fills in all that follows `probe_count`. The records still have their own behaviors. */
@@ -151,7 +152,8 @@ static inline tw_operand tw_operand_at(const tw_record *record, uint32_t number)
 
 uint32_t tw_port_of_operand(const tw_record *record, uint32_t number);
 
-static inline tw_entry tw_entry_in(const tw_model *model, const tw_record *record, uint32_t number) {
+static inline tw_entry tw_entry_in(const tw_model *model, const tw_record *record,
+                                   uint32_t number) {
     return tw_operand_entry(model->source, tw_operand_at(record, number));
 }
 

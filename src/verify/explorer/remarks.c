@@ -107,7 +107,19 @@ static void say_of(tw_arena *arena, tw_sentences *sentences, const char *start, 
 }
 
 static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *assumptions) {
-    enum { LEAVES, INSTANTS, CONTROLS, WRITERS, DECLARERS, NAMERS, PURE, GUARDS, RANKERS, GUESSED, KINDS };
+    enum {
+        LEAVES,
+        INSTANTS,
+        CONTROLS,
+        WRITERS,
+        DECLARERS,
+        NAMERS,
+        PURE,
+        GUARDS,
+        RANKERS,
+        GUESSED,
+        KINDS
+    };
     static const char *const starts[KINDS] = {
         "these may succeed, fail or run at any call, raise no error, and stop at once when halted",
         "these may succeed or fail at any call, and raise no error",
@@ -116,9 +128,9 @@ static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *ass
         "these may end with any outcome that they declare, and with no other",
         "these may end with any outcome that a transition above them names",
         "these are as pure as they declare, and read the time only through their timers",
-"these may fail at any call, and otherwise answer as their child does",
-"these may try their children in any order",
-"what these calculate is left open"};
+        "these may fail at any call, and otherwise answer as their child does",
+        "these may try their children in any order",
+        "what these calculate is left open"};
     roll rolls[KINDS] = {0};
     for (uint32_t i = 1; i < model->program.record_count; i++) {
         const tw_role *role = &model->roles[i];
@@ -128,7 +140,9 @@ static void list_nodes(const tw_model *model, tw_arena *arena, tw_sentences *ass
             enrol(arena, &rolls[PURE], name);
         if (role->real || role->is_hidden || role->is_narrowed)
             continue;
-        uint32_t parents = role->ways & TW_GUARDS ? GUARDS : role->ways & TW_REORDERS ? RANKERS : CONTROLS;
+        uint32_t parents = role->ways & TW_GUARDS     ? GUARDS
+                           : role->ways & TW_REORDERS ? RANKERS
+                                                      : CONTROLS;
         enrol(arena, &rolls[!role->answers ? parents : role->answer_count == 2], name);
         if (role->is_guessed)
             enrol(arena, &rolls[GUESSED], name);
@@ -175,7 +189,8 @@ static void list_entries(const tw_model *model, tw_arena *arena, tw_sentences *a
                                   kind_of_samples(&variable->samples)));
     }
     say_of(arena, assumptions, "the host gives these any value before each tick", &inputs);
-    say_of(arena, assumptions, "the host gives these any value before a tick, or leaves them to age", &sensors);
+    say_of(arena, assumptions,
+           "the host gives these any value before a tick, or leaves them to age", &sensors);
     say_of(arena, assumptions, "the host does not change these", &owned);
     say_of(arena, assumptions, "what comes from outside has its type", &unknowns);
 }

@@ -1,5 +1,6 @@
-/* What the explorer has to know of the standard nodes: what they look at, and never what they answer.
- * One that watches a port and is not named here is taken to calculate with all that it sees. */
+/* What the explorer has to know of the standard nodes: what they look at, and never what they
+ * answer. One that watches a port and is not named here is taken to calculate with all that it
+ * sees. */
 #include <math.h>
 
 #include "compile/registry.h"
