@@ -79,6 +79,7 @@ static int edit(const command_line *line) {
         check_host_open(&host, line, &setup->load, &setup->lint)) {
         setup->registry = host.robot.registry;
         setup->parameters = &host.robot.parameters.all;
+        setup->given_parameters = &host.robot.parameters.given;
         setup->mocked = &host.mocks;
         setup->scenario = host.scenario ? &host.scenario->document : NULL;
         status = serve(&editor, (int)port);

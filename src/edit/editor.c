@@ -161,7 +161,9 @@ static void save(transaction *t) {
 static json_t *run(transaction *t) {
     const tw_editor *editor = t->editor;
     const json_t *text = json_object_get(t->command, "scenario");
-    tw_document given = {"scenario", json_string_value(text), json_string_length(text), 0};
+    /* The files that it names are found beside the one that it was edited from. */
+    const char *name = editor->setup.scenario ? editor->setup.scenario->name : "scenario";
+    tw_document given = {name, json_string_value(text), json_string_length(text), 0};
     json_t *ran =
         tw_rehearse(&editor->setup, editor->reading, given.text ? &given : editor->setup.scenario,
                     json_string_value(json_object_get(t->command, "tree")));

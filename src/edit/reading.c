@@ -40,7 +40,7 @@ static void parse(const reader *r, tw_source *source) {
     for (size_t i = 0; i < setup->model_count; i++)
         tw_source_add_models(source, setup->models[i]);
     source->held = (tw_held_files){0};
-    tw_supply_parameters_again(source, setup->parameters);
+    tw_supply_parameters(source, setup->parameters);
 }
 
 /* `level` is the one attribute of the gate that stands for `_autonomy`, or NULL. */

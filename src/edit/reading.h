@@ -24,6 +24,7 @@ typedef struct tw_edit_setup {
     const char *const *models;
     size_t model_count;
     const tw_tree_parameters *parameters;
+    const tw_tree_parameters *given_parameters; /* those of them that are not the scenario's */
     const tw_map *mocked;
     const tw_document *scenario; /* or NULL */
 } tw_edit_setup;

@@ -82,16 +82,30 @@ static bool place_nodes(rehearsal *r) {
     return true;
 }
 
-static bool compile(rehearsal *r, const tw_document *scenario) {
+/* Those of topics, whose fields the tree may read. */
+static bool add_typed_entries(rehearsal *r, const tw_load_options *host) {
+    for (size_t i = 0; host->entry_types && i < host->entry_count; i++)
+        if (host->entry_types[i] &&
+            !tw_add_typed_entries(&r->load, &r->arena, &host->entries[i], &host->entry_types[i], 1))
+            return false;
+    return true;
+}
+
+static bool compile(rehearsal *r, const tw_edit_setup *setup, const tw_document *scenario) {
     r->scenario =
         scenario ? tw_scenario_load(scenario, &r->load) : tw_scenario_create(TW_DEFAULT_PERIOD);
     r->player = r->scenario ? tw_player_create(r->scenario, &r->registry, NULL, NULL) : NULL;
-    if (!r->player ||
+    if (!r->player || !add_typed_entries(r, &setup->load) ||
         !tw_add_entries(&r->load, &r->arena, r->scenario->keys.items, r->scenario->keys.count))
         return false;
     stand_in_for_the_rest(r);
     tw_source source = *r->reading->source;
     source.registry = &r->registry;
+    tw_tree_parameters parameters = {0};
+    if (!tw_join_parameters(&parameters, &r->arena, &r->scenario->parameters) ||
+        !tw_join_parameters(&parameters, &r->arena, setup->given_parameters))
+        return false;
+    tw_supply_parameters(&source, &parameters);
     r->program = tw_compile(&source, &r->load);
     return r->program != NULL;
 }
@@ -212,7 +226,7 @@ json_t *tw_rehearse(const tw_edit_setup *setup, const tw_edit_reading *reading,
                    .findings = json_array()};
     r.registry.arena = (tw_arena){.allocator = &r.registry.allocator};
     r.registry.substitutes = (tw_map){0};
-    bool is_cut = compile(&r, scenario) && start(&r) && !play(&r);
+    bool is_cut = compile(&r, setup, scenario) && start(&r) && !play(&r);
     take_apart(&r);
     return json_pack("{ss so sb so}", "type", "ran", "ticks", r.ticks, "cut", is_cut, "findings",
                      r.findings);

@@ -133,6 +133,22 @@ void tw_read_parameters_in(tw_tree_parameters *parameters, tw_findings *findings
               (tw_parameter_part){document->name, tw_read_yaml(findings, document)});
 }
 
+/* False for a file that is missing, which reading it will say. */
+static bool is_pipe_or_device(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
+}
+
+/* An editor's page may be the one that names it, and must not be kept waiting. */
+static void read_named_file(tw_tree_parameters *parameters, tw_findings *findings,
+                            const tw_yaml *name) {
+    const char *path = tw_path_beside(findings->arena, name->place.document, name->text);
+    if (is_pipe_or_device(path))
+        tw_find(findings, true, name->place, "'%s' is not a regular file", path);
+    else
+        tw_read_parameters_in(parameters, findings, path);
+}
+
 void tw_read_parameters(tw_tree_parameters *parameters, tw_findings *findings,
                         const tw_yaml *given) {
     if (!given || tw_yaml_is_null(given))
@@ -143,22 +159,22 @@ void tw_read_parameters(tw_tree_parameters *parameters, tw_findings *findings,
         if (part->kind == TW_YAML_MAPPING)
             read_part(parameters, findings, (tw_parameter_part){NULL, part});
         else if (tw_yaml_is_scalar(part) && part->size && strlen(part->text) == part->size)
-            tw_read_parameters_in(
-                parameters, findings,
-                tw_path_beside(findings->arena, part->place.document, part->text));
+            read_named_file(parameters, findings, part);
         else
             tw_yaml_refuse(findings, part, "'parameters'", "a file's name or a mapping");
     }
 }
 
-void tw_join_parameters(tw_tree_parameters *parameters, tw_arena *arena,
+bool tw_join_parameters(tw_tree_parameters *parameters, tw_arena *arena,
                         const tw_tree_parameters *later) {
+    bool fits = true;
     for (uint32_t i = 0; i < later->parts.count; i++)
-        (void)TW_PUSH(arena, parameters->parts, later->parts.items[i]);
+        fits &= TW_PUSH(arena, parameters->parts, later->parts.items[i]);
     for (uint32_t i = 0; i < later->supplies.count; i++)
-        (void)TW_PUSH(arena, parameters->supplies, later->supplies.items[i]);
+        fits &= TW_PUSH(arena, parameters->supplies, later->supplies.items[i]);
     for (uint32_t i = 0; i < later->topics.count; i++)
-        (void)TW_PUSH(arena, parameters->topics, later->topics.items[i]);
+        fits &= TW_PUSH(arena, parameters->topics, later->topics.items[i]);
+    return fits;
 }
 
 /* What came through a pipe cannot be read twice. */
@@ -166,8 +182,7 @@ static void read_parts_again(tw_source *source, const tw_tree_parameters *old) {
     tw_tree_parameters now = {0};
     for (uint32_t i = 0; i < old->parts.count; i++) {
         tw_parameter_part part = old->parts.items[i];
-        struct stat file;
-        if (part.path && (stat(part.path, &file) != 0 || S_ISREG(file.st_mode)))
+        if (part.path && !is_pipe_or_device(part.path))
             tw_read_parameters_in(&now, &source->findings, part.path);
         else
             read_part(&now, &source->findings, part);

@@ -34,8 +34,8 @@ void tw_read_parameters_in(tw_tree_parameters *parameters, tw_findings *findings
 /* A scenario's value, which may be NULL: a file's name, a mapping, or a list of those. */
 void tw_read_parameters(tw_tree_parameters *parameters, tw_findings *findings,
                         const tw_yaml *given);
-/* `later` is not copied. */
-void tw_join_parameters(tw_tree_parameters *parameters, tw_arena *arena,
+/* What `later` points to is not copied. False without memory. */
+bool tw_join_parameters(tw_tree_parameters *parameters, tw_arena *arena,
                         const tw_tree_parameters *later);
 
 /* The source takes these ports in place of any others. They must last while it is compiled. */

@@ -277,6 +277,16 @@ class SavingTest(EditTest):
 
 @needs_module("websockets")
 class RunningTest(EditTest):
+    def test_parameters_count_in_its_checks_and_runs_but_are_not_saved(self):
+        tree = tree_file("<Sleep/>")
+        page = self.edit(tree, "--parameters", self.write("p.yaml", "nodes: {Sleep: {msec: 20}}"))
+        self.assertEqual(page.document["findings"], [])
+        self.assertEqual(len(page.ask("run", scenario=None)["ticks"]), 3)
+        os.mkfifo(self.folder / "pipe")
+        refusal = page.ask("run", scenario="parameters: pipe")["findings"][0]
+        self.assertIn("not a regular file", refusal["message"])
+        self.assertEqual(self.saved(page), tree.encode())
+
     def test_the_unsaved_text_runs_against_the_scenario(self):
         scenario = "{period_ms: 500, mocks: {Drive: [RUNNING, FAILURE]}}"
         page = self.edit(PLAIN, "--scenario", self.write("it.yaml", scenario))

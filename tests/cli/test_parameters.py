@@ -114,6 +114,14 @@ class PortsTest(ParameterTest):
         self.assertEqual(replayed[-1]["blackboard"], {"left": "port", "right": "starboard"})
         self.tickwood("replay", "run.twr", "--tree", self.write("new.xml", TWICE + "\n"))
 
+    def test_a_random_test_and_its_saved_failure_have_them(self):
+        self.given(f"<Sequence>{COPY}<Go/></Sequence>", "nodes: {Copy: {value: 1}}")
+        test = "tree: tree.xml\nparameters: p.yaml\nexpect: {status: SUCCESS}\n"
+        test += "random: {mocks: {Go: [SUCCESS, FAILURE]}}\n"
+        options = ["--seed", "1", "--failures", "found"]
+        self.tickwood("test", self.write("t.yaml", test), *options, status=TREE_FAILED)
+        self.tickwood("test", "found", status=TREE_FAILED)
+
     def test_a_checkpoint_is_for_the_same_ports(self):
         given = self.given("<Sleep/>", "nodes: {Sleep: {msec: 1000}}")
         run = ["run", *given, "--scenario", self.write("s.yaml", "ticks: 2"), "--checkpoint", "c"]
