@@ -79,7 +79,8 @@ unsigned tw_pool_room(const tw_program *program) {
 /* The standard nodes, some of which keep vectors on the stack, are those that give a reason. */
 static size_t stack_of(const tw_draft *draft) {
     for (uint32_t i = 1; i < draft->program->record_count; i++) {
-        const tw_node_type *type = draft->outline->descriptors[draft->records[i].id];
+        const tw_element *element = draft->elements[draft->records[i].id];
+        const tw_node_type *type = draft->compiler->meanings[element->index].type;
         if (type->behavior_symbol && tw_port_named(type, "reason") < type->port_count)
             return CORTEX_M_STACK_WITH_STANDARD_NODES;
     }

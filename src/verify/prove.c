@@ -5,7 +5,7 @@
 /* A violation is mostly near the start, so it is looked for as the graph grows. */
 enum { FIRST_STAGE = 1 << 16, STAGE_GROWTH = 8, SIDES = TW_LOOSE_TIMERS + 1 };
 
-/* Such states have many edges each, and there are mostly too many to finish. */
+/* States with ages have many edges each, and loose ages mostly settle the matter sooner. */
 enum { FIRST_STAGE_WITH_AGES = 1 << 10 };
 
 typedef TW_VECTOR(uint32_t) probe_numbers;
@@ -105,7 +105,7 @@ static bool explore_further(tw_prover *prover, search *s) {
     if (s->graph && (s->stage == budget.most_states ||
                      (budget.may_go_on && !budget.may_go_on(budget.context, known))))
         return false;
-    uint64_t first = tw_has_many_ages(s->space) ? FIRST_STAGE_WITH_AGES : FIRST_STAGE;
+    uint64_t first = tw_count_long_ages(s->space) ? FIRST_STAGE_WITH_AGES : FIRST_STAGE;
     s->stage = s->stage ? s->stage * STAGE_GROWTH : first;
     s->stage = budget.most_states = s->stage < budget.most_states ? s->stage : budget.most_states;
     s->graph = tw_explore(s->space, &budget);
@@ -190,8 +190,9 @@ static finding search_through(tw_prover *prover, tw_side side, question asked) {
             if (loose.ruling.verdict == TW_PROVED)
                 return loose;
             /* And most violations need no more than one silence at a time. */
-            finding tried =
-                tw_has_many_ages(s->space) ? search_through(prover, TW_FEWER_RUNS, asked) : found;
+            finding tried = tw_count_long_ages(s->space) > 1
+                                ? search_through(prover, TW_FEWER_RUNS, asked)
+                                : found;
             if (tried.ruling.verdict == TW_VIOLATED)
                 return tried;
         }

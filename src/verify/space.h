@@ -36,8 +36,8 @@ const char *tw_why_too_many(const tw_space *space);
 const char *tw_why_so_large(tw_space *space);
 
 bool tw_has_long_timers(const tw_space *space);
-/* Several entries take many ticks to grow stale, so their ages multiply. */
-bool tw_has_many_ages(const tw_space *space);
+/* How many entries take many ticks to grow stale. Their ages multiply. */
+uint32_t tw_count_long_ages(const tw_space *space);
 
 typedef struct tw_sentences {
     TW_VECTOR(const char *) list;

@@ -25,8 +25,8 @@ bool tw_has_long_timers(const tw_space *space) {
     return space->machine.has_long_timer;
 }
 
-bool tw_has_many_ages(const tw_space *space) {
-    return space->machine.long_age_count > 1;
+uint32_t tw_count_long_ages(const tw_space *space) {
+    return space->machine.long_age_count;
 }
 
 /* The parts of a state are numbered: the entries, and then the records. */
@@ -57,7 +57,7 @@ const char *tw_why_so_large(tw_space *space) {
         }
     }
     tw_free_byte_set(&seen);
-    if (counts[most] <= MOST_NAMED && tw_has_many_ages(space))
+    if (counts[most] <= MOST_NAMED && tw_count_long_ages(space) > 1)
         return "the ages of several watched entries multiply; try a longer period";
     if (counts[most] <= MOST_NAMED)
         return "many nodes run side by side, or many entries vary; mocks and contracts narrow that";
