@@ -150,11 +150,18 @@ class EmbeddedStore(KnowledgeTest):
         self.assertEqual((status, entries["a"], entries["b"]), ("SUCCESS", "a\nb", "안녕"))
 
     def test_a_file_does_not_bring_in_another(self):
-        other = self.folder / self.write("other.txt", "private")
-        self.write("x.rdf", f'<!DOCTYPE r [<!ENTITY e SYSTEM "{other.as_uri()}">]>' + XML % "a&e;b")
-        self.source = {"files": "x.rdf"}
-        _, entries = self.outcome(self.query("SELECT ?t { ?s :says ?t }", result__t="{t}"))
-        self.assertEqual(entries["t"], "ab")
+        other = (self.folder / self.write("other.dtd", '<!ENTITY e "private">')).as_uri()
+        body = self.query("ASK { ?s :says 'own' }", files="x.rdf")
+        for doctype, words in [
+            (f'[<!ENTITY e SYSTEM "{other}">]', "external entities are not read"),
+            (f'[<!ENTITY % p SYSTEM "{other}"> %p;]', "parameter entities are not read"),
+            (f'[%none; <!ENTITY % p SYSTEM "{other}"> %p;]', "parameter entities are not read"),
+            (f'SYSTEM "{other}"', "'e' not defined"),
+        ]:
+            self.write("x.rdf", f"<!DOCTYPE r {doctype}>" + XML % "&e;")
+            self.assertIn(words, self.refusal(body))
+        self.write("x.rdf", '<!DOCTYPE r [<!ENTITY e "own">]>' + XML % "&e;")
+        self.assertEqual(self.outcome(body)[0], "SUCCESS")
 
     def test_faults_are_found_at_load(self):
         ask = self.query("ASK { ?s ?p ?o }")
@@ -178,6 +185,10 @@ class EmbeddedStore(KnowledgeTest):
         self.assertIn("facts.ttl:4: Turtle must be saved as UTF-8", self.refusal(ask))
         self.write("x.rdf", XML % "<open>")
         self.assertIn("x.rdf:2: ", self.refusal(self.query("ASK {}", files="x.rdf")))
+
+    def test_deep_nesting_is_refused(self):
+        self.write("x.rdf", XML % ("<Mug><says>" * 200 + "</says></Mug>" * 200))
+        self.assertIn("limit of 200", self.refusal(self.query("ASK {}", files="x.rdf")))
 
     def test_a_robot_drives_to_the_pose_in_the_same_way_each_time(self):
         self.facts(":m pose:x 2 ; pose:y 1.5 .")

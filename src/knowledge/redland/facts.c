@@ -146,9 +146,9 @@ void load_file(turn *now) {
     size_t size = 0;
     char *text = read_file(now, &size);
     files_read++;
-    if (text && is_named_as_xml(now->path))
-        parse(now, "rdfxml", text, size);
-    else if (text)
+    if (text && !is_named_as_xml(now->path))
         parse_turtle_file(now, text, size);
+    else if (text && screen_xml(now, text, size))
+        parse(now, "rdfxml", text, size);
     free(text);
 }

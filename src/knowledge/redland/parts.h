@@ -16,6 +16,8 @@ typedef struct turn {
 /* Gives the errand its trouble, with the position in a file where there is one. */
 void complain(const turn *now, const raptor_locator *where, const char *cause);
 
+/* Whether Raptor can safely be given this RDF/XML. */
+bool screen_xml(const turn *now, const char *text, size_t size);
 /* Adds the facts in the turn's file. */
 void load_file(turn *now);
 void apply_update(turn *now);
