@@ -181,6 +181,22 @@ class TopicsTest(ParameterTest):
         replayed = parse_trace(self.tickwood("replay", "run.twr", "--trace").stdout)
         self.assertEqual(replayed[-1]["blackboard"], last)
 
+    def test_a_latency_from_a_stamp(self):
+        send = (
+            '<RosPublish type="geometry_msgs/TwistStamped" topic_name="joy" {}/><Sleep msec="20"/>'
+        )
+        check = '<CheckNetworkLatency max_latency_ms="500" latency_ms="{lag}" reason="{why}"/>'
+        old = send.format('message.header.stamp.sec="1"')
+        given = self.given(
+            f'<Sequence><Sleep msec="3000"/>{send.format("")}{check}{old}'
+            f"<Inverter>{check}</Inverter></Sequence>",
+            "topics: {lag: {topic: joy, type: geometry_msgs/TwistStamped, "
+            'value: "age_ms(message.header.stamp)"}}',
+        )
+        last = self.entries(*given, "--sim")
+        self.assertEqual(last["why"], "high_latency")
+        self.assertAlmostEqual(last["lag"], 2030, delta=30)
+
     def test_a_test_in_the_simulator_is_fed(self):
         body = f'<Sequence>{WAIT}<ScriptCondition code="d > 0"/></Sequence>'
         self.write("tree.xml", tree_file(body))

@@ -42,10 +42,21 @@ static void report_at_script(void *context, const tw_diagnostic *found) {
     arena->escape = escape;
 }
 
+/* Anything but a time reads as 0, which is long ago. */
+static bool age_ms(tw_node *node, void *ros, const tw_value *stamp, tw_value *result) {
+    (void)node;
+    int64_t age = tw_ros_time(ros) - tw_message_time(tw_message_in(*stamp), "");
+    *result = tw_real((double)age / TW_MILLISECOND);
+    return true;
+}
+
 static void compile_script(tw_feeds *feeds, tw_topic_feed *feed, tw_findings *findings) {
     const tw_yaml *script = feed->given->script;
     const char *code = tw_arena_format(findings->arena, "value := %s", script->text);
-    feeds->registry = feeds->registry ? feeds->registry : tw_registry_create(NULL);
+    if (!feeds->registry) {
+        feeds->registry = tw_registry_create(NULL);
+        tw_add_function(feeds->registry, "age_ms", &(tw_function){age_ms, feeds->ros, 1});
+    }
     tw_source *source = tw_source_create(feeds->registry);
     tw_source_open(source, "BehaviorTree");
     tw_source_open(source, "Script");
