@@ -148,8 +148,9 @@ static inline uint32_t tw_count_below(const tw_node *node, uint32_t port) {
 
 static inline tw_operand tw_operand_below(const tw_node *node, uint32_t port, uint32_t index) {
     tw_below below = tw_below_of(node->record);
-    return index < tw_count_below(node, port) ? below.operands[below.starts[port] + index]
-                                              : (tw_operand)TW_UNBOUND;
+    return below.starts && index < tw_count_below(node, port)
+               ? below.operands[below.starts[port] + index]
+               : (tw_operand)TW_UNBOUND;
 }
 
 /* False where the tree leaves the port out and it has no default. */

@@ -22,8 +22,9 @@ static const tw_element *written_parent_of(const tw_element *element) {
     return parent && is_implied_gate(parent) ? parent->parent : parent;
 }
 
+/* A Delay with no child is one too. */
 static bool is_leaf(const tw_compiler *compiler, const tw_element *element) {
-    return tw_is_leaf_kind(type_of(compiler, element)->kind) &&
+    return !element->children && type_of(compiler, element)->kind != TW_SUBTREE &&
            !tw_means_part(compiler, element, TW_PART_TRANSITION);
 }
 

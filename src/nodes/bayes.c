@@ -183,7 +183,7 @@ const tw_behavior tw_bayes_update = {.tick = bayes_tick,
                                      .flags = TW_PURE | TW_INSTANT};
 
 static tw_vector vector_of(tw_value list) {
-    return (tw_vector){.items = list.as.items, .count = list.size};
+    return (tw_vector){.items = list.as.items, .count = list.as.items ? list.size : 0};
 }
 
 static const char *check_models(const tw_node *node) {

@@ -36,7 +36,8 @@ static bool is_set(tw_node *node, uint32_t port) {
 
 /* tw_operand_below, for less: all these ports are on children, and they come last. */
 TW_INLINE tw_operand operand_on(const tw_node *node, uint32_t port, uint32_t child) {
-    const uint32_t *operands = node->record->links + tw_child_count(node) + 2 * PORT_COUNT + 1;
+    const uint32_t *starts = node->record->links + PORT_COUNT + tw_child_count(node);
+    const uint32_t *operands = starts + PORT_COUNT + 1;
     return operands[(port - PROBABILITY) * tw_child_count(node) + child];
 }
 

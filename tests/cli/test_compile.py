@@ -217,7 +217,7 @@ class GeneratedCodeTest(CompileTest):
 <BayesUpdate observation="{{seen}}" prior="{";".join(["1"] * 20)}" probability="{{p}}"
     observation_model="0;1;{";".join(["1;0"] * 19)}"/>
 <ProbabilisticFallback learn="true"><Script code="x := missing" success_probability="0.9"/>
-<BeliefStateCondition success_probability="{{p}}" belief_pose="0.5" max_uncertainty_entropy="2"/>
+<BeliefStateCondition success_probability="{{p}}" belief_pose="{{p}}" max_uncertainty_entropy="2"/>
 </ProbabilisticFallback></Sequence>""")
         self.assertEqual(self.tick(), "SUCCESS")
 

@@ -23,8 +23,9 @@ class UncertaintyTest(CommandTest):
 
     def test_a_parameter_file_gives_any_child_its_probability(self):
         tree = """<root BTCPP_format="4" main_tree_to_execute="Main"><BehaviorTree ID="Main">
-<ProbabilisticFallback><Go name="Last" success_probability="0.1"/><SubTree ID="Inner" name="Called"/>
-<Go name="Gated" _autonomy="off"/></ProbabilisticFallback></BehaviorTree>
+<ProbabilisticFallback><Go name="Last" success_probability="0.1"/>
+<SubTree ID="Inner" name="Called"/><Go name="Gated" _autonomy="off"/>
+</ProbabilisticFallback></BehaviorTree>
 <BehaviorTree ID="Inner"><Go name="Within"/></BehaviorTree></root>"""
         given = {"Called": {"success_probability": 0.5}, "Gated": {"success_probability": "{p}"}}
         scenario = {
@@ -46,8 +47,10 @@ class UncertaintyTest(CommandTest):
         ]:
             with self.subTest(kind):
                 body = f"""<Sequence><RosSubscribe name="Hear" topic="pose" type="{kind}"
-message="{{c}}" _successIf="true"/><ScriptCondition code="c.{"pose." * (text != pose)}covariance[0]"/>
-<BeliefStateCondition belief_pose="{{c}}" max_uncertainty_entropy="2" entropy="{{h}}"/></Sequence>"""
+message="{{c}}" _successIf="true"/>
+<ScriptCondition code="c.{"pose." * (text != pose)}covariance[0]"/>
+<BeliefStateCondition belief_pose="{{c}}" max_uncertainty_entropy="2" entropy="{{h}}"/>
+</Sequence>"""
                 scenario = {"blackboard": {"c": text}, "mocks": {"Hear": "SUCCESS"}}
                 trace = self.trace(
                     body, scenario, "--record", "run.tw", "--overwrite", status=TREE_FAILED

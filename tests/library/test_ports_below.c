@@ -94,14 +94,18 @@ static const story stories[] = {
      {"weight=8 | [3] [-] Real:8 -> SUCCESS"}},
     {"unless the subtree's model has that port",
      V4,
-     TREE("Main", "<Scale><SubTree ID='S' weight='3'/></Scale>")
-         TREE("S", "<Real in='{weight}'/>") "<TreeNodesModel><SubTree ID='S'>"
-                                            "<input_port name='weight'/></SubTree></TreeNodesModel>",
+     TREE("Main", "<Scale><SubTree ID='S' weight='3'/></Scale>") TREE(
+         "S", "<Real in='{weight}'/>") "<TreeNodesModel><SubTree ID='S'>"
+                                       "<input_port name='weight'/></SubTree></TreeNodesModel>",
      {"[3] [-] Real:3 -> SUCCESS"}},
     {"a leaf's own input is shared, with its default, and its own output is not",
      ALWAYS,
      "<Scale><Crate mass='2'/><Crate/><Gauge mass='{m}'/></Scale>",
      {"m=1 | [-,-,-] [2,9,-] Crate:2 -> SUCCESS"}},
+    {"a decorator with no child is a leaf",
+     ALWAYS,
+     "<Scale><A/><Delay delay_msec='1' mass='2'/></Scale>",
+     {"[-,-] [-,2] A:S -> SUCCESS"}},
     {"nested readers each have their own",
      ALWAYS,
      "<Scale><Scale weight='1'><A weight='2' mass='3'/></Scale><B mass='4'/></Scale>",
