@@ -173,10 +173,11 @@ static tw_status start(tw_node *node) {
         return policies_of(node)->worker.start(node);
     tw_policy_lane *lane = NULL;
     tw_status status = observe(node, &lane);
+    if (!lane)
+        return status;
     if (status == TW_RUNNING)
         status = answer(node, lane, tw_run_policy_lane(lane));
-    if (lane)
-        tw_give_policy_lane(lane);
+    tw_give_policy_lane(lane);
     return status;
 }
 
