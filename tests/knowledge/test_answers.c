@@ -17,9 +17,9 @@
 #define QUERY(more)                                                                         \
     "<SemanticQueryCondition sparql_query='SELECT ?target { ?target ?p ?it }' " more SOURCE \
     " query_result_id='{id}'/>"
-#define MOVE_MUG                                                                                   \
-    "<AssertFact subject='shop:mug' predicate='shop:isOn' object='{it}' replace='true'" SOURCE "/" \
-                                                                                               ">"
+#define MOVE_MUG                                                          \
+    "<AssertFact subject='shop:mug' predicate='shop:isOn' object='{it}' " \
+    "replace='true'" SOURCE "/>"
 
 static struct {
     tw_interfaces *interfaces;
