@@ -46,8 +46,9 @@ static verdict take_items(tw_node *node, const tw_value *items, matrix *m) {
         return NOT_NUMBERS;
     for (uint32_t size = 1; size <= POSE_AXES; size++)
         m->size = (size_t)size * size == vector.count ? size : m->size;
-    for (uint32_t i = 0; i < m->size * m->size; i++)
-        m->at[i / m->size][i % m->size] = tw_vector_item(&vector, i);
+    for (size_t i = 0; i < m->size; i++)
+        for (size_t k = 0; k < m->size; k++)
+            m->at[i][k] = tw_vector_item(&vector, i * m->size + k);
     tw_close_vector(node, &vector);
     return m->size ? MEASURED : WRONG_LENGTH;
 }
@@ -111,9 +112,10 @@ static void keep_axes(matrix *m, unsigned axes) {
 /* Leaves the mean of each pair below the diagonal. */
 static verdict check_covariance(matrix *m) {
     static const double tolerance = 1e-3; /* of the correlation */
-    for (uint32_t i = 0; i < m->size * m->size; i++)
-        if (!tw_is_finite(m->at[i / m->size][i % m->size]))
-            return NOT_FINITE;
+    for (uint32_t i = 0; i < m->size; i++)
+        for (uint32_t k = 0; k < m->size; k++)
+            if (!tw_is_finite(m->at[i][k]))
+                return NOT_FINITE;
     for (uint32_t i = 0; i < m->size; i++) {
         if (m->at[i][i] <= 0)
             return m->at[i][i] == 0 || m->at[i][i] == -1 ? UNKNOWN : NOT_DEFINITE;
@@ -132,7 +134,8 @@ static verdict check_covariance(matrix *m) {
 static verdict eliminate(matrix *m, double *entropy) {
     static const double ln_2_pi_e = 2.83787706640934548356;
     static const double rounding = 1e-12;
-    double sum = 0;
+    double sum = m->size * ln_2_pi_e;
+    double product = 1; /* of the pivots whose logarithm is still to be taken */
     for (uint32_t i = 0; i < m->size; i++) {
         double pivot = m->at[i][i];
         for (uint32_t k = 0; k < i; k++) {
@@ -143,9 +146,11 @@ static verdict eliminate(matrix *m, double *entropy) {
         if (!(pivot > rounding * m->at[i][i]))
             return NOT_DEFINITE;
         m->at[i][i] = pivot;
-        sum += ln_2_pi_e + tw_log(pivot);
+        bool fits = __builtin_isnormal(product * pivot);
+        sum += fits ? 0 : tw_log(product);
+        product = fits ? product * pivot : pivot;
     }
-    *entropy = sum / 2;
+    *entropy = (sum + tw_log(product)) / 2;
     return MEASURED;
 }
 

@@ -12,7 +12,9 @@ static inline double tw_abs(double x) {
 
 /* The natural logarithm of a finite number above zero, within a few units in the last place. */
 static inline double tw_log(double x) {
-    enum { FRACTION_BITS = 52, BIAS = 1023, SUBNORMAL_SHIFT = 54, LAST_POWER = 21 };
+    enum { FRACTION_BITS = 52, BIAS = 1023, SUBNORMAL_SHIFT = 54 };
+    static const double terms[] = {1.0 / 21, 1.0 / 19, 1.0 / 17, 1.0 / 15, 1.0 / 13, 1.0 / 11,
+                                   1.0 / 9,  1.0 / 7,  1.0 / 5,  1.0 / 3,  1};
     static const double ln_2 = 0.693147180559945309417;
     static const double root_2 = 1.41421356237309504880;
     bool is_subnormal = x < 0x1p-1022;
@@ -29,8 +31,8 @@ static inline double tw_log(double x) {
     /* ln f = 2 atanh z, whose series is short since |z| < 0.172. */
     double z = (fraction - 1) / (fraction + 1);
     double series = 0;
-    for (int power = LAST_POWER; power > 0; power -= 2)
-        series = series * z * z + 1.0 / power;
+    for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
+        series = series * (z * z) + terms[i];
     return exponent * ln_2 + 2 * z * series;
 }
 
