@@ -8,10 +8,10 @@
 /* `make firmware-test` holds these against the target's own sizes and the engine's call graph. */
 enum {
     CORTEX_M_POINTER_SIZE = 4,
-    CORTEX_M_INSTANCE_HEADER_SIZE = 88,
+    CORTEX_M_INSTANCE_HEADER_SIZE = 104,
     CORTEX_M_STACK = 1408,
     CORTEX_M_STACK_WITH_SCRIPTS = 1664,
-    CORTEX_M_STACK_WITH_STANDARD_NODES = 3072
+    CORTEX_M_STACK_WITH_STANDARD_NODES = 2560
 };
 
 /* Two definitions can share a name, as a substitute does with the type that it stands in for. */

@@ -5,8 +5,9 @@
 /* A violation is mostly near the start, so it is looked for as the graph grows. */
 enum { FIRST_STAGE = 1 << 16, STAGE_GROWTH = 8, SIDES = TW_LOOSE_TIMERS + 1 };
 
-/* States with ages have many edges each, and loose ages mostly settle the matter sooner. */
-enum { FIRST_STAGE_WITH_AGES = 1 << 10 };
+/* States with ages or with values to try have many edges each, and few of them are mostly enough.
+ */
+enum { SMALL_FIRST_STAGE = 1 << 10 };
 
 typedef TW_VECTOR(uint32_t) probe_numbers;
 
@@ -105,7 +106,8 @@ static bool explore_further(tw_prover *prover, search *s) {
     if (s->graph && (s->stage == budget.most_states ||
                      (budget.may_go_on && !budget.may_go_on(budget.context, known))))
         return false;
-    uint64_t first = tw_count_long_ages(s->space) ? FIRST_STAGE_WITH_AGES : FIRST_STAGE;
+    bool starts_small = tw_count_long_ages(s->space) || s == &prover->searches[TW_FEWER_RUNS];
+    uint64_t first = starts_small ? SMALL_FIRST_STAGE : FIRST_STAGE;
     s->stage = s->stage ? s->stage * STAGE_GROWTH : first;
     s->stage = budget.most_states = s->stage < budget.most_states ? s->stage : budget.most_states;
     s->graph = tw_explore(s->space, &budget);

@@ -13,6 +13,9 @@
 
 enum { TREES = 150, RUNS = 6, TICKS = 12, MOST_STATES = 2000, PERIOD = 10 * TW_MILLISECOND };
 
+/* Their states have many edges each. */
+enum { STANDARD_TREES = 40 };
+
 static const char *const entry_names[] = {"n", "flag", "word", "goal",  "place", "halts", "lag",
                                           "x", "y",    "mode", "armed", "seen",  "why"};
 
@@ -524,7 +527,7 @@ static uint32_t replay_path(trial *t, tw_space *space, const tw_graph *graph) {
 
 static void compare(tree_kind kind, tw_side side) {
     const char *more = getenv("TICKWOOD_EXPLORER_TREES");
-    uint64_t trees = more ? strtoull(more, NULL, 10) : TREES;
+    uint64_t trees = more ? strtoull(more, NULL, 10) : kind == STANDARD ? STANDARD_TREES : TREES;
     uint64_t found = 0;
     uint64_t replayed = 0;
     for (uint64_t seed = 0; seed < trees; seed++) {
