@@ -252,6 +252,16 @@ static void report_unknown_port(tw_compiler *compiler, const tw_element *element
         tw_suggest_nearest(&compiler->findings, &nearest);
 }
 
+static void match_port(tw_compiler *compiler, const tw_element *element, const tw_attribute *given,
+                       const tw_attribute **match) {
+    /* A supplied port gives way to its other name, from the tree or from a closer selector. */
+    if (!*match)
+        *match = given;
+    else if (!given->supply)
+        TW_ERROR_AT(compiler, tw_at_name(element, given), "'%s' and '%s' are the same port",
+                    (*match)->name, given->name);
+}
+
 /* Puts each attribute at its port's number, open ports last. Returns how many are open. */
 static size_t match_attributes(tw_draft *draft, const tw_element *element, size_t declared,
                                const tw_attribute **matches) {
@@ -266,14 +276,8 @@ static size_t match_attributes(tw_draft *draft, const tw_element *element, size_
         if (!tw_is_port_name(given->name))
             continue;
         size_t port = tw_port_named(type, given->name);
-        /* By its other name, the port has come from the tree or from a closer selector. */
-        if (port < declared && matches[port] && given->supply)
-            continue;
-        if (port < declared && matches[port]) {
-            TW_ERROR_AT(compiler, tw_at_name(element, given), "'%s' and '%s' are the same port",
-                        matches[port]->name, given->name);
-        } else if (port < declared) {
-            matches[port] = given;
+        if (port < declared) {
+            match_port(compiler, element, given, &matches[port]);
         } else if (!type->open_ports) {
             unknown = unknown ? unknown : given;
         } else if (count < TW_MAX_PORTS) {

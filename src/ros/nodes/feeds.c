@@ -157,20 +157,19 @@ void tw_aim_feeds(const tw_feeds *feeds, const tw_program *program, bool is_new_
     }
 }
 
-/* NULL, or the instance whose last fault says why not. */
-static const tw_instance *write_message(const tw_topic_feed *feed, tw_instance *instance,
-                                        int64_t time) {
-    tw_instance *calculator = feed->calculator;
-    tw_message message = feed->reading->message;
-    if (!calculator)
-        return tw_write_object(instance, feed->entry, feed->type, &message, time) ? NULL : instance;
-    if (!tw_write_object(calculator, MESSAGE_ENTRY, feed->type, &message, 0) ||
-        tw_tick(calculator, tw_time_at(0)) != TW_SUCCESS)
-        return calculator;
-    tw_value value = tw_read(calculator, VALUE_ENTRY);
+static bool calculate(const tw_topic_feed *feed) {
+    return tw_write_object(feed->calculator, MESSAGE_ENTRY, feed->type, &feed->reading->message,
+                           0) &&
+           tw_tick(feed->calculator, tw_time_at(0)) == TW_SUCCESS;
+}
+
+static bool write_result(const tw_topic_feed *feed, tw_instance *instance, int64_t time) {
+    if (!feed->calculator)
+        return tw_write_object(instance, feed->entry, feed->type, &feed->reading->message, time);
+    tw_value value = tw_read(feed->calculator, VALUE_ENTRY);
     if (value.type == TW_REAL && isnan(value.as.real) && feed->given->otherwise.type != TW_NONE)
         value = feed->given->otherwise;
-    return tw_write(instance, feed->entry, value, time) ? NULL : instance;
+    return tw_write(instance, feed->entry, value, time);
 }
 
 /* An empty entry would be an error for a script that reads it. So a number becomes NaN, and what
@@ -193,15 +192,16 @@ void tw_write_feeds(const tw_feeds *feeds, tw_instance *instance, int64_t now) {
         feed->written = feed->reading->count;
         int64_t age = tw_ros_steady_time(feeds->ros) - feed->reading->received_at;
         int64_t time = age > 0 ? now - age : now;
-        const tw_instance *faulty = write_message(feed, instance, time);
-        if (faulty && !feed->has_warned) {
+        bool has_result = !feed->calculator || calculate(feed);
+        bool has_failed = !has_result || !write_result(feed, instance, time);
+        if (has_failed && !feed->has_warned) {
             char cause[TW_DETAILS_SIZE];
-            tw_describe_fault(faulty, cause, sizeof cause);
+            tw_describe_fault(has_result ? instance : feed->calculator, cause, sizeof cause);
             tw_ros_log(feeds->ros, TW_LOG_WARNING, "a message on '%s' gives no value for '%s': %s",
                        feed->given->topic->text, feed->given->key->text, cause);
         }
-        feed->has_warned = faulty != NULL;
-        if (faulty)
+        feed->has_warned = has_failed;
+        if (has_failed)
             write_no_value(feed, instance, time);
     }
 }
