@@ -216,6 +216,10 @@ bool tw_is_namesake(const tw_compiler *compiler, const tw_element *element, cons
 /* Whether a run would have a mock for this element, in place of a standard node. */
 bool tw_is_mocked_standard(const tw_compiler *compiler, const tw_element *element,
                            const char *name);
+/* Whether it would have one in place of this provided type, and lacks a port that the type needs.
+ */
+bool tw_is_mocked_namesake(const tw_compiler *compiler, const tw_element *element,
+                           const tw_node_type *provided);
 
 /* Every attribute but `name`, `ID` and those that start with an underscore. */
 bool tw_is_port_name(const char *name);

@@ -37,15 +37,31 @@ static bool has_other_shape(const tw_compiler *compiler, const tw_element *eleme
     return element->children && tw_is_leaf_kind(standard->kind);
 }
 
-bool tw_is_mocked_standard(const tw_compiler *compiler, const tw_element *element,
-                           const char *name) {
+static bool is_mocked(const tw_compiler *compiler, const tw_element *element, const char *name) {
     const tw_map *mocked = compiler->source->mocked;
     if (!mocked || !compiler->checking || element->children)
         return false;
-    const tw_variant_list *builtin = tw_map_get(&compiler->registry->builtins, 0, name);
     const char *own_name = tw_attribute_value(element, "name");
-    return builtin && builtin->is_standard &&
-           (tw_map_get(mocked, 0, name) || (own_name && tw_map_get(mocked, 0, own_name)));
+    return tw_map_get(mocked, 0, name) || (own_name && tw_map_get(mocked, 0, own_name));
+}
+
+bool tw_is_mocked_standard(const tw_compiler *compiler, const tw_element *element,
+                           const char *name) {
+    const tw_variant_list *builtin = tw_map_get(&compiler->registry->builtins, 0, name);
+    return builtin && builtin->is_standard && is_mocked(compiler, element, name);
+}
+
+bool tw_is_mocked_namesake(const tw_compiler *compiler, const tw_element *element,
+                           const tw_node_type *provided) {
+    bool lacks_port = false;
+    if (!is_mocked(compiler, element, tw_type_name_of(element)))
+        return false;
+    for (const tw_port *port = provided->ports; port < provided->ports + provided->port_count;
+         port++)
+        lacks_port |= port->flags & TW_REQUIRED && !port->default_text &&
+                      !tw_attribute_named(element, port->name) &&
+                      !(port->alias && tw_attribute_named(element, port->alias));
+    return lacks_port;
 }
 
 bool tw_is_namesake(const tw_compiler *compiler, const tw_element *element, const char *name,

@@ -243,6 +243,8 @@ static const tw_node_type *provided_type_of(tw_compiler *compiler, const tw_elem
     /* The host that runs the tree may have a control of the same name. */
     if (type && compiler->checking && element->children && tw_is_leaf_kind(type->kind))
         return NULL;
+    if (type && tw_is_mocked_namesake(compiler, element, type))
+        type = NULL;
     meaning->is_provided = type != NULL;
     return type ? type : stand_in_for(element);
 }

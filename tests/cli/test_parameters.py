@@ -154,6 +154,8 @@ class NamesakeTest(CommandTest):
         self.check(self.CROSSED, *scenario)
         self.tickwood("verify", "t.xml", *scenario)
         self.tickwood("run", "t.xml", *scenario)
+        self.write("s.yaml", "mocks: {PublishVelocity: SUCCESS}")
+        self.assertEqual(self.check('<PublishVelocity speed="1"/>', *scenario).stderr, "")
 
     def test_other_ports_are_a_warning_to_check_and_an_error_to_run(self):
         self.assertIn("has other ports or children", self.check(self.OWN).stderr)
