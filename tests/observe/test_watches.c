@@ -35,7 +35,7 @@ static void disturb(dice *d, tw_instance *instance, tw_time *now) {
     now->tree += one_in(d, 3) ? 0 : step;
     if (one_in(d, 3))
         assert_true(tw_write(instance, tw_find_entry(instance->program, "x"), tw_real(roll(d, 50)),
-                             now->tree - roll(d, 3) * 10 * TW_MILLISECOND));
+                             now->tree - roll(d, 3) * TW_MILLISECOND * 10));
     if (one_in(d, 3))
         assert_true(tw_write(instance, tw_find_entry(instance->program, "y"), tw_int(roll(d, 60)),
                              now->tree));
