@@ -113,7 +113,8 @@ static void open_parts(tw_node *node, assembly *all) {
 
 /* False after an error. */
 static bool write_parts(tw_node *node, assembly *all) {
-    tw_value *items = tw_take_items(node, all->length);
+    tw_value *own = tw_rewrite_reals(node, OUTPUT, all->length);
+    tw_value *items = own ? own : tw_take_items(node, all->length);
     if (!items)
         return false;
     tw_value *next = items;
@@ -122,10 +123,11 @@ static bool write_parts(tw_node *node, assembly *all) {
             continue;
         all->doubt = &tw_not_finite;
         all->culprit = i + 1;
-        tw_pool_give(tw_instance_of(node), items);
+        if (!own)
+            tw_pool_give(tw_instance_of(node), items);
         return true;
     }
-    return tw_give_reals(node, OUTPUT, items, all->length);
+    return own || tw_give_reals(node, OUTPUT, items, all->length);
 }
 
 static tw_status update(tw_node *node) {
@@ -163,6 +165,9 @@ static const char *check(const tw_node *node) {
     for (uint32_t port = 0; port < MOST_PARTS; port++)
         if (tw_is_bound(node, port) && port != count++)
             return "its parts must be numbered from part1, with no gap";
+    for (uint32_t port = 0; port < count; port++)
+        if (node->record->links[port] == node->record->links[OUTPUT])
+            return "its output cannot be one of its parts";
     tw_value bins = tw_literal(node, BINS);
     tw_value clip = tw_literal(node, CLIP);
     if ((bins.size && bins.size != count) || (clip.size && clip.size != count))

@@ -40,6 +40,29 @@ tw_value *tw_take_items(tw_node *node, size_t count) {
     return items;
 }
 
+/* The port's slot, where nobody could tell that its list of reals is rewritten and not replaced. */
+TW_INLINE tw_slot *private_list(tw_node *node, uint32_t port, size_t count) {
+    tw_instance *instance = tw_instance_of(node);
+    tw_operand operand = node->record->links[port];
+    if (operand & TW_IN_CONSTANTS || instance->observers)
+        return NULL;
+    tw_slot *slot = tw_block_at(instance, operand);
+    const tw_value *list = &slot->value;
+    if (list->type != TW_LIST || list->storage != TW_POOLED || list->size != count ||
+        tw_blob_of(list->as.items)->references != 1 || slot->frozen)
+        return NULL;
+    const tw_entry_rule *rule = &instance->program->entries[slot - tw_slot_of(instance, 0)];
+    return rule->type == TW_LIST && rule->item_type == TW_REAL && !rule->has_fields ? slot : NULL;
+}
+
+tw_value *tw_rewrite_reals(tw_node *node, uint32_t port, size_t count) {
+    tw_slot *slot = private_list(node, port, count);
+    if (!slot)
+        return NULL;
+    tw_stamp_slot(tw_instance_of(node), slot);
+    return (tw_value *)slot->value.as.items;
+}
+
 bool tw_give_reals(tw_node *node, uint32_t port, const tw_value *items, size_t count) {
     tw_value list = tw_list(items, count);
     list.storage = TW_POOLED;
@@ -90,8 +113,13 @@ tw_value tw_twist_as_list(const tw_twist *twist, tw_value items[TW_AXIS_COUNT]) 
 bool tw_give_twist(tw_node *node, uint32_t port, const tw_twist *twist) {
     if (!tw_is_bound(node, port))
         return true;
-    tw_value *items = tw_take_items(node, twist->has_six ? TW_AXIS_COUNT : 2);
-    return items && tw_give_reals(node, port, items, tw_twist_as_list(twist, items).size);
+    size_t count = twist->has_six ? TW_AXIS_COUNT : 2;
+    tw_value *own = tw_rewrite_reals(node, port, count);
+    tw_value *items = own ? own : tw_take_items(node, count);
+    if (!items)
+        return false;
+    tw_twist_as_list(twist, items);
+    return own || tw_give_reals(node, port, items, count);
 }
 
 const char *tw_check_twist(const tw_node *node, uint32_t port) {

@@ -21,6 +21,8 @@ tw_reason tw_open_other_vector(tw_node *node, const tw_value *value, tw_vector *
 
 /* Returns NULL, and then the vector is to be closed; or why the value is none. */
 TW_INLINE tw_reason tw_open_vector_in(tw_node *node, const tw_value *value, tw_vector *vector) {
+    vector->reals = NULL;
+    vector->array = NULL;
     vector->parsed.storage = TW_BORROWED;
     if (value->type != TW_LIST && !tw_is_number(value))
         return tw_open_other_vector(node, value, vector);
@@ -39,16 +41,18 @@ TW_INLINE void tw_close_vector(tw_node *node, const tw_vector *vector) {
 
 /* NaN for an item that is no number. */
 TW_INLINE double tw_vector_item(const tw_vector *vector, size_t index) {
-    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): a list with an item has `items` */
-    if (!vector->items && vector->reals)
+    if (vector->reals)
         return vector->reals[index];
     tw_value item =
-        vector->items ? vector->items[index] : vector->array->item(vector->object, index);
+        vector->array ? vector->array->item(vector->object, index) : vector->items[index];
     if (item.type == TW_REAL)
         return item.as.real;
     return tw_is_number(&item) ? (double)item.as.integer : __builtin_nan("");
 }
 
+/* Counts as a write, and gives the port's own items to be filled; or NULL where that will not do.
+ */
+tw_value *tw_rewrite_reals(tw_node *node, uint32_t port, size_t count);
 /* Room in the pool for a list, which spares a copy. NULL after an error. */
 tw_value *tw_take_items(tw_node *node, size_t count);
 /* Writes that list, once it is filled with reals, and gives up the caller's reference to it. */

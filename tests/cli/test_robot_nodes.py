@@ -34,7 +34,9 @@ class RobotNodes(CommandTest):
         body = """<Sequence>
           <UpdateBatteryState output_battery="{level}"/>
           <SetHardwareProfile profile="eco" wake_up_msec="100"/>
-          <ReactiveSequence><PublishVelocity velocity="0.2;0"/><Sleep msec="1000"/></ReactiveSequence>
+          <ReactiveSequence>
+            <PublishVelocity velocity="0.2;0"/><Sleep msec="1000"/>
+          </ReactiveSequence>
           <RosSubscribe type="nav_msgs/Odometry" topic_name="odom" message="{odom}"/>
           <Sleep msec="300"/>
           <RosSubscribe type="nav_msgs/Odometry" topic_name="odom" message="{later}"/>

@@ -68,6 +68,12 @@ static const story stories[] = {
      STATE("part1='{x}' part2='{y}' clip='5;0' bins='0;2'"),
      {"x=inf;-7;1 y=8;9 | -> SUCCESS s=[5;-5;1;8;9]", "x=nan;1 | -> FAILURE why='not_finite'",
       "x=1;1 y=8 | -> FAILURE why='wrong_length' part=2"}},
+    {"a copy of the last vector keeps its numbers",
+     V4,
+     "<Sequence><SetBlackboard output_key='old' value='{s}' _skipIf='!copies'/>" STATE(
+         "part1='{x}'") "</Sequence>",
+     {"copies=false x=1 | -> SUCCESS s=[1]", "x=2 | -> SUCCESS s=[2]",
+      "copies=true x=3 | -> SUCCESS s=[3] old=[2]"}},
     {"with no parts there is no vector", V4, STATE(""), {"-> FAILURE why='no_value'"}},
 };
 
@@ -81,6 +87,10 @@ static const complaint complaints[] = {
      REFUSED,
      "`<IsObstacleImminent min_distance='1' threshold='-1'/>",
      {"'IsObstacleImminent': its threshold must be finite, and not negative"}},
+    {"its own output",
+     REFUSED,
+     "`" STATE("part1='{s}'"),
+     {"'UpdateStateVector': its output cannot be one of its parts"}},
     {"a gap",
      REFUSED,
      "`" STATE("part2='1'"),
