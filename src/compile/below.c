@@ -6,8 +6,9 @@
 /* Nested readers each have every leaf, so the tree's own limits do not bound this. */
 enum { MOST_BELOW = 8000000 };
 
+/* NULL while the dialect is being chosen, when no element has a type yet. */
 static const tw_node_type *type_of(const tw_compiler *compiler, const tw_element *element) {
-    return element ? compiler->meanings[element->index].type : NULL;
+    return element && compiler->meanings ? compiler->meanings[element->index].type : NULL;
 }
 
 /* The gate that `_autonomy` stands for has the place of its node. */
