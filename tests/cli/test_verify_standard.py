@@ -41,7 +41,7 @@ class StandardTest(VerifyTest):
         arguments = "--counterexample", "bad.yaml", *arguments
         report = self.any_report(body, *arguments, properties=properties)
         self.result = report["properties"][-1]
-        self.assertEqual(report["warnings"], [])
+        self.assertEqual(report["warnings"] + self.result["warnings"], [])
         self.assertIn(self.result["verdict"], ("proved", "violated"), self.result["reason"])
         return self.result["verdict"] == "proved"
 
@@ -100,6 +100,7 @@ class StandardTest(VerifyTest):
     def test_unknown_probabilities_give_any_order(self):
         left_first = "G(started(Right) -> failed(Left))"
         self.assertTrue(self.holds(ranked(0.9, 0.5), left_first))
+        self.assertFalse(self.holds(ranked(0.5, 0.9), left_first))
         self.assertFalse(self.holds(ranked("{p}", 0.5), left_first))
         self.assertFalse(self.holds(ranked(0.6, 0.5, 'learn="true"'), left_first))
         one_at_a_time = "G !(running(Left) && running(Right))"

@@ -139,7 +139,7 @@ static void copy_records(tw_model *model) {
     memcpy(records + 1, root, root->span);
     records[1].up = sizeof(tw_record);
     records[1].proceed = TW_NO_PROCEED;
-    records[1].flags &= TW_RECORD_LINGERS | TW_RECORD_CONDITIONS;
+    records[1].flags &= TW_RECORD_LINGERS | TW_RECORD_CONDITIONS | TW_RECORD_READS_BELOW;
     model->program.records = records;
     model->program.record_count = count + 1;
 }
