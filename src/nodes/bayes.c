@@ -118,7 +118,7 @@ static bool predict(tw_vector model, size_t states, double *belief) {
 
 static verdict step(tw_node *node, tw_vector observations, tw_vector transitions, size_t states,
                     double *belief) {
-    double likelihood[MOST_STATES] = {0};
+    double likelihood[MOST_STATES];
     uint32_t source = tw_port_value(node, POSTERIOR)->type ? POSTERIOR : PRIOR;
     if (!states || states > MOST_STATES || !take_weights(node, source, states, belief) ||
         !normalize(belief, states))
@@ -151,7 +151,7 @@ static bool put_belief(tw_node *node, size_t states, const double *belief) {
 
 /* False after an error. */
 TW_NOINLINE static bool update(tw_node *node, filter *memory) {
-    double belief[MOST_STATES] = {0};
+    double belief[MOST_STATES];
     tw_vector prior = open_or_empty(node, PRIOR);
     tw_vector observations = open_or_empty(node, OBSERVATION_MODEL);
     tw_vector transitions = open_or_empty(node, TRANSITION_MODEL);
