@@ -8,7 +8,7 @@
 /* `make firmware-test` holds these against the target's own sizes and the engine's call graph. */
 enum {
     CORTEX_M_POINTER_SIZE = 4,
-    CORTEX_M_INSTANCE_HEADER_SIZE = 104,
+    CORTEX_M_INSTANCE_HEADER_SIZE = 96,
     CORTEX_M_STACK = 1408,
     CORTEX_M_STACK_WITH_SCRIPTS = 1664,
     CORTEX_M_STACK_WITH_STANDARD_NODES = 2560

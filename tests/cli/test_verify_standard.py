@@ -81,6 +81,12 @@ class StandardTest(VerifyTest):
         self.assertTrue(self.holds(body, "G(running(Drive) -> {c > 0.8})"))
         self.assertLess(self.result["states"], 5000)
 
+    def test_a_long_silence_is_found_among_several_inputs(self):
+        body = guarded(*map(room, "abc"))
+        claim = "G(!written(a) -> !halted(Drive))"
+        self.assertFalse(self.holds(body, claim, ranges={entry: [2] for entry in "abc"}))
+        self.assertEqual(len(self.result["ticks"]), 101)
+
     def test_a_reason_counts_only_where_it_is_read(self):
         body = guarded(NEAR.replace("/>", ' reason="{why}"/>'))
         self.assertTrue(self.holds(body, "G({why == 'stale'} -> !written(d))"))

@@ -115,7 +115,9 @@ def builtin_types():
     listing = binutil("nm", "--print-size", *engine_objects("m3"))
     found = re.findall(r"(\w+) R tw_(\w+)", listing)
     symbols = [name for size, name in found if int(size, 16) > VALUE_SIZE]
-    return {name for name in symbols if not name.endswith(("_type", "_types", "_keeping"))}
+    return {
+        name for name in symbols if not name.endswith(("_type", "_types", "_ports", "_keeping"))
+    }
 
 
 def gives_reasons(file):

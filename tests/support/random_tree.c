@@ -40,8 +40,8 @@ static const char *const other_leaves[] = {
 };
 
 static const char *const standard_leaves[] = {
-    "HysteresisConditionNode sensor_value='{@n}' low_threshold='0' high_threshold='2' "
-    "max_age_msec='#00'",
+    ("HysteresisConditionNode sensor_value='{@n}' low_threshold='0' high_threshold='2' "
+     "max_age_msec='#00'"),
     "ControlBarrierGuard h='{@n}' offset='0.5' max_age_msec='#00' max_gap_msec='100'",
     "ResidualFDI_ConditionNode residual='{@n}' reset='{@flag}' drift_mu='0.5' threshold_tau='#'",
     "IsolateFault alarm_1='{@flag}' faults='wheel' signatures='1' max_age_msec='#0'",
@@ -51,8 +51,8 @@ static const char *const standard_leaves[] = {
     "IsObstacleImminent min_distance='{@n}' threshold='#' max_age_msec='#0'",
     "IsEnergySufficient current_level='{@n}' required_energy='#' max_age_msec='#0'",
     "UpdateStateVector part1='{@n}' part2='{@place}' timeless='2' output_state='{@state}'",
-    "BlendVelocities human_cmd='{@state}' auto_cmd='{@state}' min_obstacle_distance='{@n}' "
-    "blended_cmd='{@blend}' max_command_age_msec='#0'",
+    ("BlendVelocities human_cmd='{@state}' auto_cmd='{@state}' min_obstacle_distance='{@n}' "
+     "blended_cmd='{@blend}' max_command_age_msec='#0'"),
     "BayesUpdate observation='{@n}' prior='1;#' observation_model='0.7;0.3;0.2;0.8'",
     "BeliefStateCondition belief_pose='{@n}' max_uncertainty_entropy='1.#5'",
 };

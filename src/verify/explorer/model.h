@@ -3,6 +3,7 @@
  *     model.c         the copy: which nodes are chosen for, and who writes each entry
  *     flows.c         where values go, and what is done with them
  *     abstraction.c   how each unknown value is stood for, and where that is not exact
+ *     silences.c      the same for an entry that may go unwritten
  *     samples.c       the few values that stand for all that an unknown one can be
  *     outcomes.c      the named outcomes that a node may end with
  *     standard.c      how the standard nodes are stood for
@@ -139,6 +140,8 @@ typedef struct tw_model {
 /* Fills in all that follows `probe_count`. The records still have their own behaviors. */
 void tw_build_model(tw_model *model);
 void tw_trace_flows(tw_model *model);
+/* Once its readers are known. */
+void tw_settle_silence(tw_model *model, tw_entry entry);
 
 /* A record's operands are those of its ports, and then those that it has on nodes below it. */
 static inline uint32_t tw_operand_count(const tw_record *record) {
@@ -146,8 +149,9 @@ static inline uint32_t tw_operand_count(const tw_record *record) {
 }
 
 static inline tw_operand tw_operand_at(const tw_record *record, uint32_t number) {
-    return number < record->port_count ? record->links[number]
-                                       : tw_below_of(record).operands[number - record->port_count];
+    tw_below below = tw_below_of(record);
+    return number >= record->port_count && below.count ? below.operands[number - record->port_count]
+                                                       : record->links[number];
 }
 
 uint32_t tw_port_of_operand(const tw_record *record, uint32_t number);
