@@ -31,13 +31,16 @@ enum tw_port_flags {
     TW_FAILURE_OUTCOME = 1 << 8,
     /* Built-in types only: a TW_PRIVATE port that the compiler binds. */
     TW_LINKED = 1 << 9,
+    /* A literal is a path, or for a TW_LIST several. One that is relative starts from the folder of
+     * the file that gives it. The loader does not look for the file. */
+    TW_NAMES_FILE = 1 << 10,
+    /* The node runs only with one or more of its ports that have this flag. A parameter file may be
+     * what gives it, so tw_check only warns, and takes the type as a model. */
+    TW_SOURCE = 1 << 11,
     /* Of a control or a decorator: trees write this port on each of its children, or on each leaf
      * below it, and not on the node. See tw_count_below. */
     TW_ON_CHILDREN = 1 << 14,
-    TW_ON_LEAVES = 1 << 15,
-    /* A literal is a path, or for a TW_LIST several. One that is relative starts from the folder of
-     * the file that gives it. The loader does not look for the file. */
-    TW_NAMES_FILE = 1 << 10
+    TW_ON_LEAVES = 1 << 15
 };
 
 typedef struct tw_port {

@@ -249,6 +249,42 @@ static const tw_node_type *provided_type_of(tw_compiler *compiler, const tw_elem
     return type ? type : stand_in_for(element);
 }
 
+/* The TW_SOURCE ports as words, if the element gives none of them; or else NULL. */
+static const char *missing_sources(tw_compiler *compiler, const tw_element *element,
+                                   const tw_node_type *type) {
+    const char *names = NULL;
+    for (size_t i = 0; i < type->port_count; i++) {
+        const tw_port *port = &type->ports[i];
+        if (!(port->flags & TW_SOURCE))
+            continue;
+        if (tw_attribute_named(element, port->name) ||
+            (port->alias && tw_attribute_named(element, port->alias)))
+            return NULL;
+        names =
+            names ? tw_arena_format(&compiler->arena, "%s' or '%s", names, port->name) : port->name;
+    }
+    return names;
+}
+
+static void check_sources(tw_compiler *compiler, const tw_element *element, tw_meaning *meaning,
+                          bool used) {
+    const char *names = missing_sources(compiler, element, meaning->type);
+    if (!names)
+        return;
+    tw_complain_of(compiler, TW_RULE_NO_SOURCE, used && !compiler->checking, tw_at(element),
+                   "'%s' needs the port '%s', from the tree or from a parameter file",
+                   meaning->type_name, names);
+    if (!compiler->checking || !meaning->type->behavior_symbol)
+        return;
+    /* As it stands it could only fail, and a proof must not rest on that. */
+    tw_node_type *model = tw_arena_copy(&compiler->arena, meaning->type, 1, sizeof *model);
+    model->behavior = NULL;
+    model->behavior_symbol = NULL;
+    model->check = NULL;
+    meaning->type = model;
+    meaning->only_modelled = true;
+}
+
 /* Returns the tree that the element stands for, if any. */
 static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_meaning *meaning,
                           bool used) {
@@ -267,8 +303,10 @@ static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_m
     if (!meaning->type && compiler->registry->providers.count)
         meaning->type = provided_type_of(compiler, element, meaning, used);
     meaning->type = meaning->type ? meaning->type : builtin_of(compiler, element, name);
-    if (meaning->type)
+    if (meaning->type) {
+        check_sources(compiler, element, meaning, used);
         return NULL;
+    }
     tw_tree *tree = tree_as_tag(compiler, element, name);
     if (tree) {
         meaning->type = &tw_subtree_type;

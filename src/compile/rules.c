@@ -30,6 +30,8 @@ const tw_rule_text tw_rules[TW_RULE_COUNT] = {
                              "remove it, or move it to where it applies"},
     [TW_RULE_UNUSED_PORT] = {"unused-port", "A subtree does not use a port that it is given",
                              "remove the port, or spell it as the subtree spells its entry"},
+    [TW_RULE_NO_SOURCE] = {"no-source", "A node has no input, model or store to work from",
+                           "give the port in the tree, or in a file with --parameters"},
     [TW_RULE_NEVER_WRITTEN] = {"never-written", "An entry is read, and nothing writes it",
                                "write it in the tree, or name the host's entries with --set or "
                                "--scenario"},

@@ -57,6 +57,7 @@ const char *tw_check_cusum(const tw_node *node) {
 const tw_port tw_cusum_ports[] = {
     {.name = "residual",
      .type = TW_REAL,
+     .flags = TW_SOURCE,
      .description = "The entry whose writes are the samples. With topic_name in its place, they "
                     "are the messages of a topic."},
     {.name = "reset",

@@ -84,10 +84,7 @@ static const char *check_latency(const tw_node *node) {
     tw_value most = tw_literal(node, MAX_LATENCY_MS);
     if (most.type == TW_REAL && !is_sound_latency(most.as.real))
         return "'max_latency_ms' must be more than 0, and at most 1000000000";
-    if (tw_is_bound(node, LATENCY_MS) || tw_is_bound(node, HEARTBEAT))
-        return NULL;
-    return "it has nothing to measure; in the tree or in a parameter file, give it 'heartbeat', an "
-           "entry that each message over the link writes, or 'latency_ms', a measured latency";
+    return NULL;
 }
 
 static const tw_port watchdog_ports[] = {
@@ -99,9 +96,12 @@ static const tw_port watchdog_ports[] = {
 };
 
 static const tw_port latency_ports[] = {
-    {.name = "latency_ms", .type = TW_REAL, .description = "A measured latency."},
+    {.name = "latency_ms",
+     .type = TW_REAL,
+     .flags = TW_SOURCE,
+     .description = "A measured latency."},
     {.name = "heartbeat",
-     .flags = TW_NAMES_ENTRY,
+     .flags = TW_NAMES_ENTRY | TW_SOURCE,
      .description = "An entry of any type that each message over the link writes."},
     {.name = "max_latency_ms",
      .type = TW_REAL,

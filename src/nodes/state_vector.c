@@ -188,7 +188,9 @@ static const char *check(const tw_node *node) {
     }
 
 static const tw_port ports[] = {
-    {.name = "part1", .description = "The first part: a number, a list, an array or a Twist."},
+    {.name = "part1",
+     .flags = TW_SOURCE,
+     .description = "The first part: a number, a list, an array or a Twist."},
     PART(2),
     PART(3),
     PART(4),

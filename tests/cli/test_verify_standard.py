@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import TREE_FAILED, tree_file
+from harness import BAD_INPUT, TREE_FAILED, tree_file
 from verifying import VerifyTest
 
 LIBRARY = Path(__file__).resolve().parents[2] / "examples" / "library"
@@ -61,6 +61,20 @@ class StandardTest(VerifyTest):
             with self.subTest(claim):
                 self.assertTrue(self.holds(braking(NEAR), claim))
                 self.assertFalse(self.holds(wrong, claim))
+
+    def test_a_node_with_no_source_is_checked_and_unknown_to_a_proof_but_never_runs(self):
+        link = '<CheckNetworkLatency max_latency_ms="500"/>'
+        for guard in (
+            link,
+            DRIFT.replace('residual="{r}"', ""),
+            '<UpdateStateVector output_state="{s}"/>',
+        ):
+            with self.subTest(guard):
+                tree = self.write("bare.xml", tree_file(guarded(guard)))
+                self.assertIn("[no-source]", self.tickwood("check", tree).stderr)
+                refused = self.tickwood("run", tree, status=BAD_INPUT)
+                self.assertIn("or from a parameter file", refused.stderr)
+                self.tickwood("verify", tree, "--ltl", "G !running(Drive)", status=TREE_FAILED)
 
     def test_limits_are_exact(self):
         energy = '<IsEnergySufficient current_level="{x}" required_energy="4" margin="1"/>'

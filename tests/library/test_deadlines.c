@@ -37,16 +37,15 @@ static const story stories[] = {
      ALWAYS,
      ADAPTIVE("", "<A do='RS'/>"),
      {"A:R -> RUNNING rto=1000", "+100 | A:S -> SUCCESS srtt=100",
-      "A:R -> RUNNING rto=300 wake=400", "+140 | A:S -> SUCCESS srtt=105",
-      "A:R -> RUNNING rto=295", "+60 | A:S -> SUCCESS srtt=99.375",
-      "A:R -> RUNNING rto=286.875"}},
+      "A:R -> RUNNING rto=300 wake=400", "+140 | A:S -> SUCCESS srtt=105", "A:R -> RUNNING rto=295",
+      "+60 | A:S -> SUCCESS srtt=99.375", "A:R -> RUNNING rto=286.875"}},
     {"a timeout doubles the limit, and the retry is no sample",
      ALWAYS,
      ADAPTIVE("", "<A do='RSRRSRSR'/>"),
      {"A:R -> RUNNING", "+100 | A:S -> SUCCESS", "A:R -> RUNNING rto=300",
       "+300 | A:halt(timeout) -> FAILURE why='timeout'", "A:R -> RUNNING rto=600",
-      "+5 | A:S -> SUCCESS srtt=100", "A:R -> RUNNING rto=600",
-      "+140 | A:S -> SUCCESS srtt=105", "A:R -> RUNNING rto=295"}},
+      "+5 | A:S -> SUCCESS srtt=100", "A:R -> RUNNING rto=600", "+140 | A:S -> SUCCESS srtt=105",
+      "A:R -> RUNNING rto=295"}},
     {"the estimate survives a halt, whose retry is no sample",
      ALWAYS,
      ADAPTIVE("", "<A do='RSRRSR'/>"),
@@ -117,7 +116,7 @@ static const refusal refusals[] = {
     {"crossed limits", ADAPTIVE("min_msec='9' max_msec='8'", "<A/>"), "is more than 'max_msec'"},
     {"no floor", ADAPTIVE("min_msec='0'", "<A/>"), "must be at least 1"},
     {"no budget", WCET("max_microsec='0'", "<A/>"), "must be at least 1"},
-    {"nothing to measure", LATENCY(""), "give it 'heartbeat'"},
+    {"nothing to measure", LATENCY(""), "needs the port 'latency_ms' or 'heartbeat'"},
 };
 
 static void test_refusal(void **state) {
@@ -217,8 +216,7 @@ DEFINE_TEST(test_overrun_fails) {
 
 DEFINE_TEST(test_overrun_can_be_only_reported) {
     load_with_work(WCET("max_microsec='200' report_only='true'", "<Work/>"));
-    PLAY("us=900 | -> SUCCESS why='over_budget' last=900",
-         "us=9 | -> SUCCESS why='' worst=900");
+    PLAY("us=900 | -> SUCCESS why='over_budget' last=900", "us=9 | -> SUCCESS why='' worst=900");
 }
 
 static tw_status spin(tw_node *node) {
