@@ -209,13 +209,14 @@ class TopicsTest(ParameterTest):
         send = '<RosPublish type="sensor_msgs/LaserScan" topic_name="beams" message.ranges="{}"/>'
         entry = NEAREST.replace("topic: scan", "topic: beams")
         given = self.given(
-            f"<Sequence>{send.format('[3, 2]')}{WAIT}{send.format('[]')}{WAIT}</Sequence>",
+            f"<Sequence>{send.format('[3, 2]')}{WAIT}{(send.format('[]') + WAIT) * 2}</Sequence>",
             f"topics:\n  plain: {entry}\n  wary: {entry[:-1]}, otherwise: 0}}\n"
-            f"  first: {entry.replace('min(message.ranges)', 'message.ranges[0]')}\n",
+            f"  first: {entry.replace('min(message.ranges)', 'message.ranges[0]')}\n"
+            f"  clear: {entry.replace('min(message.ranges)', 'message.ranges[0] > 1')}\n",
         )
         done = self.tickwood("run", *given, "--sim", "--trace")
         boards = [line["blackboard"] for line in parse_trace(done.stdout)]
-        self.assertIn({"plain": 2, "wary": 2, "first": 3}, boards)
+        self.assertIn({"plain": 2, "wary": 2, "first": 3, "clear": True}, boards)
         self.assertEqual(boards[-1], {"plain": "nan", "wary": 0, "first": "nan"})
         self.assertIn("a message on 'beams' gives no value for 'first'", done.stderr)
 

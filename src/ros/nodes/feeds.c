@@ -172,16 +172,18 @@ static bool write_result(const tw_topic_feed *feed, tw_instance *instance, int64
     return tw_write(instance, feed->entry, value, time);
 }
 
-/* An empty entry would be an error for a script that reads it. So a number becomes NaN, and what
- * cannot is left to grow stale. */
+/* An empty entry would be an error for a script that reads it. So a number becomes NaN, and only
+ * what cannot is emptied: a script sees no age, and would go on trusting the old value. */
 static void write_no_value(const tw_topic_feed *feed, tw_instance *instance, int64_t time) {
     tw_type held = (tw_type)tw_read(instance, feed->entry).type;
     tw_type rule = tw_entry_at(instance->program, feed->entry)->type;
-    bool holds_number = held == TW_NONE || held == TW_INT || held == TW_REAL;
+    bool holds_number = held == TW_INT || held == TW_REAL;
     if (feed->given->otherwise.type != TW_NONE)
         tw_write(instance, feed->entry, feed->given->otherwise, time);
     else if (rule == TW_REAL || (rule == TW_ANY && holds_number))
         tw_write(instance, feed->entry, tw_real(NAN), time);
+    else
+        tw_write(instance, feed->entry, tw_none(), time);
 }
 
 void tw_write_feeds(const tw_feeds *feeds, tw_instance *instance, int64_t now) {
