@@ -76,6 +76,22 @@ static bool ends_line(char byte) {
     return byte == '\n' || byte == '\r' || byte == '\0';
 }
 
+/* Puts stars for what stands between an address's `://` and its `@`, which may be a password. That
+ * may begin before the excerpt, which is the text from `first` to `end`, or go on after it. */
+static void hide_logins(const char *text, size_t first, size_t end, char *excerpt) {
+    enum { LONGEST_LOGIN = 1024 };
+    for (size_t at = first > LONGEST_LOGIN ? first - LONGEST_LOGIN : 0; at < end; at++) {
+        if (strncmp(text + at, "://", 3) != 0)
+            continue;
+        size_t start = at + 3;
+        size_t sign = start;
+        for (size_t i = start; i < start + LONGEST_LOGIN && !strchr(" \t\r\n\"<>", text[i]); i++)
+            sign = text[i] == '@' ? i : sign;
+        for (size_t i = start > first ? start : first; i < sign && i < end; i++)
+            excerpt[i - first] = '*';
+    }
+}
+
 /* Copies the part of the place's line that is around it, and returns the place's index in that. */
 static size_t take_excerpt(tw_place place, char *excerpt) {
     const char *text = place.document->text;
@@ -91,6 +107,7 @@ static size_t take_excerpt(tw_place place, char *excerpt) {
         end--;
     memcpy(excerpt, text + first, end - first);
     excerpt[end - first] = '\0';
+    hide_logins(text, first, end, excerpt);
     return place.offset - first;
 }
 

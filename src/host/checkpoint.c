@@ -1,8 +1,11 @@
-/* The checkpoint file: a header and the entries' names, the canonical state, and a checksum. */
+/* The checkpoint file: a header and the entries' names, the canonical state, what providers keep,
+ * and a checksum. */
 #include <errno.h>
 #include <stdio.h>
 
 #include "compile/document.h"
+#include "compile/registry.h"
+#include "compile/text.h"
 #include "core/state_callbacks.h"
 #include "host/replace.h"
 #include "host/state.h"
@@ -25,6 +28,23 @@ static void write_checksum(const unsigned char *bytes, size_t size, unsigned cha
         checksum[i] = (unsigned char)(hash >> 8 * i);
 }
 
+/* A provider's part is its name, its size and its bytes. The size may change between two calls, so
+ * it is filled in afterwards, as a number that always takes four bytes. */
+static void put_provided(tw_writer *out, const tw_program *program, const tw_provider *provider) {
+    size_t before = out->size;
+    unsigned char digits[4] = {0};
+    tw_put_sized(out, provider->name, strlen(provider->name));
+    tw_put_bytes(out, digits, sizeof digits);
+    size_t room = out->size < out->capacity ? out->capacity - out->size : 0;
+    size_t size =
+        provider->save(provider->context, program, room ? out->data + out->size : digits, room);
+    for (size_t i = 0; i < sizeof digits; i++)
+        digits[i] = (unsigned char)((size >> 7 * i & 0x7F) | (i + 1 < sizeof digits ? 0x80 : 0));
+    if (room)
+        memcpy(out->data + out->size - sizeof digits, digits, sizeof digits);
+    out->size = size ? out->size + size : before;
+}
+
 /* Entries go by name, since their numbers depend on the keys that the host declares. */
 static void put_checkpoint(tw_writer *out, const tw_instance *instance, tw_status status) {
     const tw_program *program = instance->program;
@@ -41,6 +61,10 @@ static void put_checkpoint(tw_writer *out, const tw_instance *instance, tw_statu
     tw_put_state(out, instance);
     for (tw_entry entry = 0; entry < program->entry_count; entry++)
         tw_put_number(out, tw_entry_stamp(instance, entry).writes);
+    const tw_registry *registry = program->outline->registry;
+    for (uint32_t i = 0; i < registry->providers.count; i++)
+        if (registry->providers.items[i].save)
+            put_provided(out, program, &registry->providers.items[i]);
 }
 
 bool tw_reserve_snapshot(const tw_program *program, tw_saved_state *snapshot, size_t size,
@@ -179,8 +203,25 @@ static void take_body(tw_reader *in, tw_arena *arena, tw_instance *instance) {
         if (at->behavior->flags & TW_REMEMBERS_TIMER)
             *tw_remembered_timer(instance, at) = TW_LONG_AGO;
     }
-    if (in->next != in->end)
-        tw_refuse_bytes(in, "it is damaged", NULL);
+}
+
+/* The rest of the file. Returns the fault, or NULL. */
+static const char *take_provided(tw_reader in, const tw_program *program, bool applies) {
+    const tw_registry *registry = program->outline->registry;
+    while (in.next < in.end) {
+        tw_bytes name = tw_take_sized(&in);
+        tw_bytes part = tw_take_sized(&in);
+        const char *fault = "it has data for a kind of node that is not here";
+        for (uint32_t i = 0; !in.fault && i < registry->providers.count; i++) {
+            const tw_provider *provider = &registry->providers.items[i];
+            if (provider->restore && tw_is_word((char *)name.data, name.size, provider->name))
+                fault =
+                    provider->restore(provider->context, program, part.data, part.size, applies);
+        }
+        if (fault)
+            tw_refuse_bytes(&in, fault, NULL);
+    }
+    return in.fault;
 }
 
 void tw_clear_cells(tw_instance *instance) {
@@ -196,7 +237,8 @@ void tw_discard_instance(tw_instance *instance) {
     tw_instance_destroy(instance);
 }
 
-/* A new instance with the file's state; and `base`'s entries, where the file has none. */
+/* A new instance with the file's state; and `base`'s entries, where the file has none. With a
+ * `base`, the providers get their parts back too. */
 static tw_instance *read_checkpoint(const tw_program *program, const tw_instance *base,
                                     const char *path, tw_time now, tw_status *status,
                                     tw_checkpoint_error *error) {
@@ -213,6 +255,9 @@ static tw_instance *read_checkpoint(const tw_program *program, const tw_instance
         instance->now = now;
         take_header(&in, program, status);
         take_body(&in, &arena, instance);
+        in.fault = take_provided(in, program, false);
+        if (base && !in.fault)
+            in.fault = take_provided(in, program, true);
     }
     tw_arena_free(&arena);
     if (!in.fault)

@@ -13,6 +13,8 @@
 #include <tickwood/base.h>
 
 #define TW_RDF_TYPE "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
+#define TW_COUNT_ADVICE \
+    "without GROUP BY, the embedded store can only select a count as it is; test it in a script"
 
 typedef enum tw_trouble {
     TW_KB_FINE,
@@ -55,6 +57,9 @@ typedef struct tw_errand {
     atomic_bool is_cancelled;
     /* Counts the source's changes. An update adds to it, if it may have changed something. */
     atomic_uint_least64_t *version;
+    /* The embedded store calls this after an update has changed it, and before any other can. */
+    void (*note_change)(struct tw_errand *errand);
+    struct tw_journal *journal;
     tw_reply reply;
 } tw_errand;
 

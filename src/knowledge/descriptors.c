@@ -87,6 +87,11 @@ static bool survey_ports(tw_kb_type *type, tw_port *ports, tw_interfaces *interf
     return true;
 }
 
+static bool has_login(const char *address) {
+    const char *start = strstr(address, "://");
+    return start && start[3 + strcspn(start + 3, "@/?#")] == '@';
+}
+
 static bool check_settings(tw_type_request *request) {
     for (size_t i = 0; i < TW_KB_TIMEOUT_MSEC; i++) {
         const char *name = common_ports[i].name;
@@ -94,6 +99,10 @@ static bool check_settings(tw_type_request *request) {
         if (given && names_entry(given->text))
             return tw_refuse_port(request, name,
                                   "this port is needed at load, so it takes no entry");
+        if (given && (i == TW_KB_ENDPOINT || i == TW_KB_UPDATE_ENDPOINT) && has_login(given->text))
+            return tw_refuse_port(request, name,
+                                  "a login in the address would go into recordings; put it in a "
+                                  "file, and name that in 'netrc'");
         if (given && i > TW_KB_ENDPOINT && i < TW_KB_PREFIXES && tw_given(request, "files"))
             return tw_refuse_port(request, name,
                                   "this port goes with 'endpoint', not with 'files'");

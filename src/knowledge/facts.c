@@ -10,7 +10,7 @@ static void spell_fact(const tw_kb_type *type, tw_kb_ports values, const tw_spel
     tw_spell_port(type, values, speller, SUBJECT, TW_TERM_ENTITY);
     if (values[PREDICATE].type == TW_TEXT && values[PREDICATE].size == 1 &&
         *values[PREDICATE].as.text == 'a')
-        fputs("<" TW_RDF_TYPE ">", speller->out);
+        fputs(" <" TW_RDF_TYPE "> ", speller->out);
     else
         tw_spell_port(type, values, speller, PREDICATE, TW_TERM_ENTITY);
     if (object)

@@ -234,7 +234,9 @@ bool tw_add_knowledge_nodes(tw_registry *registry, const tw_knowledge_options *o
                                                     .knows = knows,
                                                     .provide = provide,
                                                     .name_at = name_at,
-                                                    .forget = forget});
+                                                    .forget = forget,
+                                                    .save = tw_save_journals,
+                                                    .restore = tw_restore_journals});
 }
 
 void tw_run_queries_in_real_time(const tw_registry *registry) {

@@ -1,4 +1,5 @@
 /* SemanticQueryCondition. */
+#include "core/engine.h"
 #include "core/ports.h"
 #include "knowledge/nodes.h"
 
@@ -58,12 +59,37 @@ static bool write_results(tw_node *node, const tw_reply *match) {
     return is_sound;
 }
 
+/* Whether answering RUNNING would halt a later child of its parent. */
+static bool guards_running_branch(tw_node *node) {
+    const tw_record *own = node->record - (node->record->flags & TW_RECORD_CONDITIONED ? 1 : 0);
+    const tw_record *parent = tw_parent_of(own);
+    for (const tw_record *at = tw_after(own, own->span); at < tw_after(parent, parent->span);
+         at = tw_after(at, at->span))
+        if (tw_cell_of(tw_instance_of(node), at)->phase == TW_PHASE_RUNNING)
+            return true;
+    return false;
+}
+
+/* An endpoint does not say whether an update changed anything, so a branch that makes one would be
+ * started again for ever. Its answers are trusted for a while anyway, since others can change it.
+ * Results are not kept, since the branch may be about to act on them. */
+static bool keeps_success_by_itself(tw_node *node) {
+    const tw_kb_type *type = tw_context(node);
+    bool keeps =
+        type->source->sparql && !type->is_given[KEEP_SUCCESS] && !type->is_given[RESULT_ID];
+    for (size_t port = ADDED_PORTS; keeps && port < type->descriptor.port_count; port++)
+        keeps = type->descriptor.ports[port].direction != TW_OUT;
+    return keeps && guards_running_branch(node);
+}
+
 static tw_status tick(tw_node *node) {
     tw_kb_seat *seat = tw_seat_of(node);
     const tw_reply *reply = NULL;
     bool keeps_success = false;
-    if (!seat || !tw_get_bool(node, KEEP_SUCCESS, &keeps_success))
+    if (!seat ||
+        (tw_is_bound(node, KEEP_SUCCESS) && !tw_get_bool(node, KEEP_SUCCESS, &keeps_success)))
         return TW_ERROR;
+    keeps_success = keeps_success || keeps_success_by_itself(node);
     tw_status status = tw_inquire(node, seat, MAX_AGE, keeps_success, &reply);
     if (status != TW_SUCCESS)
         return status;
@@ -85,8 +111,9 @@ static const tw_port ports[] = {
     TW_KB_MAX_AGE_PORT,
     {.name = "keep_success",
      .type = TW_BOOL,
-     .default_text = "false",
-     .description = "After a change of the store, a success stands until the new answer comes."}};
+     .description =
+         "After a change of the store, a success stands until the new answer comes. By default "
+         "only for an endpoint, in a node without results that guards a running branch."}};
 
 const tw_kb_family tw_semantic_query = {
     .name = "SemanticQueryCondition",

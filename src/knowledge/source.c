@@ -30,6 +30,8 @@ static void close_store(tw_knowledge_source *source) {
     if (source->store)
         source->redland->close(source->store);
     source->store = NULL;
+    tw_destroy_journal(source->journal);
+    source->journal = NULL;
 }
 
 void tw_release_knowledge_source(tw_knowledge_source *source) {
@@ -50,7 +52,9 @@ void tw_count_changes_with(tw_knowledge_source *source, tw_knowledge_source *sib
 bool tw_load_facts(tw_knowledge_source *source, tw_reply *reply) {
     close_store(source);
     ++*source->version;
-    bool is_sound = (source->store = source->redland->open()) || tw_report_no_memory(reply);
+    source->journal = tw_create_journal();
+    source->store = source->redland->open();
+    bool is_sound = (source->journal && source->store) || tw_report_no_memory(reply);
     for (uint32_t i = 0; is_sound && i < source->files.count; i++)
         is_sound = source->redland->load(source->store, source->files.items[i], reply);
     if (is_sound)
@@ -70,6 +74,7 @@ tw_request *tw_make_request(tw_node *node, tw_knowledge_source *source) {
     request->version = *source->version;
     request->time = tw_tick_time(node).steady;
     request->errand.version = source->version;
+    tw_keep_journal(source->journal, &request->errand);
     return request;
 }
 

@@ -7,7 +7,7 @@
 #include <tickwood/worker.h>
 
 #include "compile/arena.h"
-#include "knowledge/backend.h"
+#include "knowledge/journal.h"
 
 /* It lasts until the registry and every request are done with it. */
 typedef struct tw_knowledge_source {
@@ -18,6 +18,7 @@ typedef struct tw_knowledge_source {
     tw_arena arena;
     const tw_redland_module *redland;
     tw_graph *store;
+    tw_journal *journal;
     TW_VECTOR(const char *) files;
     uint64_t loaded_version;
     const tw_sparql_module *sparql;

@@ -156,8 +156,35 @@ typedef struct scan {
     bool has_form;
     bool is_ask;
     bool opens_group; /* the last token was a { */
+    bool follows_select;
+    bool is_distinct;
+    bool has_inner_distinct;
+    bool has_offset;
+    bool has_groups;
+    bool tests_count; /* in HAVING, or from a subquery */
     int depth;
 } scan;
+
+static void note_modifier(scan *so_far, const char *token, size_t size) {
+    if (so_far->follows_select &&
+        (is_keyword(token, size, "DISTINCT") || is_keyword(token, size, "REDUCED")))
+        *(so_far->depth ? &so_far->has_inner_distinct : &so_far->is_distinct) = true;
+    so_far->follows_select = is_keyword(token, size, "SELECT");
+    so_far->has_offset |= is_keyword(token, size, "OFFSET") && !so_far->depth;
+    so_far->has_groups |= is_keyword(token, size, "GROUP");
+    so_far->tests_count |=
+        is_keyword(token, size, "HAVING") || (so_far->depth && is_keyword(token, size, "COUNT"));
+}
+
+/* Rasqal leaks memory at each run of the first kind, and has no row for a count of nothing. */
+static void check_modifiers(const scan *whole) {
+    if (whole->has_inner_distinct || (whole->is_distinct && whole->has_offset))
+        tw_report_trouble(whole->reply, TW_KB_BAD_QUERY,
+                          "the embedded store has no DISTINCT in a subquery or with OFFSET; use "
+                          "GROUP BY");
+    if (whole->tests_count && !whole->has_groups)
+        tw_report_trouble(whole->reply, TW_KB_BAD_QUERY, TW_COUNT_ADVICE);
+}
 
 static void look_at(scan *so_far, const char *token, size_t size) {
     static const char *const refused[] = {"FROM", "SERVICE", "GRAPH", "MINUS"};
@@ -169,8 +196,10 @@ static void look_at(scan *so_far, const char *token, size_t size) {
     if (so_far->is_embedded && so_far->opens_group && is_keyword(token, size, "OPTIONAL"))
         tw_report_trouble(so_far->reply, TW_KB_BAD_QUERY,
                           "in the embedded store, a pattern must come before OPTIONAL");
-    if (!tw_is_space(*token) && *token != '#')
+    if (!tw_is_space(*token) && *token != '#') {
         so_far->opens_group = *token == '{';
+        note_modifier(so_far, token, size);
+    }
     so_far->depth += (*token == '{') - (*token == '}');
     for (size_t i = 0; so_far->is_embedded && i < TW_COUNT(refused); i++)
         if (is_keyword(token, size, refused[i]))
@@ -215,6 +244,8 @@ bool tw_spell_query(const tw_speller *speller, tw_value query, const tw_term *te
         tw_report_trouble(so_far.reply, TW_KB_BAD_QUERY, "the query must be a SELECT or an ASK");
     if (so_far.depth)
         tw_report_trouble(so_far.reply, TW_KB_BAD_QUERY, "the query's braces do not match");
+    if (is_embedded)
+        check_modifiers(&so_far);
     check_bindings(so_far.reply, query.as.text, terms, count);
     return so_far.is_ask;
 }

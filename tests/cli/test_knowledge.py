@@ -99,7 +99,7 @@ class EmbeddedStore(KnowledgeTest):
             <IfThenElse><ScriptCondition code="adds"/>{"".join(change)}</IfThenElse>
             <ForceSuccess>{counts}</ForceSuccess></Sequence>"""
         boards = column(self.trace(body, {"ticks": 200, "events": events}), "blackboard")
-        self.assertEqual([[int(b.get(f"n{i}", 0)) for i in range(4)] for b in boards], expected)
+        self.assertEqual([[int(b[f"n{i}"]) for i in range(4)] for b in boards], expected)
 
     def test_a_pose_in_another_vocabulary(self):
         self.facts(':m :east 1.5 ; pose:y "2e0"^^xsd:double ; pose:yaw 1 ; pose:frame "odom" .')
@@ -170,6 +170,10 @@ class EmbeddedStore(KnowledgeTest):
             (self.query("SELECT * FROM <other.ttl> { ?s ?p ?o }"), "has no FROM"),
             (self.query("ASK { service <urn:x> { ?s ?p ?o } }"), "has no SERVICE"),
             (self.query("ASK { OPTIONAL { ?s ?p ?o } }"), "must come before OPTIONAL"),
+            (self.query("ASK { { SELECT DISTINCT ?s { ?s ?p ?o } } }"), "use GROUP BY"),
+            (self.query("SELECT DISTINCT ?s { ?s ?p ?o } OFFSET 1"), "use GROUP BY"),
+            (self.query("SELECT (COUNT(*) = 0 AS ?none) { ?s ?p ?o }"), "a count as it is"),
+            (self.query("ASK { { SELECT (COUNT(*) AS ?n) { ?s ?p ?o } } }"), "a count as it is"),
             (self.query("DELETE WHERE { ?s ?p ?o }"), "a SELECT or an ASK"),
             (self.query("ASK { ?s ?p '?x' }", text__x="a"), "no variable ?x"),
             (self.query("ASK { ?s ?p ?x }", entity__x="cup"), "neither a whole IRI"),
@@ -185,6 +189,53 @@ class EmbeddedStore(KnowledgeTest):
         self.assertIn("facts.ttl:4: Turtle must be saved as UTF-8", self.refusal(ask))
         self.write("x.rdf", XML % "<open>")
         self.assertIn("x.rdf:2: ", self.refusal(self.query("ASK {}", files="x.rdf")))
+
+    def test_a_login_in_an_address_is_refused_and_not_quoted(self):
+        address = "http://ann:" + "hunter2" * 60 + "@127.0.0.1/sparql"
+        self.write("tree.xml", tree_file('<SemanticQueryCondition sparql_query="ASK {}"/>'))
+        for port in ("endpoint", "update_endpoint"):
+            self.write("p.yaml", f"nodes: {{SemanticQueryCondition: {{{port}: '{address}'}}}}")
+            said = self.tickwood("run", "tree.xml", "--parameters", "p.yaml", status=BAD_INPUT)
+            self.assertIn("'netrc'", said.stderr)
+            self.assertNotIn("hunter2", said.stderr)
+        body = f'<AlwaysSuccess name="{address}"/><Typo/>'
+        said = self.run_tree(f"<Sequence>{body}</Sequence>", status=BAD_INPUT).stderr
+        self.assertIn("***@127.0.0.1", said)
+        self.assertNotIn("hunter2", said)
+
+    def test_a_resumed_run_has_the_facts_of_the_saved_one(self):
+        """Random changes over several processes, against a set."""
+        self.facts(":s0 :p 0, 1 . :s1 :p 2 .")
+        dice, stated = random.Random(3), {(0, 0), (0, 1), (1, 2)}
+        changes = [
+            self.fact("AssertFact", "{s}", "lab:p", number="{o}"),
+            self.fact("RetractFact", "{s}", "lab:p", number="{o}"),
+            self.fact("AssertFact", "{s}", "lab:p", number="{o}", replace="true"),
+            self.fact("RetractFact", "{s}", "lab:p", all="true"),
+        ]
+        look = self.query(
+            "SELECT (SUM(?bit) AS ?n) { ?s :p ?o . ?k :s ?s ; :o ?o ; :bit ?bit }", result__n="{n}"
+        )
+        bits = {(s, o): 1 << 3 * s + o for s in range(6) for o in range(3)}
+        with (self.folder / "facts.ttl").open("a") as facts:
+            facts.writelines(f"[] :s :s{s} ; :o {o} ; :bit {n} ." for (s, o), n in bits.items())
+        body = "".join(
+            change.replace("/>", f' _skipIf="kind != {i}"/>') for i, change in enumerate(changes)
+        )
+        body = f"<KeepRunningUntilFailure><Sequence>{body}{look}</Sequence>"
+        body += "</KeepRunningUntilFailure>"
+        for resume in ([], ["--resume"], ["--resume"]):
+            events, expected = [], []
+            for tick in range(1, 41):
+                kind, (s, o) = dice.choice([0, 0, 0, 1, 1, 1, 2, 3]), dice.choice(list(bits))
+                events.append({"tick": tick, "set": {"kind": kind, "s": f"lab:s{s}", "o": o}})
+                stated = {f for f in stated if f != (s, o) and (kind < 2 or f[0] != s)}
+                stated |= set() if kind % 2 else {(s, o)}
+                expected.append(str(sum(bits[fact] for fact in stated)))
+            scenario = {"ticks": 40, "events": events}
+            trace = self.trace(body, scenario, "--checkpoint", "saved", *resume)
+            self.assertEqual([line["blackboard"]["n"] for line in trace], expected)
+        self.assertLess((self.folder / "saved").stat().st_size, 2500)
 
     def test_deep_nesting_is_refused(self):
         self.write("x.rdf", XML % ("<Mug><says>" * 200 + "</says></Mug>" * 200))

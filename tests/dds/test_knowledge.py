@@ -111,6 +111,24 @@ class Endpoint(KnowledgeTest):
         self.run_tree(body, {}, status=TREE_FAILED)
         self.assertEqual(len(heard), 1)
 
+    def test_a_guarded_branch_that_updates_is_not_started_again(self):
+        self.serve((200, FOUND))
+        guard = self.query(SELECT, max_age_msec="0")
+        update = self.fact("AssertFact", "lab:a", "a", object="lab:B")
+        body = f"""<Sequence><Script code="starts := 0"/><ReactiveSequence>{guard}
+            <Sequence><Script code="starts += 1"/>{update}{update}<Sleep msec="50"/></Sequence>
+            </ReactiveSequence></Sequence>"""
+        self.assertEqual(self.trace(body)[-1]["blackboard"]["starts"], 1)
+
+    def test_a_query_in_a_loop_sees_the_update_before_it(self):
+        self.serve((200, b'{"boolean": true}'), (204, b""), (200, b'{"boolean": false}'))
+        ask = self.query("ASK {}", max_age_msec="0")
+        update = self.fact("RetractFact", "lab:a", "a", object="lab:B")
+        body = f"""<Sequence><Script code="rounds := 0"/><KeepRunningUntilFailure>
+            <Sequence>{ask}<Script code="rounds += 1"/>{update}</Sequence>
+            </KeepRunningUntilFailure></Sequence>"""
+        self.assertEqual(self.trace(body, status=TREE_FAILED)[-1]["blackboard"]["rounds"], 1)
+
     def test_a_login_is_sent_and_not_shown_and_loopback_takes_no_proxy(self):
         proxy = f"http://127.0.0.1:{self.hold_port().getsockname()[1]}"
         heard = self.serve((401, b"hunter2"))

@@ -62,8 +62,12 @@ static const tw_object_type *object_type(void *context, const char *name) {
     return strcmp(name, pair_type.name) == 0 ? &pair_type : NULL;
 }
 
-static const tw_provider provider = {"test",  (void *)names, knows, provide,
-                                     name_at, object_type,   NULL,  NULL};
+static const tw_provider provider = {.name = "test",
+                                     .context = (void *)names,
+                                     .knows = knows,
+                                     .provide = provide,
+                                     .name_at = name_at,
+                                     .object_type = object_type};
 
 static tw_status watch_tick(tw_node *node) {
     return tw_set(node, 0, tw_int(7)) ? tw_test_script(node, 3) : TW_ERROR;

@@ -55,10 +55,12 @@ static void take_statement(void *context, raptor_statement *statement) {
     for (int place = 0; place < PLACES; place++)
         if (!(stated.at[place] = graph_hold(now->store, literal_from(now, given[place]))))
             complain(now, NULL, "a term could not be stored");
-    if (now->errand->reply.trouble)
+    if (now->errand->reply.trouble) {
         raptor_parser_parse_abort(now->parser);
-    else if (change(now, stated) && now->errand->version)
+    } else if (change(now, stated) && now->errand->is_update) {
+        now->errand->note_change(now->errand);
         ++*now->errand->version;
+    }
     for (int place = 0; place < PLACES; place++)
         graph_release(now->store, stated.at[place]);
 }

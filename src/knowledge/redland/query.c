@@ -136,6 +136,39 @@ static void take_rows(tw_errand *errand, rasqal_query *query, rasqal_query_resul
     }
 }
 
+static int is_total(void *context, rasqal_expression *expression) {
+    (void)context;
+    return expression->op == RASQAL_EXPR_COUNT || expression->op == RASQAL_EXPR_SUM;
+}
+
+/* Without GROUP BY, a COUNT or a SUM of nothing is a row with 0, which Rasqal leaves out. This
+ * gives a bit for each such column. Running the query rewrites its expressions, so it must come
+ * first. */
+static uint64_t find_totals(const turn *now, rasqal_query *query) {
+    raptor_sequence *variables = rasqal_query_get_bound_variable_sequence(query);
+    uint64_t totals = 0;
+    if (!variables || rasqal_query_get_group_condition(query, 0))
+        return 0;
+    for (int i = 0; i < raptor_sequence_size(variables); i++) {
+        const rasqal_variable *variable = raptor_sequence_get_at(variables, i);
+        if (variable->expression && is_total(NULL, variable->expression) && i < 64)
+            totals |= UINT64_C(1) << i;
+        else if (variable->expression &&
+                 rasqal_expression_visit(variable->expression, is_total, NULL))
+            tw_report_trouble(&now->errand->reply, TW_KB_BAD_QUERY, TW_COUNT_ADVICE);
+    }
+    return rasqal_query_get_offset(query) > 0 || !rasqal_query_get_limit(query) ? 0 : totals;
+}
+
+static void add_zero_totals(tw_reply *reply, uint64_t totals) {
+    if (!totals || reply->row_count || reply->trouble)
+        return;
+    reply->row_count = 1;
+    for (size_t column = 0; totals; column++, totals >>= 1)
+        if (totals & 1)
+            tw_fill_cell(reply, column, "0", false);
+}
+
 static void execute(const turn *now, rasqal_query *query) {
     /* Rasqal's DISTINCT leaks its rows. It cannot change the first, and a pose's are distinct. */
     if (rasqal_query_get_distinct(query) && rasqal_query_get_offset(query) <= 0)
@@ -160,8 +193,11 @@ void run_query(turn *now) {
     }
     if (!query || rasqal_query_prepare(query, (const unsigned char *)now->errand->text, NULL))
         complain(now, NULL, "it cannot be parsed");
-    if (now->store && !now->errand->reply.trouble)
+    uint64_t totals = now->errand->reply.trouble ? 0 : find_totals(now, query);
+    if (now->store && !now->errand->reply.trouble) {
         execute(now, query);
+        add_zero_totals(&now->errand->reply, totals);
+    }
     if (query)
         rasqal_free_query(query);
 }

@@ -163,7 +163,13 @@ static void serve(void *context, int64_t now) {
 }
 
 bool tw_add_ros_nodes(tw_registry *registry, tw_ros *ros) {
-    tw_provider provider = {PROVIDER_NAME, ros, knows, provide, name_at, object_type, serve, NULL};
+    tw_provider provider = {.name = PROVIDER_NAME,
+                            .context = ros,
+                            .knows = knows,
+                            .provide = provide,
+                            .name_at = name_at,
+                            .object_type = object_type,
+                            .serve = serve};
     return ros && catalog_of(ros) && tw_add_provider(registry, &provider);
 }
 
