@@ -252,7 +252,7 @@ class EmbeddedStore(KnowledgeTest):
     def test_a_source_is_needed_only_to_run(self):
         body = '<SemanticQueryCondition sparql_query="ASK { ?s ?p ?o }"/>'
         self.assertIn("needs 'files' or 'endpoint'", self.run_tree(body, status=BAD_INPUT).stderr)
-        self.assertEqual(self.tickwood("check", "tree.xml").stderr, "")
+        self.assertIn("[no-source]", self.tickwood("check", "tree.xml").stderr)
 
     def test_without_the_module_it_says_what_to_install(self):
         alone = shutil.copy(TICKWOOD, self.folder)

@@ -13,6 +13,7 @@ from harness import (
     SUCCESS,
     TREE_FAILED,
     CommandTest,
+    needs_module,
     parse_trace,
     tree_file,
 )
@@ -146,3 +147,22 @@ class WatchTest(CommandTest):
         done = self.tickwood("run", "/dev/stdin", "--watch", stdin=reader, status=BAD_INPUT)
         os.close(reader)
         self.assertIn("--watch needs a regular file", done.stderr)
+
+    @needs_module("redland")
+    def test_an_edited_query_finds_the_facts_that_were_asserted(self):
+        self.write("f.ttl", "<urn:cup> <urn:on> <urn:shelf> .")
+        move = '<AssertFact files="f.ttl" subject="urn:cup" predicate="urn:on" object="urn:desk"'
+
+        def asking(pattern):
+            query = f'<SemanticQueryCondition files="f.ttl" sparql_query="SELECT * {{ {pattern} }}"'
+            guarded = f'<ReactiveSequence>{query} query_result_id="{{it}}"/>{ENDLESS}'
+            return tree_file(
+                f'<Sequence>{move} replace="true"/>{guarded}</ReactiveSequence></Sequence>'
+            )
+
+        self.watch(asking("?target ?p ?o"))
+        self.wait_for("out", '"it": "urn:cup"')
+        self.save(asking("?s ?p"), "syntax error")
+        self.write("tree.xml", asking("?s ?p ?target"))
+        self.wait_for("out", '"it": "urn:desk"')
+        self.finish(SIGNALLED + signal.SIGINT)
