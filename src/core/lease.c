@@ -1,5 +1,7 @@
 #include "core/lease.h"
 
+#include "core/tap_point.h"
+
 static void give_back(tw_lease *lease) {
     tw_lease **link = &lease->holder->leases;
     while (*link != lease)
@@ -27,7 +29,9 @@ void tw_let_leases_lapse(tw_instance *instance, bool spares_renewed) {
         lease->is_renewed = false;
         if (!lasts) {
             give_back(lease);
+            tw_tell_tap(instance, (tw_act){.kind = TW_ACT_LAPSING, .detail = true});
             lease->lapse(lease, instance);
+            tw_tell_tap(instance, (tw_act){.kind = TW_ACT_LAPSING});
         }
     }
 }

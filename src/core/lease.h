@@ -27,6 +27,13 @@ static inline bool tw_holds_leases(const tw_instance *instance) {
     return __STDC_HOSTED__ && TW_UNLIKELY(instance->leases);
 }
 
+static inline tw_status tw_end_tick_of_leases(tw_instance *instance, tw_status status) {
+    if (tw_holds_leases(instance))
+        tw_let_leases_lapse(instance,
+                            status == TW_RUNNING || (instance->restarts && status != TW_ERROR));
+    return status;
+}
+
 /* For a host that stops ticking without a halt. */
 static inline void tw_end_leases(tw_instance *instance) {
     if (tw_holds_leases(instance))

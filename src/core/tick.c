@@ -287,6 +287,7 @@ TW_NOINLINE static tw_status tick_in_view(tw_instance *instance) {
     const tw_tap_point *tap = tw_tap_point_of(instance);
     bool is_quick = TW_TAKES_SHORTCUTS && tap && !tap->observer.next && !tap->hears_nodes;
     tw_status status = is_quick ? tick(instance, true) : tick(instance, false);
+    tw_end_tick_of_leases(instance, status);
     tw_tell_tap(instance, (tw_act){.kind = TW_ACT_OVER, .detail = status});
     return status;
 }
@@ -295,10 +296,7 @@ tw_status tw_tick(tw_instance *instance, tw_time now) {
     if (!tw_begin(instance, now))
         return TW_ERROR;
     /* A second copy of the loop, which pays nothing for observers. */
-    tw_status status =
-        TW_TAKES_SHORTCUTS && !instance->observers ? tick(instance, true) : tick_in_view(instance);
-    if (tw_holds_leases(instance))
-        tw_let_leases_lapse(instance,
-                            status == TW_RUNNING || (instance->restarts && status != TW_ERROR));
-    return status;
+    if (TW_TAKES_SHORTCUTS && !instance->observers)
+        return tw_end_tick_of_leases(instance, tick(instance, true));
+    return tick_in_view(instance);
 }

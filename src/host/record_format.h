@@ -76,7 +76,8 @@ typedef enum tw_cue {
     TW_CUE_EQUAL,
     TW_CUE_UNEQUAL,
     TW_CUE_TIME,
-    TW_CUE_OVER /* plus the status of a tick */
+    TW_CUE_OVER,        /* plus the status of a tick */
+    TW_CUE_LAPSE = 0xFF /* a lease's write, after the tick's last node */
 } tw_cue;
 
 /* A value starts with its tw_type, or with this for a real that is a whole number. */

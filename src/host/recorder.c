@@ -269,6 +269,8 @@ static void wrote(void *context, tw_entry entry) {
     if (!tap->acts) {
         tw_emit_byte(out, tap->is_posting ? TW_CODE_POST : TW_CODE_WRITE);
         tw_emit_signed(out, tw_minus(slot->time, recorder->clocks.now.tree));
+    } else if (tap->is_lapsing) {
+        tw_emit_byte(out, TW_CUE_LAPSE);
     } else if (!tap->caller) {
         if (slot->value.type != TW_OBJECT || !tw_is_opaque(tw_object_type_of(slot->value)))
             return;

@@ -202,6 +202,8 @@ static void hear(tw_instance *instance, const tw_act *act) {
             tell_act(tap, act);
     } else if (act->kind == TW_ACT_POSTING) {
         tap->is_posting = act->detail;
+    } else if (act->kind == TW_ACT_LAPSING) {
+        tap->is_lapsing = act->detail;
     } else if (act->kind != TW_ACT_OVER || !--tap->acts) {
         tell_act(tap, act);
     }

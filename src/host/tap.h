@@ -70,6 +70,7 @@ typedef struct tw_tap {
     uint32_t acts;                  /* that have begun and are not over */
     const tw_record *caller;        /* of the outermost external call, while there is one */
     bool is_posting;
+    bool is_lapsing;
     uint64_t ticks;        /* that have begun since the listener came */
     tw_writer_of *writers; /* by entry */
 } tw_tap;

@@ -128,6 +128,8 @@ static void play_move(tw_replay *replay, unsigned code) {
     replay->tree.cues = &replay->in;
     moment->status = tw_make_host_move(&replay->move, replay, &replay->target);
     replay->tree.cues = NULL;
+    replay->lapses = replay->in;
+    tw_play_lapses(&replay->in, replay, &replay->target);
     moment->duration = tw_take_node_time(replay);
     if (!tw_accept_cue(&replay->in, TW_CUE_OVER + (is_tick ? moment->status : 0)))
         tw_refuse_bytes(&replay->in, "the tree does not do what was recorded", NULL);

@@ -294,6 +294,7 @@ static void compare_move(comparer *c, const tw_moment *moment) {
     tw_status status = TW_IDLE;
     if (!move.alone || (move.alone = running_like(c, move.alone)))
         status = tw_make_host_move(&move, c->replay, &c->edited);
+    tw_play_lapses(&c->replay->lapses, c->replay, &c->edited);
     if (!result->outcome && (next_call(c) || status != moment->status)) {
         result->outcome = TW_DECIDES_OTHERWISE;
         describe_end(c->edited.instance, status, &result->edited);

@@ -29,6 +29,11 @@ tw_entry tw_play_write(tw_reader *in, tw_replay *replay, tw_cue_target *target, 
     return in->fault ? TW_NO_ENTRY : recorded;
 }
 
+void tw_play_lapses(tw_reader *in, tw_replay *replay, tw_cue_target *target) {
+    while (tw_accept_cue(in, TW_CUE_LAPSE))
+        tw_play_write(in, replay, target, target->instance->now.tree);
+}
+
 /* Putting a fault into words looks its port up. */
 static bool has_its_port(const tw_replay *replay, const tw_fault *fault) {
     if (fault->node == TW_NO_NODE || fault->port == TW_NO_PORT || fault->error == TW_ERROR_BAD_PORT)

@@ -56,6 +56,7 @@ struct tw_replay {
     tw_clocks clocks;
     tw_moment moment;
     tw_host_move move; /* of the last moment that had one */
+    tw_reader lapses;  /* that moment's, for tw_play_lapses */
     uint64_t moments_played;
     bool is_after_tick; /* and nothing has been played since */
     bool is_seeking;
@@ -93,6 +94,8 @@ uint32_t tw_play_cues(tw_reader *in, tw_replay *replay, tw_cue_target *target,
                       const tw_stand_in_call *call);
 /* Reads an entry and its value, and stores that. Returns the recorded entry. */
 tw_entry tw_play_write(tw_reader *in, tw_replay *replay, tw_cue_target *target, int64_t time);
+/* Stores what leases wrote at the end of a tick. */
+void tw_play_lapses(tw_reader *in, tw_replay *replay, tw_cue_target *target);
 void tw_play_fault(tw_reader *in, tw_replay *replay, tw_cue_target *target);
 /* Moves past the cue if it is next. */
 bool tw_accept_cue(tw_reader *in, unsigned cue);

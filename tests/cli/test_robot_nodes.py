@@ -25,10 +25,22 @@ class RobotNodes(CommandTest):
 
     def test_a_blend_replays_and_is_explained(self):
         run, replay = self.record(WHEELCHAIR, "shared-control/wall.yaml")
-        self.assertEqual(run[2]["blackboard"].pop("sent"), [0, 0])
-        del replay[2]["blackboard"]["sent"]  # it has that zero before the next tick
+        self.assertEqual(run[2]["blackboard"]["sent"], [0, 0])
         self.assertEqual(run, replay)
         self.assertIn("no_operator", self.tickwood("explain", "run.twr", "--node", "Blend").stdout)
+
+    def test_the_zero_is_replayed_in_its_tick(self):
+        body = """<Sequence>
+          <PublishVelocity velocity="1;0" commanded="{sent}"/><Sleep msec="20"/>
+          <UpdateStateVector part1="{sent}" output_state="{seen}"/>
+          <PublishVelocity velocity="{seen}" commanded="{sent}"/>
+          <PublishVelocity velocity="2;0" commanded="{sent}"/>
+        </Sequence>"""
+        run = self.trace(body, {}, "--record", "run.twr")
+        self.assertEqual([line["blackboard"]["sent"] for line in run], [[1, 0], [0, 0], [0, 0]])
+        self.assertEqual(parse_trace(self.tickwood("replay", "run.twr", "--trace").stdout), run)
+        same = self.tickwood("replay", "run.twr", "--tree", "tree.xml")
+        self.assertIn("No difference", same.stdout)
 
     def test_they_drive_the_simulator_from_its_own_topics(self):
         body = """<Sequence>
