@@ -113,6 +113,9 @@ typedef struct tw_behavior {
     /* With TW_BYTE_PER_CHILD: bytes of state for each child after those, aligned to 8. A live edit
      * that changes the children zeroes them. */
     uint8_t scratch_per_child;
+    /* Of a leaf whose memory is about what some ports read: a bit for each of those. The memory
+     * then outlasts a live edit of the others. */
+    uint16_t evidence_ports;
 } tw_behavior;
 
 /* The bytes at the start of the memory that hold times: the watches, and then the timer. */

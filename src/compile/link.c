@@ -137,8 +137,24 @@ static void link_entries(tw_draft *draft) {
     draft->program->initial_value_count = draft->initial_values.count;
 }
 
+/* A SubTree's literal that nothing writes is no reading, and so must not go stale. A model's
+ * default does, since it may stand where a sensor was forgotten. */
+static void pass_literals_to_watches(tw_draft *draft, uint32_t index) {
+    const tw_record *record = &draft->records[index];
+    for (uint32_t port = 0; port < record->behavior->watch_count; port++) {
+        tw_operand *link = &draft->links.items[draft->first_links[index] + port];
+        tw_entry entry = tw_operand_entry(draft->program, *link);
+        const tw_entry_draft *given = entry == TW_NO_ENTRY ? NULL : &draft->entries.items[entry];
+        if (given && given->initial && given->literal_spot.attribute && !given->may_be_written &&
+            !(draft->outline->nodes[record->id].type->ports[port].flags & TW_NAMES_ENTRY))
+            *link = given->initial;
+    }
+}
+
 static void link_records(tw_draft *draft) {
     tw_program *program = draft->program;
+    for (uint32_t i = 0; i < program->record_count; i++)
+        pass_literals_to_watches(draft, i);
     const uint32_t *links = KEEP(draft, draft->links);
     TW_VECTOR(uint32_t) slow_stoppers = {0};
     TW_VECTOR(uint32_t) forgetters = {0};

@@ -174,6 +174,11 @@ void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw
             TW_ERROR_AT(draft->compiler, tw_at_name(element, given),
                         "'autonomy' is a port that the subtree does not use, and gates nothing");
             tw_suggest(&draft->compiler->findings, "did you mean '_autonomy'?");
+        } else if (tw_map_get(&draft->compiler->leaf_readers, 0, given->name)) {
+            TW_ERROR_AT(draft->compiler, tw_at_name(element, given),
+                        "'%s' is a port that the subtree does not use, and counts for nothing",
+                        given->name);
+            tw_suggest_reader(draft->compiler, given->name);
         } else if (tw_checks_all(draft->compiler)) {
             TW_WARN_OF(draft->compiler, TW_RULE_UNUSED_PORT, tw_at_name(element, given),
                        "nothing in the tree '%s' reads or writes its port '%s'",

@@ -230,7 +230,7 @@ static void put_timed_memory(tw_writer *out, const tw_instance *instance, const 
     for (uint32_t port = 0; port < record->behavior->watch_count; port++) {
         tw_watch watch = tw_watches_of(instance, record)[port];
         tw_sighting sighting = tw_sight(instance, record->links[port], &watch);
-        bool is_dated = watch.writes && sighting.age < -TW_LONG_AGO / 2;
+        bool is_dated = watch.writes && !tw_spans_a_resume(sighting.age);
         tw_put_number(out, sighting.is_new);
         tw_put_number(out, is_dated ? (uint64_t)sighting.age + 1 : 0);
     }

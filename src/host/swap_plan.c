@@ -156,6 +156,19 @@ static bool is_same_node(const tw_swap_plan *plan, tw_node_id old, tw_node_id ne
             have_same_ports(plan, &tw_conditions_type, was - 1, is - 1));
 }
 
+/* Of two nodes that differ. */
+static bool keeps_evidence(const tw_swap_plan *plan, tw_node_id old, tw_node_id new) {
+    const tw_record *was = tw_own_record(&plan->old, old);
+    const tw_record *is = tw_own_record(&plan->new, new);
+    unsigned ports = is->behavior->evidence_ports;
+    bool keeps = ports && was->port_count == is->port_count &&
+                 are_same_types(tw_node_at(plan->old.program, old)->type,
+                                tw_node_at(plan->new.program, new)->type);
+    for (uint32_t port = 0; keeps && port < is->port_count && ports >> port; port++)
+        keeps = !(ports >> port & 1) || are_same_links(plan, was->links[port], is->links[port]);
+    return keeps;
+}
+
 static const tw_keeping *keeping_of(const tw_behavior *behavior) {
     static const tw_keeping *const families[] = {tw_sequence_keeping, tw_parallel_keeping,
                                                  tw_machine_keeping, tw_nav2_keeping,
@@ -195,6 +208,8 @@ static void compare_downwards(tw_swap_plan *plan) {
         plan->outcome.added += is->twin == TW_NO_NODE;
         if (is->twin != TW_NO_NODE && tw_own_record(&plan->new, node)->behavior->watch_count)
             (void)TW_PUSH(&plan->arena, plan->watching, is->twin);
+        if (is->twin != TW_NO_NODE && !is->is_same && keeps_evidence(plan, is->twin, node))
+            (void)TW_PUSH(&plan->arena, plan->remembering, is->twin);
         if (!is->is_same)
             continue;
         tw_swap_node *was = &plan->old.nodes[is->twin];

@@ -31,10 +31,6 @@ typedef struct filter {
     uint8_t verdict;
 } filter;
 
-static bool is_weight(double weight) {
-    return weight >= 0 && tw_is_finite(weight);
-}
-
 /* Scales the weights to a sum of 1. False if they have no sum to scale. */
 static bool normalize(double *weights, size_t count) {
     double total = 0;
@@ -50,7 +46,7 @@ static bool normalize(double *weights, size_t count) {
 static bool copy_weights(const tw_vector *vector, size_t states, double *weights) {
     bool is_sound = vector->count == states;
     for (size_t i = 0; is_sound && i < states; i++)
-        is_sound = is_weight(weights[i] = tw_vector_item(vector, i));
+        is_sound = tw_is_amount(weights[i] = tw_vector_item(vector, i));
     return is_sound;
 }
 
@@ -79,7 +75,7 @@ static bool has_rows(tw_vector model, size_t states) {
         double total = 0;
         for (size_t i = row * columns; is_sound && i < (row + 1) * columns; i++) {
             total += tw_vector_item(&model, i);
-            is_sound = is_weight(tw_vector_item(&model, i));
+            is_sound = tw_is_amount(tw_vector_item(&model, i));
         }
         is_sound = is_sound && tw_abs(total - 1) <= tolerance;
     }

@@ -48,6 +48,8 @@ extern const tw_node_type tw_subtree_type;
 extern const tw_node_type tw_conditions_type;
 /* How many of those attributes, from the first, BehaviorTree.CPP has too. */
 enum { TW_BTCPP_CONDITIONS = 8 };
+/* KeepRunningUntilTime's `repeat`. */
+enum { TW_DWELL_REPEAT = 1 };
 
 /* A port with TW_STATUS_CHOICES, or TW_ERROR. */
 static inline tw_step tw_status_from_port(tw_node *node, uint32_t port) {

@@ -27,8 +27,8 @@ static tw_status detector_tick(tw_node *node) {
     double residual = 0;
     if (tw_take_cusum_reset(node, &reset_age))
         *test = (tw_cusum){0};
-    if (tw_take_real(node, TW_CUSUM_DRIFT, &limits.drift) || limits.drift < 0 ||
-        tw_take_real(node, TW_CUSUM_THRESHOLD, &limits.threshold) || limits.threshold < 0)
+    if (!tw_take_amount(node, TW_CUSUM_DRIFT, &limits.drift) ||
+        !tw_take_amount(node, TW_CUSUM_THRESHOLD, &limits.threshold))
         return tw_answer_cusum(node, test, &tw_bad_limits);
     tw_sighting sighting = tw_look_at(node, TW_CUSUM_SOURCE);
     tw_reason doubt = tw_take_real(node, TW_CUSUM_SOURCE, &residual);
@@ -41,6 +41,7 @@ static tw_status detector_tick(tw_node *node) {
 const tw_behavior tw_residual_detector = {.tick = detector_tick,
                                           .memory_size = sizeof(tw_cusum_memory),
                                           .watch_count = TW_CUSUM_RESET + 1,
+                                          .evidence_ports = 1 << TW_CUSUM_SOURCE,
                                           .flags = TW_PURE | TW_INSTANT};
 
 const char *tw_check_cusum(const tw_node *node) {
@@ -90,7 +91,8 @@ const tw_node_type tw_cusum_types[] = {
         .description =
             "Succeeds while a sensor is healthy. For each new sample r, its sum becomes max(0, "
             "sum + abs(r) - drift_mu). Once that is above threshold_tau it fails until it is "
-            "reset, through halts and restarts, even if the sum falls again. No sample is not "
+            "reset, through halts, restarts and edits of its limits, even if the sum falls again. "
+            "No sample is not "
             "taken for health: it also fails while the residual is missing, stale or not finite, "
             "and a NaN leaves the sum as it is. Tickwood's own.",
     },

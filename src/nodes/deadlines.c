@@ -214,7 +214,7 @@ const tw_node_type tw_deadline_types[] = {
         .check = check_monitor,
         .description = "Answers as its child does. Once the time has passed on the steady clock, "
                        "it halts the child without ticking it, and fails; so an answer that comes "
-                       "late is never taken.",
+                       "late is never taken. It cannot time a child that blocks within a tick.",
     },
     {
         .name = "AdaptiveTimeout",

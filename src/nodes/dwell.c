@@ -1,7 +1,7 @@
 /* Decorators that keep a decision from changing too often. They read the tree's time. */
 #include "nodes/gaps.h"
 
-enum { MSEC, REPEAT, HOLD_FAILURE };
+enum { MSEC, REPEAT = TW_DWELL_REPEAT, HOLD_FAILURE };
 
 typedef struct dwell {
     int64_t deadline;
@@ -93,7 +93,8 @@ static tw_step debounce_child_done(tw_node *node, uint32_t child, tw_status stat
 
     int64_t usable_until = tw_later(now, max_gap);
     int64_t elapsed = tw_minus(usable_until, memory->usable_until);
-    bool is_cut_short = (memory->is_on || memory->differs) && now >= memory->usable_until;
+    bool is_cut_short =
+        (memory->is_on || memory->differs) && (now >= memory->usable_until || elapsed < 0);
     if (is_cut_short)
         *memory = (debounce){0};
     tw_reason reason = NULL;

@@ -10,16 +10,12 @@ TW_DEFINE_REASON(tw_energy_in_reserve, "reserve");
 
 enum { LEVEL, ENERGY, MARGIN, MAX_AGE, REASON, ESTIMATE };
 
-static bool is_amount(double energy) {
-    return energy >= 0 && tw_is_finite(energy);
-}
-
 /* NULL if the level covers that much and the margin; otherwise `shortage`, or a doubt. */
 TW_INLINE tw_reason afford(tw_node *node, double required, tw_reason shortage) {
     double level = 0;
     double margin = 0;
     tw_reason doubt = tw_take_reading(node, LEVEL, MAX_AGE, &level);
-    if (tw_take_real(node, MARGIN, &margin) || margin < 0 || !(required >= 0))
+    if (!tw_take_amount(node, MARGIN, &margin) || !(required >= 0))
         return &tw_bad_limits;
     if (doubt)
         return doubt;
@@ -42,7 +38,7 @@ const tw_behavior tw_is_energy_sufficient = {
 /* The guard. */
 
 extern const tw_behavior tw_repeat, tw_repeat_v3, tw_retry, tw_retry_v3, tw_recovery, tw_loop_int,
-    tw_loop_bool, tw_loop_double, tw_loop_string, tw_keep_running_until_failure;
+    tw_loop_bool, tw_loop_double, tw_loop_string, tw_keep_running_until_failure, tw_dwell;
 
 /* Of a node's first port: its number, or its list's length. */
 static double limit_of(tw_instance *instance, const tw_record *loop, bool is_queue) {
@@ -68,6 +64,10 @@ static double starts_of(tw_instance *instance, const tw_record *child) {
     if (way == &tw_loop_int || way == &tw_loop_bool || way == &tw_loop_double ||
         way == &tw_loop_string)
         return limit_of(instance, parent, true);
+    if (way == &tw_dwell) {
+        const tw_value *repeats = tw_operand_value(instance, parent->links[TW_DWELL_REPEAT]);
+        return repeats->type == TW_BOOL && !repeats->as.integer ? 1 : TW_INFINITY;
+    }
     bool is_machine = way->flags & TW_SUPERVISED && way->variant == TW_PART_MACHINE;
     return is_machine || way == &tw_keep_running_until_failure ? TW_INFINITY : 1;
 }
@@ -89,7 +89,7 @@ static double estimate(tw_node *node) {
         double energy = 0;
         if (below.operands[i] == TW_UNBOUND)
             continue;
-        if (!tw_get_real_below(node, ENERGY, i, &energy) || !is_amount(energy))
+        if (!tw_get_real_below(node, ENERGY, i, &energy) || !tw_is_amount(energy))
             return -1;
         while (leaf->id != below.nodes[i])
             leaf++;
@@ -120,7 +120,7 @@ static tw_step guard_enter(tw_node *node) {
 const tw_behavior tw_energy_guard = {.enter = guard_enter, WATCHES_LEVEL, .flags = TW_PURE};
 
 static bool is_bad_amount(tw_value literal) {
-    return literal.type == TW_REAL && !is_amount(literal.as.real);
+    return literal.type == TW_REAL && !tw_is_amount(literal.as.real);
 }
 
 static const char *check_amounts(const tw_node *node) {

@@ -170,10 +170,12 @@ TW_NOINLINE static verdict measure_belief(tw_node *node, measure *memory) {
 
 static tw_status belief_tick(tw_node *node) {
     measure *memory = tw_memory(node);
+    /* After a resume the belief is no new sample, but may not be the one that was measured. */
+    uint32_t measured = memory->watch.writes;
     tw_sighting sighting = tw_look_at(node, BELIEF);
     if (!tw_port_value(node, BELIEF)->type || memory->verdict >= TW_COUNT(reasons))
         memory->verdict = UNTRIED;
-    else if (sighting.is_new || memory->verdict == UNTRIED)
+    else if (memory->watch.writes != measured || memory->verdict == UNTRIED)
         memory->verdict = (uint8_t)measure_belief(node, memory);
     tw_reason reason = reasons[memory->verdict];
     reason = reason ? reason : tw_check_age(node, MAX_AGE, sighting.age);

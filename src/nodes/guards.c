@@ -1,5 +1,6 @@
 /* Conditions that turn a continuous signal into a decision. */
 #include "nodes/gaps.h"
+#include "nodes/numeric.h"
 
 TW_LOCAL_REASON(below_band, "too_low");
 TW_LOCAL_REASON(above_band, "too_high");
@@ -14,18 +15,11 @@ typedef struct hysteresis {
     uint8_t is_on;
 } hysteresis;
 
-/* As tw_take_reading, of the first port; but a distance is +inf when nothing is in range. */
-TW_INLINE tw_reason take_distance(tw_node *node, uint32_t max_age_port, tw_sighting sighting,
-                                  double *real) {
-    tw_reason doubt = tw_take_real(node, 0, real);
-    if (doubt && !(doubt == &tw_not_finite && *real > 0))
-        return doubt;
-    return tw_check_age(node, max_age_port, sighting.age);
-}
-
-/* Whether an age or an interval reaches back to before a checkpoint was resumed. */
-static bool spans_a_resume(int64_t duration) {
-    return duration >= -TW_LONG_AGO / 2;
+/* The first port, which may be a distance. But -inf must not pass for a low temperature. */
+TW_INLINE tw_reason take_signal(tw_node *node, uint32_t max_age_port, tw_sighting sighting,
+                                double *real) {
+    tw_reason doubt = tw_take_distance(node, 0, max_age_port, sighting.age, real);
+    return *real == -TW_INFINITY ? &tw_not_finite : doubt;
 }
 
 /* NULL, or why the node fails. */
@@ -33,7 +27,7 @@ static tw_reason judge_signal(tw_node *node, tw_sighting sighting, bool was_on) 
     double value = 0;
     double high = 0;
     double low = 0;
-    tw_reason doubt = take_distance(node, SENSOR_MAX_AGE, sighting, &value);
+    tw_reason doubt = take_signal(node, SENSOR_MAX_AGE, sighting, &value);
     if (tw_take_real(node, HIGH, &high) || tw_take_real(node, LOW, &low) || high <= low)
         return &tw_bad_limits;
     if (doubt)
@@ -51,7 +45,7 @@ static tw_status hysteresis_tick(tw_node *node) {
     tw_sighting sighting = tw_look_at(node, SENSOR_VALUE);
     tw_reason reason = judge_signal(node, sighting, memory->is_on);
     /* A resumed latch waits for the sensor's first reading. */
-    if (!reason || !spans_a_resume(sighting.age))
+    if (!reason || !tw_spans_a_resume(sighting.age))
         memory->is_on = !reason;
     return tw_answer_because(node, HYSTERESIS_REASON, reason ? TW_FAILURE : TW_SUCCESS, reason);
 }
@@ -111,9 +105,9 @@ static void take_sample(tw_node *node, barrier *memory, double sample) {
 /* Keeps the estimate of the rate up to date. No rate spans a sample that cannot be used. */
 static tw_reason take_h(tw_node *node, barrier *memory, double *h) {
     tw_sighting sighting = tw_look_at(node, H);
-    tw_reason doubt = take_distance(node, H_MAX_AGE, sighting, h);
+    tw_reason doubt = take_signal(node, H_MAX_AGE, sighting, h);
     bool is_usable = !doubt && tw_is_finite(*h);
-    if (!is_usable || spans_a_resume(sighting.interval))
+    if (!is_usable || tw_spans_a_resume(sighting.interval))
         memory->has_sample = memory->has_rate = false;
     if (is_usable && sighting.is_new && !tw_is_bound(node, H_DOT))
         take_sample(node, memory, *h);
@@ -135,8 +129,8 @@ static tw_reason judge_barrier(tw_node *node, tw_value *margin) {
     double epsilon = 0;
     double rate = 0;
     tw_reason doubt = take_h(node, tw_memory(node), &h);
-    if (tw_take_real(node, OFFSET, &offset) || tw_take_real(node, EPSILON, &epsilon) ||
-        tw_take_real(node, GAIN, &gain) || gain <= 0 || epsilon < 0)
+    if (tw_take_real(node, OFFSET, &offset) || !tw_take_amount(node, EPSILON, &epsilon) ||
+        tw_take_real(node, GAIN, &gain) || gain <= 0)
         return &tw_bad_limits;
     if (doubt)
         return doubt;

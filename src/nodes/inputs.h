@@ -37,6 +37,12 @@ extern const tw_value tw_no_value, tw_not_finite, tw_stale, tw_bad_limits;
         .description = "An input that was written this long ago is stale; 0 for never." \
     }
 
+/* Of two texts. */
+TW_INLINE bool tw_are_same_words(const tw_value *a, const tw_value *b) {
+    return a->size == b->size &&
+           (a->as.text == b->as.text || !memcmp(a->as.text, b->as.text, a->size));
+}
+
 /* Gives `status`, with the reason in a TW_REASON_PORT; NULL empties that. Only a change is written.
  */
 TW_INLINE tw_status tw_answer_because(tw_node *node, uint32_t port, tw_status status,
@@ -44,16 +50,18 @@ TW_INLINE tw_status tw_answer_because(tw_node *node, uint32_t port, tw_status st
     const tw_value *word = reason ? reason : &tw_no_reason;
     const tw_value *held = tw_port_value(node, port);
     /* A recording's snapshot brings the word back as a copy. */
-    bool is_there =
-        held->type == TW_TEXT &&
-        (held->as.text == word->as.text ||
-         (held->size == word->size && !memcmp(held->as.text, word->as.text, word->size)));
+    bool is_there = held->type == TW_TEXT && tw_are_same_words(held, word);
     return is_there || tw_share(node, port, word) ? status : TW_ERROR;
 }
 
 /* Freestanding C has no isfinite. */
 static inline bool tw_is_finite(double real) {
     return __builtin_isfinite(real);
+}
+
+/* As an energy, a weight or a distance to keep is. */
+static inline bool tw_is_amount(double real) {
+    return real >= 0 && tw_is_finite(real);
 }
 
 /* For `check`, of a TW_REAL port. */
@@ -72,12 +80,22 @@ TW_INLINE tw_reason tw_take_real(tw_node *node, uint32_t port, double *real) {
     return tw_is_finite(*real) ? NULL : &tw_not_finite;
 }
 
+/* For a setting. False unless it is an amount. */
+TW_INLINE bool tw_take_amount(tw_node *node, uint32_t port, double *amount) {
+    return !tw_take_real(node, port, amount) && *amount >= 0;
+}
+
 /* What a node knows of the writes to one of its watched ports. */
 typedef struct tw_sighting {
     bool is_new;      /* it was written since the node last looked */
     int64_t age;      /* by whichever of the two clocks has gone further; 0 for a literal */
     int64_t interval; /* where it is new: the time from the write that the node saw before */
 } tw_sighting;
+
+/* Whether an age or an interval reaches back to before a checkpoint was resumed. */
+static inline bool tw_spans_a_resume(int64_t duration) {
+    return duration >= -TW_LONG_AGO / 2;
+}
 
 /* Brings the watch up to date. What a checkpoint brought back is no new sample. */
 TW_INLINE tw_sighting tw_sight(const tw_instance *instance, tw_operand operand, tw_watch *watch) {
@@ -123,6 +141,15 @@ TW_INLINE tw_reason tw_take_reading(tw_node *node, uint32_t port, uint32_t max_a
     tw_sighting sighting = tw_look_at(node, port);
     tw_reason doubt = tw_take_real(node, port, real);
     return doubt ? doubt : tw_check_age(node, max_age_port, sighting.age);
+}
+
+/* The same for a distance of that age. As in REP 117, +inf is nothing in range, and -inf is
+ * something too close to measure. */
+TW_INLINE tw_reason tw_take_distance(tw_node *node, uint32_t port, uint32_t max_age_port,
+                                     int64_t age, double *distance) {
+    tw_reason doubt = tw_take_real(node, port, distance);
+    bool is_infinite = doubt == &tw_not_finite && !__builtin_isnan(*distance);
+    return doubt && !is_infinite ? doubt : tw_check_age(node, max_age_port, age);
 }
 
 #endif

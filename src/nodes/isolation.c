@@ -9,13 +9,6 @@ enum { MOST_ALARMS = 8, MOST_ROWS = 256 };
 enum { FAULTS = MOST_ALARMS, SIGNATURES, MAX_AGE, FAULT, REASON };
 enum { RAISED = '1', QUIET = '0', EITHER = 'x' };
 
-static bool are_same_texts(const tw_value *a, const tw_value *b) {
-    uint32_t same = 0;
-    while (same < a->size && same < b->size && a->as.text[same] == b->as.text[same])
-        same++;
-    return same == a->size && same == b->size;
-}
-
 /* The alarms as a signature, and whether any is raised. Returns NULL, or why one is not known. */
 static tw_reason take_alarms(tw_node *node, uint32_t count, char *seen, bool *any) {
     int64_t oldest = 0;
@@ -54,7 +47,7 @@ static tw_reason isolate(tw_node *node, const tw_value **fault) {
     for (uint32_t row = 0; row < table->size; row++) {
         if (!fits(&table->as.items[row], seen))
             continue;
-        if (found && !are_same_texts(found, &names[row]))
+        if (found && !tw_are_same_words(found, &names[row]))
             return *fault = &ambiguous;
         found = &names[row];
     }
@@ -76,8 +69,8 @@ const tw_behavior tw_isolate_fault = {.tick = isolate_tick,
 
 static const char *check_row(const tw_value *name, const tw_value *signature, uint32_t width) {
     bool raises = false;
-    if (!name->size || are_same_texts(name, &no_fault) || are_same_texts(name, &unknown) ||
-        are_same_texts(name, &ambiguous))
+    if (!name->size || tw_are_same_words(name, &no_fault) || tw_are_same_words(name, &unknown) ||
+        tw_are_same_words(name, &ambiguous))
         return "each of its faults needs a name other than none, unknown and ambiguous";
     if (name->as.text[0] == ' ' || name->as.text[name->size - 1] == ' ')
         return "its faults must have no spaces beside the semicolons";
@@ -112,7 +105,7 @@ static const char *check_table(const tw_node *node) {
         if (fault)
             return fault;
         for (uint32_t earlier = 0; earlier < row; earlier++)
-            if (are_same_texts(&table.as.items[earlier], &table.as.items[row]))
+            if (tw_are_same_words(&table.as.items[earlier], &table.as.items[row]))
                 return "two of its signatures are the same, so they cannot be told apart";
     }
     return NULL;

@@ -55,9 +55,9 @@ TW_INLINE bool take_optional(tw_node *node, uint32_t port, uint32_t child, doubl
 }
 
 /* A count with no value yet is 0. So is one that makes no sense, which gives false. */
-static bool take_count(tw_node *node, uint32_t port, uint32_t child, double *count) {
+TW_INLINE bool take_count(tw_node *node, uint32_t port, uint32_t child, double *count) {
     *count = 0;
-    if (tw_get_below(node, port, child).type == TW_NONE ||
+    if (tw_operand_value(tw_instance_of(node), operand_on(node, port, child))->type == TW_NONE ||
         (take_optional(node, port, child, count) && *count >= 0))
         return true;
     *count = 0;
@@ -65,7 +65,7 @@ static bool take_count(tw_node *node, uint32_t port, uint32_t child, double *cou
 }
 
 /* The mean of the Beta posterior, whose prior has the mean `probability`. */
-static tw_reason add_history(tw_node *node, uint32_t child, double *probability) {
+TW_INLINE tw_reason add_history(tw_node *node, uint32_t child, double *probability) {
     double weight = tw_port_value(node, PRIOR_WEIGHT)->as.real;
     double successes = 0;
     double failures = 0;
@@ -77,7 +77,7 @@ static tw_reason add_history(tw_node *node, uint32_t child, double *probability)
 }
 
 TW_INLINE tw_reason probability_of(tw_node *node, uint32_t child, double *probability) {
-    *probability = -1;
+    *probability = is_set(node, LEARN) ? 0.5 : -1;
     if (!take_optional(node, PROBABILITY, child, probability) || *probability < 0 ||
         *probability > 1)
         return tw_get_below(node, PROBABILITY, child).type ? &bad_probability : &tw_no_value;
@@ -99,6 +99,15 @@ TW_INLINE tw_reason utility_of(tw_node *node, uint32_t child, double *utility) {
     return tw_is_finite(*utility) ? NULL : &bad_utility;
 }
 
+/* tw_set_below, for less. */
+TW_INLINE bool put_real(tw_node *node, uint32_t port, uint32_t child, double real) {
+    tw_instance *instance = tw_instance_of(node);
+    tw_operand operand = operand_on(node, port, child);
+    return (!(operand & TW_IN_CONSTANTS) &&
+            tw_overwrite_scalar(instance, tw_block_at(instance, operand), tw_real(real))) ||
+           tw_set_below(node, port, child, tw_real(real));
+}
+
 static bool learn(tw_node *node, uint32_t child, bool has_succeeded) {
     double kept = 1 - tw_port_value(node, FORGETTING)->as.real;
     double successes = 0;
@@ -106,10 +115,11 @@ static bool learn(tw_node *node, uint32_t child, bool has_succeeded) {
     double probability = 0;
     take_count(node, SUCCESSES, child, &successes);
     take_count(node, FAILURES, child, &failures);
-    return tw_set_below(node, SUCCESSES, child, tw_real(kept * successes + has_succeeded)) &&
-           tw_set_below(node, FAILURES, child, tw_real(kept * failures + !has_succeeded)) &&
-           (probability_of(node, child, &probability) ||
-            tw_set_below(node, LEARNED, child, tw_real(probability)));
+    return put_real(node, SUCCESSES, child, kept * successes + has_succeeded) &&
+           put_real(node, FAILURES, child, kept * failures + !has_succeeded) &&
+           (operand_on(node, LEARNED, child) == TW_UNBOUND ||
+            probability_of(node, child, &probability) ||
+            put_real(node, LEARNED, child, probability));
 }
 
 /* The order. */
@@ -247,7 +257,8 @@ static const tw_port ranking_ports[PORT_COUNT] = {
             "The share of a child's past that each of its outcomes takes away, from 0 to 1."),
     TW_REASON_PORT("Why the first child that cannot be ranked goes last: no_value, "
                    "bad_probability, bad_utility or bad_history. Empty if all can."),
-    CHILD_PORT("success_probability", TW_IN, 0, "The chance that the child succeeds, from 0 to 1."),
+    CHILD_PORT("success_probability", TW_IN, 0,
+               "The chance that the child succeeds, from 0 to 1. With `learn`, 0.5 if left out."),
     CHILD_PORT("utility", TW_IN, 0, "What its success is worth; 1 if left out."),
     CHILD_PORT("penalty", TW_IN, 0, "What its failure costs; 0 if left out."),
     CHILD_PORT("cost", TW_IN, 0, "What trying it costs; 0 if left out."),

@@ -5,22 +5,14 @@ TW_DEFINE_REASON(tw_no_operator, "no_operator");
 TW_DEFINE_REASON(tw_no_autonomy, "no_autonomy");
 TW_DEFINE_REASON(tw_no_distance, "no_distance");
 
-/* As in REP 117, +inf is nothing in range, and -inf is something too close to measure. */
-TW_INLINE tw_reason take_distance(tw_node *node, uint32_t port, uint32_t max_age_port,
-                                  double *distance) {
-    tw_sighting sighting = tw_look_at(node, port);
-    tw_reason doubt = tw_take_real(node, port, distance);
-    bool is_infinite = doubt == &tw_not_finite && !__builtin_isnan(*distance);
-    return doubt && !is_infinite ? doubt : tw_check_age(node, max_age_port, sighting.age);
-}
-
 enum { MIN_DISTANCE, THRESHOLD, MAX_AGE, REASON };
 
 static tw_status is_imminent(tw_node *node) {
     double distance = 0;
     double threshold = 0;
-    tw_reason doubt = take_distance(node, MIN_DISTANCE, MAX_AGE, &distance);
-    if (tw_take_real(node, THRESHOLD, &threshold) || threshold < 0)
+    tw_reason doubt = tw_take_distance(node, MIN_DISTANCE, MAX_AGE,
+                                       tw_look_at(node, MIN_DISTANCE).age, &distance);
+    if (!tw_take_amount(node, THRESHOLD, &threshold))
         doubt = &tw_bad_limits;
     return tw_answer_because(node, REASON, doubt || distance <= threshold ? TW_SUCCESS : TW_FAILURE,
                              doubt);
@@ -33,7 +25,7 @@ const tw_behavior tw_is_obstacle_imminent = {.tick = is_imminent,
 
 static const char *check_threshold(const tw_node *node) {
     tw_value threshold = tw_literal(node, THRESHOLD);
-    return threshold.type != TW_REAL || (tw_is_finite(threshold.as.real) && threshold.as.real >= 0)
+    return threshold.type != TW_REAL || tw_is_amount(threshold.as.real)
                ? NULL
                : "its threshold must be finite, and not negative";
 }
@@ -72,7 +64,8 @@ tw_status tw_blend(tw_node *node, tw_twist *blended, tw_reason *reason) {
     double safe = 0;
     tw_reason of_human = tw_take_twist(node, TW_BLEND_HUMAN, TW_BLEND_COMMAND_AGE, &human);
     tw_reason of_auto = tw_take_twist(node, TW_BLEND_AUTO, TW_BLEND_COMMAND_AGE, blended);
-    tw_reason of_distance = take_distance(node, TW_BLEND_DISTANCE, TW_BLEND_MAX_AGE, &distance);
+    tw_reason of_distance = tw_take_distance(node, TW_BLEND_DISTANCE, TW_BLEND_MAX_AGE,
+                                             tw_look_at(node, TW_BLEND_DISTANCE).age, &distance);
     tw_reason fault = !take_ramp(node, &critical, &safe) ? &tw_bad_limits
                       : is_broken(of_human)              ? of_human
                       : is_broken(of_auto)               ? of_auto

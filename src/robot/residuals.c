@@ -21,6 +21,7 @@ typedef struct monitor {
     const tw_topic *topic;
     const tw_route *route;
     tw_cusum_limits limits;
+    bool best_effort;
     tw_cusum test;
     tw_reason doubt; /* of the latest message */
     uint64_t count;
@@ -92,6 +93,12 @@ static monitor *add_monitor(tw_ros *ros, monitor **all, tw_topic *topic, tw_ros_
     return *all = made;
 }
 
+static bool has_settings_of(const tw_node *node, const monitor *own) {
+    return own->limits.drift == tw_literal(node, TW_CUSUM_DRIFT).as.real &&
+           own->limits.threshold == tw_literal(node, TW_CUSUM_THRESHOLD).as.real &&
+           own->best_effort == tw_literal(node, BEST_EFFORT).as.integer;
+}
+
 /* The subscription has one reader, since a second would bring a long burst again. */
 static monitor *open_monitor(const tw_node *node, tw_ros_error *error) {
     tw_ros *ros = tw_row_ros(node);
@@ -106,30 +113,33 @@ static monitor *open_monitor(const tw_node *node, tw_ros_error *error) {
     if (!topic)
         return NULL;
     for (monitor *each = *all; each; each = each->next)
-        if (each->topic == topic && each->route == route && each->limits.drift == limits.drift &&
-            each->limits.threshold == limits.threshold)
+        if (each->topic == topic && each->route == route && has_settings_of(node, each))
             return each;
     monitor *made = add_monitor(ros, all, topic, error);
     if (made) {
         made->route = route;
         made->limits = limits;
+        made->best_effort = qos.best_effort;
     }
     return made;
 }
 
-/* Memory that names no monitor here is new, or is from a checkpoint, whose evidence stands. */
+/* Memory that names no monitor here is new, or is from a checkpoint. One that names a
+ * monitor with other settings has come through an edit. The evidence of both stands. */
 static monitor *monitor_of(tw_node *node, detector *memory) {
     monitor **all = monitors_of(tw_row_ros(node));
-    for (monitor *each = all ? *all : NULL; each; each = each->next)
-        if (each->id == memory->monitor_id)
-            return each;
+    monitor *named = all ? *all : NULL;
+    while (named && named->id != memory->monitor_id)
+        named = named->next;
+    if (named && has_settings_of(node, named))
+        return named;
     tw_ros_error error;
     monitor *found = open_monitor(node, &error);
     if (!found) {
         tw_failf(node, "%s", error.text);
         return NULL;
     }
-    const tw_cusum *stored = &memory->common.test;
+    const tw_cusum *stored = named ? &named->test : &memory->common.test;
     memory->monitor_id = found->id;
     found->test.alarm |= stored->alarm;
     found->test.sum = stored->sum > found->test.sum ? stored->sum : found->test.sum;
@@ -206,7 +216,8 @@ static const tw_row rows[] = {
     {.name = TW_CUSUM_NODE,
      .only_with = "topic_name",
      CUSTOM(TW_CONDITION, .tick = tick_detector, .memory_size = sizeof(detector),
-            .watch_count = TW_CUSUM_RESET + 1),
+            .watch_count = TW_CUSUM_RESET + 1,
+            .evidence_ports = 1 << TW_CUSUM_SOURCE | 1 << TYPE | 1 << FIELD_PATH),
      PORTS(ports),
      .check = check_detector,
      .description = "The form of this node that has a topic_name. Each message counts once, from "

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "nodes/numeric.h"
+#include "support/checkpoints.h"
 #include "support/expect.h"
 #include "support/random.h"
 
@@ -167,6 +168,17 @@ DEFINE_TEST(a_lost_robot_does_not_pass_for_one_with_fewer_axes) {
     expect("-> FAILURE why='unknown_variance'");
 }
 
+DEFINE_TEST(a_resume_measures_the_belief_that_was_saved) {
+    load(BELIEF(""));
+    write_pose(0.25, 0, 0.0625);
+    expect("-> SUCCESS");
+    write_pose(1e12, 0, 0.0625);
+    put_file(CHECKPOINT, "");
+    assert_true(tw_save_checkpoint(rig.instance, TW_RUNNING, CHECKPOINT, NULL));
+    resume_in(BELIEF(""), "");
+    expect("-> FAILURE why='too_uncertain'");
+}
+
 DEFINE_TEST(named_axes_count_whatever_they_hold) {
     load(BELIEF("axes='y;x' max_age_msec='100'"));
     write_pose(0.25, NAN, 0);
@@ -251,6 +263,7 @@ int main(void) {
                                        TEST(many_steps_are_the_product_of_their_likelihoods),
                                        TEST(axes_that_are_not_estimated_do_not_count),
                                        TEST(a_lost_robot_does_not_pass_for_one_with_fewer_axes),
+                                       TEST(a_resume_measures_the_belief_that_was_saved),
                                        TEST(named_axes_count_whatever_they_hold),
                                        TEST(what_is_no_covariance_fails),
                                        TEST(the_entropy_of_any_covariance_follows_from_its_factor)};

@@ -4,6 +4,7 @@
 #define GUARD(body)                                                                          \
     "<EnergyGuard current_level='{level}' margin='5' estimate='{cost}' reason='{why}'>" body \
     "</EnergyGuard>"
+#define SUFFICIENT "<IsEnergySufficient current_level='{level}' required_energy='1'/>"
 #define COSTS(name, body, cost)               \
     {                                         \
         name, V4, GUARD(body), {              \
@@ -44,6 +45,11 @@ static const story stories[] = {
           "<ReactiveSequence><Check/><A energy='2'/></ReactiveSequence>", "2"),
     COSTS("what a reactive node starts at each tick has no bound",
           "<ReactiveSequence><B energy='1'/><A/></ReactiveSequence>", "inf"),
+    COSTS("nor has what a dwell starts again",
+          "<KeepRunningUntilTime msec='30'><A energy='2'/></KeepRunningUntilTime>", "inf"),
+    COSTS("a dwell that holds its child's result runs that once",
+          "<KeepRunningUntilTime msec='30' repeat='false'><A energy='2'/></KeepRunningUntilTime>",
+          "2"),
     COSTS("a loop of no rounds is free",
           "<Repeat num_cycles='0'><Repeat num_cycles='-1'><A energy='2'/></Repeat></Repeat>", "0"),
     {"an endless loop is never admitted",
@@ -56,6 +62,19 @@ static const story stories[] = {
                       "<Sequence><SubTree ID='Leg'/><SubTree ID='Leg'/></Sequence>") "</Repeat>")
          TREE("Leg", "<A energy='4'/>"),
      {"level=12 | -> FAILURE cost=8"}},
+    {"a subtree can pass an energy on to its leaf",
+     V4,
+     TREE("Main", GUARD("<SubTree ID='Leg' energy='40'/>")) TREE("Leg", "<A energy='{energy}'/>"),
+     {"level=12 | -> FAILURE cost=40"}},
+    {"a literal that comes through a subtree's port never goes stale",
+     V4,
+     TREE("Main", "<SubTree ID='Ask' level='50'/>") TREE("Ask", SUFFICIENT),
+     {"+60000 | -> SUCCESS"}},
+    {"but a first value does",
+     V4,
+     TREE("Main", "<SubTree ID='Ask' level='50'/>")
+         TREE("Ask", "<Sequence>" SUFFICIENT "<Script code='level := 49'/></Sequence>"),
+     {"+60000 | -> FAILURE"}},
 };
 
 static const complaint complaints[] = {
@@ -63,6 +82,11 @@ static const complaint complaints[] = {
      REFUSED,
      "`" GUARD("<A energy='-1'/>"),
      {"'EnergyGuard': an energy or a margin must be finite, and not negative"}},
+    {"an energy on a subtree, which no leaf takes",
+     REFUSED,
+     TREE("Main", GUARD("<SubTree ID='Leg' `energy='40'/>")) TREE("Leg", "<A/>"),
+     {"'energy' is a port that the subtree does not use, and counts for nothing ('energy' belongs "
+      "on the leaves below 'EnergyGuard')"}},
 };
 
 int main(void) {

@@ -196,7 +196,7 @@ DEFINE_TEST(checkpoints_keep_what_they_remember) {
     load(DEBOUNCE("rise_msec='100'"));
     PLAY("x=1 | -> FAILURE", "+70 | -> FAILURE");
     save_and_resume(DEBOUNCE("rise_msec='100'"));
-    PLAY("+29 | -> FAILURE", "+1 | -> SUCCESS");
+    PLAY("+30 | -> FAILURE why='gap'", "+99 | -> FAILURE", "+1 | -> SUCCESS");
 }
 
 DEFINE_TEST(so_do_live_edits) {
@@ -204,6 +204,23 @@ DEFINE_TEST(so_do_live_edits) {
     PLAY("x=3 | -> SUCCESS", "x=1.5 | -> SUCCESS s=3.5");
     edit("<ReactiveSequence><A/>" HYSTERESIS(BAND) DETECTOR(LIMITS) "</ReactiveSequence>", "");
     PLAY("A:S -> SUCCESS s=3.5", "x=1.5 | A:S -> SUCCESS s=4.5");
+}
+
+DEFINE_TEST(an_edit_of_its_limits_clears_no_alarm) {
+    load(DETECTOR(LIMITS));
+    PLAY("again=true x=9 | -> FAILURE s=8.5");
+    edit(DETECTOR("drift_mu='1' threshold_tau='50'"), "");
+    PLAY("-> FAILURE why='alarm' s=8.5", "x=0 | -> FAILURE s=7.5", "again=true | -> SUCCESS s=0",
+         "x=99 | -> FAILURE");
+    edit("<ResidualFDI_ConditionNode residual='{other}' " LIMITS "/>", "");
+    PLAY("other=1 | -> SUCCESS");
+}
+
+DEFINE_TEST(a_clock_that_goes_back_is_a_gap) {
+    load(DEBOUNCE("fall_msec='30'"));
+    PLAY("+9000 x=1 | -> SUCCESS", "+10 x=0 | -> SUCCESS");
+    rig.now.tree = 0;
+    PLAY("+30 | -> FAILURE");
 }
 
 DEFINE_TEST(no_tick_allocates) {
@@ -250,6 +267,8 @@ int main(void) {
         TEST(a_rate_is_per_second_of_the_trees_time),
         TEST(checkpoints_keep_what_they_remember),
         TEST(so_do_live_edits),
+        TEST(an_edit_of_its_limits_clears_no_alarm),
+        TEST(a_clock_that_goes_back_is_a_gap),
         TEST(no_tick_allocates),
         TEST(bad_literals_are_refused),
     };

@@ -1,8 +1,10 @@
 /* The fault detector that hears a topic. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <tickwood/checkpoint.h>
+#include <tickwood/swap.h>
 
 #include "ros/support/robot_rig.h"
 
@@ -145,6 +147,33 @@ static void the_alarm_is_in_a_checkpoint(void **state) {
     expect_tick(TW_FAILURE, 8.5, "alarm");
 }
 
+static void an_edit_of_its_limits_clears_no_alarm(void **state) {
+    (void)state;
+    static const char xml[] =
+        "<root BTCPP_format='4'><BehaviorTree ID='Main'><ResidualFDI_ConditionNode sum='{sum}' "
+        "topic_name='residual' drift_mu='2' threshold_tau='50'/></BehaviorTree></root>";
+    robot_rig_load(rig, ON_TOPIC);
+    tell(1, "data: 1");
+    expect_tick(TW_SUCCESS, 0.5, "");
+    tell(1, "data: 9");
+    robot_rig_idle(rig, MS(100));
+    tw_swapper *swapper = tw_swapper_create(rig->instance);
+    tw_source *source = tw_source_create(rig->registry);
+    tw_source_add_text(source, "edit.xml", xml, strlen(xml));
+    assert_true(tw_swapper_prepare(swapper, source, NULL));
+    assert_int_equal(tw_swapper_step(swapper, tw_time_at(rig->now)), TW_SWAP_DONE);
+    assert_true(tw_swapper_finish(swapper, NULL));
+    tw_instance *edited = tw_swapper_instance(swapper);
+    for (int sum = 9; sum >= 7; sum -= 2) {
+        assert_int_equal(tw_tick(edited, tw_time_at(rig->now)), TW_FAILURE);
+        assert_true(tw_read(edited, tw_find_entry(edited->program, "sum")).as.real == sum);
+        tell(1, "data: 0");
+        robot_rig_idle(rig, MS(100));
+    }
+    tw_swapper_destroy(swapper);
+    tw_source_destroy(source);
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
@@ -157,6 +186,7 @@ int main(void) {
         TEST(without_a_topic_the_node_is_the_built_in_one),
         TEST(bad_sources_are_refused),
         TEST(the_alarm_is_in_a_checkpoint),
+        TEST(an_edit_of_its_limits_clears_no_alarm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
