@@ -43,14 +43,14 @@ static bool normalize(double *weights, size_t count) {
     return true;
 }
 
-static bool copy_weights(const tw_vector *vector, size_t states, double *weights) {
+TW_INLINE bool copy_weights(const tw_vector *vector, size_t states, double *weights) {
     bool is_sound = vector->count == states;
     for (size_t i = 0; is_sound && i < states; i++)
         is_sound = tw_is_amount(weights[i] = tw_vector_item(vector, i));
     return is_sound;
 }
 
-static bool take_weights(tw_node *node, uint32_t port, size_t states, double *weights) {
+TW_INLINE bool take_weights(tw_node *node, uint32_t port, size_t states, double *weights) {
     tw_vector vector;
     if (tw_open_vector(node, port, &vector))
         return false;
@@ -60,60 +60,63 @@ static bool take_weights(tw_node *node, uint32_t port, size_t states, double *we
 }
 
 /* Empty where the port has no numbers. */
-static tw_vector open_or_empty(tw_node *node, uint32_t port) {
-    tw_vector vector = {0};
-    return tw_open_vector(node, port, &vector) ? (tw_vector){0} : vector;
+TW_INLINE void open_or_empty(tw_node *node, uint32_t port, tw_vector *vector) {
+    if (!tw_is_bound(node, port) || tw_open_vector(node, port, vector))
+        *vector = (tw_vector){0};
 }
 
 /* Whether each row sums to 1, give or take a rounding to two places. A model that was written by
  * columns seldom does. */
-static bool has_rows(tw_vector model, size_t states) {
+static bool has_rows(const tw_vector *model, size_t states) {
     static const double tolerance = 0.0101;
-    size_t columns = model.count / states;
-    bool is_sound = columns && model.count % states == 0;
+    size_t columns = model->count / states;
+    bool is_sound = columns && model->count % states == 0;
     for (size_t row = 0; is_sound && row < states; row++) {
         double total = 0;
         for (size_t i = row * columns; is_sound && i < (row + 1) * columns; i++) {
-            total += tw_vector_item(&model, i);
-            is_sound = tw_is_amount(tw_vector_item(&model, i));
+            total += tw_vector_item(model, i);
+            is_sound = tw_is_amount(tw_vector_item(model, i));
         }
         is_sound = is_sound && tw_abs(total - 1) <= tolerance;
     }
     return is_sound;
 }
 
-static bool is_transition_model(tw_vector model, size_t states) {
-    return model.count == states * states && has_rows(model, states);
+static bool is_transition_model(const tw_vector *model, size_t states) {
+    return model->count == states * states && has_rows(model, states);
 }
 
-static verdict take_likelihood(tw_node *node, tw_vector model, size_t states, double *likelihood) {
+static verdict take_likelihood(tw_node *node, const tw_vector *model, size_t states,
+                               double *likelihood) {
     if (tw_is_bound(node, LIKELIHOOD))
         return take_weights(node, LIKELIHOOD, states, likelihood) ? APPLIED : BAD_OBSERVATION;
     if (!has_rows(model, states))
         return BAD_MODEL;
-    size_t columns = model.count / states;
+    size_t columns = model->count / states;
     tw_value seen = tw_as_scalar(tw_instance_of(node), tw_port_value(node, OBSERVATION), TW_INT);
     if (seen.type != TW_INT || (uint64_t)seen.as.integer >= columns)
         return BAD_OBSERVATION;
     for (size_t i = 0; i < states; i++)
-        likelihood[i] = tw_vector_item(&model, i * columns + (size_t)seen.as.integer);
+        likelihood[i] = tw_vector_item(model, i * columns + (size_t)seen.as.integer);
     return APPLIED;
 }
 
-static bool predict(tw_vector model, size_t states, double *belief) {
-    double next[MOST_STATES] = {0};
+static bool predict(const tw_vector *model, size_t states, double *belief) {
+    double next[MOST_STATES];
     if (!is_transition_model(model, states))
         return false;
-    for (size_t from = 0; from < states; from++)
-        for (size_t to = 0; to < states; to++)
-            next[to] += tw_vector_item(&model, from * states + to) * belief[from];
+    for (size_t to = 0; to < states; to++) {
+        next[to] = 0;
+        for (size_t from = 0; from < states; from++)
+            next[to] += tw_vector_item(model, from * states + to) * belief[from];
+    }
     for (size_t i = 0; i < states; i++)
         belief[i] = next[i];
     return true;
 }
 
-static verdict step(tw_node *node, tw_vector observations, tw_vector transitions, size_t states,
-                    double *belief) {
+static verdict step(tw_node *node, const tw_vector *observations, const tw_vector *transitions,
+                    size_t states, double *belief) {
     double likelihood[MOST_STATES];
     uint32_t source = tw_port_value(node, POSTERIOR)->type ? POSTERIOR : PRIOR;
     if (!states || states > MOST_STATES || !take_weights(node, source, states, belief) ||
@@ -132,7 +135,8 @@ static verdict step(tw_node *node, tw_vector observations, tw_vector transitions
 }
 
 static bool put_belief(tw_node *node, size_t states, const double *belief) {
-    tw_value *items = tw_take_items(node, states);
+    tw_value *own = tw_rewrite_reals(node, POSTERIOR, states);
+    tw_value *items = own ? own : tw_take_items(node, states);
     if (!items)
         return false;
     size_t best = 0;
@@ -140,18 +144,21 @@ static bool put_belief(tw_node *node, size_t states, const double *belief) {
         items[i] = tw_real(belief[i]);
         best = belief[i] > belief[best] ? i : best;
     }
-    return tw_give_reals(node, POSTERIOR, items, states) &&
-           tw_set(node, LIKELIEST, tw_int((int64_t)best)) &&
-           tw_set(node, PROBABILITY, tw_real(belief[best]));
+    return (own || tw_give_reals(node, POSTERIOR, items, states)) &&
+           tw_set_if_bound(node, LIKELIEST, tw_int((int64_t)best)) &&
+           tw_set_if_bound(node, PROBABILITY, tw_real(belief[best]));
 }
 
 /* False after an error. */
 TW_NOINLINE static bool update(tw_node *node, filter *memory) {
     double belief[MOST_STATES];
-    tw_vector prior = open_or_empty(node, PRIOR);
-    tw_vector observations = open_or_empty(node, OBSERVATION_MODEL);
-    tw_vector transitions = open_or_empty(node, TRANSITION_MODEL);
-    memory->verdict = (uint8_t)step(node, observations, transitions, prior.count, belief);
+    tw_vector prior;
+    tw_vector observations;
+    tw_vector transitions;
+    open_or_empty(node, PRIOR, &prior);
+    open_or_empty(node, OBSERVATION_MODEL, &observations);
+    open_or_empty(node, TRANSITION_MODEL, &transitions);
+    memory->verdict = (uint8_t)step(node, &observations, &transitions, prior.count, belief);
     tw_close_vector(node, &prior);
     tw_close_vector(node, &observations);
     tw_close_vector(node, &transitions);
@@ -187,15 +194,17 @@ static const char *check_models(const tw_node *node) {
     tw_value observations = tw_literal(node, OBSERVATION_MODEL);
     tw_value transitions = tw_literal(node, TRANSITION_MODEL);
     tw_vector given = vector_of(prior);
+    tw_vector sensor = vector_of(observations);
+    tw_vector motion = vector_of(transitions);
     double weights[MOST_STATES];
     if (prior.type != TW_LIST)
         return NULL;
     if (!prior.size || prior.size > MOST_STATES || !copy_weights(&given, prior.size, weights) ||
         !normalize(weights, prior.size))
         return "its prior must be 1 to 32 finite weights, none negative and not all 0";
-    if (observations.type == TW_LIST && !has_rows(vector_of(observations), prior.size))
+    if (observations.type == TW_LIST && !has_rows(&sensor, prior.size))
         return "its observation_model must have a row for each state, and each must sum to 1";
-    if (transitions.type == TW_LIST && !is_transition_model(vector_of(transitions), prior.size))
+    if (transitions.type == TW_LIST && !is_transition_model(&motion, prior.size))
         return "its transition_model must have a row and a column for each state, and each row "
                "must sum to 1";
     return NULL;

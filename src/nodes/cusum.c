@@ -14,8 +14,8 @@ bool tw_take_cusum_reset(tw_node *node, int64_t *age) {
 tw_status tw_answer_cusum(tw_node *node, const tw_cusum *test, tw_reason doubt) {
     tw_value alarm = doubt && !test->alarm ? tw_none() : tw_bool(test->alarm);
     tw_reason reason = test->alarm ? &alarm_raised : doubt;
-    if ((tw_is_bound(node, TW_CUSUM_SUM) && !tw_set(node, TW_CUSUM_SUM, tw_real(test->sum))) ||
-        (tw_is_bound(node, TW_CUSUM_ALARM) && !tw_set(node, TW_CUSUM_ALARM, alarm)))
+    if (!tw_set_if_bound(node, TW_CUSUM_SUM, tw_real(test->sum)) ||
+        !tw_set_if_bound(node, TW_CUSUM_ALARM, alarm))
         return TW_ERROR;
     return tw_answer_because(node, TW_CUSUM_REASON, reason ? TW_FAILURE : TW_SUCCESS, reason);
 }

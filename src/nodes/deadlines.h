@@ -19,9 +19,8 @@ static inline tw_step tw_cut_child_off(tw_node *node, uint32_t port, tw_reason r
     return tw_fail_because(node, port, reason) == TW_ERROR ? TW_ERROR : tw_halt_child(0);
 }
 
-/* Spares an output that nobody reads the conversion. */
 TW_INLINE bool tw_tell_duration(tw_node *node, uint32_t port, int64_t duration, int64_t unit) {
-    return !tw_is_bound(node, port) || tw_set(node, port, tw_real((double)duration / (double)unit));
+    return tw_set_if_bound(node, port, tw_real((double)duration / (double)unit));
 }
 
 #endif

@@ -102,8 +102,7 @@ static tw_step admit(tw_node *node) {
     double required = estimate(node);
     tw_reason reason = afford(
         node, required, required == TW_INFINITY ? &tw_energy_unbounded : &tw_energy_insufficient);
-    bool is_written = !tw_is_bound(node, ESTIMATE) ||
-                      tw_set(node, ESTIMATE, required < 0 ? tw_none() : tw_real(required));
+    bool is_written = tw_set_if_bound(node, ESTIMATE, required < 0 ? tw_none() : tw_real(required));
     if (!is_written || tw_answer_because(node, REASON, TW_RUNNING, reason) == TW_ERROR)
         return TW_ERROR;
     return reason ? TW_FAILURE : tw_tick_child(0);

@@ -40,17 +40,62 @@ typedef struct matrix {
     uint32_t size;
 } matrix;
 
+/* A bit for each, and 0 if one is no axis or is named twice. */
+static unsigned axes_in(const tw_value *names) {
+    unsigned axes = 0;
+    for (uint32_t i = 0; i < names->size; i++) {
+        unsigned axis = 1U << tw_choice_of(&names->as.items[i], AXIS_NAMES) >> 1;
+        if (!axis || axes & axis)
+            return 0;
+        axes |= axis;
+    }
+    return axes;
+}
+
+/* Drivers mark an axis that they do not estimate with 0, -1 or a huge variance, and filters pin it
+ * with a tiny one, which would make any belief look certain. In x, y or yaw none of that is a mark:
+ * a robot that is lost must not pass for one with fewer axes. */
+static unsigned estimated_axes(const tw_vector *covariance, uint32_t size) {
+    static const double pinned = 1e-6;
+    static const double unused = 1e4;
+    if (size != POSE_AXES)
+        return (1U << size) - 1;
+    unsigned axes = PLANAR_AXES;
+    for (uint32_t i = 0; i < POSE_AXES; i++) {
+        double variance = tw_vector_item(covariance, (size_t)i * (POSE_AXES + 1));
+        axes |= variance <= pinned || variance >= unused ? 0 : 1U << i;
+    }
+    return axes;
+}
+
+/* Copies only the axes that count. */
+static verdict keep_axes(const tw_vector *covariance, const tw_value *named, matrix *m) {
+    uint32_t size = POSE_AXES;
+    while (size && (size_t)size * size != covariance->count)
+        size--;
+    if (!size || (named->size && size != POSE_AXES))
+        return WRONG_LENGTH;
+    unsigned axes = named->size ? axes_in(named) : estimated_axes(covariance, size);
+    size_t kept[POSE_AXES];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < size; i++)
+        if (axes >> i & 1)
+            kept[count++] = i;
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t k = 0; k < count; k++)
+            if (!tw_is_finite(m->at[i][k] = tw_vector_item(covariance, kept[i] * size + kept[k])))
+                return NOT_FINITE;
+    m->size = count;
+    return MEASURED;
+}
+
 static verdict take_items(tw_node *node, const tw_value *items, matrix *m) {
     tw_vector vector;
     if (tw_open_vector_in(node, items, &vector))
         return NOT_NUMBERS;
-    for (uint32_t size = 1; size <= POSE_AXES; size++)
-        m->size = (size_t)size * size == vector.count ? size : m->size;
-    for (size_t i = 0; i < m->size; i++)
-        for (size_t k = 0; k < m->size; k++)
-            m->at[i][k] = tw_vector_item(&vector, i * m->size + k);
+    verdict found = keep_axes(&vector, tw_port_value(node, AXES), m);
     tw_close_vector(node, &vector);
-    return m->size ? MEASURED : WRONG_LENGTH;
+    return found;
 }
 
 /* Only a ROS message's fields can be found again in a replay. */
@@ -71,57 +116,15 @@ static verdict take_covariance(tw_node *node, matrix *m) {
     return found;
 }
 
-/* A bit for each, and 0 if one is no axis or is named twice. */
-static unsigned axes_in(const tw_value *names) {
-    unsigned axes = 0;
-    for (uint32_t i = 0; i < names->size; i++) {
-        unsigned axis = 1U << tw_choice_of(&names->as.items[i], AXIS_NAMES) >> 1;
-        if (!axis || axes & axis)
-            return 0;
-        axes |= axis;
-    }
-    return axes;
-}
-
-/* Drivers mark an axis that they do not estimate with 0, -1 or a huge variance, and filters pin it
- * with a tiny one, which would make any belief look certain. In x, y or yaw none of that is a mark:
- * a robot that is lost must not pass for one with fewer axes. */
-static unsigned estimated_axes(const matrix *m) {
-    static const double pinned = 1e-6;
-    static const double unused = 1e4;
-    if (m->size != POSE_AXES)
-        return (1U << m->size) - 1;
-    unsigned axes = PLANAR_AXES;
-    for (uint32_t i = 0; i < POSE_AXES; i++)
-        axes |= m->at[i][i] <= pinned || m->at[i][i] >= unused ? 0 : 1U << i;
-    return axes;
-}
-
-static void keep_axes(matrix *m, unsigned axes) {
-    uint32_t kept[POSE_AXES];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < m->size; i++)
-        if (axes >> i & 1)
-            kept[count++] = i;
-    for (uint32_t i = 0; i < count; i++)
-        for (uint32_t k = 0; k < count; k++)
-            m->at[i][k] = m->at[kept[i]][kept[k]];
-    m->size = count;
-}
-
 /* Leaves the mean of each pair below the diagonal. */
 static verdict check_covariance(matrix *m) {
     static const double tolerance = 1e-3; /* of the correlation */
-    for (uint32_t i = 0; i < m->size; i++)
-        for (uint32_t k = 0; k < m->size; k++)
-            if (!tw_is_finite(m->at[i][k]))
-                return NOT_FINITE;
     for (uint32_t i = 0; i < m->size; i++) {
         if (m->at[i][i] <= 0)
             return m->at[i][i] == 0 || m->at[i][i] == -1 ? UNKNOWN : NOT_DEFINITE;
         for (uint32_t k = 0; k < i; k++) {
             double gap = m->at[k][i] - m->at[i][k];
-            if (!(gap / m->at[i][i] * (gap / m->at[k][k]) <= tolerance * tolerance))
+            if (gap != 0 && !(gap / m->at[i][i] * (gap / m->at[k][k]) <= tolerance * tolerance))
                 return NOT_SYMMETRIC;
             m->at[i][k] += gap / 2;
         }
@@ -155,14 +158,10 @@ static verdict eliminate(matrix *m, double *entropy) {
 }
 
 TW_NOINLINE static verdict measure_belief(tw_node *node, measure *memory) {
-    matrix m = {0};
+    matrix m;
     verdict found = take_covariance(node, &m);
-    const tw_value *named = tw_port_value(node, AXES);
     if (found != MEASURED)
         return found;
-    if (named->size && m.size != POSE_AXES)
-        return WRONG_LENGTH;
-    keep_axes(&m, named->size ? axes_in(named) : estimated_axes(&m));
     memory->dimensions = (uint8_t)m.size;
     found = check_covariance(&m);
     return found == MEASURED ? eliminate(&m, &memory->entropy) : found;
@@ -179,10 +178,8 @@ static tw_status belief_tick(tw_node *node) {
         memory->verdict = (uint8_t)measure_belief(node, memory);
     tw_reason reason = reasons[memory->verdict];
     reason = reason ? reason : tw_check_age(node, MAX_AGE, sighting.age);
-    if ((tw_is_bound(node, ENTROPY) &&
-         !tw_set(node, ENTROPY, tw_real(reason ? TW_INFINITY : memory->entropy))) ||
-        (tw_is_bound(node, DIMENSIONS) &&
-         !tw_set(node, DIMENSIONS, tw_int(reason ? 0 : memory->dimensions))))
+    if (!tw_set_if_bound(node, ENTROPY, tw_real(reason ? TW_INFINITY : memory->entropy)) ||
+        !tw_set_if_bound(node, DIMENSIONS, tw_int(reason ? 0 : memory->dimensions)))
         return TW_ERROR;
     double limit = 0;
     if (!reason && tw_take_real(node, MAX_ENTROPY, &limit))

@@ -148,7 +148,7 @@ static tw_reason judge_barrier(tw_node *node, tw_value *margin) {
 static tw_status barrier_tick(tw_node *node) {
     tw_value margin = tw_none();
     tw_reason reason = judge_barrier(node, &margin);
-    if (tw_is_bound(node, MARGIN) && !tw_set(node, MARGIN, margin))
+    if (!tw_set_if_bound(node, MARGIN, margin))
         return TW_ERROR;
     return tw_answer_because(node, BARRIER_REASON, reason ? TW_FAILURE : TW_SUCCESS, reason);
 }

@@ -54,6 +54,11 @@ TW_INLINE tw_status tw_answer_because(tw_node *node, uint32_t port, tw_status st
     return is_there || tw_share(node, port, word) ? status : TW_ERROR;
 }
 
+/* Spares an output that was left out the slow way through tw_set. */
+TW_INLINE bool tw_set_if_bound(tw_node *node, uint32_t port, tw_value value) {
+    return !tw_is_bound(node, port) || tw_set(node, port, value);
+}
+
 /* Freestanding C has no isfinite. */
 static inline bool tw_is_finite(double real) {
     return __builtin_isfinite(real);

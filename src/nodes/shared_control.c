@@ -81,7 +81,7 @@ tw_status tw_blend(tw_node *node, tw_twist *blended, tw_reason *reason) {
               : of_human    ? &tw_no_operator
               : of_auto     ? &tw_no_autonomy
                             : NULL;
-    if (tw_is_bound(node, TW_BLEND_ALPHA) && !tw_set(node, TW_BLEND_ALPHA, tw_real(alpha)))
+    if (!tw_set_if_bound(node, TW_BLEND_ALPHA, tw_real(alpha)))
         return TW_ERROR;
     return fails ? TW_FAILURE : TW_SUCCESS;
 }

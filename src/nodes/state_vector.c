@@ -140,8 +140,7 @@ static tw_status update(tw_node *node) {
     for (uint32_t i = 0; i < all.count; i++)
         tw_close_vector(node, &all.parts[i].vector);
     if (!is_sound || (all.doubt && !tw_withdraw(node, OUTPUT)) ||
-        (tw_is_bound(node, FAULTY_PART) &&
-         !tw_set(node, FAULTY_PART, tw_int(all.doubt ? all.culprit : 0))))
+        !tw_set_if_bound(node, FAULTY_PART, tw_int(all.doubt ? all.culprit : 0)))
         return TW_ERROR;
     return tw_answer_because(node, REASON, all.doubt ? TW_FAILURE : TW_SUCCESS, all.doubt);
 }
