@@ -74,7 +74,6 @@ static const story stories[] = {
          "part1='{x}'") "</Sequence>",
      {"copies=false x=1 | -> SUCCESS s=[1]", "x=2 | -> SUCCESS s=[2]",
       "copies=true x=3 | -> SUCCESS s=[3] old=[2]"}},
-    {"with no parts there is no vector", V4, STATE(""), {"-> FAILURE why='no_value'"}},
 };
 
 static const complaint complaints[] = {
@@ -91,9 +90,13 @@ static const complaint complaints[] = {
      REFUSED,
      "`" STATE("part1='{s}'"),
      {"'UpdateStateVector': its output cannot be one of its parts"}},
+    {"no parts",
+     REFUSED,
+     "`" STATE(""),
+     {"'UpdateStateVector' needs the port 'part1', from the tree or from a parameter file"}},
     {"a gap",
      REFUSED,
-     "`" STATE("part2='1'"),
+     "`" STATE("part1='1' part3='1'"),
      {"'UpdateStateVector': its parts must be numbered from part1, with no gap"}},
     {"too few bins",
      REFUSED,
