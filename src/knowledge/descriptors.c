@@ -163,7 +163,7 @@ static const char *culprit_of(const tw_kb_type *type, const tw_reply *reply) {
     return ports[TW_KB_OWN_PORTS].name;
 }
 
-bool tw_rehearse(const tw_kb_type *type, tw_type_request *request) {
+bool tw_try_query(const tw_kb_type *type, tw_type_request *request) {
     tw_value values[TW_MAX_PORTS] = {0};
     for (size_t i = TW_KB_OWN_PORTS; i < type->descriptor.port_count; i++) {
         const tw_port *port = &type->descriptor.ports[i];

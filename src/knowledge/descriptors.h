@@ -16,6 +16,6 @@ tw_kb_type *tw_describe_knowledge_node(tw_arena *arena, const tw_kb_family *fami
                                        tw_interfaces *interfaces, tw_type_request *request);
 
 /* Composes the node's text, with a harmless value for each entry, and has the store parse it. */
-bool tw_rehearse(const tw_kb_type *type, tw_type_request *request);
+bool tw_try_query(const tw_kb_type *type, tw_type_request *request);
 
 #endif

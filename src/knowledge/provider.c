@@ -158,7 +158,7 @@ static bool connect_type(catalog *all, tw_kb_type *type, tw_type_request *reques
 static tw_kb_type *make_type(catalog *all, tw_type_request *request) {
     tw_kb_type *type = tw_describe_knowledge_node(&all->arena, family_named(request->name),
                                                   all->options.interfaces, request);
-    return type && connect_type(all, type, request) && tw_rehearse(type, request) &&
+    return type && connect_type(all, type, request) && tw_try_query(type, request) &&
                    TW_PUSH(&all->arena, all->types, type)
                ? type
                : NULL;

@@ -233,7 +233,7 @@ const tw_node_type tw_state_vector_types[] = {
         TW_PORTS(ports),
         .check = check,
         .description = "Joins its parts into one list of numbers. Fails, and empties the list, if "
-                       "it has no parts or one is missing, stale or not finite.",
+                       "one is missing, stale or not finite.",
     },
     {0},
 };
