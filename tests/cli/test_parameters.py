@@ -220,6 +220,15 @@ class TopicsTest(ParameterTest):
         self.assertEqual(boards[-1], {"plain": "nan", "wary": 0, "first": "nan"})
         self.assertIn("a message on 'beams' gives no value for 'first'", done.stderr)
 
+    def test_a_resumed_run_does_not_have_the_last_reading(self):
+        given = self.given('<Sleep msec="100000"/>', f"topics:\n  d: {NEAREST}\n")
+        given = (*given, "--sim", "--scenario", "s.yaml", "--checkpoint", "saved")
+        self.write("s.yaml", "ticks: 30")
+        self.assertIn("d", self.entries(*given, "--record", "run.twr"))
+        self.tickwood("replay", "run.twr")
+        self.write("s.yaml", "ticks: 1")
+        self.assertNotIn("d", self.entries(*given, "--resume"))
+
     def test_they_are_inputs_to_check_and_verify_and_left_to_a_scenario(self):
         topics = f"topics:\n  d: {NEAREST}\n"
         given = self.given('<ScriptCondition code="d > 1"/>', topics)

@@ -7,7 +7,9 @@
 #include <tickwood/host.h>
 #include <tickwood/program.h>
 
+#include "core/lineage.h"
 #include "core/scalar.h"
+#include "core/tap_point.h"
 #include "ros/nodes/binding.h"
 #include "scenario/load_entries.h"
 
@@ -178,14 +180,29 @@ static void write_no_value(const tw_topic_feed *feed, tw_instance *instance, int
     tw_type held = (tw_type)tw_read(instance, feed->entry).type;
     tw_type rule = tw_entry_at(instance->program, feed->entry)->type;
     bool holds_number = held == TW_INT || held == TW_REAL;
-    if (feed->given->otherwise.type != TW_NONE)
-        tw_write(instance, feed->entry, feed->given->otherwise, time);
-    else if (rule == TW_REAL || (rule == TW_ANY && holds_number))
-        tw_write(instance, feed->entry, tw_real(NAN), time);
-    else
+    tw_value stand_in = feed->given->otherwise;
+    if (stand_in.type == TW_NONE && (rule == TW_REAL || (rule == TW_ANY && holds_number)))
+        stand_in = tw_real(NAN);
+    if (!tw_write(instance, feed->entry, stand_in, time))
         tw_write(instance, feed->entry, tw_none(), time);
 }
 
+static void write_feed(const tw_feeds *feeds, tw_topic_feed *feed, tw_instance *instance,
+                       int64_t time) {
+    bool has_result = !feed->calculator || calculate(feed);
+    bool has_failed = !has_result || !write_result(feed, instance, time);
+    if (has_failed && !feed->has_warned) {
+        char cause[TW_DETAILS_SIZE];
+        tw_describe_fault(has_result ? instance : feed->calculator, cause, sizeof cause);
+        tw_ros_log(feeds->ros, TW_LOG_WARNING, "a message on '%s' gives no value for '%s': %s",
+                   feed->given->topic->text, feed->given->key->text, cause);
+    }
+    feed->has_warned = has_failed;
+    if (has_failed)
+        write_no_value(feed, instance, time);
+}
+
+/* They count as posted, so that a resumed run does not take the last reading for a present one. */
 void tw_write_feeds(const tw_feeds *feeds, tw_instance *instance, int64_t now) {
     for (uint32_t i = 0; i < feeds->list.count; i++) {
         tw_topic_feed *feed = feeds->list.items[i];
@@ -193,17 +210,11 @@ void tw_write_feeds(const tw_feeds *feeds, tw_instance *instance, int64_t now) {
             continue;
         feed->written = feed->reading->count;
         int64_t age = tw_ros_steady_time(feeds->ros) - feed->reading->received_at;
-        int64_t time = age > 0 ? now - age : now;
-        bool has_result = !feed->calculator || calculate(feed);
-        bool has_failed = !has_result || !write_result(feed, instance, time);
-        if (has_failed && !feed->has_warned) {
-            char cause[TW_DETAILS_SIZE];
-            tw_describe_fault(has_result ? instance : feed->calculator, cause, sizeof cause);
-            tw_ros_log(feeds->ros, TW_LOG_WARNING, "a message on '%s' gives no value for '%s': %s",
-                       feed->given->topic->text, feed->given->key->text, cause);
-        }
-        feed->has_warned = has_failed;
-        if (has_failed)
-            write_no_value(feed, instance, time);
+        tw_tell_tap(instance, (tw_act){.kind = TW_ACT_POSTING, .detail = true});
+        write_feed(feeds, feed, instance, age > 0 ? now - age : now);
+        tw_tell_tap(instance, (tw_act){.kind = TW_ACT_POSTING, .detail = false});
+        tw_entry place = tw_entry_place(instance->program, feed->entry);
+        if (place != TW_NO_ENTRY)
+            tw_slot_of(instance, place)->posted = true;
     }
 }
