@@ -152,7 +152,8 @@ const tw_node_type tw_shared_control_types[] = {
         TW_PORTS(imminent_ports),
         .check = check_threshold,
         .description = "Succeeds if an obstacle is within the threshold, and also if the distance "
-                       "is missing, stale or NaN.",
+                       "is missing, stale or NaN. Put a brake directly after it: behind an "
+                       "Inverter, the brake would act only while the way is clear.",
     },
     {
         .name = "BlendVelocities",
