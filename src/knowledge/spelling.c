@@ -161,11 +161,33 @@ typedef struct scan {
     bool has_inner_distinct;
     bool has_offset;
     bool has_groups;
+    bool has_aggregate;
     bool tests_count; /* in HAVING, or from a subquery */
+    bool follows_operand;
+    bool is_in_values;
+    int parentheses;
     int depth;
 } scan;
 
+/* Rasqal takes `?x-1` for `?x - -1`, `?x+1*3` for `(?x+1)*3`, and `<3 && ?y>` for an IRI, which a
+ * bound text could even end. A space after the operator mends each. */
+static bool needs_space(scan *so_far, const char *token, size_t size) {
+    if (tw_is_space(*token) || *token == '#')
+        return false;
+    bool is_binary = (*token == '-' || *token == '+') && so_far->follows_operand &&
+                     so_far->parentheses && !so_far->is_in_values;
+    so_far->follows_operand = tw_is_digit(token[size - 1]) || strchr("?$)", *token);
+    so_far->parentheses += (*token == '(') - (*token == ')');
+    so_far->is_in_values =
+        is_keyword(token, size, "VALUES") || (so_far->is_in_values && *token != '}');
+    return is_binary || (*token == '<' && size == 1 && token[1] != '=');
+}
+
 static void note_modifier(scan *so_far, const char *token, size_t size) {
+    static const char *const aggregates[] = {"COUNT", "SUM",    "MIN",         "MAX",
+                                             "AVG",   "SAMPLE", "GROUP_CONCAT"};
+    for (size_t i = 0; i < TW_COUNT(aggregates); i++)
+        so_far->has_aggregate |= is_keyword(token, size, aggregates[i]);
     if (so_far->follows_select &&
         (is_keyword(token, size, "DISTINCT") || is_keyword(token, size, "REDUCED")))
         *(so_far->depth ? &so_far->has_inner_distinct : &so_far->is_distinct) = true;
@@ -176,12 +198,16 @@ static void note_modifier(scan *so_far, const char *token, size_t size) {
         is_keyword(token, size, "HAVING") || (so_far->depth && is_keyword(token, size, "COUNT"));
 }
 
-/* Rasqal leaks memory at each run of the first kind, and has no row for a count of nothing. */
+/* Rasqal leaks memory at each run of the first kind, makes no groups for the second, and has no row
+ * for a count of nothing. */
 static void check_modifiers(const scan *whole) {
     if (whole->has_inner_distinct || (whole->is_distinct && whole->has_offset))
         tw_report_trouble(whole->reply, TW_KB_BAD_QUERY,
                           "the embedded store has no DISTINCT in a subquery or with OFFSET; use "
-                          "GROUP BY");
+                          "GROUP BY, and select a COUNT too");
+    if (whole->has_groups && !whole->has_aggregate)
+        tw_report_trouble(whole->reply, TW_KB_BAD_QUERY,
+                          "in the embedded store, GROUP BY needs an aggregate such as COUNT");
     if (whole->tests_count && !whole->has_groups)
         tw_report_trouble(whole->reply, TW_KB_BAD_QUERY, TW_COUNT_ADVICE);
 }
@@ -239,6 +265,8 @@ bool tw_spell_query(const tw_speller *speller, tw_value query, const tw_term *te
             tw_spell_term(speller, &terms[bound]);
         else
             fwrite(at, 1, size, speller->out);
+        if (is_embedded && needs_space(&so_far, at, size))
+            fputc(' ', speller->out);
     }
     if (!so_far.has_form)
         tw_report_trouble(so_far.reply, TW_KB_BAD_QUERY, "the query must be a SELECT or an ASK");

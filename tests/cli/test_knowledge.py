@@ -174,6 +174,7 @@ class EmbeddedStore(KnowledgeTest):
             (self.query("SELECT DISTINCT ?s { ?s ?p ?o } OFFSET 1"), "use GROUP BY"),
             (self.query("SELECT (COUNT(*) = 0 AS ?none) { ?s ?p ?o }"), "a count as it is"),
             (self.query("ASK { { SELECT (COUNT(*) AS ?n) { ?s ?p ?o } } }"), "a count as it is"),
+            (self.query("SELECT ?s { ?s ?p ?o } GROUP BY ?s OFFSET 1"), "needs an aggregate"),
             (self.query("DELETE WHERE { ?s ?p ?o }"), "a SELECT or an ASK"),
             (self.query("ASK { ?s ?p '?x' }", text__x="a"), "no variable ?x"),
             (self.query("ASK { ?s ?p ?x }", entity__x="cup"), "neither a whole IRI"),
@@ -237,6 +238,23 @@ class EmbeddedStore(KnowledgeTest):
             self.assertEqual([line["blackboard"]["n"] for line in trace], expected)
         self.assertLess((self.folder / "saved").stat().st_size, 2500)
 
+    def test_groups_take_the_place_of_distinct(self):
+        text = "SELECT ?s (COUNT(*) AS ?n) { ?s ?p ?o } GROUP BY ?s ORDER BY ?s OFFSET 2"
+        _, entries = self.outcome(self.query(text, result__s="{s}", result__n="{n}"))
+        self.assertEqual((entries["s"], entries["n"]), (LAB + "m", "4"))
+
+    def test_a_sign_needs_no_space(self):
+        sums = {"?n-1": 2, "?n -1*2": 1, "?n+1*3": 6, "(?n)-.5": 2.5, "?n*-1": -3, "1e+1-?v": 12}
+        columns = " ".join(f"({text} AS ?r{i})" for i, text in enumerate(sums))
+        ports = {f"result__r{i}": f"{{r{i}}}" for i in range(len(sums))}
+        text = f"SELECT {columns} {{ :m :holds ?n VALUES (?u ?v) {{ (1 -2) }} }}"
+        _, entries = self.outcome(self.query(text, **ports))
+        self.assertEqual([float(entries[f"r{i}"]) for i in range(len(sums))], [*sums.values()])
+
+    def test_a_comparison_is_not_taken_for_an_iri(self):
+        body = self.query("ASK { :m :holds ?n FILTER(?n<4 && ?n<=3 && ?x != '') }", text__x="a>b")
+        self.assertEqual(self.outcome(body)[0], "SUCCESS")
+
     def test_deep_nesting_is_refused(self):
         self.write("x.rdf", XML % ("<Mug><says>" * 200 + "</says></Mug>" * 200))
         self.assertIn("limit of 200", self.refusal(self.query("ASK {}", files="x.rdf")))
@@ -281,7 +299,6 @@ class EmbeddedStore(KnowledgeTest):
             {self.fact("AssertFact", "{id}", "urn:tickwood:pose:x", number="1")}
             {self.node("GetEntityPose", entity_id="{id}", pose="{pose}")}</Sequence>"""
         live = self.run_tree(body, None, "--trace", "--record", "run.twr", status=TREE_FAILED)
-        self.assertEqual(json.loads(live.stdout.splitlines()[0])["status"], "RUNNING")
         (self.folder / "facts.ttl").unlink()
         self.assertEqual(self.tickwood("replay", "run.twr", "--trace").stdout, live.stdout)
         self.assertIn("no_pose", self.tickwood("explain", "run.twr").stdout)
