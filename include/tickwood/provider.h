@@ -52,9 +52,10 @@ typedef struct tw_provider {
      * it keeps for them. May be NULL. */
     void (*forget)(void *context);
     /* For what it keeps for a program outside any instance, and a checkpoint must hold; both may be
-     * NULL. `save` is called between ticks, writes at most `capacity` bytes, and returns how many
-     * the whole takes. `restore` gets them if there were any, and returns NULL or why it cannot use
-     * them; unless it `applies` them, it changes nothing. */
+     * NULL. They get the program as it was compiled. `save` is called between ticks, writes at most
+     * `capacity` bytes, and returns how many the whole takes. `restore` gets them if there were
+     * any, and returns NULL or why it cannot use them; unless it `applies` them, it changes
+     * nothing. */
     size_t (*save)(void *context, const tw_program *program, void *bytes, size_t capacity);
     const char *(*restore)(void *context, const tw_program *program, const void *bytes, size_t size,
                            bool applies);

@@ -64,7 +64,7 @@ static void put_checkpoint(tw_writer *out, const tw_instance *instance, tw_statu
     const tw_registry *registry = program->outline->registry;
     for (uint32_t i = 0; i < registry->providers.count; i++)
         if (registry->providers.items[i].save)
-            put_provided(out, program, &registry->providers.items[i]);
+            put_provided(out, program->outline->program, &registry->providers.items[i]);
 }
 
 bool tw_reserve_snapshot(const tw_program *program, tw_saved_state *snapshot, size_t size,
@@ -215,8 +215,8 @@ static const char *take_provided(tw_reader in, const tw_program *program, bool a
         for (uint32_t i = 0; !in.fault && i < registry->providers.count; i++) {
             const tw_provider *provider = &registry->providers.items[i];
             if (provider->restore && tw_is_word((char *)name.data, name.size, provider->name))
-                fault =
-                    provider->restore(provider->context, program, part.data, part.size, applies);
+                fault = provider->restore(provider->context, program->outline->program, part.data,
+                                          part.size, applies);
         }
         if (fault)
             tw_refuse_bytes(&in, fault, NULL);

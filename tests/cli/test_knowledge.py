@@ -5,8 +5,18 @@ import math
 import random
 import shutil
 import subprocess
+import time
 
-from harness import BAD_INPUT, TICKWOOD, TREE_FAILED, column, headlines, needs_module, tree_file
+from harness import (
+    BAD_INPUT,
+    PATIENCE,
+    TICKWOOD,
+    TREE_FAILED,
+    column,
+    headlines,
+    needs_module,
+    tree_file,
+)
 
 from knowledge import LAB, PREFIX, KnowledgeTest
 
@@ -254,6 +264,21 @@ class EmbeddedStore(KnowledgeTest):
     def test_a_comparison_is_not_taken_for_an_iri(self):
         body = self.query("ASK { :m :holds ?n FILTER(?n<4 && ?n<=3 && ?x != '') }", text__x="a>b")
         self.assertEqual(self.outcome(body)[0], "SUCCESS")
+
+    def test_facts_outlast_a_crash(self):
+        body = f"""<Sequence>{self.fact("AssertFact", "lab:new", "a", object="lab:Mug")}
+            <ReactiveFallback><ScriptCondition code="go"/>
+            <Sleep msec="100000000"/></ReactiveFallback>
+            {self.query("ASK { :new a :Thing }")}</Sequence>"""
+        run = (*self.run_arguments(body), "--checkpoint", self.write("saved", ""))
+        first = self.start(*run, "--set", "go=false")
+        deadline = time.monotonic() + PATIENCE
+        while b"lab#new" not in (self.folder / "saved").read_bytes():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+        first.kill()
+        first.wait()
+        self.tickwood(*run, "--resume", "--set", "go=true")
 
     def test_deep_nesting_is_refused(self):
         self.write("x.rdf", XML % ("<Mug><says>" * 200 + "</says></Mug>" * 200))
