@@ -23,4 +23,7 @@ TW_INLINE bool tw_tell_duration(tw_node *node, uint32_t port, int64_t duration, 
     return tw_set_if_bound(node, port, tw_real((double)duration / (double)unit));
 }
 
+/* Two clocks that disagree by more could hide any delay, and ping tools give -1 for no answer. */
+enum { TW_IMPOSSIBLE_LATENCY_MS = -1 };
+
 #endif

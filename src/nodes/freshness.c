@@ -42,7 +42,7 @@ static bool is_sound_latency(double most_ms) {
     return most_ms > 0 && most_ms <= 1e9;
 }
 
-/* A latency far below zero means that two clocks disagree, and so could hide any delay. */
+
 TW_INLINE tw_reason doubt_latency(tw_node *node, double most_ms) {
     double latency = 0;
     tw_reason doubt = tw_take_reading(node, LATENCY_MS, LATENCY_MAX_AGE, &latency);
@@ -50,7 +50,7 @@ TW_INLINE tw_reason doubt_latency(tw_node *node, double most_ms) {
         return doubt;
     if (latency > most_ms)
         return &tw_high_latency;
-    return latency < -most_ms ? &tw_clock_skew : NULL;
+    return latency <= TW_IMPOSSIBLE_LATENCY_MS ? &tw_clock_skew : NULL;
 }
 
 TW_INLINE tw_reason doubt_heartbeat(tw_node *node, double most_ms) {

@@ -25,7 +25,7 @@ static const struct {
     {"ambiguous", "The alarms fitted more than one fault."},
     {"over_budget", "A tick of its child took longer than its budget."},
     {"high_latency", "The latency was above its limit."},
-    {"clock_skew", "The latency was so far below zero that two clocks must disagree."},
+    {"clock_skew", "The latency was below zero, so two clocks disagree or nothing answered."},
     {"low_confidence", "The confidence was under its threshold."},
     {"bad_confidence", "The confidence was not from 0 to 1."},
     {"below_min", "An element was below its minimum."},

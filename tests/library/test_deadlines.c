@@ -81,7 +81,7 @@ static const story stories[] = {
      LATENCY("latency_ms='{ms}'"),
      {"-> FAILURE why='no_value'", "ms=500 | -> SUCCESS wake=1000",
       "ms=500.5 | -> FAILURE why='high_latency'", "ms=nan | -> FAILURE why='not_finite'",
-      "ms=-501 | -> FAILURE why='clock_skew'", "ms=-2 | -> SUCCESS why=''",
+      "ms=-1 | -> FAILURE why='clock_skew'", "ms=-0.5 | -> SUCCESS why=''",
       "+1000 | -> FAILURE why='stale'"}},
     {"a heartbeat",
      ALWAYS,

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "compile/registry.h"
+#include "nodes/deadlines.h"
 #include "verify/explorer/flows.h"
 
 typedef void limit_reader(tw_flows *flows, uint32_t index, uint32_t place);
@@ -58,10 +59,8 @@ static void limit_nothing(tw_flows *flows, uint32_t index, uint32_t place) {
 }
 
 static void limit_as_latency(tw_flows *flows, uint32_t index, uint32_t place) {
-    const tw_value *most = literal_named(flows->model, index, "max_latency_ms");
     limit_by_ports(flows, index, place);
-    if (most)
-        limit_by_number(flows, index, place, -most->as.real);
+    limit_by_number(flows, index, place, TW_IMPOSSIBLE_LATENCY_MS);
 }
 
 static double bound_at(const tw_value *bounds, uint32_t element) {
