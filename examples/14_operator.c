@@ -41,8 +41,7 @@ static uint64_t await_request(tw_supervisor *supervisor) {
 
 static void command(tw_supervisor *supervisor, tw_command what) {
     what.sender = "example";
-    tw_receipt receipt = tw_supervisor_send(supervisor, &what);
-    receipt = tw_supervisor_await(supervisor, receipt.number, TW_NEVER);
+    tw_receipt receipt = tw_supervisor_ask(supervisor, &what, TW_NEVER);
     printf("%s %s: %s\n", tw_verb_name(what.verb), receipt.subject,
            receipt.state == TW_COMMAND_DONE ? "done" : receipt.reason);
 }

@@ -66,6 +66,8 @@ typedef struct tw_command {
 /* Why a limited command, and a late one, is refused. */
 #define TW_NEEDS_CONTROL "on a live robot that needs --allow-control"
 #define TW_CAME_LATE "the command was too long on its way"
+/* What to tell the sender of a forgotten one. */
+#define TW_WAS_FORGOTTEN "what came of it is no longer known"
 
 typedef enum tw_command_state {
     TW_COMMAND_PENDING,
@@ -90,8 +92,13 @@ typedef struct tw_receipt {
 /* Queues the command and returns at once: pending, or refused where TW_KEPT_COMMANDS are waiting or
  * the supervisor has been closed. */
 TW_API tw_receipt tw_supervisor_send(tw_supervisor *supervisor, const tw_command *command);
-/* Blocks while that command is pending, but for no longer than `patience`, which may be 0. */
+/* Blocks while that command is pending, but for no longer than `patience`, which may be 0. Other
+ * senders can push the receipt out meanwhile, and a forgotten command may have been done. */
 TW_API tw_receipt tw_supervisor_await(tw_supervisor *supervisor, uint64_t number, int64_t patience);
+/* Sends and awaits. The receipt is never forgotten, however late this thread gets to run again. If
+ * it is still pending after `patience`, the command stays in the queue. */
+TW_API tw_receipt tw_supervisor_ask(tw_supervisor *supervisor, const tw_command *command,
+                                    int64_t patience);
 
 /* Each command, refused ones too, is one note on this channel of the recorder. It is UTF-8 text, of
  * six fields with a tab between each two: the number, the sender, the verb's name, the subject,

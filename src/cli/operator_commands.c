@@ -117,9 +117,7 @@ static const char *read_command(tw_supervisor *supervisor, const tw_snapshot *no
 
 static void send(tw_supervisor *supervisor, const tw_command *command, const char *cause,
                  FILE *out) {
-    tw_receipt receipt = tw_supervisor_send(supervisor, command);
-    if (receipt.state == TW_COMMAND_PENDING)
-        receipt = tw_supervisor_await(supervisor, receipt.number, PATIENCE);
+    tw_receipt receipt = tw_supervisor_ask(supervisor, command, PATIENCE);
     const char *verb = tw_verb_name(command->verb);
     const char *space = *receipt.subject ? " " : "";
     if (receipt.state == TW_COMMAND_DONE)

@@ -82,8 +82,10 @@ json_t *tw_tell_receipt(tw_visit *visit) {
         if (receipt.state == TW_COMMAND_PENDING)
             continue;
         pending[i] = 0;
-        if (receipt.state == TW_COMMAND_REFUSED)
-            return json_pack("{ss so}", "type", "error", "text", tw_shown_text(receipt.reason));
+        /* The page takes silence to mean that it was done. */
+        const char *words = receipt.state == TW_COMMAND_REFUSED ? receipt.reason : TW_WAS_FORGOTTEN;
+        if (receipt.state != TW_COMMAND_DONE)
+            return json_pack("{ss so}", "type", "error", "text", tw_shown_text(words));
     }
     return NULL;
 }

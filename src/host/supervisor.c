@@ -162,7 +162,8 @@ static void fill(tw_queued_command *queued, const tw_command *command) {
         queued->fault = "the value is longer than 1023 bytes";
 }
 
-tw_receipt tw_supervisor_send(tw_supervisor *supervisor, const tw_command *command) {
+static tw_receipt enqueue(tw_supervisor *supervisor, const tw_command *command,
+                          tw_receipt *keeper) {
     tw_receipt receipt = receipt_for(command);
     pthread_mutex_lock(&supervisor->turns);
     if (supervisor->is_closed || supervisor->sent - supervisor->obeyed == TW_KEPT_COMMANDS) {
@@ -173,6 +174,9 @@ tw_receipt tw_supervisor_send(tw_supervisor *supervisor, const tw_command *comma
     } else {
         receipt.number = supervisor->sent + 1;
         tw_queued_command *queued = &supervisor->ring[receipt.number % TW_KEPT_COMMANDS];
+        if (queued->keeper)
+            *queued->keeper = queued->receipt;
+        queued->keeper = keeper;
         queued->receipt = receipt;
         fill(queued, command);
         supervisor->sent = receipt.number;
@@ -180,6 +184,10 @@ tw_receipt tw_supervisor_send(tw_supervisor *supervisor, const tw_command *comma
     }
     pthread_mutex_unlock(&supervisor->turns);
     return receipt;
+}
+
+tw_receipt tw_supervisor_send(tw_supervisor *supervisor, const tw_command *command) {
+    return enqueue(supervisor, command, NULL);
 }
 
 static tw_receipt receipt_of(tw_supervisor *supervisor, uint64_t number) {
@@ -202,4 +210,20 @@ tw_receipt tw_supervisor_await(tw_supervisor *supervisor, uint64_t number, int64
         if (receipt.state != TW_COMMAND_PENDING || tw_now().steady - start >= patience)
             return receipt;
     }
+}
+
+tw_receipt tw_supervisor_ask(tw_supervisor *supervisor, const tw_command *command,
+                             int64_t patience) {
+    tw_receipt kept = {0};
+    tw_receipt receipt = enqueue(supervisor, command, &kept);
+    if (receipt.state != TW_COMMAND_PENDING)
+        return receipt;
+    receipt = tw_supervisor_await(supervisor, receipt.number, patience);
+    pthread_mutex_lock(&supervisor->turns);
+    if (kept.number)
+        receipt = kept;
+    else
+        supervisor->ring[receipt.number % TW_KEPT_COMMANDS].keeper = NULL;
+    pthread_mutex_unlock(&supervisor->turns);
+    return receipt;
 }

@@ -23,6 +23,8 @@ enum { TW_PICTURES = 3, TW_FRESH_PICTURE = 4, TW_MOST_GOALS = 16 };
 /* The sender fills it, and the ticking thread then finishes the receipt. */
 typedef struct tw_queued_command {
     tw_receipt receipt;
+    tw_receipt
+        *keeper; /* gets the receipt before this place is used again; or NULL. Under `turns` */
     const char *fault; /* why it is to be refused, whatever the tree is doing; or NULL */
     uint64_t id;
     tw_autonomy level;

@@ -450,6 +450,51 @@ DEFINE_TEST(bad_commands_and_a_full_queue_are_refused) {
     assert_string_equal(tw_supervisor_send(supervisor, &resume).reason, "the run is over");
 }
 
+static int commands_during_next_sleep;
+
+/* In place of the C library's, so that a sender oversleeps while the tree and others go on. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+__attribute__((visibility("default"))) int nanosleep(const struct timespec *span,
+                                                     struct timespec *left) {
+    for (; commands_during_next_sleep; commands_during_next_sleep--)
+        obey((tw_command){.verb = TW_VERB_RESUME}, "");
+    return clock_nanosleep(CLOCK_MONOTONIC, 0, span, left) ? -1 : 0;
+}
+
+static tw_receipt ask_and_oversleep(tw_command command, int others) {
+    commands_during_next_sleep = others;
+    return tw_supervisor_ask(supervisor, &command, PATIENCE_MS * TW_MILLISECOND);
+}
+
+DEFINE_TEST(a_sender_that_oversleeps_still_gets_its_receipt) {
+    start(SURVEY);
+    tick(TW_RUNNING, "A:S ?1:Survey/Check->Fly(low<high) ");
+    tw_command approval = aimed(TW_VERB_APPROVE, "Check->Fly");
+    tw_receipt receipt = ask_and_oversleep(approval, TW_KEPT_COMMANDS);
+    assert_int_equal(receipt.state, TW_COMMAND_DONE);
+    assert_string_equal(receipt.subject, "Survey/Check->Fly");
+    assert_int_equal(tw_supervisor_await(supervisor, receipt.number, 0).state,
+                     TW_COMMAND_FORGOTTEN);
+    assert_string_equal(ask_and_oversleep(approval, TW_KEPT_COMMANDS - 1).reason, LATE);
+    assert_string_equal(ask_and_oversleep(approval, 3 * TW_KEPT_COMMANDS).reason, LATE);
+}
+
+DEFINE_TEST(a_sender_that_gives_up_leaves_only_its_command) {
+    start(SURVEY);
+    tw_command lock = {.verb = TW_VERB_LOCK, .name = "Check->Fly"};
+    tw_receipt receipt = tw_supervisor_ask(supervisor, &lock, 0);
+    assert_int_equal(receipt.state, TW_COMMAND_PENDING);
+    obey((tw_command){.verb = TW_VERB_RESUME}, "");
+    expect_receipt(receipt.number, "");
+    /* From the same frame, where a pointer that the first had left would lead. */
+    commands_during_next_sleep = TW_KEPT_COMMANDS - 1;
+    assert_int_equal(tw_supervisor_ask(supervisor, &lock, PATIENCE_MS * TW_MILLISECOND).number,
+                     receipt.number + 2);
+    unload();
+    tw_supervisor_close(supervisor);
+    assert_string_equal(tw_supervisor_ask(supervisor, &lock, 0).reason, "the run is over");
+}
+
 static void keep_bytes(void *context, const void *data, size_t size) {
     bytes *kept = context;
     if (kept->size + size <= sizeof kept->data)
@@ -587,6 +632,8 @@ int main(void) {
         SUPERVISED(goals_follow_their_entries_through_a_live_edit),
         SUPERVISED(a_live_edit_keeps_locks_and_drops_an_approval),
         SUPERVISED(bad_commands_and_a_full_queue_are_refused),
+        SUPERVISED(a_sender_that_oversleeps_still_gets_its_receipt),
+        SUPERVISED(a_sender_that_gives_up_leaves_only_its_command),
         SUPERVISED(every_command_is_recorded),
         SUPERVISED(snapshots_agree_with_the_instance_whatever_is_sent),
         SUPERVISED(a_tree_with_no_gate_is_left_alone),

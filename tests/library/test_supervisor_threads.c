@@ -48,9 +48,8 @@ static void look(operator_thread *self, sighting *into, uint64_t *version) {
 }
 
 static tw_receipt command(tw_verb verb, uint64_t id, const char *name) {
-    tw_receipt sent =
-        tw_supervisor_send(supervisor, &(tw_command){.verb = verb, .id = id, .name = name});
-    return tw_supervisor_await(supervisor, sent.number, PATIENCE_MS * TW_MILLISECOND);
+    return tw_supervisor_ask(supervisor, &(tw_command){.verb = verb, .id = id, .name = name},
+                             PATIENCE_MS * TW_MILLISECOND);
 }
 
 static void *operate(void *context) {
@@ -67,6 +66,7 @@ static void *operate(void *context) {
         tw_receipt receipt = one_in(&self->dice, 3)
                                  ? command(TW_VERB_FORCE, meant->visit, meant->name)
                                  : command(TW_VERB_APPROVE, meant->request, NULL);
+        self->faults += receipt.state != TW_COMMAND_DONE && receipt.state != TW_COMMAND_REFUSED;
         self->refusals += receipt.state == TW_COMMAND_REFUSED;
         if (receipt.state == TW_COMMAND_DONE) {
             self->faults += !*meant->name || !strstr(receipt.subject, meant->name);

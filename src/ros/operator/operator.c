@@ -63,7 +63,7 @@ static uint64_t note_receipt(tw_request *request, size_t index, tw_receipt recei
     set_result(request, index, receipt.state == TW_COMMAND_DONE,
                receipt.state == TW_COMMAND_DONE      ? receipt.subject
                : receipt.state == TW_COMMAND_REFUSED ? receipt.reason
-                                                     : "what came of it is no longer known");
+                                                     : TW_WAS_FORGOTTEN);
     return 0;
 }
 
