@@ -10,6 +10,10 @@ add_library(tickwood_objects OBJECT ${library_sources})
 target_include_directories(tickwood_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tickwood_objects PUBLIC EXPAT::EXPAT Threads::Threads m ${CMAKE_DL_LIBS})
 
+# Otherwise the tick's speed changes by a tenth with wherever other code happens to push it.
+set_source_files_properties(core/tick.c core/script.c PROPERTIES
+  COMPILE_OPTIONS "-falign-functions=64;$<$<C_COMPILER_ID:GNU>:-falign-jumps=32>")
+
 function(set_up_shared_library name)
   # Calls within the library go straight to it, not through the procedure linkage table.
   # Calls out of it are bound at start-up, so that no first tick looks a symbol up.

@@ -42,7 +42,6 @@ static bool is_sound_latency(double most_ms) {
     return most_ms > 0 && most_ms <= 1e9;
 }
 
-
 TW_INLINE tw_reason doubt_latency(tw_node *node, double most_ms) {
     double latency = 0;
     tw_reason doubt = tw_take_reading(node, LATENCY_MS, LATENCY_MAX_AGE, &latency);

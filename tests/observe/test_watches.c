@@ -15,13 +15,13 @@
     "<ResidualFDI_ConditionNode residual='{x}' drift_mu='1' threshold_tau='9999' sum='{sum}' " \
     "max_age_msec='0'/>"
 #define DEBOUNCE "<Debounce rise_msec='30'><AlwaysSuccess/></Debounce>"
-#define CONDITIONS                                                                       \
-    ALONE(BARRIER)                                                                       \
-    ALONE(CUSUM)                                                                         \
-    ALONE(DEBOUNCE)                                                                      \
-    ALONE("<FreshnessWatchdog entry='x' max_age_msec='50' reason='{watchdog}'/>")        \
-        ALONE("<CheckNetworkLatency heartbeat='y' latency_ms='{x}' max_latency_ms='40' " \
-              "reason='{link}'/>")
+#define CONDITIONS                                                                   \
+    ALONE(BARRIER)                                                                   \
+    ALONE(CUSUM)                                                                     \
+    ALONE(DEBOUNCE)                                                                  \
+    ALONE("<FreshnessWatchdog entry='x' max_age_msec='50' reason='{watchdog}'/>")    \
+    ALONE("<CheckNetworkLatency heartbeat='y' latency_ms='{x}' max_latency_ms='40' " \
+          "reason='{link}'/>")
 #define WAITING                                                                        \
     "<AdaptiveTimeout min_msec='20' timeout_msec='{rto}'><SecureRemoteLatencyMonitor " \
     "crypto_timeout_sec='0.09'><Sleep msec='{y}'/></SecureRemoteLatencyMonitor></AdaptiveTimeout>"
