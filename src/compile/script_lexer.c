@@ -38,18 +38,12 @@ static const struct {
     [';'] = {.alone.kind = TW_TOKEN_SEMICOLON},
 };
 
-/* Word processors put in curly quotes and hard spaces, which must not pass for letters. */
-static bool is_name_byte(const char *at) {
-    bool typographic = (at[0] == '\xE2' && at[1] == '\x80') || (at[0] == '\xC2' && at[1] == '\xA0');
-    return !typographic && (tw_is_letter(*at) || tw_is_digit(*at));
-}
-
 /* Takes all that is stuck to the digits, so that `5s` is one bad number. */
 static const char *end_of_number(const char *at) {
     bool hexadecimal = at[0] == '0' && (at[1] | 0x20) == 'x';
     for (;; at++) {
         bool exponent_sign = (*at == '+' || *at == '-') && (at[-1] | 0x20) == 'e' && !hexadecimal;
-        if (!is_name_byte(at) && !exponent_sign && (*at != '.' || at[1] == '.'))
+        if (!tw_is_name_byte(at) && !exponent_sign && (*at != '.' || at[1] == '.'))
             return at;
     }
 }
@@ -57,7 +51,7 @@ static const char *end_of_number(const char *at) {
 /* Takes its fields and indices too, as in `path.poses[-1].pose`. */
 static const char *end_of_name(const char *at) {
     for (;;) {
-        if (is_name_byte(at) || (*at == '.' && is_name_byte(at + 1) && !tw_is_digit(at[1])))
+        if (tw_is_name_byte(at) || (*at == '.' && tw_is_name_byte(at + 1) && !tw_is_digit(at[1])))
             at++;
         else if (tw_skip_index(at) > at)
             at = tw_skip_index(at);
@@ -72,7 +66,7 @@ static const char *read_token(const char *at, tw_token *token) {
         token->kind = TW_TOKEN_NUMBER;
         return end_of_number(at);
     }
-    if (is_name_byte(at + (*at == '@'))) {
+    if (tw_is_name_byte(at + (*at == '@'))) {
         token->kind = TW_TOKEN_NAME;
         return end_of_name(at + 1);
     }

@@ -24,6 +24,12 @@ static inline bool tw_is_letter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80);
 }
 
+/* Word processors put in curly quotes and hard spaces, which must not pass for letters. */
+static inline bool tw_is_name_byte(const char *at) {
+    bool typographic = (at[0] == '\xE2' && at[1] == '\x80') || (at[0] == '\xC2' && at[1] == '\xA0');
+    return !typographic && (tw_is_letter(*at) || tw_is_digit(*at));
+}
+
 /* The text need not end in a NUL. */
 static inline bool tw_is_word(const char *text, size_t size, const char *word) {
     return strlen(word) == size && !memcmp(text, word, size);
