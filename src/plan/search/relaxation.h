@@ -1,5 +1,5 @@
-/* The task as it would be if nothing were ever lost: a fact may be both true and false, and a fluent
- * has an interval that only grows. What cannot be reached here cannot be reached at all. */
+/* The task as it would be if nothing were ever lost: a fact may be both true and false, and a
+ * fluent has an interval that only grows. What cannot be reached here cannot be reached at all. */
 #ifndef TW_PLAN_RELAXATION_H
 #define TW_PLAN_RELAXATION_H
 

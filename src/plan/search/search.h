@@ -21,6 +21,9 @@ typedef struct tw_search_hook {
     void *context;
 } tw_search_hook;
 
+/* The reason for giving up when the budget says so. */
+#define TW_PLAN_WAS_STOPPED "the search was stopped, or ran out of time"
+
 typedef struct tw_search_answer {
     tw_plan_result result;   /* "impossible" is a proof only if the hook loses no plan */
     tw_pddl_numbers actions; /* indices in the task */
@@ -30,7 +33,8 @@ typedef struct tw_search_answer {
 
 /* Only each action's `start` takes place. A fluent that nothing but the metric reads is kept at 0;
  * what an action's `span` reads counts as read, so leave it set for a hook that needs it. The hook
- * and the budget may be NULL. All memory stays in the arena, which tw_find_plan bounds and frees. */
+ * and the budget may be NULL. All memory stays in the arena, which tw_find_plan bounds and frees.
+ */
 tw_search_answer tw_search_task(tw_arena *arena, const tw_ground_task *task,
                                 const tw_search_hook *hook, const tw_budget *budget);
 

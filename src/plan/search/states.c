@@ -30,7 +30,8 @@ tw_plan_states *tw_new_plan_states(tw_arena *arena, uint32_t key_words, uint32_t
 }
 
 tw_plan_word *tw_plan_state(const tw_plan_states *states, uint32_t number) {
-    return states->pages.items[number / PAGE_STATES] + (size_t)(number % PAGE_STATES) * states->words;
+    return states->pages.items[number / PAGE_STATES] +
+           (size_t)(number % PAGE_STATES) * states->words;
 }
 
 /* A word at a time. Folding brings down the high bits, where doubles differ. */
@@ -75,7 +76,8 @@ bool tw_add_plan_state(tw_plan_states *states, const tw_plan_word *state, uint32
     }
     if (states->count % PAGE_STATES == 0) {
         size_t words = (size_t)PAGE_STATES * states->words;
-        (void)TW_PUSH(states->arena, states->pages, TW_NEW_ARRAY(states->arena, tw_plan_word, words));
+        (void)TW_PUSH(states->arena, states->pages,
+                      TW_NEW_ARRAY(states->arena, tw_plan_word, words));
     }
     *number = states->count++;
     memcpy(tw_plan_state(states, *number), state, states->words * sizeof *state);

@@ -1,0 +1,31 @@
+/* Counts a search's work, to ask its budget at even intervals without reading a clock. */
+#ifndef TW_PLAN_EFFORT_H
+#define TW_PLAN_EFFORT_H
+
+#include "verify/budget.h"
+
+typedef struct tw_plan_effort {
+    const tw_budget *budget; /* or NULL */
+    uint64_t states;
+    uint64_t work; /* in units of a few nanoseconds */
+    uint64_t next_question;
+    bool is_stopped;
+} tw_plan_effort;
+
+/* False from the moment that the budget has run out. */
+static inline bool tw_spend_effort(tw_plan_effort *effort, uint64_t work) {
+    const tw_budget *budget = effort->budget;
+    effort->work += work;
+    if (effort->work >= effort->next_question && !effort->is_stopped) {
+        effort->next_question = effort->work + 100000;
+        effort->is_stopped =
+            budget && budget->may_go_on && !budget->may_go_on(budget->context, effort->states);
+    }
+    return !effort->is_stopped;
+}
+
+static inline bool tw_has_most_states(const tw_plan_effort *effort, uint64_t states) {
+    return effort->budget && states >= effort->budget->most_states;
+}
+
+#endif

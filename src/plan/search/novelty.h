@@ -1,0 +1,22 @@
+/* How new a state is among the earlier ones of its group. */
+#ifndef TW_PLAN_NOVELTY_H
+#define TW_PLAN_NOVELTY_H
+
+#include "plan/ground.h"
+
+typedef enum tw_novelty { TW_NEW_FACT, TW_NEW_PAIR, TW_NOTHING_NEW } tw_novelty;
+
+/* Start one with the arena, the task and the rest zeroed. */
+typedef struct tw_novelty_table {
+    tw_arena *arena;
+    const tw_ground_task *task;
+    /* By group and then by fact: the facts that have held with it, or NULL if it has not held. */
+    TW_VECTOR(tw_plan_word **) groups;
+    size_t words;
+} tw_novelty_table;
+
+/* Records the state. `parent` is NULL, or a state of the same group that is recorded already. */
+tw_novelty tw_record_novelty(tw_novelty_table *table, uint32_t group, const tw_plan_word *state,
+                             const tw_plan_word *parent);
+
+#endif
