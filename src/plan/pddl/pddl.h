@@ -11,11 +11,14 @@
  * variables, and those of quantifiers follow. */
 typedef uint32_t tw_pddl_argument;
 #define TW_PDDL_VARIABLE (UINT32_C(1) << 31)
+/* The most variables at once, and the limit on the depth of lists, types and strata. */
+enum { TW_PDDL_LIMIT = 200 };
 
 typedef struct tw_pddl_type {
     const char *name;
     TW_VECTOR(uint32_t) parents; /* type 0 is `object` */
     TW_VECTOR(uint32_t) either;  /* the members of an `(either ...)` */
+    TW_VECTOR(uint32_t) lineage; /* itself and every type above it */
 } tw_pddl_type;
 
 /* An object, a constant or a variable. */
@@ -31,7 +34,8 @@ typedef struct tw_pddl_symbol {
     tw_pddl_names parameters;
     bool is_function;
     bool is_derived;
-    bool is_static;   /* no effect changes it */
+    bool is_hidden; /* the reader made it, to keep a condition from an action's start to its end */
+    bool is_static; /* no effect changes it */
     uint32_t stratum; /* of a derived one; it negates only those of lower strata */
 } tw_pddl_symbol;
 
