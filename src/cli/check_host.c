@@ -39,7 +39,7 @@ static unsigned traits_of_mock(const tw_mock *mock) {
 
 static unsigned traits_of(const void *context, const tw_element *leaf, const char *type_name) {
     const check_host *host = context;
-    const char *name = tw_attribute_value(leaf, "name");
+    const char *name = tw_own_name_of(leaf);
     const tw_mock *mock = name ? tw_map_get(&host->mocks, 0, name) : NULL;
     mock = mock ? mock : tw_map_get(&host->mocks, 0, type_name);
     bool is_replaced = tw_map_get(&host->robot.registry->types, 0, type_name);

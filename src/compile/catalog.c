@@ -47,7 +47,8 @@ static void add_tree(tw_compiler *compiler, const tw_element *element, uint32_t 
                          : tw_arena_format(&compiler->arena, "BehaviorTree_%u", (*unnamed)++);
     tw_tree *tree = TW_NEW(&compiler->arena, tw_tree);
     *tree = (tw_tree){.id = id, .element = element};
-    void **place = tw_map_place(&compiler->trees_by_id, &compiler->arena, 0, id);
+    void **place =
+        tw_map_place(&compiler->trees_by_id, &compiler->arena, tw_tree_space_of(element), id);
     const tw_tree *first = *place;
     if (!first) {
         *place = tree;
@@ -134,14 +135,44 @@ static void find_main(tw_compiler *compiler, const tw_element *root) {
     }
 }
 
+tw_tree *tw_tree_seen_from(const tw_compiler *compiler, const tw_element *element, const char *id) {
+    uint32_t space = tw_tree_space_of(element);
+    tw_tree *own = space ? tw_map_get(&compiler->trees_by_id, space, id) : NULL;
+    return own ? own : tw_map_get(&compiler->trees_by_id, 0, id);
+}
+
+/* An action file's main tree is the one that it names, or else its only one. */
+static void find_action_trees(tw_compiler *compiler) {
+    tw_map counted = {0};
+    for (uint32_t i = 0; i < compiler->trees.count; i++) {
+        tw_tree *tree = compiler->trees.items[i];
+        const tw_element *root = tree->element->parent;
+        const tw_document *document = root->place.document;
+        if (tw_tree_space_of(root) == document->order + 1) {
+            void **earlier = tw_map_place(&counted, &compiler->arena, 0, document->name);
+            *tw_map_place(&compiler->action_trees, &compiler->arena, 0, document->name) =
+                *earlier ? NULL : tree;
+            *earlier = tree;
+        }
+    }
+    for (const tw_file *file = compiler->source->files; file; file = file->next) {
+        bool is_action = file->root && file->tree_space == file->document.order + 1;
+        const char *id = is_action ? tw_attribute_value(file->root, "main_tree_to_execute") : NULL;
+        if (id && *id)
+            *tw_map_place(&compiler->action_trees, &compiler->arena, 0, file->document.name) =
+                tw_map_get(&compiler->trees_by_id, file->tree_space, id);
+    }
+}
+
 void tw_read_catalog(tw_compiler *compiler) {
     const tw_file *first = NULL;
     uint32_t unnamed = 0;
     for (const tw_file *file = compiler->source->files; file; file = file->next) {
-        first = first || file->only_models ? first : file;
+        first = first || file->only_models || file->tree_space ? first : file;
         if (file->root)
             read_file(compiler, file, &unnamed);
     }
+    find_action_trees(compiler);
     if (!first)
         tw_find(&compiler->findings, true, (tw_place){0}, "there is no tree to load");
     else if (first->root && !strcmp(first->root->tag, "root"))

@@ -5,6 +5,7 @@
  *     supplies.c            the ports that come from outside the trees
  *     resolve.c             each element's node type, and each tree's size
  *     namesakes.c           when a standard node's name means the user's own node
+ *     plan_actions.c        the tree that an ExecutePlanSys2Action stands for
  *     silences.c            which warnings the files ask a check to leave out
  *     machines.c            what may stand where in a state machine, and its names
  *     provider.c            the node types that are made for each element
@@ -84,7 +85,8 @@ typedef struct tw_compiler {
     tw_findings findings;
     tw_value_cursor cursor;
 
-    tw_map trees_by_id;
+    tw_map trees_by_id;  /* in their files' `tree_space` */
+    tw_map action_trees; /* the path of an action's file, to its main tree */
     TW_VECTOR(tw_tree *) trees;
     tw_map models;         /* name to tw_node_type */
     tw_map model_elements; /* name to the tw_element that it was read from */
@@ -181,6 +183,16 @@ const tw_function *tw_assume_function(tw_compiler *compiler, const char *name,
 /* Whether the tree is only an AlwaysSuccess or an AlwaysFailure, and so is yet to be written. */
 bool tw_is_placeholder(const tw_compiler *compiler, const tw_tree *tree);
 
+/* The tree that this ID means where the element stands, or NULL. */
+tw_tree *tw_tree_seen_from(const tw_compiler *compiler, const tw_element *element, const char *id);
+
+bool tw_is_plan_action(const tw_element *element);
+/* Whether it is one, and has this port for itself and not as a remap. */
+bool tw_is_plan_action_port(const tw_element *element, const char *name);
+/* NULL where there is none, and tw_report_plan_action then says why. */
+tw_tree *tw_tree_of_plan_action(tw_compiler *compiler, const tw_element *element);
+void tw_report_plan_action(tw_compiler *compiler, const tw_element *element, bool used);
+
 bool tw_is_subtree_tag(const char *tag);
 /* The kind that <Action>, <Condition>, <Control> or <Decorator> states; false for other tags. */
 bool tw_kind_of_tag(const char *tag, tw_kind *kind);
@@ -213,6 +225,8 @@ bool tw_report_slip(tw_compiler *compiler, const tw_element *element, const tw_a
 /* Whether the element is the user's own node or tree, under the name of this standard node. */
 bool tw_is_namesake(const tw_compiler *compiler, const tw_element *element, const char *name,
                     const tw_node_type *standard);
+/* In a check, whether a run would have a mock for this element. */
+bool tw_is_mocked(const tw_compiler *compiler, const tw_element *element, const char *name);
 /* Whether a run would have a mock for this element, in place of a standard node. */
 bool tw_is_mocked_standard(const tw_compiler *compiler, const tw_element *element,
                            const char *name);

@@ -4,7 +4,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compile/source.h"
+#include "compile/compiler.h"
+
+/* Why a file is read. */
+typedef struct reading {
+    const tw_file *includer;
+    tw_place place; /* of what names it, where there is an includer */
+    bool only_models;
+    bool is_action;
+} reading;
 
 static void parse_with_includes(tw_source *source, tw_file *file) {
     tw_parse_xml(source, file);
@@ -12,6 +20,8 @@ static void parse_with_includes(tw_source *source, tw_file *file) {
          element = element->next)
         if (!strcmp(element->tag, "include"))
             tw_follow_include(source, file, element);
+    if (file->root && strstr(file->document.text, TW_PLAN_ACTION))
+        tw_follow_plan_actions(source, file, file->root);
 }
 
 static void report_cycle(tw_source *source, const tw_file *includer, const tw_file *first,
@@ -24,8 +34,10 @@ static void report_cycle(tw_source *source, const tw_file *includer, const tw_fi
 }
 
 /* Whether this file is still to be read. One that is included twice is read once. */
-static bool is_new(tw_source *source, const struct stat *status, const tw_file *includer,
-                   bool only_models, tw_place place) {
+static bool is_new(tw_source *source, const struct stat *status, const reading *why,
+                   uint32_t tree_space) {
+    const tw_file *includer = why->includer;
+    tw_place place = why->place;
     uint32_t depth = 0;
     for (const tw_file *file = includer; file; file = file->includer, depth++) {
         if (file->inode == status->st_ino && file->device == status->st_dev) {
@@ -40,39 +52,89 @@ static bool is_new(tw_source *source, const struct stat *status, const tw_file *
     }
     char *key = tw_arena_format(&source->arena, "%jx:%jx", (uintmax_t)status->st_dev,
                                 (uintmax_t)status->st_ino);
-    void **seen = key ? tw_map_place(&source->read_files, &source->arena, only_models, key) : NULL;
+    uint32_t space = 2 * tree_space + why->only_models;
+    void **seen = key ? tw_map_place(&source->read_files, &source->arena, space, key) : NULL;
     source->findings.out_of_memory |= !seen;
     return seen && !*seen && (*seen = key);
 }
 
-/* `place` is that of the <include>, where there is an includer. */
-static void add_file(tw_source *source, const char *path, const tw_file *includer, bool only_models,
-                     tw_place place) {
+static uint32_t tree_space_for(const tw_source *source, const reading *why) {
+    if (why->is_action)
+        return source->last_file ? source->last_file->document.order + 2 : 1;
+    return why->includer ? why->includer->tree_space : 0;
+}
+
+/* An action's file may be missing where its node is mocked: then this returns the errno value. */
+static int add_file(tw_source *source, const char *path, reading why) {
     tw_document held = {.name = path};
     uint32_t number = source->held.find ? source->held.find(source->held.context, &held) : 0;
     struct stat status = {.st_dev = (dev_t)-1, .st_ino = number, .st_mode = S_IFREG};
     int error = !number && stat(path, &status) ? errno : 0;
-    if (!error && !is_new(source, &status, includer, only_models, place))
-        return;
+    if (why.is_action && (error || S_ISDIR(status.st_mode)))
+        return error ? error : EISDIR;
+    uint32_t tree_space = tree_space_for(source, &why);
+    if (!error && !is_new(source, &status, &why, tree_space))
+        return 0;
     tw_file *file = tw_new_file(source, path);
     if (!file)
-        return;
+        return 0;
+    file->tree_space = tree_space;
     if (!error && source->regular_files_only && !S_ISREG(status.st_mode))
         error = ESPIPE;
     file->document.text = held.text;
     file->document.size = held.size;
     error = error || number ? error : tw_read_document(&source->arena, &file->document);
-    if (error && includer) {
-        tw_find(&source->findings, true, place, "cannot include '%s': %s", path,
+    if (error && why.includer) {
+        tw_find(&source->findings, true, why.place, "cannot include '%s': %s", path,
                 tw_document_error(error));
     } else if (error) {
         tw_find_unreadable(&source->findings, &file->document, error);
     } else {
-        file->includer = includer;
-        file->only_models = only_models;
+        file->includer = why.includer;
+        file->only_models = why.only_models;
         file->device = status.st_dev;
         file->inode = status.st_ino;
         parse_with_includes(source, file);
+    }
+    return 0;
+}
+
+/* `giver` is the document that has the path. */
+static void add_action_file(tw_source *source, const tw_document *giver, const char *given,
+                            reading why) {
+    static char no_trouble[] = "";
+    if (!*given || source->reads_no_files || tw_is_full(&source->findings, true))
+        return;
+    const char *path = tw_path_beside(&source->arena, giver, given);
+    void **trouble = path ? tw_map_place(&source->action_files, &source->arena, 0, path) : NULL;
+    source->findings.out_of_memory |= !trouble;
+    if (!trouble || *trouble)
+        return;
+    *trouble = no_trouble;
+    why.is_action = true;
+    int error = add_file(source, path, why);
+    if (error) /* nothing was read, so the map has not moved */
+        source->findings.out_of_memory |=
+            !(*trouble = tw_arena_string(&source->arena, tw_document_error(error)));
+}
+
+void tw_follow_plan_actions(tw_source *source, const tw_file *file, const tw_element *element) {
+    if (file->only_models || !strcmp(element->tag, "TreeNodesModel"))
+        return;
+    const tw_attribute *given =
+        tw_is_plan_action(element) ? tw_attribute_named(element, TW_PLAN_ACTION_FILE) : NULL;
+    if (given)
+        add_action_file(source, &file->document, given->value,
+                        (reading){.includer = file, .place = tw_place_of_value(element, given)});
+    for (const tw_element *child = element->children; child; child = child->next)
+        tw_follow_plan_actions(source, file, child);
+}
+
+void tw_follow_supplies(tw_source *source, uint32_t first) {
+    for (uint32_t i = first; i < source->supplies.count; i++) {
+        const tw_supply *supply = &source->supplies.items[i];
+        if (!strcmp(supply->port, TW_PLAN_ACTION_FILE))
+            add_action_file(source, supply->text_place.document, supply->text, (reading){0});
     }
 }
 
@@ -124,17 +186,20 @@ void tw_follow_include(tw_source *source, const tw_file *file, const tw_element 
         path = package && *package ? find_in_package(source, include, package, path)
                                    : find_beside(source, file, path);
     if (path)
-        add_file(source, path, file, file->only_models, tw_place_of_value(include, given));
+        add_file(source, path,
+                 (reading){.includer = file,
+                           .place = tw_place_of_value(include, given),
+                           .only_models = file->only_models});
 }
 
 void tw_source_add_file(tw_source *source, const char *path) {
     if (source)
-        add_file(source, path, NULL, false, (tw_place){0});
+        add_file(source, path, (reading){0});
 }
 
 void tw_source_add_models(tw_source *source, const char *path) {
     if (source)
-        add_file(source, path, NULL, true, (tw_place){0});
+        add_file(source, path, (reading){.only_models = true});
 }
 
 void tw_source_add_text(tw_source *source, const char *name, const char *xml, size_t size) {

@@ -37,24 +37,24 @@ static bool has_other_shape(const tw_compiler *compiler, const tw_element *eleme
     return element->children && tw_is_leaf_kind(standard->kind);
 }
 
-static bool is_mocked(const tw_compiler *compiler, const tw_element *element, const char *name) {
+bool tw_is_mocked(const tw_compiler *compiler, const tw_element *element, const char *name) {
     const tw_map *mocked = compiler->source->mocked;
     if (!mocked || !compiler->checking || element->children)
         return false;
-    const char *own_name = tw_attribute_value(element, "name");
+    const char *own_name = tw_own_name_of(element);
     return tw_map_get(mocked, 0, name) || (own_name && tw_map_get(mocked, 0, own_name));
 }
 
 bool tw_is_mocked_standard(const tw_compiler *compiler, const tw_element *element,
                            const char *name) {
     const tw_variant_list *builtin = tw_map_get(&compiler->registry->builtins, 0, name);
-    return builtin && builtin->is_standard && is_mocked(compiler, element, name);
+    return builtin && builtin->is_standard && tw_is_mocked(compiler, element, name);
 }
 
 bool tw_is_mocked_namesake(const tw_compiler *compiler, const tw_element *element,
                            const tw_node_type *provided) {
     bool lacks_port = false;
-    if (!is_mocked(compiler, element, tw_type_name_of(element)))
+    if (!tw_is_mocked(compiler, element, tw_type_name_of(element)))
         return false;
     for (const tw_port *port = provided->ports; port < provided->ports + provided->port_count;
          port++)
@@ -67,7 +67,7 @@ bool tw_is_mocked_namesake(const tw_compiler *compiler, const tw_element *elemen
 bool tw_is_namesake(const tw_compiler *compiler, const tw_element *element, const char *name,
                     const tw_node_type *standard) {
     const tw_tree *tree = compiler->dialect == TW_DIALECT_3 && !element->children
-                              ? tw_map_get(&compiler->trees_by_id, 0, name)
+                              ? tw_tree_seen_from(compiler, element, name)
                               : NULL;
     if (tree && tree->progress != TW_RESOLVING)
         return true;

@@ -39,6 +39,7 @@ static void keep_file(tw_draft *draft, const tw_file *file) {
                            .size = file->document.size,
                            .is_built = file == draft->compiler->source->built,
                            .only_models = file->only_models,
+                           .tree_space = file->tree_space,
                            .had_mark = file->had_mark};
     if (kept.is_built) {
         word_writer out = {0};

@@ -18,6 +18,7 @@ typedef struct tw_origin_file {
     size_t size;
     bool is_built;
     bool only_models;
+    uint32_t tree_space;
     bool had_mark;
 } tw_origin_file;
 

@@ -19,7 +19,7 @@ const tw_node_type *tw_user_type_of(const tw_compiler *compiler, const tw_elemen
     const tw_registry *registry = compiler->registry;
     const tw_node_type *type = NULL;
     if (!element->children && registry->substitutes.count) {
-        const char *name = tw_attribute_value(element, "name");
+        const char *name = tw_own_name_of(element);
         type = name ? tw_map_get(&registry->substitutes, 0, name) : NULL;
         type = type ? type : tw_map_get(&registry->substitutes, 0, type_name);
     }
@@ -34,7 +34,7 @@ bool tw_fits_builtin(const tw_compiler *compiler, const tw_element *element,
             return false;
     return tw_is_leaf_kind(type->kind) == !element->children &&
            !tw_map_get(&compiler->models, 0, type->name) &&
-           !tw_map_get(&compiler->trees_by_id, 0, type->name);
+           !tw_tree_seen_from(compiler, element, type->name);
 }
 
 static int rank(const tw_compiler *compiler, const tw_node_type *type) {
@@ -182,6 +182,8 @@ static uint64_t fingerprint_of(const tw_element *element, const char *type_name)
 /* Returns the size of the attributes' names and values. */
 static size_t read_attributes(tw_compiler *compiler, const tw_element *element,
                               tw_meaning *meaning) {
+    const char *name = tw_own_name_of(element);
+    meaning->name = name && *name ? name : NULL;
     size_t size = 0;
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
         size_t port = 0;
@@ -190,8 +192,6 @@ static size_t read_attributes(tw_compiler *compiler, const tw_element *element,
             meaning->has_conditions = true;
         else if (*given->name == '_')
             check_reserved(compiler, element, given);
-        else if (!strcmp(given->name, "name") && *given->value)
-            meaning->name = given->value;
         else if (!strcmp(given->name, "ID") && strcmp(given->value, meaning->type_name) != 0)
             TW_WARN_OF(compiler, TW_RULE_IGNORED_XML, tw_at_name(element, given),
                        "'ID' is ignored on <%s>", element->tag);
@@ -201,7 +201,7 @@ static size_t read_attributes(tw_compiler *compiler, const tw_element *element,
 
 static tw_tree *find_subtree(tw_compiler *compiler, const tw_element *element, const char *id,
                              bool used) {
-    tw_tree *tree = tw_map_get(&compiler->trees_by_id, 0, id);
+    tw_tree *tree = tw_tree_seen_from(compiler, element, id);
     if (tree || compiler->lacks_files)
         return tree;
     tw_complain_of(compiler, TW_RULE_UNKNOWN_TREE, used || tw_checks_all(compiler),
@@ -219,7 +219,7 @@ static tw_tree *find_subtree(tw_compiler *compiler, const tw_element *element, c
 static tw_tree *tree_as_tag(const tw_compiler *compiler, const tw_element *element,
                             const char *name) {
     tw_tree *tree = compiler->dialect == TW_DIALECT_3 && !element->children
-                        ? tw_map_get(&compiler->trees_by_id, 0, name)
+                        ? tw_tree_seen_from(compiler, element, name)
                         : NULL;
     return tree && tree->progress != TW_RESOLVING ? tree : NULL;
 }
@@ -285,6 +285,17 @@ static void check_sources(tw_compiler *compiler, const tw_element *element, tw_m
     meaning->only_modelled = true;
 }
 
+/* Without its tree it is an action of which nothing is known. */
+static tw_tree *find_plan_action(tw_compiler *compiler, const tw_element *element,
+                                 tw_meaning *meaning, bool used) {
+    bool is_mocked = tw_is_mocked(compiler, element, meaning->type_name);
+    tw_tree *tree = is_mocked ? NULL : tw_tree_of_plan_action(compiler, element);
+    if (!tree && !is_mocked)
+        tw_report_plan_action(compiler, element, used);
+    meaning->type = tree ? &tw_subtree_type : stand_in_for(element);
+    return tree;
+}
+
 /* Returns the tree that the element stands for, if any. */
 static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_meaning *meaning,
                           bool used) {
@@ -300,6 +311,8 @@ static tw_tree *find_type(tw_compiler *compiler, const tw_element *element, tw_m
     meaning->type = stand_ins ? stand_ins->node_type(stand_ins->context, element, name,
                                                      tw_key_of(meaning, element))
                               : tw_user_type_of(compiler, element, name);
+    if (!meaning->type && tw_is_plan_action(element))
+        return find_plan_action(compiler, element, meaning, used);
     if (!meaning->type && compiler->registry->providers.count)
         meaning->type = provided_type_of(compiler, element, meaning, used);
     meaning->type = meaning->type ? meaning->type : builtin_of(compiler, element, name);

@@ -92,8 +92,9 @@ static bool is_set(tw_draft *draft, const tw_element *element, const char *name)
 static void add_port(tw_draft *draft, tw_scope *scope, const char *name, const char *text,
                      tw_spot spot) {
     tw_compiler *compiler = draft->compiler;
-    bool bare_is_key =
-        compiler->dialect == TW_DIALECT_3 && strcmp(spot.element->tag, "SubTreePlus") != 0;
+    bool bare_is_key = compiler->dialect == TW_DIALECT_3 &&
+                       strcmp(spot.element->tag, "SubTreePlus") != 0 &&
+                       !tw_is_plan_action(spot.element);
     /* A model's default is not among the element's attributes. */
     if (!spot.attribute)
         tw_add_to_fingerprint(draft, tw_hash(TW_HASH_START, text, strlen(text)));
@@ -133,7 +134,23 @@ static void add_default_ports(tw_draft *draft, const tw_element *element, tw_sco
     }
 }
 
+/* The words of `args` are the ports arg0, arg1 and so on. */
+static void add_arguments(tw_draft *draft, const tw_element *element, tw_scope *scope) {
+    static const char spaces[] = " \t\r\n";
+    const tw_attribute *given = tw_attribute_named(element, "args");
+    const char *word = given ? given->value : "";
+    for (unsigned number = 0; *(word += strspn(word, spaces)); number++) {
+        size_t size = strcspn(word, spaces);
+        add_port(draft, scope, tw_arena_format(draft->scratch, "arg%u", number),
+                 tw_arena_text(draft->scratch, word, size),
+                 (tw_spot){element, given, (int32_t)(word - given->value)});
+        word += size;
+    }
+}
+
 bool tw_is_remap(const tw_compiler *compiler, const tw_element *subtree, const char *name) {
+    if (tw_is_plan_action_port(subtree, name))
+        return false;
     if (!tw_parents_port(compiler, subtree, name))
         return tw_is_port_name(name);
     const char *id = compiler->meanings[subtree->index].type_name;
@@ -143,7 +160,8 @@ bool tw_is_remap(const tw_compiler *compiler, const tw_element *subtree, const c
 
 tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *outer,
                         tw_scope *inner) {
-    if (is_set(draft, element, "__shared_blackboard"))
+    bool is_action = tw_is_plan_action(element);
+    if (!is_action && is_set(draft, element, "__shared_blackboard"))
         return outer;
     *inner = (tw_scope){
         .parent = outer,
@@ -152,6 +170,8 @@ tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *ou
         .subtree = draft->outline->node_count - 1,
         .autoremap = is_set(draft, element, "_autoremap") || is_set(draft, element, "__autoremap"),
     };
+    if (is_action)
+        add_arguments(draft, element, inner);
     for (const tw_attribute *given = element->attributes; given; given = given->next)
         if (tw_is_remap(draft->compiler, element, given->name))
             add_port(draft, inner, given->name, given->value, tw_at_value(element, given));

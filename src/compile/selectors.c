@@ -57,7 +57,7 @@ static void take_step(tw_selection *selection, const tw_selector *from, const ch
 
 uint32_t tw_enter_node(tw_selection *selection, tw_element *element, const char *type_name,
                        bool is_leaf) {
-    const char *name = tw_attribute_value(element, "name");
+    const char *name = tw_own_name_of(element);
     bool has_own_name = name && *name && strcmp(name, type_name) != 0;
     uint32_t above = selection->open.count;
     for (uint32_t i = 0; i < above; i++) {

@@ -14,6 +14,7 @@ typedef struct tw_selector {
     bool goes_on; /* a longer one starts with it */
     bool is_open; /* a node above the present one fits it */
     bool has_matched;
+    bool fits_plan_action;
     /* In the tree that is being walked. */
     uint32_t leaves;
     uint32_t others;

@@ -158,6 +158,8 @@ void tw_source_close(tw_source *source) {
     tw_close_element(source, file);
     if (element->parent == file->root && !strcmp(element->tag, "include"))
         tw_follow_include(source, file, element);
+    else if (element->parent == file->root)
+        tw_follow_plan_actions(source, file, element);
 }
 
 bool tw_check_supply(tw_findings *findings, const tw_supply *supply) {
@@ -175,6 +177,7 @@ void tw_source_supply(tw_source *source, const tw_supplied_port *supplied) {
     tw_arena *arena = &source->arena;
     tw_place place = {.document = giver, .line = supplied->line, .column = supplied->column};
     tw_supply supply = {.selector_place = place, .port_place = place, .text_place = place};
+    uint32_t earlier = source->supplies.count;
     if (have(source,
              giver->name = tw_arena_string(arena, supplied->file ? supplied->file : "<host>")) &&
         have(source, supply.selector = tw_arena_string(arena, supplied->selector)) &&
@@ -182,6 +185,7 @@ void tw_source_supply(tw_source *source, const tw_supplied_port *supplied) {
         have(source, supply.text = tw_arena_string(arena, supplied->text)) &&
         tw_check_supply(&source->findings, &supply))
         source->findings.out_of_memory |= !TW_PUSH(arena, source->supplies, supply);
+    tw_follow_supplies(source, earlier);
 }
 
 const tw_attribute *tw_attribute_named(const tw_element *element, const char *name) {

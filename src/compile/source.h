@@ -52,6 +52,9 @@ typedef struct tw_file {
     tw_document document;
     tw_element *root; /* NULL if the file could not be read */
     bool only_models;
+    /* An action's file, with those that it includes, has trees' IDs of its own, since PlanSys2's
+     * are all "MainTree". This is then its document's order plus 1, and otherwise 0. */
+    uint32_t tree_space;
     bool had_mark; /* of byte order, so that it is UTF-8 by now whatever it declares */
     const struct tw_file *includer;
     struct tw_file *next;
@@ -91,6 +94,8 @@ struct tw_source {
     tw_file *last_file;
     tw_file *built; /* the builder's */
     tw_map read_files;
+    tw_map action_files;  /* a path to why it could not be read, or to "" */
+    bool reads_no_files;  /* a recording has them all */
     const tw_map *mocked; /* for a check: NULL, or the names and types that a run would mock */
     tw_supplies supplies;
     bool supplies_may_miss; /* they are for other trees too, so that is only a warning */
@@ -111,6 +116,16 @@ bool tw_check_supply(tw_findings *findings, const tw_supply *supply);
 void tw_parse_xml(tw_source *source, tw_file *file);
 void tw_follow_include(tw_source *source, const tw_file *file, const tw_element *include);
 
+#define TW_PLAN_ACTION "ExecutePlanSys2Action"
+#define TW_PLAN_ACTION_FILE "bt_xml_file"
+/* These add the files that ExecutePlanSys2Action nodes name, or that supplies may give them. */
+void tw_follow_plan_actions(tw_source *source, const tw_file *file, const tw_element *element);
+void tw_follow_supplies(tw_source *source, uint32_t first);
+
+static inline uint32_t tw_tree_space_of(const tw_element *element) {
+    return ((const tw_file *)element->place.document)->tree_space;
+}
+
 /* A ROS package's share folder, in the first ament prefix that has one; "" if none has, and NULL
  * without memory. */
 const char *tw_package_share(tw_arena *arena, const char *package);
@@ -118,6 +133,9 @@ const char *tw_package_share(tw_arena *arena, const char *package);
 const tw_attribute *tw_attribute_named(const tw_element *element, const char *name);
 /* NULL if the element has no such attribute. */
 const char *tw_attribute_value(const tw_element *element, const char *name);
+
+/* Its `name`, or else a plan action's `action_name`; NULL or empty where it has none. */
+const char *tw_own_name_of(const tw_element *element);
 
 /* Returns the last place that it marked. */
 tw_place tw_mark_attributes(const tw_element *element);

@@ -41,11 +41,15 @@ static void check_offer_count(supplier *s, size_t count) {
     tw_abandon(s->compiler);
 }
 
-static tw_tree *tree_used_by(const tw_compiler *compiler, const tw_element *element) {
+static tw_tree *tree_used_by(tw_compiler *compiler, const tw_element *element) {
+    if (tw_is_plan_action(element))
+        return tw_user_type_of(compiler, element, TW_PLAN_ACTION)
+                   ? NULL
+                   : tw_tree_of_plan_action(compiler, element);
     const char *name = tw_type_name_of(element);
     bool may_use_one = tw_is_subtree_tag(element->tag) ||
                        (compiler->dialect == TW_DIALECT_3 && !element->children);
-    return name && may_use_one ? tw_map_get(&compiler->trees_by_id, 0, name) : NULL;
+    return name && may_use_one ? tw_tree_seen_from(compiler, element, name) : NULL;
 }
 
 static tw_element *copy_of(supplier *s, const tw_element *element, bool is_first) {
@@ -58,6 +62,7 @@ static tw_element *copy_of(supplier *s, const tw_element *element, bool is_first
 }
 
 static tw_tree *copy_tree(supplier *s, tw_tree *tree, uint32_t depth);
+static void supply_action_file(supplier *s, tw_element *element, uint32_t first_match);
 
 /* The recursion is as deep as the tree, and stops at the limit. */
 static void copy_children(supplier *s, tw_element *parent, bool is_first, uint32_t depth) {
@@ -65,12 +70,17 @@ static void copy_children(supplier *s, tw_element *parent, bool is_first, uint32
         tw_element *copy = *link = copy_of(s, *link, is_first);
         copy->parent = parent;
         const char *type_name = tw_type_name_of(copy) ? tw_type_name_of(copy) : "";
-        const char *name = tw_attribute_value(copy, "name");
+        const char *name = tw_own_name_of(copy);
         *tw_map_place(&s->words, &s->compiler->arena, 0, type_name) = s;
         *tw_map_place(&s->words, &s->compiler->arena, 0, name ? name : type_name) = s;
         tw_tree *used = tree_used_by(s->compiler, copy);
+        uint32_t first_match = s->selection.matches.count;
         uint32_t entered = tw_enter_node(&s->selection, copy, type_name, !copy->children && !used);
         check_offer_count(s, s->selection.matches.count);
+        if (tw_is_plan_action(copy)) {
+            supply_action_file(s, copy, first_match);
+            used = tree_used_by(s->compiler, copy);
+        }
         used = used ? copy_tree(s, used, depth + 1) : NULL;
         s->elements.items[copy->index].subtree = used;
         copy_children(s, copy, is_first, depth + 1);
@@ -109,6 +119,10 @@ static int compare_offers(const void *left, const void *right) {
     return (a->supply < b->supply) - (a->supply > b->supply);
 }
 
+static bool names_action_file(const tw_supply *supply) {
+    return !strcmp(supply->port, TW_PLAN_ACTION_FILE);
+}
+
 static void add_offers(supplier *s, const tw_match *match) {
     const tw_selector *selector = match->selector;
     /* As in a formula, a selector that fits leaves means only those. */
@@ -116,7 +130,9 @@ static void add_offers(supplier *s, const tw_match *match) {
         return;
     check_offer_count(s, s->offer_count += selector->supplies.count);
     for (uint32_t i = 0; i < selector->supplies.count; i++)
-        (void)TW_PUSH(&s->compiler->arena, s->offers, (offer){selector->supplies.items[i], match});
+        if (!selector->fits_plan_action || !names_action_file(selector->supplies.items[i]))
+            (void)TW_PUSH(&s->compiler->arena, s->offers,
+                          (offer){selector->supplies.items[i], match});
 }
 
 static void warn_of_override(supplier *s, offer lost, const tw_attribute *given) {
@@ -156,7 +172,9 @@ static void take_offers(supplier *s, tw_element *element) {
         if (known->element != element) {
             *known = (giver){element, *link = TW_NEW(arena, tw_attribute)};
             link = &(*link)->next;
-        } else if (known->attribute->supply || *known->attribute->value) {
+        } else if (known->attribute->supply ||
+                   (*known->attribute->value &&
+                    !(names_action_file(supply) && tw_is_plan_action(element)))) {
             /* Editors write port="" for a port that is not set. */
             warn_of_override(s, *next, known->attribute);
             continue;
@@ -167,6 +185,22 @@ static void take_offers(supplier *s, tw_element *element) {
                                            .supply = supply};
     }
     s->offers.count = 0;
+}
+
+/* This port goes first, since it decides what is below the node. It replaces the tree's own. */
+static void supply_action_file(supplier *s, tw_element *element, uint32_t first_match) {
+    for (uint32_t i = first_match; i < s->selection.matches.count; i++) {
+        const tw_match *match = &s->selection.matches.items[i];
+        tw_selector *selector = match->selector;
+        selector->fits_plan_action = true;
+        check_offer_count(s, s->offer_count += selector->supplies.count);
+        for (uint32_t j = 0; j < selector->supplies.count; j++)
+            if (names_action_file(selector->supplies.items[j]))
+                (void)TW_PUSH(&s->compiler->arena, s->offers,
+                              (offer){selector->supplies.items[j], match});
+    }
+    if (s->offers.count)
+        take_offers(s, element);
 }
 
 static void supply_tree(supplier *s, tw_tree *tree) {

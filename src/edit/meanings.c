@@ -101,8 +101,8 @@ static void read_parents_port(const taker *t, tw_mention mention, const tw_port 
 
 static void read_attributes(const taker *t, const tw_written *node, const tw_node_type *type) {
     bool remaps = type->kind == TW_SUBTREE;
-    bool bare_is_key =
-        remaps && t->compiler->dialect == TW_DIALECT_3 && !tw_has_tag(node, "SubTreePlus");
+    bool bare_is_key = remaps && t->compiler->dialect == TW_DIALECT_3 &&
+                       !tw_has_tag(node, "SubTreePlus") && !tw_is_plan_action(node->element);
     size_t index = 0;
     for (const tw_attribute *given = node->attributes; given; given = given->next) {
         tw_mention mention = {.node = node,

@@ -12,7 +12,7 @@ static void emit_files(tw_buffer *out, const tw_origin *origin) {
         const tw_origin_file *file = &origin->files.items[i];
         tw_emit_string(out, file->name);
         tw_emit_number(out, file->is_built);
-        tw_emit_number(out, file->only_models);
+        tw_emit_number(out, file->only_models + 2 * (uint64_t)file->tree_space);
         tw_emit_number(out, file->had_mark);
         tw_emit_sized(out, file->text, file->size);
     }

@@ -71,15 +71,18 @@ static bool parse(tw_source *source, tw_file *file, tw_bytes text, bool had_mark
 }
 
 static void take_files(tw_reader *in, tw_source *source) {
+    source->reads_no_files = true;
     for (uint32_t left = tw_take_u32(in); left && !in->fault; left--) {
         const char *name = tw_take_string(in);
         bool is_built = tw_take_number(in, !source->built);
-        bool only_models = tw_take_number(in, 1);
+        uint32_t role = tw_take_u32(in);
         bool had_mark = tw_take_number(in, 1);
         tw_bytes text = tw_take_bytes(in);
         tw_file *file = name ? tw_new_file(source, name) : NULL;
-        if (file)
-            file->only_models = only_models;
+        if (file) {
+            file->only_models = role % 2;
+            file->tree_space = role / 2;
+        }
         if (!file || !(is_built ? build(source, file, tw_reader_of(text))
                                 : parse(source, file, text, had_mark)))
             tw_refuse_as_damaged(in);
@@ -180,12 +183,13 @@ static const tw_node_type *with_open_ports(tw_stand_in_tree *tree, const tw_node
 
 static const tw_node_type *type_after_edit(tw_stand_in_tree *tree, const tw_element *element,
                                            const char *type_name) {
-    const char *key = name_and_type(tree, tw_attribute_value(element, "name"), type_name);
+    const char *key = name_and_type(tree, tw_own_name_of(element), type_name);
     const tw_node_type *type = key ? tw_map_get(&tree->elements, BY_NAME_AND_TYPE, key) : NULL;
     type = type ? type : tw_map_get(&tree->elements, BY_TYPE, type_name);
     if (type)
         return with_open_ports(tree, type);
-    bool is_known = tw_map_get(&tree->registry->builtins, 0, type_name);
+    bool is_known =
+        tw_map_get(&tree->registry->builtins, 0, type_name) || tw_is_plan_action(element);
     /* Version 3 lets a tree's ID stand as a tag. */
     for (const tw_element *top = element; top->parent && !is_known; top = top->parent)
         for (const tw_element *at = top->parent->parent ? NULL : top->parent->children; at;
@@ -264,7 +268,7 @@ static bool has_tree(const tw_source *source, const char *id) {
     for (const tw_file *file = source ? source->files : NULL; file; file = file->next)
         for (const tw_element *at = file->root ? file->root->children : NULL; at; at = at->next) {
             const char *own = tw_attribute_value(at, "ID");
-            if (own && !strcmp(own, id) && !strcmp(at->tag, "BehaviorTree"))
+            if (own && !file->tree_space && !strcmp(own, id) && !strcmp(at->tag, "BehaviorTree"))
                 return true;
         }
     return false;

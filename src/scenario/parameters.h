@@ -42,6 +42,7 @@ bool tw_join_parameters(tw_tree_parameters *parameters, tw_arena *arena,
 static inline void tw_supply_parameters(tw_source *source, const tw_tree_parameters *parameters) {
     const tw_supplies *supplies = &parameters->supplies;
     source->supplies = (tw_supplies){supplies->items, supplies->count, supplies->count};
+    tw_follow_supplies(source, 0);
 }
 
 /* The same, with what the files hold now. Their faults are the source's. */

@@ -68,7 +68,7 @@ static bool list_file(tw_catalog *catalog, const char *path, uint32_t rank, tw_r
     tw_source *source = read_source(catalog, path);
     bool sound = source && !source->findings.out_of_memory;
     for (const tw_file *file = sound ? source->files : NULL; sound && file; file = file->next)
-        sound = list_trees(catalog, file, rank);
+        sound = file->tree_space || list_trees(catalog, file, rank);
     if (!sound)
         tw_ros_refuse(error, "out of memory");
     for (uint32_t i = 0; sound && i < source->findings.list.count; i++) {
@@ -142,7 +142,8 @@ static bool note_new_trees(gathering *gather) {
     for (; file; file = file->next) {
         for (const tw_element *top = top_elements(file); top; top = top->next) {
             const char *id = id_of(top);
-            void **place = id ? tw_map_place(&gather->defined, &source->arena, 0, id) : NULL;
+            void **place =
+                id ? tw_map_place(&gather->defined, &source->arena, file->tree_space, id) : NULL;
             if (id && !place)
                 return tw_ros_refuse(gather->error, "out of memory");
             if (place)
@@ -154,8 +155,11 @@ static bool note_new_trees(gathering *gather) {
 }
 
 /* A subtree that no file has is left for the compiler to report, with its position. */
-static bool add_subtree(gathering *gather, const char *id) {
-    if (!id || tw_map_get(&gather->defined, 0, id) || !find_tree(gather->catalog, id))
+static bool add_subtree(gathering *gather, const tw_element *element) {
+    const char *id = tw_type_name_of(element);
+    if (!id || tw_map_get(&gather->defined, 0, id) ||
+        tw_map_get(&gather->defined, tw_tree_space_of(element), id) ||
+        !find_tree(gather->catalog, id))
         return true;
     const char *file = tw_file_of_tree(gather->catalog, id, gather->error);
     if (file)
@@ -167,7 +171,7 @@ static bool add_subtrees(gathering *gather, const tw_element *element) {
     for (; element; element = element->next) {
         if (!strcmp(element->tag, "TreeNodesModel"))
             continue;
-        if (tw_is_subtree_tag(element->tag) && !add_subtree(gather, tw_type_name_of(element)))
+        if (tw_is_subtree_tag(element->tag) && !add_subtree(gather, element))
             return false;
         if (!add_subtrees(gather, element->children))
             return false;
