@@ -40,7 +40,7 @@ tw_novelty tw_record_novelty(tw_novelty_table *table, uint32_t group, const tw_p
     tw_novelty best = TW_NOTHING_NEW;
     for (uint32_t i = 0; rows && i < table->task->fact_words; i++)
         for (tw_plan_word bits = state[i] & ~(parent ? parent[i] : 0); bits; bits &= bits - 1) {
-            tw_novelty novelty = record_fact(table, &rows[64 * i + __builtin_ctzll(bits)], state);
+            tw_novelty novelty = record_fact(table, &rows[64 * i + (uint32_t)__builtin_ctzll(bits)], state);
             best = novelty < best ? novelty : best;
         }
     return best;

@@ -67,7 +67,7 @@ bool tw_add_plan_state(tw_plan_states *states, const tw_plan_word *state, uint32
     if (slots->count >= slots->capacity / 4 * 3)
         grow(states->arena, slots);
     uint32_t mask = slots->capacity - 1;
-    uint32_t at = hash & mask;
+    uint32_t at = (uint32_t)hash & mask;
     for (; slots->items[at].successor; at = (at + 1) & mask) {
         *number = slots->items[at].successor - 1;
         if (slots->items[at].hash == (uint32_t)hash &&

@@ -28,7 +28,7 @@ tw_scripted_world tw_script_world(tw_arena *arena, const tw_ground_task *task,
     for (uint32_t i = 0; i < count; i++)
         world.keys[i] = tw_world_key(arena, mapping, atom_of(task, i));
     for (uint32_t i = 0; i < task->fluents.count; i++)
-        world.undefined[task->facts.count + i] = !!isnan(tw_fluent_in(task, task->initial, i));
+        world.undefined[task->facts.count + i] = (bool)isnan(tw_fluent_in(task, task->initial, i));
     for (uint32_t i = 0; i < task->rules.count; i++) {
         world.derived[task->rules.items[i].fact] = i + 1;
         mark_supports(&world, &task->rules.items[i].condition);

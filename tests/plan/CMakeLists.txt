@@ -1,0 +1,11 @@
+# PDDL, planners and plans as trees. They link the parts, so they can reach private headers.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+file(GLOB suites CONFIGURE_DEPENDS test_*.c)
+foreach(suite ${suites})
+  get_filename_component(stem ${suite} NAME_WE)
+  string(REPLACE test_ plan_ name ${stem})
+  add_executable(${name} ${suite} ${support_sources})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE test_support tickwood_plan tickwood_verify tickwood_lint tickwood_objects)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
