@@ -31,6 +31,15 @@ void tw_arena_free(tw_arena *arena) {
     }
 }
 
+void tw_arena_rewind(tw_arena *arena, const tw_arena *mark) {
+    while (arena->chunks != mark->chunks) {
+        tw_chunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        tw_resize(arena->allocator, chunk, 0);
+    }
+    *arena = *mark;
+}
+
 bool tw_arena_holds(const tw_arena *arena, const void *address) {
     const tw_chunk *chunk = arena->chunks;
     while (chunk && (uintptr_t)address - (uintptr_t)(chunk + 1) > chunk->size)

@@ -26,6 +26,8 @@ static inline void *tw_resize(const tw_allocator *allocator, void *memory, size_
 
 /* The arena may itself be in the memory that this frees. */
 void tw_arena_free(tw_arena *arena);
+/* Frees what was taken since `mark` was copied from the arena. */
+void tw_arena_rewind(tw_arena *arena, const tw_arena *mark);
 bool tw_arena_holds(const tw_arena *arena, const void *address);
 
 /* Zeroed, and aligned for any type. */

@@ -80,10 +80,10 @@ static const char *spell_values(const checker *self, const tw_ground_term *term)
         if (variable < facts)
             continue;
         double value = tw_fluent_in(self->task, self->state, variable - facts);
-        text = tw_arena_format(
-            self->arena, "%s%s %s is %s", text, shown++ ? " and" : ", as",
-            spell_variable(self, variable),
-            isnan(value) ? "undefined" : tw_arena_format(self->arena, "%.10g", value));
+        text = tw_arena_format(self->arena, "%s%s %s is %s", text, shown++ ? " and" : ", as",
+                               spell_variable(self, variable),
+                               isnan(value) ? "undefined"
+                                            : tw_arena_format(self->arena, "%.10g", value));
     }
     return text;
 }

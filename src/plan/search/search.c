@@ -177,12 +177,12 @@ static tw_search_answer run(search *s) {
         .result = TW_PLAN_FOUND, .actions = s->plan, .states = effort->states};
 }
 
-static const char *explain_dead_end(const search *s) {
-    const tw_ground_term *goal = tw_unreachable_goal(s->relaxation);
+const char *tw_explain_unreachable(tw_arena *arena, const tw_ground_task *task,
+                                   const tw_ground_term *goal) {
     if (goal->kind == TW_PDDL_OR && !goal->count)
         return "the goal can never hold";
-    return tw_arena_format(s->arena, "no sequence of actions makes %s hold",
-                           tw_spell_ground_term(s->arena, s->moves.task, goal));
+    return tw_arena_format(arena, "no sequence of actions makes %s hold",
+                           tw_spell_ground_term(arena, task, goal));
 }
 
 tw_search_answer tw_search_task(tw_arena *arena, const tw_ground_task *task,
@@ -196,7 +196,8 @@ tw_search_answer tw_search_task(tw_arena *arena, const tw_ground_task *task,
     if (!s.relaxation)
         return without_plan(&s, TW_PLAN_GAVE_UP, TW_PLAN_WAS_STOPPED);
     if (tw_estimate_distance(s.relaxation, s.moves.initial) == TW_DEAD_END)
-        return without_plan(&s, TW_PLAN_IMPOSSIBLE, explain_dead_end(&s));
+        return without_plan(&s, TW_PLAN_IMPOSSIBLE,
+                            tw_explain_unreachable(arena, task, tw_unreachable_goal(s.relaxation)));
     s.landmarks = tw_find_landmarks(arena, s.relaxation, s.moves.initial, &s.moves.effort);
     s.landmark_words = (s.landmarks.literals.count + 63) / 64;
     uint32_t words = s.moves.words + 1 + s.landmark_words;

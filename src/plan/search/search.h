@@ -38,6 +38,10 @@ typedef struct tw_search_answer {
 tw_search_answer tw_search_task(tw_arena *arena, const tw_ground_task *task,
                                 const tw_search_hook *hook, const tw_budget *budget);
 
+/* The reason to give when this part of the goal is out of reach. */
+const char *tw_explain_unreachable(tw_arena *arena, const tw_ground_task *task,
+                                   const tw_ground_term *goal);
+
 /* tw_find_plan's branch for a task, from tw_ground_reachable, that has durative actions. The answer
  * is copied out of the arena afterwards. */
 tw_plan_answer tw_find_temporal_plan(tw_arena *arena, const tw_ground_task *task,

@@ -1,0 +1,245 @@
+#include "plan/search/temporal_snaps.h"
+
+#include <string.h>
+
+#include "plan/search/temporal_terms.h"
+
+/* A literal is twice a fact's index, plus 1 if the fact is to hold. */
+static uint32_t literal_of(const tw_ground_effect *effect) {
+    return 2 * effect->index + (effect->change == TW_PDDL_MAKE_TRUE);
+}
+
+static bool *new_literal_set(tw_arena *arena, const tw_ground_task *task) {
+    return TW_NEW_ARRAY(arena, bool, 2 * (size_t)task->facts.count);
+}
+
+static void mark_read(bool *set, const tw_ground_term *term, bool holds) {
+    if (term->kind == TW_PDDL_FACT)
+        set[2 * term->index + holds] = true;
+    for (uint32_t i = 0; i < term->count; i++)
+        mark_read(set, &term->parts[i], holds != (term->kind == TW_PDDL_NOT));
+}
+
+static bool reads_marked(const bool *set, const tw_ground_term *term, bool holds) {
+    bool reads = term->kind == TW_PDDL_FACT && set[2 * term->index + holds];
+    for (uint32_t i = 0; i < term->count && !reads; i++)
+        reads = reads_marked(set, &term->parts[i], holds != (term->kind == TW_PDDL_NOT));
+    return reads;
+}
+
+/* The literals that any action or rule asks for. */
+static const bool *find_wanted(tw_arena *arena, const tw_ground_task *task) {
+    bool *wanted = new_literal_set(arena, task);
+    for (uint32_t i = 0; i < task->actions.count; i++) {
+        const tw_ground_action *action = &task->actions.items[i];
+        mark_read(wanted, &action->start.condition, true);
+        if (action->span) {
+            mark_read(wanted, &action->span->over_all, true);
+            mark_read(wanted, &action->span->end.condition, true);
+        }
+    }
+    for (uint32_t i = 0; i < task->rules.count; i++)
+        mark_read(wanted, &task->rules.items[i].condition, true);
+    return wanted;
+}
+
+/* Whether its start offers something that its end takes back, or may wait for a use of. */
+static bool is_envelope(const bool *wanted, const tw_ground_action *action) {
+    const tw_ground_moment *end = &action->span->end;
+    for (uint32_t i = 0; i < action->start.effect_count; i++) {
+        const tw_ground_effect *early = &action->start.effects[i];
+        if (tw_changes_fact(early) && !wanted[literal_of(early)])
+            continue;
+        if (!tw_is_always(&end->condition))
+            return true;
+        for (uint32_t j = 0; j < end->effect_count; j++) {
+            const tw_ground_effect *late = &end->effects[j];
+            if (late->index == early->index && tw_changes_fact(late) == tw_changes_fact(early) &&
+                late->change != early->change && early->change != TW_PDDL_DECREASE)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Whether starts might each supply another's `over all`, or ends each break another's, in a ring.
+ * They could then take place together, but in no order. */
+static bool may_form_ring(tw_arena *arena, const tw_ground_task *task, bool is_end) {
+    bool *needed = new_literal_set(arena, task);
+    bool *written = new_literal_set(arena, task);
+    bool *writes_needed = TW_NEW_ARRAY(arena, bool, task->actions.count);
+    const tw_ground_action *actions = task->actions.items;
+    for (uint32_t i = 0; i < task->actions.count; i++)
+        if (actions[i].span)
+            mark_read(needed, &actions[i].span->over_all, !is_end);
+    for (uint32_t i = 0; i < task->actions.count; i++) {
+        const tw_ground_moment *moment = tw_moment_of(&actions[i], is_end);
+        for (uint32_t j = 0; actions[i].span && j < moment->effect_count; j++) {
+            const tw_ground_effect *effect = &moment->effects[j];
+            if (tw_changes_fact(effect) && needed[literal_of(effect)])
+                writes_needed[i] = written[literal_of(effect)] = true;
+        }
+    }
+    for (uint32_t i = 0; i < task->actions.count; i++)
+        if (writes_needed[i] && reads_marked(written, &actions[i].span->over_all, !is_end))
+            return true;
+    return false;
+}
+
+bool tw_snaps_cover_all_plans(tw_arena *arena, const tw_ground_task *task) {
+    for (uint32_t i = 0; i < task->actions.count; i++) {
+        const tw_ground_action *action = &task->actions.items[i];
+        if (action->span &&
+            (tw_reads_duration(action) || !tw_is_plain_condition(task, &action->span->over_all)))
+            return false;
+    }
+    return !may_form_ring(arena, task, false) && !may_form_ring(arena, task, true);
+}
+
+typedef struct builder {
+    tw_arena *arena;
+    tw_snap_task *snaps;
+    tw_splitting splitting;
+    tw_footprinter *footprinter;
+    const bool *wanted;
+    TW_VECTOR(tw_ground_term) goal;
+} builder;
+
+static void add_snap(builder *self, tw_snap snap, tw_ground_moment moment) {
+    tw_ground_action action = self->snaps->original->actions.items[snap.action];
+    action.start = moment;
+    (void)TW_PUSH(self->arena, self->snaps->task.actions, action);
+    (void)TW_PUSH(self->arena, self->snaps->list, snap);
+}
+
+static void add_beginning(builder *self, uint32_t index, tw_snap_kind kind,
+                          tw_ground_moment moment) {
+    const tw_ground_action *action = &self->snaps->original->actions.items[index];
+    bool must_choose = tw_reads_duration(action);
+    add_snap(self, (tw_snap){index, kind, must_choose ? TW_LENGTH_LONGEST : TW_LENGTH_OPEN},
+             moment);
+    if (must_choose && action->span->duration.kind != TW_PDDL_EQUAL)
+        add_snap(self, (tw_snap){index, kind, TW_LENGTH_SHORTEST}, moment);
+}
+
+static void add_condition(builder *self, tw_ground_moment *moment, tw_ground_term condition) {
+    tw_ground_term parts[] = {moment->condition, condition};
+    moment->condition = tw_join_terms(self->arena, TW_PDDL_AND, parts, 2);
+}
+
+static void add_effect(builder *self, tw_ground_moment *moment, uint32_t fact, bool holds) {
+    tw_ground_effect *effects =
+        TW_NEW_ARRAY(self->arena, tw_ground_effect, moment->effect_count + 1);
+    for (uint32_t i = 0; i < moment->effect_count; i++)
+        effects[i] = moment->effects[i];
+    effects[moment->effect_count++] = (tw_ground_effect){
+        .when.kind = TW_PDDL_AND,
+        .change = holds ? TW_PDDL_MAKE_TRUE : TW_PDDL_MAKE_FALSE,
+        .index = fact,
+    };
+    moment->effects = effects;
+}
+
+/* Copies of a running action are not counted. A fact says that there may be several, and then an
+ * end may leave the action running. */
+static void allow_overlap(builder *self, uint32_t index, uint32_t running, tw_ground_moment start,
+                          tw_ground_moment *end) {
+    const tw_ground_task *original = self->snaps->original;
+    uint32_t several = running + original->actions.count;
+    add_condition(self, &start, tw_literal_term(self->arena, running, true));
+    add_effect(self, &start, several, true);
+    add_beginning(self, index, TW_SNAP_START, start);
+    tw_ground_moment early_end = *end;
+    add_condition(self, &early_end, tw_literal_term(self->arena, several, true));
+    add_snap(self, (tw_snap){index, TW_SNAP_END, TW_LENGTH_OPEN}, early_end);
+    add_effect(self, end, several, false);
+}
+
+static void add_split_action(builder *self, uint32_t index) {
+    const tw_ground_task *original = self->snaps->original;
+    const tw_ground_action *action = &original->actions.items[index];
+    uint32_t running = original->facts.count + self->snaps->ends.count;
+    tw_ground_term is_idle = tw_literal_term(self->arena, running, false);
+    bool is_proof = self->splitting == TW_SPLIT_FOR_PROOF;
+    tw_ground_moment start = action->start;
+    tw_ground_moment end = action->span->end;
+    /* Other ends are left out of the goal, as the heuristic would reward ending an action before it
+     * has been of use. They are added to a plan that is otherwise done. */
+    if (is_proof || !tw_is_always(&end.condition))
+        (void)TW_PUSH(self->arena, self->goal, is_idle);
+
+    add_condition(self, &end, tw_literal_term(self->arena, running, true));
+    add_condition(self, &end, action->span->over_all);
+    if (is_proof)
+        allow_overlap(self, index, running, start, &end);
+    else
+        add_condition(self, &start,
+                      tw_over_all_at_start(self->arena, original, self->footprinter, action));
+    add_condition(self, &start, is_idle);
+    add_effect(self, &start, running, true);
+    add_effect(self, &end, running, false);
+    add_beginning(self, index, TW_SNAP_START, start);
+    (void)TW_PUSH(self->arena, self->snaps->ends, self->snaps->list.count);
+    tw_length_choice choice = tw_reads_duration(action) ? TW_LENGTH_SETTLED : TW_LENGTH_OPEN;
+    add_snap(self, (tw_snap){index, TW_SNAP_END, choice}, end);
+}
+
+static void add_action(builder *self, uint32_t index) {
+    const tw_ground_task *original = self->snaps->original;
+    const tw_ground_action *action = &original->actions.items[index];
+    tw_ground_moment whole = action->start;
+    if (action->span &&
+        (self->splitting >= TW_SPLIT_ALL ||
+         (self->splitting == TW_SPLIT_ENVELOPES && is_envelope(self->wanted, action)) ||
+         !tw_compress_action(self->arena, original, self->footprinter, action, &whole)))
+        add_split_action(self, index);
+    else if (!tw_is_never(&whole.condition))
+        add_beginning(self, index, TW_SNAP_WHOLE, whole);
+}
+
+/* Facts that are false at first, under a predicate of their own. */
+static void add_facts(tw_arena *arena, tw_ground_task *task, uint32_t count) {
+    const tw_ground_task old = *task;
+    tw_pddl_problem *problem = tw_arena_copy(arena, old.problem, 1, sizeof *problem);
+    tw_pddl_domain *domain = tw_arena_copy(arena, problem->domain, 1, sizeof *domain);
+    /* A full vector moves as it grows, which leaves the original alone. */
+    domain->symbols.capacity = domain->symbols.count;
+    task->facts.capacity = task->facts.count;
+    for (uint32_t i = 0; i < count; i++)
+        (void)TW_PUSH(arena, task->facts, (tw_pddl_atom){.symbol = domain->symbols.count});
+    (void)TW_PUSH(arena, domain->symbols, (tw_pddl_symbol){.name = "running"});
+    problem->domain = domain;
+    task->problem = problem;
+
+    uint32_t fluent_words = old.state_words - old.fact_words;
+    task->fact_words = task->facts.count / 64 + 1;
+    task->state_words = task->fact_words + fluent_words;
+    tw_plan_word *initial = TW_NEW_ARRAY(arena, tw_plan_word, task->state_words);
+    memcpy(initial, old.initial, old.fact_words * sizeof *initial);
+    memcpy(initial + task->fact_words, old.initial + old.fact_words,
+           fluent_words * sizeof *initial);
+    task->initial = initial;
+}
+
+const tw_snap_task *tw_make_snaps(tw_arena *arena, const tw_ground_task *task,
+                                  tw_splitting splitting) {
+    tw_snap_task *snaps = TW_NEW(arena, tw_snap_task);
+    snaps->original = task;
+    snaps->task = *task;
+    memset(&snaps->task.actions, 0, sizeof snaps->task.actions);
+    builder self = {
+        .arena = arena,
+        .snaps = snaps,
+        .splitting = splitting,
+        .footprinter = tw_new_footprinter(arena, task),
+        .wanted = find_wanted(arena, task),
+    };
+    (void)TW_PUSH(arena, self.goal, task->goal);
+    for (uint32_t i = 0; i < task->actions.count; i++)
+        add_action(&self, i);
+    snaps->task.goal = tw_join_terms(arena, TW_PDDL_AND, self.goal.items, self.goal.count);
+    if (snaps->ends.count)
+        add_facts(arena, &snaps->task,
+                  snaps->ends.count + (splitting == TW_SPLIT_FOR_PROOF ? task->actions.count : 0));
+    return snaps;
+}
