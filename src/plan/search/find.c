@@ -28,6 +28,9 @@ static tw_plan_answer solve(tw_arena *arena, const tw_pddl_problem *problem,
     const tw_ground_task *task = tw_ground_reachable(arena, problem, budget);
     if (!task)
         return (tw_plan_answer){.result = TW_PLAN_GAVE_UP, .reason = TW_PLAN_WAS_STOPPED};
+    const char *reason = tw_explain_false_goal(arena, task, budget);
+    if (reason)
+        return (tw_plan_answer){.result = TW_PLAN_IMPOSSIBLE, .reason = reason};
     for (uint32_t i = 0; i < task->actions.count; i++)
         if (task->actions.items[i].span)
             return tw_find_temporal_plan(arena, task, budget);

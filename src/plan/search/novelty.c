@@ -1,7 +1,7 @@
 #include "plan/search/novelty.h"
 
-/* Past 256 MiB the table stops growing, and what it has no room for is not new. */
-enum { MOST_WORDS = 32 << 20 };
+/* Past 128 MiB the table stops growing, and what it has no room for is not new. */
+enum { MOST_WORDS = 16 << 20 };
 
 static void *take(tw_novelty_table *table, size_t words) {
     if (table->words + words > MOST_WORDS)
@@ -40,7 +40,8 @@ tw_novelty tw_record_novelty(tw_novelty_table *table, uint32_t group, const tw_p
     tw_novelty best = TW_NOTHING_NEW;
     for (uint32_t i = 0; rows && i < table->task->fact_words; i++)
         for (tw_plan_word bits = state[i] & ~(parent ? parent[i] : 0); bits; bits &= bits - 1) {
-            tw_novelty novelty = record_fact(table, &rows[64 * i + (uint32_t)__builtin_ctzll(bits)], state);
+            tw_novelty novelty =
+                record_fact(table, &rows[64 * i + (uint32_t)__builtin_ctzll(bits)], state);
             best = novelty < best ? novelty : best;
         }
     return best;

@@ -8,7 +8,7 @@
 
 #define UNREACHED UINT32_MAX
 #define NO_NODE UINT32_MAX
-enum { MOST_COST = 1 << 30, PATIENT_WIDENINGS = 8 };
+enum { MOST_COST = (1 << 30) - 1, PATIENT_WIDENINGS = 8 };
 
 typedef struct progress {
     uint32_t cost;    /* for an `all`, of its weight and the inputs so far */

@@ -14,7 +14,7 @@ typedef struct tw_relaxation tw_relaxation;
 tw_relaxation *tw_relax_task(tw_arena *arena, const tw_ground_task *task, const tw_budget *budget);
 /* Each action weighs 1 until this gives it another weight, of at least 1. */
 void tw_weigh_relaxed_action(tw_relaxation *relaxation, uint32_t action, uint32_t weight);
-/* The weight of a relaxed plan from the state, or TW_DEAD_END. */
+/* The weight of a relaxed plan from the state, which fits in 30 bits, or TW_DEAD_END. */
 uint32_t tw_estimate_distance(tw_relaxation *relaxation, const tw_plan_word *state);
 
 /* These are about the last estimate. */

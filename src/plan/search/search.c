@@ -11,20 +11,22 @@
 #include "plan/search/queue.h"
 #include "plan/search/trail.h"
 
-/* The first two take only preferred actions: those of the state's relaxed plan. */
+/* The first two take only preferred actions: those of the state's relaxed plan. All but the last
+ * put a state first that is new among those with the same estimate, which leads off plateaus. */
 enum {
     PREFERRED_BY_DISTANCE,
     PREFERRED_BY_LANDMARKS,
     BY_DISTANCE,
     BY_LANDMARKS,
-    BY_NOVELTY,
+    BY_LANDMARKS_ALONE,
     QUEUES
 };
-enum { TURNS_FOR_PROGRESS = 1000 };
+enum { DISTANCE, OPEN_LANDMARKS, ESTIMATES };
+enum { TURNS_FOR_PROGRESS = 20 };
 
 /* What is left to try from a state. All queues share it, so no move is made twice. */
 typedef struct choices {
-    uint32_t open_landmarks;
+    uint32_t estimates[ESTIMATES];
     uint32_t next;
     uint32_t preferred_count;
     uint32_t count;
@@ -38,13 +40,12 @@ typedef struct search {
     tw_relaxation *relaxation;
     tw_landmarks landmarks;
     uint32_t landmark_words;
-    tw_novelty_table novelty;
+    tw_novelty_table novelty[ESTIMATES];
     tw_plan_states *states;
     TW_VECTOR(choices *) choices; /* by state; NULL for a dead end */
     tw_plan_queue queues[QUEUES];
     int64_t turns[QUEUES]; /* the queue that has had the fewest is next */
-    uint32_t least_distance;
-    uint32_t fewest_landmarks;
+    uint32_t least[ESTIMATES];
     tw_plan_word *successor;
     tw_pddl_numbers plan;
 } search;
@@ -63,19 +64,26 @@ static choices *list_choices(search *s, const tw_plan_word *state) {
     return list;
 }
 
-static void reward_progress(search *s, uint32_t distance, uint32_t open) {
-    if (distance >= s->least_distance && open >= s->fewest_landmarks)
-        return;
-    s->least_distance = distance < s->least_distance ? distance : s->least_distance;
-    s->fewest_landmarks = open < s->fewest_landmarks ? open : s->fewest_landmarks;
-    s->turns[PREFERRED_BY_DISTANCE] -= TURNS_FOR_PROGRESS;
-    s->turns[PREFERRED_BY_LANDMARKS] -= TURNS_FOR_PROGRESS;
+static void reward_progress(search *s, const uint32_t *estimates) {
+    bool is_progress = false;
+    for (int i = 0; i < ESTIMATES; i++)
+        if (estimates[i] < s->least[i]) {
+            s->least[i] = estimates[i];
+            is_progress = true;
+        }
+    for (int i = 0; is_progress && i < BY_DISTANCE; i++)
+        s->turns[i] -= TURNS_FOR_PROGRESS;
 }
 
-/* Orders by the first and then the second, as far as they fit in 15 bits each. */
-static uint32_t pair_key(uint32_t first, uint32_t second) {
-    const uint32_t most = (1 << 15) - 1;
-    return (first < most ? first : most) << 15 | (second < most ? second : most);
+/* Orders by novelty, and then by the estimate. */
+static uint32_t key_of(search *s, int estimate, uint32_t number, uint32_t parent) {
+    const uint32_t most = (1 << 16) - 1;
+    uint32_t value = s->choices.items[number]->estimates[estimate];
+    bool is_like_parent = number && s->choices.items[parent]->estimates[estimate] == value;
+    uint32_t novelty = tw_record_novelty(&s->novelty[estimate], value < most ? value : most,
+                                         tw_plan_state(s->states, number),
+                                         is_like_parent ? tw_plan_state(s->states, parent) : NULL);
+    return novelty << 30 | value;
 }
 
 static void expand(search *s, uint32_t number, uint32_t parent) {
@@ -86,16 +94,12 @@ static void expand(search *s, uint32_t number, uint32_t parent) {
         return;
     choices *list = s->choices.items[number] = list_choices(s, state);
     uint32_t open = tw_count_open_landmarks(&s->landmarks, state, state + s->moves.words + 1);
-    list->open_landmarks = open;
-    bool is_like_parent = number && s->choices.items[parent]->open_landmarks == open;
-    uint32_t novelty = tw_record_novelty(&s->novelty, open, state,
-                                         is_like_parent ? tw_plan_state(s->states, parent) : NULL);
-    reward_progress(s, distance, open);
-    const uint32_t keys[QUEUES] = {[PREFERRED_BY_DISTANCE] = distance,
-                                   [PREFERRED_BY_LANDMARKS] = pair_key(open, distance),
-                                   [BY_DISTANCE] = distance,
-                                   [BY_LANDMARKS] = pair_key(open, distance),
-                                   [BY_NOVELTY] = novelty << 30 | pair_key(open, 0)};
+    list->estimates[DISTANCE] = distance;
+    list->estimates[OPEN_LANDMARKS] = open;
+    reward_progress(s, list->estimates);
+    uint32_t by_distance = key_of(s, DISTANCE, number, parent);
+    uint32_t by_landmarks = key_of(s, OPEN_LANDMARKS, number, parent);
+    const uint32_t keys[QUEUES] = {by_distance, by_landmarks, by_distance, by_landmarks, open};
     for (int i = list->preferred_count ? 0 : BY_DISTANCE; i < QUEUES; i++)
         tw_plan_enqueue(s->arena, &s->queues[i], keys[i], number);
 }
@@ -177,22 +181,13 @@ static tw_search_answer run(search *s) {
         .result = TW_PLAN_FOUND, .actions = s->plan, .states = effort->states};
 }
 
-const char *tw_explain_unreachable(tw_arena *arena, const tw_ground_task *task,
-                                   const tw_ground_term *goal) {
-    if (goal->kind == TW_PDDL_OR && !goal->count)
-        return "the goal can never hold";
-    return tw_arena_format(arena, "no sequence of actions makes %s hold",
-                           tw_spell_ground_term(arena, task, goal));
-}
-
 tw_search_answer tw_search_task(tw_arena *arena, const tw_ground_task *task,
                                 const tw_search_hook *hook, const tw_budget *budget) {
     search s = {.arena = arena,
                 .moves = tw_prepare_moves(arena, task, hook, budget),
                 .relaxation = tw_relax_task(arena, task, budget),
-                .novelty = {.arena = arena, .task = task},
-                .least_distance = UINT32_MAX,
-                .fewest_landmarks = UINT32_MAX};
+                .novelty = {{.arena = arena, .task = task}, {.arena = arena, .task = task}},
+                .least = {UINT32_MAX, UINT32_MAX}};
     if (!s.relaxation)
         return without_plan(&s, TW_PLAN_GAVE_UP, TW_PLAN_WAS_STOPPED);
     if (tw_estimate_distance(s.relaxation, s.moves.initial) == TW_DEAD_END)

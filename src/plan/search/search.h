@@ -41,6 +41,10 @@ tw_search_answer tw_search_task(tw_arena *arena, const tw_ground_task *task,
 /* The reason to give when this part of the goal is out of reach. */
 const char *tw_explain_unreachable(tw_arena *arena, const tw_ground_task *task,
                                    const tw_ground_term *goal);
+/* NULL unless grounding has found the goal false; then the reason, from the goal as it was written.
+ */
+const char *tw_explain_false_goal(tw_arena *arena, const tw_ground_task *task,
+                                  const tw_budget *budget);
 
 /* tw_find_plan's branch for a task, from tw_ground_reachable, that has durative actions. The answer
  * is copied out of the arena afterwards. */
