@@ -4,6 +4,7 @@
 
 #include "plan/search/relaxation.h"
 #include "plan/search/search.h"
+#include "plan/search/temporal_literals.h"
 #include "plan/search/temporal_search.h"
 
 enum { FIRST_STATES = 20000, GROWTH = 8, SMALL_SHARE = 16 };
@@ -70,7 +71,7 @@ static bool prepare(portfolio *self, tw_splitting splitting) {
     const tw_snap_task *snaps = tw_make_snaps(self->arena, self->task, splitting);
     self->snaps[splitting] = snaps;
     if (splitting == TW_SPLIT_FOR_PROOF) {
-        self->is_over[splitting] = !tw_snaps_cover_all_plans(self->arena, self->task);
+        self->is_over[splitting] = !tw_can_serialise_plans(self->arena, self->task);
         return is_unreachable(self);
     }
     self->is_over[splitting] =

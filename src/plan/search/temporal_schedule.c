@@ -81,6 +81,26 @@ static action_record *record_of(tw_scheduler *self, uint32_t index) {
     return record;
 }
 
+static bool footprints_interfere(tw_footprint first, tw_footprint second) {
+    for (uint32_t i = 0; i < first.count; i++)
+        for (uint32_t j = 0; j < second.count; j++)
+            if (first.items[i].variable == second.items[j].variable &&
+                (first.items[i].use != TW_PLAN_READS || second.items[j].use != TW_PLAN_READS))
+                return true;
+    return false;
+}
+
+bool tw_may_delay_end(tw_scheduler *scheduler, uint32_t action, uint32_t running) {
+    const action_record *record = record_of(scheduler, action);
+    const action_record *other = record_of(scheduler, running);
+    const tw_footprint parts[] = {record->moments[0], record->moments[1], record->over_all};
+    for (int i = 0; i < 3; i++)
+        if (footprints_interfere(parts[i], other->moments[1]) ||
+            footprints_interfere(parts[i], other->over_all))
+            return true;
+    return false;
+}
+
 static variable_record *variable_of(tw_scheduler *self, uint32_t variable) {
     variable_record *record = &self->variables[variable];
     if (record->row != self->row)
@@ -136,8 +156,10 @@ static void watch(tw_scheduler *self, const action_record *record, int change) {
 static void add_event(tw_scheduler *self, tw_plan_events events, uint32_t index) {
     tw_plan_event event = events.items[index];
     action_record *record = record_of(self, event.action);
+    tw_plan_length length = events.items[event.is_end ? record->start : index].length;
+    int64_t gap = length.shortest ? self->gap : 1;
     if (event.is_end)
-        add_length(self, record->start, index, events.items[record->start].length);
+        add_length(self, record->start, index, length);
     else
         watch(self, record, 1);
     record->start = event.is_end ? NO_POINT : index;
@@ -158,7 +180,7 @@ static void add_event(tw_scheduler *self, tw_plan_events events, uint32_t index)
                    1);
     for (uint32_t i = 0; i < record->over_all.count; i++)
         if (variable_of(self, record->over_all.items[i].variable)->last_user != index)
-            join_group(self, index, record->over_all.items[i], self->gap);
+            join_group(self, index, record->over_all.items[i], gap);
     if (event.is_end)
         watch(self, record, -1);
 }

@@ -30,4 +30,8 @@ tw_scheduler *tw_new_scheduler(tw_arena *arena, const tw_ground_task *task);
  * breaks its `over all`. */
 const int64_t *tw_schedule_events(tw_scheduler *scheduler, tw_plan_events events, int64_t gap);
 
+/* Whether the action could hold up the end of one that is running. If it cannot, starting it leaves
+ * a row as easy to schedule as it was. */
+bool tw_may_delay_end(tw_scheduler *scheduler, uint32_t action, uint32_t running);
+
 #endif

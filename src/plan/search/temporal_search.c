@@ -30,7 +30,8 @@ typedef struct timeline {
     tw_plan_events events;
     tw_pddl_numbers running; /* snaps that end an action */
     tw_pddl_numbers ending;
-    tw_plan_word *states[2];
+    tw_plan_word *states[2]; /* for a replay */
+    tw_plan_word *midway;
     bool is_replaying; /* a whole plan: all its history is kept, and scheduled only once */
     bool has_plan;     /* so what follows are trials of shorter ones, and each ends in a replay */
 } timeline;
@@ -71,6 +72,9 @@ static bool find_length(const timeline *self, uint32_t snap, const tw_plan_word 
         least = most;
     else if (choice != TW_LENGTH_OPEN) /* with no lower bound, a tick's worth would be useless */
         least = most = shortest > 0 ? least : fmin(most, TICKS_PER_UNIT);
+    else if (longest * TICKS_PER_UNIT <
+             0.5) /* it still takes a tick if its end depends on its start */
+        least = 0;
     *length = (tw_plan_length){(int64_t)least, most > MOST_LENGTH ? TW_ANY_LENGTH : (int64_t)most};
     return true;
 }
@@ -132,10 +136,34 @@ static void list_events(timeline *self, uint32_t history) {
     }
 }
 
+/* Whether times can still be found for the history, with `running` as its last snap left it. */
 static bool can_schedule(timeline *self, uint32_t history) {
+    const tw_snap *snaps = self->snaps->list.items;
+    tw_snap last = snaps[self->links.items[history].snap];
+    bool may_fail = last.kind == TW_SNAP_END;
+    for (uint32_t i = 0; i < self->running.count && !may_fail; i++) {
+        uint32_t other = snaps[self->running.items[i]].action;
+        may_fail = other != last.action && tw_may_delay_end(self->scheduler, last.action, other);
+    }
+    if (!may_fail)
+        return true;
     list_events(self, history);
     return tw_spend_effort(&self->effort, 100 * (uint64_t)self->events.count) &&
            tw_schedule_events(self->scheduler, self->events, 0);
+}
+
+/* The start of a whole action may break an `over all` that its end mends. */
+static bool keeps_over_all_midway(timeline *self, uint32_t snap, const tw_plan_word *before) {
+    tw_snap whole = self->snaps->list.items[snap];
+    if (whole.kind != TW_SNAP_WHOLE || !span_of(self, snap) || !history_of(self, before))
+        return true;
+    memcpy(self->midway, before, (self->task->state_words + 1) * sizeof *before);
+    if (!tw_apply_moment(self->task, before,
+                         &self->snaps->original->actions.items[whole.action].start,
+                         duration_of(self, snap, before), self->midway))
+        return false;
+    tw_derive_facts(self->task, self->midway);
+    return keeps_over_all(self, snap, before, self->midway);
 }
 
 static bool take_step(void *context, uint32_t snap, const tw_plan_word *before,
@@ -147,7 +175,7 @@ static bool take_step(void *context, uint32_t snap, const tw_plan_word *before,
     (void)TW_PUSH(self->arena, self->links, step);
     after[self->task->state_words] = history;
     bool is_allowed =
-        keeps_over_all(self, snap, before, after) &&
+        keeps_over_all_midway(self, snap, before) && keeps_over_all(self, snap, before, after) &&
         (!step.earlier || self->is_replaying || self->has_plan || can_schedule(self, history));
     if (!is_allowed || (!self->running.count && !self->is_replaying)) {
         self->links.count--;
@@ -275,6 +303,7 @@ tw_plan_answer tw_search_snaps(tw_arena *arena, const tw_snap_task *snaps,
     (void)TW_PUSH(arena, self.links, (link){0});
     for (int i = 0; i < 2; i++)
         self.states[i] = TW_NEW_ARRAY(arena, tw_plan_word, snaps->task.state_words + 1);
+    self.midway = TW_NEW_ARRAY(arena, tw_plan_word, snaps->task.state_words + 1);
     tw_search_hook hook = {.loose_words = 1,
                            .duration = duration_of,
                            .step = take_step,

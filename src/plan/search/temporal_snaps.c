@@ -2,53 +2,16 @@
 
 #include <string.h>
 
+#include "plan/search/graph.h"
+#include "plan/search/temporal_literals.h"
 #include "plan/search/temporal_terms.h"
-
-/* A literal is twice a fact's index, plus 1 if the fact is to hold. */
-static uint32_t literal_of(const tw_ground_effect *effect) {
-    return 2 * effect->index + (effect->change == TW_PDDL_MAKE_TRUE);
-}
-
-static bool *new_literal_set(tw_arena *arena, const tw_ground_task *task) {
-    return TW_NEW_ARRAY(arena, bool, 2 * (size_t)task->facts.count);
-}
-
-static void mark_read(bool *set, const tw_ground_term *term, bool holds) {
-    if (term->kind == TW_PDDL_FACT)
-        set[2 * term->index + holds] = true;
-    for (uint32_t i = 0; i < term->count; i++)
-        mark_read(set, &term->parts[i], holds != (term->kind == TW_PDDL_NOT));
-}
-
-static bool reads_marked(const bool *set, const tw_ground_term *term, bool holds) {
-    bool reads = term->kind == TW_PDDL_FACT && set[2 * term->index + holds];
-    for (uint32_t i = 0; i < term->count && !reads; i++)
-        reads = reads_marked(set, &term->parts[i], holds != (term->kind == TW_PDDL_NOT));
-    return reads;
-}
-
-/* The literals that any action or rule asks for. */
-static const bool *find_wanted(tw_arena *arena, const tw_ground_task *task) {
-    bool *wanted = new_literal_set(arena, task);
-    for (uint32_t i = 0; i < task->actions.count; i++) {
-        const tw_ground_action *action = &task->actions.items[i];
-        mark_read(wanted, &action->start.condition, true);
-        if (action->span) {
-            mark_read(wanted, &action->span->over_all, true);
-            mark_read(wanted, &action->span->end.condition, true);
-        }
-    }
-    for (uint32_t i = 0; i < task->rules.count; i++)
-        mark_read(wanted, &task->rules.items[i].condition, true);
-    return wanted;
-}
 
 /* Whether its start offers something that its end takes back, or may wait for a use of. */
 static bool is_envelope(const bool *wanted, const tw_ground_action *action) {
     const tw_ground_moment *end = &action->span->end;
     for (uint32_t i = 0; i < action->start.effect_count; i++) {
         const tw_ground_effect *early = &action->start.effects[i];
-        if (tw_changes_fact(early) && !wanted[literal_of(early)])
+        if (tw_changes_fact(early) && !wanted[tw_literal_of(early)])
             continue;
         if (!tw_is_always(&end->condition))
             return true;
@@ -62,47 +25,14 @@ static bool is_envelope(const bool *wanted, const tw_ground_action *action) {
     return false;
 }
 
-/* Whether starts might each supply another's `over all`, or ends each break another's, in a ring.
- * They could then take place together, but in no order. */
-static bool may_form_ring(tw_arena *arena, const tw_ground_task *task, bool is_end) {
-    bool *needed = new_literal_set(arena, task);
-    bool *written = new_literal_set(arena, task);
-    bool *writes_needed = TW_NEW_ARRAY(arena, bool, task->actions.count);
-    const tw_ground_action *actions = task->actions.items;
-    for (uint32_t i = 0; i < task->actions.count; i++)
-        if (actions[i].span)
-            mark_read(needed, &actions[i].span->over_all, !is_end);
-    for (uint32_t i = 0; i < task->actions.count; i++) {
-        const tw_ground_moment *moment = tw_moment_of(&actions[i], is_end);
-        for (uint32_t j = 0; actions[i].span && j < moment->effect_count; j++) {
-            const tw_ground_effect *effect = &moment->effects[j];
-            if (tw_changes_fact(effect) && needed[literal_of(effect)])
-                writes_needed[i] = written[literal_of(effect)] = true;
-        }
-    }
-    for (uint32_t i = 0; i < task->actions.count; i++)
-        if (writes_needed[i] && reads_marked(written, &actions[i].span->over_all, !is_end))
-            return true;
-    return false;
-}
-
-bool tw_snaps_cover_all_plans(tw_arena *arena, const tw_ground_task *task) {
-    for (uint32_t i = 0; i < task->actions.count; i++) {
-        const tw_ground_action *action = &task->actions.items[i];
-        if (action->span &&
-            (tw_reads_duration(action) || !tw_is_plain_condition(task, &action->span->over_all)))
-            return false;
-    }
-    return !may_form_ring(arena, task, false) && !may_form_ring(arena, task, true);
-}
-
 typedef struct builder {
     tw_arena *arena;
     tw_snap_task *snaps;
     tw_splitting splitting;
     tw_footprinter *footprinter;
-    const bool *wanted;
+    tw_relevance relevance;
     TW_VECTOR(tw_ground_term) goal;
+    TW_VECTOR(tw_ground_term) guards;
 } builder;
 
 static void add_snap(builder *self, tw_snap snap, tw_ground_moment moment) {
@@ -190,11 +120,56 @@ static void add_action(builder *self, uint32_t index) {
     tw_ground_moment whole = action->start;
     if (action->span &&
         (self->splitting >= TW_SPLIT_ALL ||
-         (self->splitting == TW_SPLIT_ENVELOPES && is_envelope(self->wanted, action)) ||
+         (self->splitting == TW_SPLIT_ENVELOPES && is_envelope(self->relevance.literals, action)) ||
          !tw_compress_action(self->arena, original, self->footprinter, action, &whole)))
         add_split_action(self, index);
     else if (!tw_is_never(&whole.condition))
         add_beginning(self, index, TW_SNAP_WHOLE, whole);
+}
+
+static bool surely_deletes(const tw_ground_moment *moment, uint32_t index) {
+    const tw_ground_effect *effect = &moment->effects[index];
+    bool deletes = effect->change == TW_PDDL_MAKE_FALSE && tw_is_always(&effect->when);
+    for (uint32_t i = 0; i < moment->effect_count && deletes; i++)
+        deletes = moment->effects[i].change != TW_PDDL_MAKE_TRUE ||
+                  moment->effects[i].index != effect->index;
+    return deletes;
+}
+
+static void add_guards(builder *self, uint32_t snap, tw_pddl_numbers holders) {
+    for (uint32_t i = 0; i < holders.count; i++) {
+        uint32_t running = self->snaps->original->facts.count + holders.items[i];
+        if (self->snaps->ends.items[holders.items[i]] != snap)
+            (void)TW_PUSH(self->arena, self->guards, tw_literal_term(self->arena, running, false));
+    }
+}
+
+/* Makes a snap that would break an `over all` wait for that action's end. The search forbids it
+ * anyway, but this way the heuristic knows, and so ends what is in the way. */
+static void guard_over_alls(builder *self) {
+    enum { MOST_GUARDS = 32 }; /* for each effect, so that the task grows only in proportion */
+    tw_snap_task *snaps = self->snaps;
+    uint32_t fact_count = snaps->original->facts.count;
+    tw_pddl_numbers *holders = TW_NEW_ARRAY(self->arena, tw_pddl_numbers, fact_count);
+    for (uint32_t i = 0; i < snaps->ends.count; i++) {
+        uint32_t count = 0;
+        const tw_ground_term *needs =
+            tw_conjuncts(&snaps->task.actions.items[snaps->ends.items[i]].span->over_all, &count);
+        for (uint32_t j = 0; j < count; j++)
+            if (needs[j].kind == TW_PDDL_FACT && holders[needs[j].index].count < MOST_GUARDS)
+                (void)TW_PUSH(self->arena, holders[needs[j].index], i);
+    }
+    for (uint32_t i = 0; i < snaps->list.count; i++) {
+        tw_ground_moment *moment = &snaps->task.actions.items[i].start;
+        self->guards.count = 0;
+        for (uint32_t j = 0; j < moment->effect_count; j++)
+            if (moment->effects[j].index < fact_count && surely_deletes(moment, j))
+                add_guards(self, i, holders[moment->effects[j].index]);
+        if (self->guards.count)
+            add_condition(
+                self, moment,
+                (tw_ground_term){TW_PDDL_AND, self->guards.count, .parts = self->guards.items});
+    }
 }
 
 /* Facts that are false at first, under a predicate of their own. */
@@ -232,11 +207,14 @@ const tw_snap_task *tw_make_snaps(tw_arena *arena, const tw_ground_task *task,
         .snaps = snaps,
         .splitting = splitting,
         .footprinter = tw_new_footprinter(arena, task),
-        .wanted = find_wanted(arena, task),
+        .relevance = tw_find_relevance(arena, task),
     };
     (void)TW_PUSH(arena, self.goal, task->goal);
     for (uint32_t i = 0; i < task->actions.count; i++)
-        add_action(&self, i);
+        if (self.relevance.actions[i])
+            add_action(&self, i);
+    if (splitting == TW_SPLIT_ENVELOPES)
+        guard_over_alls(&self);
     snaps->task.goal = tw_join_terms(arena, TW_PDDL_AND, self.goal.items, self.goal.count);
     if (snaps->ends.count)
         add_facts(arena, &snaps->task,

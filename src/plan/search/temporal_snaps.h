@@ -44,8 +44,4 @@ typedef struct tw_snap_task {
 const tw_snap_task *tw_make_snaps(tw_arena *arena, const tw_ground_task *task,
                                   tw_splitting splitting);
 
-/* Whether every real plan is also a row of the snaps for a proof, in which each `over all` holds
- * after each snap. */
-bool tw_snaps_cover_all_plans(tw_arena *arena, const tw_ground_task *task);
-
 #endif
