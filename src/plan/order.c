@@ -61,9 +61,23 @@ static bool changes_nothing(const orderer *self, tw_plan_touch touch) {
            tw_has_fact(self->before, touch.variable) == (touch.use == TW_PLAN_ADDS);
 }
 
+/* Also drops the watchers that have ended. */
+static bool is_watched(const orderer *self, era *current) {
+    tw_pddl_numbers *watchers = &current->watchers;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < watchers->count; i++)
+        if (self->over_alls[watchers->items[i]].count)
+            watchers->items[kept++] = watchers->items[i];
+    watchers->count = kept;
+    return kept;
+}
+
 static void write_variable(orderer *self, tw_plan_touch touch) {
     era *current = &self->eras[touch.variable];
     if (!changes_nothing(self, touch)) {
+        /* Where the old value matters to it, no other writer of the new one may come sooner. */
+        if (is_watched(self, current) || touch.use == TW_PLAN_OWNS)
+            join(self, current);
         if (touch.use != TW_PLAN_SHIFTS || !current->takes_shifts)
             *current = (era){.elders = current->members,
                              .watchers = current->watchers,
@@ -77,15 +91,9 @@ static void write_variable(orderer *self, tw_plan_touch touch) {
 /* An `over all` is known to hold only in the states that the plan passes through. So a moment that
  * changes a part of one reads all of it. */
 static void read_watched(orderer *self, uint32_t variable) {
-    tw_pddl_numbers *watchers = &self->eras[variable].watchers;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < watchers->count; i++) {
-        tw_footprint over_all = self->over_alls[watchers->items[i]];
-        read_all(self, over_all);
-        if (over_all.count)
-            watchers->items[kept++] = watchers->items[i];
-    }
-    watchers->count = kept;
+    tw_pddl_numbers watchers = self->eras[variable].watchers;
+    for (uint32_t i = 0; i < watchers.count; i++)
+        read_all(self, self->over_alls[watchers.items[i]]);
 }
 
 static void begin_over_all(orderer *self, uint32_t step, const tw_ground_span *span) {

@@ -123,7 +123,7 @@ static void write_machine(tw_plan_writer *self, row steps, bool is_whole) {
         const tw_plan_part *part = steps.parts[i];
         if (has_wait(self, part)) {
             open_state(self, wait_name(self, part));
-            tw_write_wait(self, self->shape.waits[2 * (size_t)part->step], false);
+            tw_write_wait(self, 2 * part->step);
         } else if (!i) {
             open_state(self, "Start");
             tw_xml_leaf(&self->xml, "AlwaysSuccess", NULL);

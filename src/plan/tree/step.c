@@ -143,8 +143,9 @@ static void write_effects(tw_plan_writer *self, uint32_t step, const tw_ground_m
 }
 
 /* Opens a Precondition, unless there is nothing to wait for. */
-static bool open_wait(tw_plan_writer *self, tw_pddl_numbers waits, bool for_derived) {
-    if (!waits.count && !for_derived)
+static bool open_wait(tw_plan_writer *self, tw_plan_moment moment) {
+    tw_pddl_numbers waits = self->shape.waits[moment];
+    if (!waits.count)
         return false;
     tw_rope name = {.arena = self->arena};
     tw_rope code = {.arena = self->arena};
@@ -155,10 +156,6 @@ static bool open_wait(tw_plan_writer *self, tw_pddl_numbers waits, bool for_deri
         tw_add_text(&name, tw_step_name(self, step));
         tw_add_item(&code, " && ", is_end ? self->flags[step].ended : self->flags[step].started);
     }
-    if (for_derived) {
-        tw_add_item(&name, " and ", "derived facts");
-        tw_add_item(&code, " && ", TW_DERIVED_KEY);
-    }
     tw_xml_open(&self->xml, "Precondition");
     tw_xml_attribute(&self->xml, "name",
                      tw_arena_format(self->arena, "wait for %s", tw_end_rope(&name)));
@@ -167,11 +164,23 @@ static bool open_wait(tw_plan_writer *self, tw_pddl_numbers waits, bool for_deri
     return true;
 }
 
-void tw_write_wait(tw_plan_writer *self, tw_pddl_numbers waits, bool for_derived) {
-    if (!open_wait(self, waits, for_derived))
+void tw_write_wait(tw_plan_writer *self, tw_plan_moment moment) {
+    if (!open_wait(self, moment))
         return;
     tw_xml_leaf(&self->xml, "AlwaysSuccess", NULL);
     tw_xml_close(&self->xml, "Precondition");
+}
+
+/* Facts are derived at the start of a tick. This asks for the next one at once. */
+static void write_wait_for_derived(tw_plan_writer *self, bool is_needed) {
+    if (!is_needed)
+        return;
+    tw_xml_open(&self->xml, "Repeat");
+    tw_xml_attribute(&self->xml, "name", "wait for derived facts");
+    tw_xml_attribute(&self->xml, "num_cycles", "2");
+    tw_xml_attribute(&self->xml, "_successIf", TW_DERIVED_KEY);
+    tw_xml_leaf(&self->xml, "AlwaysSuccess", NULL);
+    tw_xml_close(&self->xml, "Repeat");
 }
 
 static void write_action(tw_plan_writer *self, uint32_t step) {
@@ -199,7 +208,8 @@ static void write_work(tw_plan_writer *self, uint32_t step, const tw_ground_span
     tw_xml_leaf(&self->xml, "Script", "code", tw_arena_format(self->arena, "%s := true", ran),
                 NULL);
     tw_xml_close(&self->xml, "Sequence");
-    tw_write_wait(self, self->shape.waits[2 * step + 1], moment_reads_derived(self, &span->end));
+    tw_write_wait(self, 2 * step + 1);
+    write_wait_for_derived(self, moment_reads_derived(self, &span->end));
     tw_xml_close(&self->xml, "Sequence");
 }
 
@@ -214,7 +224,7 @@ static void write_span(tw_plan_writer *self, uint32_t step, const tw_ground_acti
     if (how.started)
         write_effects(self, step, &action->start, false);
     how = (guarding){"over all", how.duration, .lane = how.lane, .is_repeated = true};
-    tw_write_wait(self, (tw_pddl_numbers){0}, reads_derived(self, &span->over_all));
+    write_wait_for_derived(self, reads_derived(self, &span->over_all));
     if (!is_true(&span->over_all))
         tw_xml_open(&self->xml, "ReactiveSequence");
     write_guards(self, &span->over_all, &how);
@@ -229,9 +239,7 @@ void tw_write_step(tw_plan_writer *self, uint32_t step) {
     const tw_ground_action *action = action_of(self, step);
     const char *ended = self->flags[step].ended;
     const char *autonomy = self->as_machine ? NULL : tw_step_autonomy(self, step);
-    /* A machine enters a state at a tick's start, when derived facts are up to date. */
-    bool waits = !self->as_machine && open_wait(self, self->shape.waits[2 * (size_t)step],
-                                                moment_reads_derived(self, &action->start));
+    bool waits = !self->as_machine && open_wait(self, 2 * step);
     /* A gate asks before its own node's pre-conditions, and a step that has ended must not ask. */
     if (autonomy) {
         tw_xml_open(&self->xml, "Sequence");
@@ -243,6 +251,7 @@ void tw_write_step(tw_plan_writer *self, uint32_t step) {
                      autonomy ? autonomy : ended);
     if (self->flags_failure)
         tw_xml_attribute(&self->xml, "_onFailure", TW_PLAN_FAILED_KEY " := true");
+    write_wait_for_derived(self, moment_reads_derived(self, &action->start));
     if (action->span) {
         write_span(self, step, action);
     } else {
@@ -261,7 +270,7 @@ void tw_write_step(tw_plan_writer *self, uint32_t step) {
 void tw_write_goal(tw_plan_writer *self) {
     tw_xml_open(&self->xml, "Sequence");
     tw_xml_attribute(&self->xml, "name", "Goal");
-    tw_write_wait(self, (tw_pddl_numbers){0}, !self->as_machine && self->plan->task->rules.count);
+    write_wait_for_derived(self, self->plan->task->rules.count);
     tw_xml_leaf(&self->xml, "Script", "code", TW_PLAN_ENDED_KEY " := true", NULL);
     write_guards(self, &self->plan->task->goal, &(guarding){.time = "goal"});
     tw_xml_close(&self->xml, "Sequence");

@@ -42,8 +42,8 @@ const char *tw_step_autonomy(const tw_plan_writer *self, uint32_t step);
 /* A script that gives the value to each of the step's flags. */
 const char *tw_set_step_flags(const tw_plan_writer *self, uint32_t step, const char *value);
 
-/* A node that succeeds after those moments, unless there is nothing to wait for. */
-void tw_write_wait(tw_plan_writer *self, tw_pddl_numbers waits, bool for_derived);
+/* A node that succeeds once the moment may come, unless there is nothing to wait for. */
+void tw_write_wait(tw_plan_writer *self, tw_plan_moment moment);
 /* In a machine, the step's wait and its autonomy are left to the states round it. */
 void tw_write_step(tw_plan_writer *self, uint32_t step);
 void tw_write_goal(tw_plan_writer *self);
