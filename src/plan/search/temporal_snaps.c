@@ -1,8 +1,11 @@
 #include "plan/search/temporal_snaps.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "plan/plan.h"
 #include "plan/search/graph.h"
+#include "plan/search/queue.h"
 #include "plan/search/temporal_literals.h"
 #include "plan/search/temporal_terms.h"
 
@@ -31,6 +34,8 @@ typedef struct builder {
     tw_splitting splitting;
     tw_footprinter *footprinter;
     tw_relevance relevance;
+    /* The longest first: more fits in it, and the search prefers the first of equals. */
+    tw_plan_queue to_split;
     TW_VECTOR(tw_ground_term) goal;
     TW_VECTOR(tw_ground_term) guards;
 } builder;
@@ -118,13 +123,19 @@ static void add_action(builder *self, uint32_t index) {
     const tw_ground_task *original = self->snaps->original;
     const tw_ground_action *action = &original->actions.items[index];
     tw_ground_moment whole = action->start;
-    if (action->span &&
-        (self->splitting >= TW_SPLIT_ALL ||
-         (self->splitting == TW_SPLIT_ENVELOPES && is_envelope(self->relevance.literals, action)) ||
-         !tw_compress_action(self->arena, original, self->footprinter, action, &whole)))
-        add_split_action(self, index);
-    else if (!tw_is_never(&whole.condition))
+    bool is_whole = !action->span;
+    if (action->span && self->splitting < TW_SPLIT_ALL)
+        is_whole = (self->splitting == TW_SPLIT_FEWEST || !is_envelope(self->relevance.literals, action)) &&
+                   tw_compress_action(self->arena, original, self->footprinter, action, &whole);
+    if (!is_whole) {
+        double shortest = 0;
+        double longest = 0;
+        bool fits = tw_duration_bounds(original, original->initial, action->span, &shortest, &longest);
+        uint32_t length = fits ? (uint32_t)fmin(longest / TW_PLAN_EPSILON, UINT32_MAX) : 0;
+        tw_plan_enqueue(self->arena, &self->to_split, UINT32_MAX - length, index);
+    } else if (!tw_is_never(&whole.condition)) {
         add_beginning(self, index, TW_SNAP_WHOLE, whole);
+    }
 }
 
 static bool surely_deletes(const tw_ground_moment *moment, uint32_t index) {
@@ -213,6 +224,8 @@ const tw_snap_task *tw_make_snaps(tw_arena *arena, const tw_ground_task *task,
     for (uint32_t i = 0; i < task->actions.count; i++)
         if (self.relevance.actions[i])
             add_action(&self, i);
+    while (self.to_split.count)
+        add_split_action(&self, tw_plan_dequeue(&self.to_split));
     if (splitting == TW_SPLIT_ENVELOPES)
         guard_over_alls(&self);
     snaps->task.goal = tw_join_terms(arena, TW_PDDL_AND, self.goal.items, self.goal.count);
