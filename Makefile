@@ -12,7 +12,7 @@ cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  bench-policy bench-nodes bench-test bench-verify compare lint format clean
+  bench-policy bench-nodes bench-test bench-verify bench-learn compare lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -58,6 +58,10 @@ compare:
 bench-verify:
 	$(call build,test,test,--target tickwood_cli)
 	python3 -B bench/verify.py build/tickwood
+
+bench-learn:
+	$(call build,test,test,--target tickwood_cli)
+	/usr/bin/python3 -B bench/learn.py build/tickwood $(BENCH_FLAGS)
 
 bench:
 	$(call build,test,test,--target tickwood-bench tickwood-latency bench_add)

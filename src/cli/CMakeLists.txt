@@ -7,6 +7,8 @@ set_target_properties(tickwood_cli PROPERTIES
   ENABLE_EXPORTS ON
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+target_link_libraries(tickwood_cli PRIVATE tickwood_learn)
+
 add_subdirectory(reports)
 
 get_property(modules GLOBAL PROPERTY tickwood_modules)

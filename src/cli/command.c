@@ -19,6 +19,21 @@ typedef struct option_rule {
 } option_rule;
 
 static const option_rule rules[OPTION_COUNT] = {
+    [OPTION_TARGET] = {"--target", "COLUMN", "the column that says what was done", false},
+    [OPTION_ACTIONS] = {"--actions", NULL, "learn which action of a recording ran", false},
+    [OPTION_COLUMN] = {"--column", "NAME", "learn only from this column, topic or entry", true},
+    [OPTION_IGNORE] = {"--ignore", "NAME", "leave this one out", true},
+    [OPTION_CATEGORICAL] = {"--categorical", "NAME", "take its numbers as names", true},
+    [OPTION_DECIMAL] = {"--decimal", "MARK", "point or comma, where the numbers do not tell",
+                        false},
+    [OPTION_MAX_DEPTH] = {"--max-depth", "N", "ask at most this many questions in a row (400)",
+                          false},
+    [OPTION_MIN_LEAF] = {"--min-leaf", "N", "keep at least this many rows in a leaf (1)", false},
+    [OPTION_NO_PRUNING] = {"--no-pruning", NULL, "keep every split that mends an error", false},
+    [OPTION_HOLDOUT] = {"--holdout", "PERCENT", "measure on this share of the rows (20)", false},
+    [OPTION_SHUFFLE] = {"--shuffle", NULL, "hold out single rows, not stretches", false},
+    [OPTION_PREDICTIONS] = {"--predictions", "FILE", "write the decision for each row as CSV",
+                            false},
     [OPTION_BUDGETS] = {"--budgets", "FILE", "read how long the leaves take", false},
     [OPTION_RECORDING] = {"--recording", "FILE", "take the longest calls of a recording", false},
     [OPTION_GUARD] = {"--guard", "NAME", "the leaf that sees a hazard", false},

@@ -14,6 +14,18 @@ typedef enum exit_status {
 
 /* In the order in which a command's help lists them. */
 typedef enum option_id {
+    OPTION_TARGET,
+    OPTION_ACTIONS,
+    OPTION_COLUMN,
+    OPTION_IGNORE,
+    OPTION_CATEGORICAL,
+    OPTION_DECIMAL,
+    OPTION_MAX_DEPTH,
+    OPTION_MIN_LEAF,
+    OPTION_NO_PRUNING,
+    OPTION_HOLDOUT,
+    OPTION_SHUFFLE,
+    OPTION_PREDICTIONS,
     OPTION_BUDGETS,
     OPTION_RECORDING,
     OPTION_GUARD,
@@ -131,6 +143,7 @@ extern const cli_command verify_command;
 extern const cli_command timing_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;
+extern const cli_command learn_command;
 extern const cli_command render_command;
 extern const cli_command export_command;
 extern const cli_command profile_command;

@@ -14,8 +14,15 @@ static const report_format formats[] = {[SQLITE] = {"sqlite", {".sqlite", ".db",
                                         [CSV] = {"csv", {".csv"}},
                                         [CHROME] = {"chrome", {".json"}}};
 
-static const tw_module sqlite = {"the SQLite module", "libtickwood_sqlite.so", "tw_sqlite",
-                                 "install SQLite (the package libsqlite3-dev)"};
+const sqlite_module *load_sqlite(void) {
+    static const tw_module sqlite = {"the SQLite module", "libtickwood_sqlite.so", "tw_sqlite",
+                                     "install SQLite (the package libsqlite3-dev)"};
+    char error[400];
+    const sqlite_module *module = tw_load_module(&sqlite, error, sizeof error);
+    if (!module)
+        print_error(NULL, "%s", error);
+    return module;
+}
 
 /* SQLite would apply the old database's journal to the new one. */
 static bool has_no_journal(const char *path) {
@@ -33,12 +40,9 @@ static bool has_no_journal(const char *path) {
 
 static int export_sqlite(const recording_part *part, table_id only,
                          const report_destination *destination) {
-    char error[400];
-    const sqlite_module *module = tw_load_module(&sqlite, error, sizeof error);
-    if (!module) {
-        print_error(NULL, "%s", error);
+    const sqlite_module *module = load_sqlite();
+    if (!module)
         return STATUS_RUN_TIME_ERROR;
-    }
     if (!has_no_journal(destination->path))
         return STATUS_BAD_INPUT;
     void *database = need_memory(module->open(destination->draft_path, export_tables));

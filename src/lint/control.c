@@ -50,8 +50,7 @@ static bool looks_outside(const tw_survey *survey, uint32_t node) {
     return !tw_touch_count(survey, node) && !tw_meaning_of(survey, node)->type->behavior_symbol;
 }
 
-/* As IsClear, HasGoal, CheckDoor and ClearCondition are. */
-static bool is_named_as_question(const char *name) {
+bool tw_is_named_as_question(const char *name) {
     static const char *const openings[] = {"Is", "Has", "Are", "Check"};
     for (size_t i = 0; i < TW_COUNT(openings); i++) {
         size_t size = strlen(openings[i]);
@@ -67,13 +66,14 @@ static bool is_condition(const tw_survey *survey, uint32_t node) {
     const tw_node_type *type = tw_meaning_of(survey, node)->type;
     return type->kind == TW_CONDITION ||
            (!*type->name && !(survey->nodes[node].traits & TW_TAKES_TIME) &&
-            is_named_as_question(tw_element_of(survey, node)->tag));
+            tw_is_named_as_question(tw_element_of(survey, node)->tag));
 }
 
 static bool is_stranger(const tw_survey *survey, uint32_t node) {
     const tw_meaning *meaning = tw_meaning_of(survey, node);
     return survey->nodes[node].role == TW_ROLE_LEAF && !meaning->type->behavior &&
-           !(survey->nodes[node].traits & TW_IS_TIMED) && !is_named_as_question(meaning->type_name);
+           !(survey->nodes[node].traits & TW_IS_TIMED) &&
+           !tw_is_named_as_question(meaning->type_name);
 }
 
 static content content_of_leaf(const tw_survey *survey, uint32_t node) {

@@ -36,4 +36,7 @@ bool tw_lint(const tw_source *source, const tw_load_options *load, const tw_lint
 struct tw_draft;
 void tw_lint_draft(const void *options, struct tw_draft *draft);
 
+/* As IsClear, HasGoal, CheckDoor and ClearCondition are. */
+bool tw_is_named_as_question(const char *name);
+
 #endif

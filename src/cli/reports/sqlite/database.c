@@ -1,6 +1,7 @@
 /* The tables in SQLite. Only their own names are ever part of a statement; cells are bound. */
 #include <math.h>
 #include <sqlite3.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/reports/tables.h"
@@ -60,16 +61,21 @@ static void create_table(database *base, const export_table *table, sqlite3_stmt
     sqlite3_free(sqlite3_str_finish(insertion));
 }
 
+/* SQLite may take a relative name that starts with "file:" for a URI. */
+static int open_file(const char *path, int mode, sqlite3 **connection) {
+    char *whole_path = realpath(path, NULL);
+    int result = whole_path
+                     ? sqlite3_open_v2(whole_path, connection, mode | SQLITE_OPEN_NOMUTEX, NULL)
+                     : SQLITE_CANTOPEN;
+    free(whole_path);
+    return result;
+}
+
 static void *open_database(const char *path, const export_table *tables) {
     database *base = calloc(1, sizeof *base);
-    /* SQLite may take a relative name that starts with "file:" for a URI. */
-    char *whole_path = base ? realpath(path, NULL) : NULL;
     if (!base)
         return NULL;
-    check(base, whole_path ? sqlite3_open_v2(whole_path, &base->connection,
-                                             SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)
-                           : SQLITE_CANTOPEN);
-    free(whole_path);
+    check(base, open_file(path, SQLITE_OPEN_READWRITE, &base->connection));
     execute(base, opening);
     for (size_t i = 0; i < TABLE_COUNT && !base->failure; i++)
         create_table(base, &tables[i], &base->inserts[i]);
@@ -112,5 +118,33 @@ static const char *close_database(void *context, bool keep) {
     return failure ? sqlite3_errstr(failure) : NULL;
 }
 
+static tw_value cell_at(sqlite3_stmt *statement, int at) {
+    int type = sqlite3_column_type(statement, at);
+    if (type == SQLITE_INTEGER)
+        return tw_int(sqlite3_column_int64(statement, at));
+    const char *bytes = sqlite3_column_blob(statement, at);
+    return bytes ? tw_text_of_size(bytes, (size_t)sqlite3_column_bytes(statement, at)) : tw_none();
+}
+
+static bool query(const char *path, const char *sql, row_reader *reader, void *context, char *error,
+                  size_t error_size) {
+    sqlite3 *connection = NULL;
+    sqlite3_stmt *statement = NULL;
+    int result = open_file(path, SQLITE_OPEN_READONLY, &connection);
+    if (result == SQLITE_OK)
+        result = sqlite3_prepare_v2(connection, sql, -1, &statement, NULL);
+    for (bool goes_on = statement; goes_on && (result = sqlite3_step(statement)) == SQLITE_ROW;) {
+        tw_value cells[MOST_COLUMNS];
+        for (int i = 0; i < sqlite3_column_count(statement); i++)
+            cells[i] = cell_at(statement, i);
+        goes_on = reader(context, cells);
+    }
+    snprintf(error, error_size, "%s",
+             connection ? sqlite3_errmsg(connection) : sqlite3_errstr(result));
+    sqlite3_finalize(statement);
+    sqlite3_close(connection);
+    return result == SQLITE_ROW || result == SQLITE_DONE;
+}
+
 TW_API const sqlite_module tw_sqlite;
-const sqlite_module tw_sqlite = {open_database, write_row, close_database};
+const sqlite_module tw_sqlite = {open_database, write_row, close_database, query};
