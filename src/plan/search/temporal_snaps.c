@@ -125,12 +125,14 @@ static void add_action(builder *self, uint32_t index) {
     tw_ground_moment whole = action->start;
     bool is_whole = !action->span;
     if (action->span && self->splitting < TW_SPLIT_ALL)
-        is_whole = (self->splitting == TW_SPLIT_FEWEST || !is_envelope(self->relevance.literals, action)) &&
+        is_whole = (self->splitting == TW_SPLIT_FEWEST ||
+                    !is_envelope(self->relevance.literals, action)) &&
                    tw_compress_action(self->arena, original, self->footprinter, action, &whole);
     if (!is_whole) {
         double shortest = 0;
         double longest = 0;
-        bool fits = tw_duration_bounds(original, original->initial, action->span, &shortest, &longest);
+        bool fits =
+            tw_duration_bounds(original, original->initial, action->span, &shortest, &longest);
         uint32_t length = fits ? (uint32_t)fmin(longest / TW_PLAN_EPSILON, UINT32_MAX) : 0;
         tw_plan_enqueue(self->arena, &self->to_split, UINT32_MAX - length, index);
     } else if (!tw_is_never(&whole.condition)) {
