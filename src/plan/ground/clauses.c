@@ -32,14 +32,14 @@ static void add_literal(relaxer *self, tw_ground_clauses *clauses, tw_ground_lit
 static void require(relaxer *self, tw_ground_clauses *clauses, const tw_pddl_formula *formula,
                     bool is_negated, uint32_t room);
 
-static void require_any(relaxer *self, tw_ground_clauses *clauses, const tw_pddl_formula *formula,
+/* False if it is left out. */
+static bool require_any(relaxer *self, tw_ground_clauses *clauses, const tw_pddl_formula *formula,
                         bool is_negated, uint32_t room) {
     uint32_t count = formula->parts.count;
     uint32_t added_before = self->literals_added;
     tw_ground_clauses united = {0};
-    self->is_exact = false;
     if ((uint64_t)clauses->count * count > room)
-        return;
+        return false;
     for (uint32_t i = 0; i < count; i++) {
         tw_ground_clauses side = {0};
         for (uint32_t j = 0; j < clauses->count; j++) {
@@ -51,11 +51,12 @@ static void require_any(relaxer *self, tw_ground_clauses *clauses, const tw_pddl
         self->literals_added = added_before;
         require(self, &side, formula->parts.items[i], is_negated, room / count);
         if (self->literals_added == added_before)
-            return; /* this side asks for nothing, so the others do not matter */
+            return false; /* this side asks for nothing, so the others do not matter */
         for (uint32_t j = 0; j < side.count; j++)
             (void)TW_PUSH(self->arena, united, side.items[j]);
     }
     *clauses = united;
+    return true;
 }
 
 static void require_some(relaxer *self, tw_ground_clauses *clauses, const tw_pddl_formula *formula,
@@ -92,16 +93,17 @@ static void require(relaxer *self, tw_ground_clauses *clauses, const tw_pddl_for
                     (tw_ground_literal){tw_ground_equality(self->domain), 2,
                                         formula->atom.arguments, is_negated});
     } else if (kind == (is_negated ? TW_PDDL_AND : TW_PDDL_OR) && formula->parts.count != 1) {
-        require_any(self, clauses, formula, is_negated, room);
+        if (!require_any(self, clauses, formula, is_negated, room))
+            self->is_exact = false;
     } else if (kind == TW_PDDL_AND || kind == TW_PDDL_OR || kind == TW_PDDL_NOT) {
         for (uint32_t i = 0; i < formula->parts.count; i++)
             require(self, clauses, formula->parts.items[i], is_negated ^ (kind == TW_PDDL_NOT),
                     room);
+    } else if (kind == (is_negated ? TW_PDDL_FORALL : TW_PDDL_EXISTS) &&
+               self->outcome->types.count + formula->variables.count <= TW_PDDL_LIMIT) {
+        require_some(self, clauses, formula, is_negated, room, 0);
     } else {
         self->is_exact = false;
-        if (kind == (is_negated ? TW_PDDL_FORALL : TW_PDDL_EXISTS) &&
-            self->outcome->types.count + formula->variables.count <= TW_PDDL_LIMIT)
-            require_some(self, clauses, formula, is_negated, room, 0);
     }
 }
 

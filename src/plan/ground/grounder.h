@@ -24,6 +24,12 @@ typedef struct tw_ground_table {
 
 typedef TW_VECTOR(tw_ground_tuple *) tw_ground_tuples;
 
+/* For a head, or for a head with a certain object in a certain position. */
+typedef struct tw_ground_shelf {
+    tw_ground_tuples facts;
+    TW_VECTOR(struct tw_ground_trigger) triggers;
+} tw_ground_shelf;
+
 typedef struct tw_ground_index {
     tw_ground_table atoms;
     tw_pddl_numbers *readers; /* by fact: the rules of its own stratum that read it; or NULL */
@@ -52,8 +58,14 @@ typedef struct tw_grounder {
     TW_VECTOR(tw_ground_term) parts;
     TW_VECTOR(tw_ground_effect) effects;
     uint64_t **members; /* by type, as bits, once they are asked for */
+    TW_VECTOR(tw_ground_shelf) shelves;
+    tw_ground_table shelf_numbers;
+    bool *is_searched; /* by head: whether its facts are put on shelves */
+    tw_pddl_numbers choices;
     uint32_t binding[TW_PDDL_LIMIT];
 } tw_grounder;
+
+#define TW_GROUND_UNBOUND UINT32_MAX
 
 enum { TW_GROUND_OUT_OF_MEMORY = 1, TW_GROUND_OUT_OF_BUDGET };
 
@@ -72,6 +84,23 @@ bool tw_ground_has_type(tw_grounder *self, uint32_t object, uint32_t type);
 static inline uint32_t tw_ground_object(const tw_grounder *self, tw_pddl_argument argument) {
     return argument & TW_PDDL_VARIABLE ? self->binding[argument & ~TW_PDDL_VARIABLE] : argument;
 }
+
+/* shelves.c */
+void tw_ground_start_shelves(tw_grounder *self, uint32_t heads);
+/* This moves the other shelves. */
+tw_ground_shelf *tw_ground_make_shelf(tw_grounder *self, uint32_t head, uint32_t position,
+                                      uint32_t object);
+const tw_ground_shelf *tw_ground_find_shelf(const tw_grounder *self, uint32_t head,
+                                            uint32_t position, uint32_t object);
+void tw_ground_shelve(tw_grounder *self, tw_ground_tuple *fact);
+/* The shortest shelf that has every match. Variables from `first_free` on count as unbound. */
+tw_ground_tuples tw_ground_candidates(const tw_grounder *self, uint32_t head,
+                                      const tw_pddl_argument *arguments, uint32_t count,
+                                      uint32_t first_free);
+/* In order, the objects of the type for which the condition, which may be NULL, might hold. Later
+ * variables may be anything. The list lasts until `choices.count` is put back. */
+tw_pddl_numbers tw_ground_choose(tw_grounder *self, const tw_pddl_formula *condition,
+                                 bool is_negated, uint32_t variable, uint32_t type);
 
 /* terms.c */
 static inline tw_ground_term tw_ground_truth(bool holds) {

@@ -1,48 +1,18 @@
-/* What can be reached if nothing is ever deleted. Each new fact is joined with the earlier ones,
- * through an index of them by each of their objects. */
+/* What can be reached if nothing is ever deleted. Each new fact is joined with the earlier ones. */
 #include "plan/ground/clauses.h"
 
-#define UNBOUND UINT32_MAX
-
-typedef struct trigger {
+typedef struct tw_ground_trigger {
     tw_ground_clause *clause;
     tw_ground_literal literal;
 } trigger;
-
-/* For a head, or for a head with a certain object in a certain position. */
-typedef struct shelf {
-    tw_ground_tuples facts;
-    TW_VECTOR(trigger) triggers;
-} shelf;
 
 typedef struct explorer {
     tw_grounder *grounder;
     tw_arena *arena;
     tw_ground_tuples reached;
     uint32_t shelved; /* how many of those joins can see */
-    TW_VECTOR(shelf) shelves;
-    tw_ground_table shelf_numbers;
-    bool *is_searched; /* by head: whether any literal with variables has it */
     tw_ground_call_list calls;
 } explorer;
-
-static shelf *make_shelf(explorer *self, uint32_t head, uint32_t position, uint32_t object) {
-    tw_ground_tuple *key = tw_ground_add(self->grounder, self->arena, &self->shelf_numbers, head,
-                                         (uint32_t[]){position, object}, 2);
-    if (!key->index) {
-        key->index = self->shelves.count;
-        (void)TW_PUSH(self->arena, self->shelves, (shelf){0});
-    }
-    return &self->shelves.items[key->index];
-}
-
-static const shelf *find_shelf(const explorer *self, uint32_t head, uint32_t position,
-                               uint32_t object) {
-    static const shelf empty;
-    const tw_ground_tuple *key =
-        tw_ground_find(&self->shelf_numbers, head, (uint32_t[]){position, object}, 2);
-    return key ? &self->shelves.items[key->index] : &empty;
-}
 
 static void reach(explorer *self, tw_ground_tuple *fact) {
     if (!fact->rank) {
@@ -64,7 +34,10 @@ static void bring_about(explorer *self, const tw_ground_outcome *outcome) {
     for (uint32_t i = 0; i < outcome->checks.count; i++)
         if (tw_ground_is(tw_ground_condition(grounder, outcome->checks.items[i]), false))
             return;
-    if (head)
+    /* Most actions lead only to their plain effects, so they need not wait for a turn. */
+    if (head && outcome->completes_action && !grounder->shelves.items[head->head].triggers.count)
+        head->rank = UINT32_MAX;
+    else if (head)
         reach(self, head);
     if (head && outcome->completes_action)
         (void)TW_PUSH(self->arena, self->calls, (tw_pddl_call){outcome->action, head->objects});
@@ -85,24 +58,13 @@ static bool may_hold(const explorer *self, const tw_ground_literal *literal, boo
     *is_settled = false;
     for (uint32_t i = 0; i < literal->count; i++) {
         objects[i] = tw_ground_object(self->grounder, literal->arguments[i]);
-        if (objects[i] == UNBOUND)
+        if (objects[i] == TW_GROUND_UNBOUND)
             return true;
     }
     *is_settled = true;
     const tw_ground_tuple *fact =
         tw_ground_find(&self->grounder->atoms, literal->head, objects, literal->count);
     return literal->is_negated != (fact && fact->rank && fact->rank <= self->shelved);
-}
-
-static tw_ground_tuples candidates(const explorer *self, const tw_ground_literal *literal) {
-    tw_ground_tuples fewest = self->shelves.items[literal->head].facts;
-    for (uint32_t i = 0; i < literal->count && fewest.count > 1; i++) {
-        uint32_t object = tw_ground_object(self->grounder, literal->arguments[i]);
-        const shelf *found = object == UNBOUND ? NULL : find_shelf(self, literal->head, i, object);
-        if (found && found->facts.count < fewest.count)
-            fewest = found->facts;
-    }
-    return fewest;
 }
 
 static void swap(tw_ground_literal *one, tw_ground_literal *other) {
@@ -123,7 +85,7 @@ static bool join_with(explorer *self, tw_ground_clause *clause, uint32_t settled
     tw_ground_spend(grounder);
     for (uint32_t i = 0; fits && i < literal->count; i++) {
         uint32_t object = tw_ground_object(grounder, literal->arguments[i]);
-        if (object != UNBOUND) {
+        if (object != TW_GROUND_UNBOUND) {
             fits = object == fact->objects[i];
             continue;
         }
@@ -135,7 +97,7 @@ static bool join_with(explorer *self, tw_ground_clause *clause, uint32_t settled
     }
     fits = fits && join(self, clause, settled);
     while (count)
-        grounder->binding[bound[--count]] = UNBOUND;
+        grounder->binding[bound[--count]] = TW_GROUND_UNBOUND;
     return fits;
 }
 
@@ -151,7 +113,7 @@ static bool join_each_object(explorer *self, tw_ground_clause *clause, uint32_t 
         grounder->binding[variable] = members->items[i];
         matched |= join(self, clause, settled);
     }
-    grounder->binding[variable] = UNBOUND;
+    grounder->binding[variable] = TW_GROUND_UNBOUND;
     return matched;
 }
 
@@ -182,14 +144,16 @@ static bool join(explorer *self, tw_ground_clause *clause, uint32_t settled) {
     for (uint32_t i = settled; i < clause->literals.count && (!best || fewest.count > 1); i++) {
         if (literals[i].is_negated)
             continue;
-        tw_ground_tuples facts = candidates(self, &literals[i]);
+        tw_ground_tuples facts =
+            tw_ground_candidates(self->grounder, literals[i].head, literals[i].arguments,
+                                 literals[i].count, TW_PDDL_LIMIT);
         if (!best || facts.count < fewest.count) {
             best = &literals[i];
             fewest = facts;
         }
     }
     uint32_t open = 0;
-    while (open < clause->outcome->arity && self->grounder->binding[open] != UNBOUND)
+    while (open < clause->outcome->arity && self->grounder->binding[open] != TW_GROUND_UNBOUND)
         open++;
     bool is_complete = open == clause->outcome->arity;
     if (!best && !is_complete)
@@ -211,32 +175,26 @@ static void add_triggers(explorer *self, tw_ground_clause *clause) {
         tw_ground_literal literal = clause->literals.items[i];
         if (literal.is_negated)
             continue;
-        shelf *place = NULL;
+        tw_ground_shelf *place = NULL;
         for (uint32_t j = 0; j < literal.count; j++) {
             if (literal.arguments[j] & TW_PDDL_VARIABLE)
-                self->is_searched[literal.head] = true;
+                self->grounder->is_searched[literal.head] = true;
             else
-                place = make_shelf(self, literal.head, j, literal.arguments[j]);
+                place = tw_ground_make_shelf(self->grounder, literal.head, j, literal.arguments[j]);
         }
-        place = place ? place : &self->shelves.items[literal.head];
+        place = place ? place : &self->grounder->shelves.items[literal.head];
         (void)TW_PUSH(self->arena, place->triggers, (trigger){clause, literal});
     }
 }
 
 static const tw_ground_tuple *shelve_next(explorer *self) {
     tw_ground_tuple *fact = self->reached.items[self->shelved++];
-    tw_ground_spend(self->grounder);
-    if (!self->is_searched[fact->head])
-        return fact;
-    (void)TW_PUSH(self->arena, self->shelves.items[fact->head].facts, fact);
-    for (uint32_t i = 0; i < fact->count; i++) {
-        shelf *place = make_shelf(self, fact->head, i, fact->objects[i]);
-        (void)TW_PUSH(self->arena, place->facts, fact);
-    }
+    tw_ground_shelve(self->grounder, fact);
     return fact;
 }
 
-static void pull_triggers(explorer *self, const shelf *place, const tw_ground_tuple *fact) {
+static void pull_triggers(explorer *self, const tw_ground_shelf *place,
+                          const tw_ground_tuple *fact) {
     for (uint32_t i = 0; i < place->triggers.count; i++)
         join_with(self, place->triggers.items[i].clause, 0, &place->triggers.items[i].literal,
                   fact);
@@ -260,14 +218,10 @@ static void shelve_initial_facts(explorer *self) {
 
 tw_ground_call_list tw_ground_explore(tw_grounder *grounder) {
     const tw_pddl_domain *domain = grounder->problem->domain;
-    tw_arena *arena = &grounder->scratch;
-    uint32_t heads = tw_ground_moment_head(domain, domain->actions.count, false);
-    explorer self = {.grounder = grounder,
-                     .arena = arena,
-                     .shelves = {TW_NEW_ARRAY(arena, shelf, heads), heads, heads},
-                     .is_searched = TW_NEW_ARRAY(arena, bool, heads)};
+    explorer self = {.grounder = grounder, .arena = &grounder->scratch};
+    tw_ground_start_shelves(grounder, tw_ground_moment_head(domain, domain->actions.count, false));
     for (uint32_t i = 0; i < TW_PDDL_LIMIT; i++)
-        grounder->binding[i] = UNBOUND;
+        grounder->binding[i] = TW_GROUND_UNBOUND;
     tw_ground_clauses clauses = tw_ground_relax(grounder);
     for (uint32_t i = 0; i < clauses.count; i++)
         add_triggers(&self, &clauses.items[i]);
@@ -276,9 +230,10 @@ tw_ground_call_list tw_ground_explore(tw_grounder *grounder) {
         join(&self, &clauses.items[i], 0);
     while (self.shelved < self.reached.count) {
         const tw_ground_tuple *fact = shelve_next(&self);
-        pull_triggers(&self, &self.shelves.items[fact->head], fact);
+        pull_triggers(&self, &grounder->shelves.items[fact->head], fact);
         for (uint32_t i = 0; i < fact->count; i++)
-            pull_triggers(&self, find_shelf(&self, fact->head, i, fact->objects[i]), fact);
+            pull_triggers(&self, tw_ground_find_shelf(grounder, fact->head, i, fact->objects[i]),
+                          fact);
     }
     return self.calls;
 }

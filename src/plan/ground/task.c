@@ -26,8 +26,8 @@ static void add_effect(tw_grounder *self, const tw_pddl_effect *effect) {
     (void)TW_PUSH(&self->scratch, self->effects, ground);
 }
 
-/* For each value of the effect's variables from `variable` on, which `values` holds. */
-static void add_effects(tw_grounder *self, const tw_pddl_effect *effect, uint32_t *values,
+/* For each value of the effect's variables from `variable` on. They are numbered from `first`. */
+static void add_effects(tw_grounder *self, const tw_pddl_effect *effect, uint32_t first,
                         uint32_t variable) {
     tw_ground_spend(self);
     if (variable == effect->variables.count) {
@@ -35,12 +35,14 @@ static void add_effects(tw_grounder *self, const tw_pddl_effect *effect, uint32_
         tw_ground_drop_drafts(self);
         return;
     }
-    const tw_pddl_numbers *members =
-        &self->problem->members[effect->variables.items[variable].type];
-    for (uint32_t i = 0; i < members->count; i++) {
-        values[variable] = members->items[i];
-        add_effects(self, effect, values, variable + 1);
+    uint32_t choices_before = self->choices.count;
+    tw_pddl_numbers objects = tw_ground_choose(self, effect->when, false, first + variable,
+                                               effect->variables.items[variable].type);
+    for (uint32_t i = 0; i < objects.count; i++) {
+        self->binding[first + variable] = objects.items[i];
+        add_effects(self, effect, first, variable + 1);
     }
+    self->choices.count = choices_before;
 }
 
 /* False if one of them always fails. */
@@ -48,7 +50,7 @@ static bool keep_effects(tw_grounder *self, const tw_pddl_action *action,
                          const tw_pddl_moment *lifted, tw_ground_moment *moment) {
     self->effects.count = 0;
     for (uint32_t i = 0; i < lifted->effects.count; i++)
-        add_effects(self, &lifted->effects.items[i], self->binding + action->parameters.count, 0);
+        add_effects(self, &lifted->effects.items[i], action->parameters.count, 0);
     moment->effect_count = self->effects.count;
     moment->effects = tw_arena_copy(self->arena, self->effects.items, self->effects.count,
                                     sizeof(tw_ground_effect));
@@ -124,6 +126,8 @@ static void make_task(tw_grounder *self, const tw_pddl_call *calls, uint32_t cou
         count = reached.count;
         self->folding = TW_FOLD_UNCHANGED;
     }
+    task->actions.items = TW_NEW_ARRAY(self->arena, tw_ground_action, count);
+    task->actions.capacity = count;
     for (uint32_t i = 0; i < count; i++)
         add_action(self, calls[i]);
     task->goal = tw_ground_keep(self, tw_ground_condition(self, problem->goal));

@@ -103,14 +103,18 @@ static bool add_parts(tw_grounder *self, tw_pddl_operator kind, const tw_pddl_fo
     /* A `forall` within a `when` numbers its variables as that condition does. */
     uint32_t *value = &self->binding[formula->first_variable + variable];
     uint32_t before = *value;
-    const tw_pddl_numbers *members =
-        &self->problem->members[formula->variables.items[variable].type];
-    for (uint32_t i = 0; is_open && i < members->count; i++) {
+    uint32_t choices_before = self->choices.count;
+    /* An `and` needs only the parts that may be false, and an `or` those that may be true. */
+    tw_pddl_numbers objects = tw_ground_choose(
+        self, formula->parts.items[0], is_negated ^ (kind == TW_PDDL_AND),
+        formula->first_variable + variable, formula->variables.items[variable].type);
+    for (uint32_t i = 0; is_open && i < objects.count; i++) {
         tw_ground_spend(self);
-        *value = members->items[i];
+        *value = objects.items[i];
         is_open = add_parts(self, kind, formula, is_negated, variable + 1);
     }
     *value = before;
+    self->choices.count = choices_before;
     return is_open;
 }
 

@@ -142,6 +142,8 @@ typedef struct tw_pddl_datum {
 typedef TW_VECTOR(tw_pddl_datum) tw_pddl_data;
 
 typedef TW_VECTOR(uint32_t) tw_pddl_numbers;
+/* Sorts them where they are, and drops repeats. */
+tw_pddl_numbers tw_pddl_sort_set(uint32_t *numbers, uint32_t count);
 
 /* To plan from another state or for another goal, copy this and replace `init` or `goal`. */
 typedef struct tw_pddl_problem {

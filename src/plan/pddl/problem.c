@@ -9,21 +9,28 @@ static int compare_numbers(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+tw_pddl_numbers tw_pddl_sort_set(uint32_t *numbers, uint32_t count) {
+    tw_pddl_numbers set = {numbers, 0, count};
+    if (count > 1)
+        qsort(numbers, count, sizeof *numbers, compare_numbers);
+    for (uint32_t i = 0; i < count; i++)
+        if (!i || numbers[i] != numbers[set.count - 1])
+            numbers[set.count++] = numbers[i];
+    return set;
+}
+
 static void add_member(tw_arena *arena, tw_pddl_numbers *members, uint32_t object) {
     if (!members->count || members->items[members->count - 1] != object)
         (void)TW_PUSH(arena, *members, object);
 }
 
-static void unite_members(tw_arena *arena, tw_pddl_numbers *members, const tw_pddl_type *type,
-                          tw_pddl_numbers *united) {
+static tw_pddl_numbers unite_members(tw_arena *arena, const tw_pddl_numbers *members,
+                                     const tw_pddl_type *type) {
     tw_pddl_numbers all = {0};
     for (uint32_t i = 0; i < type->either.count; i++)
         for (uint32_t j = 0; j < members[type->either.items[i]].count; j++)
             (void)TW_PUSH(arena, all, members[type->either.items[i]].items[j]);
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, compare_numbers);
-    for (uint32_t i = 0; i < all.count; i++)
-        add_member(arena, united, all.items[i]);
+    return tw_pddl_sort_set(all.items, all.count);
 }
 
 static const tw_pddl_numbers *find_members(tw_arena *arena, const tw_pddl_problem *problem) {
@@ -39,7 +46,8 @@ static const tw_pddl_numbers *find_members(tw_arena *arena, const tw_pddl_proble
         }
     }
     for (uint32_t i = 0; i < problem->domain->types.count; i++)
-        unite_members(arena, members, &types[i], &members[i]);
+        if (types[i].either.count)
+            members[i] = unite_members(arena, members, &types[i]);
     return members;
 }
 
