@@ -8,11 +8,14 @@
 enum { OWN_RANK };
 
 /* A client names the file, so reading it or its includes must not wait on a pipe or a device. */
-static tw_source *read_source(const tw_catalog *catalog, const char *path) {
+static tw_source *read_source(const tw_catalog *catalog, const char *path, const char *text) {
     tw_source *source = tw_source_create(catalog->registry);
     if (source)
         source->regular_files_only = true;
-    tw_source_add_file(source, path);
+    if (text)
+        tw_source_add_text(source, path, text, strlen(text));
+    else
+        tw_source_add_file(source, path);
     return source;
 }
 
@@ -65,7 +68,7 @@ static bool list_trees(tw_catalog *catalog, const tw_file *file, uint32_t rank) 
 }
 
 static bool list_file(tw_catalog *catalog, const char *path, uint32_t rank, tw_ros_error *error) {
-    tw_source *source = read_source(catalog, path);
+    tw_source *source = read_source(catalog, path, NULL);
     bool sound = source && !source->findings.out_of_memory;
     for (const tw_file *file = sound ? source->files : NULL; sound && file; file = file->next)
         sound = file->tree_space || list_trees(catalog, file, rank);
@@ -179,8 +182,10 @@ static bool add_subtrees(gathering *gather, const tw_element *element) {
     return true;
 }
 
-tw_source *tw_gather_source(tw_catalog *catalog, const char *path, tw_ros_error *error) {
-    gathering gather = {.catalog = catalog, .source = read_source(catalog, path), .error = error};
+tw_source *tw_gather_source(tw_catalog *catalog, const char *path, const char *text,
+                            tw_ros_error *error) {
+    gathering gather = {
+        .catalog = catalog, .source = read_source(catalog, path, text), .error = error};
     if (!gather.source) {
         tw_ros_refuse(error, "out of memory");
         return NULL;

@@ -41,7 +41,8 @@ void tw_read_catalog_files(tw_catalog *catalog);
 const char *tw_file_of_tree(tw_catalog *catalog, const char *id, tw_ros_error *error);
 
 /* The file, and the catalog's files that have the subtrees which it lacks. NULL after an error that
- * the compiler would not report. */
-tw_source *tw_gather_source(tw_catalog *catalog, const char *path, tw_ros_error *error);
+ * the compiler would not report. `text` is NULL, or stands in for the file's. */
+tw_source *tw_gather_source(tw_catalog *catalog, const char *path, const char *text,
+                            tw_ros_error *error);
 
 #endif

@@ -21,7 +21,8 @@ static void finish_job(tw_job *job, tw_ending ending) {
     bool expected = outcome != TW_ABORTED || ending.kind == TW_JOB_INTERRUPTED;
     tw_ros_log(offer->dispatcher->ros, expected ? TW_LOG_NOTE : TW_LOG_ERROR, "%s: goal %s: %s",
                offer->name, tw_outcome_name(outcome), ending.reason);
-    tw_finish_goal(job->goal, outcome);
+    if (job->goal)
+        tw_finish_goal(job->goal, outcome);
     tw_message_release(job->target);
     tw_message_release(job->waypoints);
     free(job);
@@ -39,14 +40,13 @@ static void turn_away(tw_job **link, tw_ending_kind kind, const char *reason) {
 
 /* What clients ask. */
 
-static bool reject(const tw_offer *offer, const char *reason) {
+static tw_job *reject(const tw_offer *offer, const char *reason) {
     tw_ros_log(offer->dispatcher->ros, TW_LOG_WARNING, "%s: goal rejected: %s", offer->name,
                reason);
-    return false;
+    return NULL;
 }
 
-static bool accept_goal(void *context, tw_served_goal *goal) {
-    tw_offer *offer = context;
+tw_job *tw_submit_job(tw_offer *offer) {
     tw_dispatcher *dispatcher = offer->dispatcher;
     if (!dispatcher->is_active)
         return reject(offer, "the node is not active");
@@ -59,23 +59,37 @@ static bool accept_goal(void *context, tw_served_goal *goal) {
     *last = count < MOST_WAITING_JOBS ? malloc(sizeof **last) : NULL;
     if (!*last)
         return reject(offer, "too many goals are waiting");
-    **last =
-        (tw_job){.offer = offer, .goal = goal, .accepted_at = tw_ros_steady_time(dispatcher->ros)};
-    return true;
+    **last = (tw_job){.offer = offer, .accepted_at = tw_ros_steady_time(dispatcher->ros)};
+    return *last;
+}
+
+static bool accept_goal(void *offer, tw_served_goal *goal) {
+    tw_job *job = tw_submit_job(offer);
+    if (job)
+        job->goal = goal;
+    return job != NULL;
+}
+
+void tw_cancel_job(tw_job *job) {
+    tw_dispatcher *dispatcher = job->offer->dispatcher;
+    job->is_canceled = true;
+    if (job == dispatcher->run.job) {
+        tw_halt_run(&dispatcher->run);
+        return;
+    }
+    tw_job **link = &dispatcher->waiting;
+    while (*link != job)
+        link = &(*link)->next;
+    turn_away(link, TW_JOB_CANCELED, "it had not started");
 }
 
 static bool cancel_goal(void *context, tw_served_goal *goal) {
     tw_dispatcher *dispatcher = ((tw_offer *)context)->dispatcher;
-    tw_served_run *run = &dispatcher->run;
-    if (run->job && run->job->goal == goal) {
-        run->job->is_canceled = true;
-        tw_halt_run(run);
-        return true;
-    }
-    tw_job **link = &dispatcher->waiting;
-    while ((*link)->goal != goal)
-        link = &(*link)->next;
-    turn_away(link, TW_JOB_CANCELED, "it had not started");
+    tw_job *job = dispatcher->run.job;
+    if (!job || job->goal != goal)
+        for (job = dispatcher->waiting; job->goal != goal;)
+            job = job->next;
+    tw_cancel_job(job);
     return true;
 }
 
@@ -120,9 +134,8 @@ static void load_and_start(tw_dispatcher *dispatcher) {
         turn_away(&dispatcher->waiting, TW_JOB_REFUSED, error.text);
         return;
     }
-    const tw_program *program = *tree.name ? tw_library_load(&dispatcher->library, tree.name,
-                                                             tree.is_path, &offer->entries, &error)
-                                           : NULL;
+    const tw_program *program =
+        *tree.name ? tw_library_load(&dispatcher->library, tree, &offer->entries, &error) : NULL;
     if (program)
         start(dispatcher, unlink_job(&dispatcher->waiting), program);
     else

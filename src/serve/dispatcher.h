@@ -19,6 +19,10 @@ typedef struct tw_dispatcher {
 bool tw_serve_offer(tw_dispatcher *dispatcher, tw_offer *offer, const char *type,
                     tw_ros_error *error);
 
+/* For a job that comes with no goal. NULL after a line in the log. */
+tw_job *tw_submit_job(tw_offer *offer);
+void tw_cancel_job(tw_job *job);
+
 /* After tw_ros_receive. Returns the steady time by which it is due again, or TW_NEVER; it is also
  * due when the run's executor is. */
 int64_t tw_dispatch(tw_dispatcher *dispatcher, bool has_news);

@@ -1,16 +1,11 @@
 #include "serve/execution.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include <tickwood/program.h>
 
 #include "ros/error.h"
 #include "serve/payload.h"
-
-/* A client drops feedback that overtakes the goal's acceptance. */
-#define FEEDBACK_REPEAT TW_SECOND
-enum { LONGEST_FEEDBACK = 1024 };
 
 /* NodeStatus has the same numbers. */
 _Static_assert(TW_RUNNING == 1 && TW_SUCCESS == 2 && TW_FAILURE == 3 && TW_SKIPPED == 4, "");
@@ -24,25 +19,11 @@ static tw_tree_choice choose_tree(const tw_offer *offer, const tw_job *job) {
     return (tw_tree_choice){.name = tw_message_text(tw_served_message(job->goal), "target_tree")};
 }
 
-static void note_event(void *context, const tw_instance *instance, const tw_event *event) {
-    tw_execution *execution = context;
-    if (event->kind != TW_EVENT_ANSWERED && event->kind != TW_EVENT_HALTED)
-        return;
-    bool runs = event->kind == TW_EVENT_ANSWERED && event->status == TW_RUNNING &&
-                tw_node_at(instance->program, event->node)->type->kind == TW_ACTION;
-    execution->has_changed |= runs != execution->running[event->node];
-    execution->running[event->node] = runs;
-}
-
 static bool begin(tw_offer *offer, tw_job *job, tw_instance *instance, int64_t time,
                   tw_ros_error *error) {
     tw_execution *execution = execution_of(offer);
-    execution->observer = (tw_observer){.notify = note_event, .context = execution};
-    execution->running = calloc(tw_node_count(instance->program), sizeof *execution->running);
-    execution->has_changed = true;
-    if (!execution->running)
+    if (!tw_watch_activity(&execution->activity, instance))
         return tw_ros_refuse(error, "out of memory");
-    tw_observe(instance, &execution->observer);
     tw_ros_log(execution->ros, TW_LOG_NOTE, "%s: running '%s'", offer->name,
                tw_tree_name(instance->program));
     return tw_write_payload(execution->ros,
@@ -51,24 +32,15 @@ static bool begin(tw_offer *offer, tw_job *job, tw_instance *instance, int64_t t
 }
 
 static void leave(tw_offer *offer, tw_instance *instance) {
-    tw_unobserve(instance, &execution_of(offer)->observer);
-    free(execution_of(offer)->running);
+    tw_leave_activity(&execution_of(offer)->activity, instance);
 }
 
 static void report(tw_offer *offer, tw_job *job, const tw_instance *instance) {
     tw_execution *execution = execution_of(offer);
-    int64_t now = tw_ros_steady_time(execution->ros);
-    if (!execution->has_changed && now < execution->repeat_at)
+    char names[TW_LONGEST_FEEDBACK];
+    if (!tw_take_feedback(&execution->activity, instance, tw_ros_steady_time(execution->ros),
+                          names))
         return;
-    execution->has_changed = false;
-    execution->repeat_at = now + FEEDBACK_REPEAT;
-    char names[LONGEST_FEEDBACK] = "";
-    size_t size = 0;
-    for (tw_node_id node = 0; node < tw_node_count(instance->program); node++) {
-        const char *name = tw_node_at(instance->program, node)->name;
-        if (execution->running[node] && size + strlen(", ") + strlen(name) < sizeof names)
-            size += (size_t)sprintf(names + size, "%s%s", size ? ", " : "", name);
-    }
     tw_message_set(tw_served_feedback(job->goal), "message", tw_text(names));
     tw_send_feedback(job->goal);
 }

@@ -2,6 +2,7 @@
 #ifndef TW_SERVE_EXECUTION_H
 #define TW_SERVE_EXECUTION_H
 
+#include "serve/activity.h"
 #include "serve/offer.h"
 #include "serve/settings.h"
 
@@ -13,10 +14,7 @@ typedef struct tw_execution {
     char name[256];
 
     /* Of the running tree. */
-    tw_observer observer;
-    bool *running; /* for each node, whether it is an action that is running */
-    bool has_changed;
-    int64_t repeat_at;
+    tw_activity activity;
 } tw_execution;
 
 /* At each configuration, before it is served. It uses the settings' arena from then on. */

@@ -76,8 +76,9 @@ static const tw_program *find_or_compile(tw_library *library, const tw_source *s
 }
 
 static const tw_program *load(tw_library *library, tw_catalog *catalog, const char *path,
-                              const char *id, const tw_root_entries *entries, tw_ros_error *error) {
-    tw_source *source = path ? tw_gather_source(catalog, path, error) : NULL;
+                              const char *text, const char *id, const tw_root_entries *entries,
+                              tw_ros_error *error) {
+    tw_source *source = path ? tw_gather_source(catalog, path, text, error) : NULL;
     if (source && library->parameters) {
         tw_supply_parameters(source, library->parameters);
         source->supplies_may_miss = true;
@@ -94,12 +95,12 @@ static tw_catalog new_catalog(const tw_library *library) {
                         .arena.allocator = &tw_libc_allocator};
 }
 
-const tw_program *tw_library_load(tw_library *library, const char *name, bool is_path,
+const tw_program *tw_library_load(tw_library *library, tw_tree_choice tree,
                                   const tw_root_entries *entries, tw_ros_error *error) {
     tw_catalog catalog = new_catalog(library);
-    const char *path = is_path ? name : tw_file_of_tree(&catalog, name, error);
+    const char *path = tree.is_path ? tree.name : tw_file_of_tree(&catalog, tree.name, error);
     const tw_program *program =
-        load(library, &catalog, path, is_path ? NULL : name, entries, error);
+        load(library, &catalog, path, tree.text, tree.is_path ? NULL : tree.name, entries, error);
     tw_arena_free(&catalog.arena);
     return program;
 }
@@ -125,7 +126,7 @@ static bool check_own_files(tw_library *library, tw_catalog *catalog,
                              library->paths->own.items[0]);
     for (uint32_t i = 0; i < catalog->own_files.count; i++) {
         const tw_listed_tree *tree = catalog->own_files.items[i];
-        if (!load(library, catalog, tree->file, tree->id, entries, error))
+        if (!load(library, catalog, tree->file, NULL, tree->id, entries, error))
             return false;
     }
     return true;

@@ -32,8 +32,14 @@ typedef struct tw_root_entries {
     TW_VECTOR(const tw_object_type *) types;
 } tw_root_entries;
 
-/* `name` is a file's path or a tree's ID. The program lasts until the library is next used. */
-const tw_program *tw_library_load(tw_library *library, const char *name, bool is_path,
+typedef struct tw_tree_choice {
+    const char *name; /* a file's path or a tree's ID */
+    bool is_path;
+    const char *text; /* NULL, or XML in place of the file's */
+} tw_tree_choice;
+
+/* The program lasts until the library is next used. */
+const tw_program *tw_library_load(tw_library *library, tw_tree_choice tree,
                                   const tw_root_entries *entries, tw_ros_error *error);
 
 /* Compiles the files of `paths->own`, and logs what they offer. */

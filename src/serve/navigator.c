@@ -16,8 +16,9 @@ static tw_navigator *navigator_of(const tw_offer *offer) {
 }
 
 tw_tree_choice tw_tree_named(const char *name) {
-    return (tw_tree_choice){name, strchr(name, '/') || tw_ends_with(name, ".xml") ||
-                                      access(name, F_OK) == 0};
+    return (tw_tree_choice){.name = name,
+                            .is_path = strchr(name, '/') || tw_ends_with(name, ".xml") ||
+                                       access(name, F_OK) == 0};
 }
 
 static tw_tree_choice choose_tree(const tw_offer *offer, const tw_job *job) {

@@ -11,8 +11,8 @@ typedef struct tw_offer tw_offer;
 /* A goal that was accepted, and has not ended. */
 typedef struct tw_job {
     tw_offer *offer;
-    tw_served_goal *goal;
-    int64_t accepted_at; /* steady */
+    tw_served_goal *goal; /* NULL for an action of PlanSys2 */
+    int64_t accepted_at;  /* steady */
     bool is_canceled;
     /* A navigator's: where to go, and how far it has come. They are released with the job. */
     tw_message target;
@@ -41,11 +41,6 @@ typedef struct tw_ending {
 static inline bool tw_is_success(const tw_ending *ending) {
     return ending->kind == TW_TREE_FINISHED && ending->status == TW_SUCCESS;
 }
-
-typedef struct tw_tree_choice {
-    const char *name;
-    bool is_path;
-} tw_tree_choice;
 
 typedef enum tw_readiness { TW_READY, TW_NOT_YET, TW_NEVER_READY } tw_readiness;
 

@@ -7,6 +7,7 @@
 #include "serve/execution.h"
 #include "serve/goal_pose.h"
 #include "serve/navigator.h"
+#include "serve/performer.h"
 #include "serve/plugins.h"
 
 struct tw_server {
@@ -19,12 +20,14 @@ struct tw_server {
     tw_dispatcher dispatcher;
     tw_navigator navigators[TW_NAVIGATOR_KINDS];
     tw_execution execution;
+    tw_performer performer;
     tw_goal_relay relay;
 };
 
 /* Configuring. */
 
 static void forget_configuration(tw_server *server) {
+    tw_close_performer(&server->performer);
     tw_library_clear(&server->dispatcher.library);
     tw_arena_free(&server->settings.arena);
     server->settings = (tw_server_settings){.arena.allocator = &tw_libc_allocator};
@@ -46,6 +49,7 @@ static bool read_settings(tw_server *server, tw_nav2 installed, tw_ros_error *er
     tw_nav2 release =
         options->load.nav2 ? options->load.nav2 : tw_nav2_from_name(getenv("ROS_DISTRO"));
     settings->release = release ? release : installed;
+    settings->performs = options->performs;
     server->dispatcher.library.options.nav2 = settings->release;
     if (!add_paths(&settings->arena, &settings->trees.own, options->trees, options->tree_count) ||
         !add_paths(&settings->arena, &settings->trees.shared, options->includes,
@@ -87,13 +91,19 @@ static bool offer_execution(tw_server *server, tw_ros_error *error) {
             tw_serve_offer(&server->dispatcher, &execution->offer, TW_EXECUTE_TREE, error));
 }
 
+static bool make_offers(tw_server *server, bool has_nav2, tw_ros_error *error) {
+    if (server->options.performs)
+        return tw_configure_performer(&server->performer, &server->dispatcher, &server->settings,
+                                      server->options.repertoire, error);
+    return offer_navigators(server, has_nav2, error) && offer_execution(server, error);
+}
+
 static bool try_to_configure(tw_server *server, tw_ros_error *error) {
     tw_ros *ros = server->ros;
     tw_nav2 installed = tw_release_of_interfaces(tw_ros_interfaces(ros));
     if (!read_settings(server, installed, error) ||
         !tw_load_server_plugins(ros, server->options.registry, &server->settings, error) ||
-        !offer_navigators(server, installed != TW_NAV2_AUTO, error) ||
-        !offer_execution(server, error))
+        !make_offers(server, installed != TW_NAV2_AUTO, error))
         return false;
     tw_tree_log *log = &server->dispatcher.run.log;
     log->logs_idle = server->settings.logs_idle;
@@ -131,11 +141,22 @@ static bool load_default_tree(tw_server *server, const tw_navigator *navigator,
                    offer->name, tw_navigators[navigator->kind].tree_parameter);
         return true;
     }
-    if (!tw_library_load(&server->dispatcher.library, tree.name, tree.is_path, &offer->entries,
-                         error))
+    if (!tw_library_load(&server->dispatcher.library, tree, &offer->entries, error))
         return false;
     tw_ros_log(server->ros, TW_LOG_NOTE, "serving %s as %s does, by default with %s", offer->name,
                tw_nav2_name(server->settings.release), tree.name);
+    return true;
+}
+
+static bool load_skills(tw_server *server, tw_ros_error *error) {
+    const tw_performer *performer = &server->performer;
+    tw_library *library = &server->dispatcher.library;
+    if (!tw_library_check(library, server->ros, &performer->offer.entries, error) ||
+        !tw_try_skills(&performer->skills, library, &performer->offer.entries, error))
+        return false;
+    for (uint32_t i = 0; i < performer->skills.list.count; i++)
+        tw_ros_log(server->ros, TW_LOG_NOTE, "performing '%s' for PlanSys2",
+                   performer->skills.list.items[i].action);
     return true;
 }
 
@@ -155,7 +176,8 @@ static bool load_trees(tw_server *server, tw_ros_error *error) {
 static void activate(void *context, tw_managed *managed) {
     tw_server *server = context;
     tw_ros_error error;
-    server->dispatcher.is_active = load_trees(server, &error);
+    server->dispatcher.is_active =
+        (server->options.performs ? load_skills : load_trees)(server, &error);
     if (!server->dispatcher.is_active)
         tw_ros_log(server->ros, TW_LOG_ERROR, "cannot activate: %s", error.text);
     tw_finish_transition(managed, server->dispatcher.is_active);

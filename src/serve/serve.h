@@ -5,6 +5,7 @@
  *     settings.c, plugins.c         its parameters
  *     dispatcher.c, run.c           which goal runs, and its instance
  *     navigator.c, execution.c      the actions; progress.c and lineage.c serve the first
+ *     performer.c, skills.c         PlanSys2's actions, in place of those
  *     library.c, catalog.c          its trees */
 #ifndef TW_SERVE_SERVE_H
 #define TW_SERVE_SERVE_H
@@ -14,6 +15,7 @@
 
 #include "ros/nodes/feeds.h"
 #include "ros/session/managed.h"
+#include "serve/repertoire.h"
 
 typedef struct tw_server tw_server;
 
@@ -27,6 +29,8 @@ typedef struct tw_server_options {
     size_t tree_count;
     const char *const *includes; /* more of them, which are compiled only when they are needed */
     size_t include_count;
+    bool performs;                   /* it serves only PlanSys2's actions */
+    const tw_repertoire *repertoire; /* NULL where their names are the IDs of `trees` */
     void (*on_load)(void *context, const tw_program *program); /* NULL, or told of each tree */
     /* NULL, or told of each goal's instance before anything is written to it. */
     void (*on_run)(void *context, tw_instance *instance);

@@ -77,8 +77,7 @@ static const char *read_text(reader *read, const char *name, const char *fallbac
     return value.size ? tw_arena_text(read->arena, value.as.text, value.size) : fallback;
 }
 
-/* ROS cannot pass an empty list, so people write [""]. */
-static tw_names read_names(reader *read, const char *name) {
+static tw_names read_texts(reader *read, const char *name, bool keeps_empty) {
     tw_value list = tw_ros_parameter(read->ros, name);
     tw_names names = {0};
     if (list.type != TW_NONE &&
@@ -86,10 +85,15 @@ static tw_names read_names(reader *read, const char *name) {
         refuse(read, name, "a list of texts");
     for (uint32_t i = 0; i < list.size; i++) {
         tw_value item = list.as.items[i];
-        if (item.size)
+        if (item.size || keeps_empty)
             (void)TW_PUSH(read->arena, names, tw_arena_text(read->arena, item.as.text, item.size));
     }
     return names;
+}
+
+/* ROS cannot pass an empty list, so people write [""]. */
+static tw_names read_names(reader *read, const char *name) {
+    return read_texts(read, name, false);
 }
 
 typedef const char *path_finder(tw_arena *arena, const char *path, tw_ros_error *error);
@@ -228,12 +232,30 @@ static void read_search_folders(reader *read) {
 
 static void read_plugins(reader *read) {
     tw_names folders = {0};
-    read->settings->plugin_names = read_names(read, "plugin_lib_names");
+    /* PlanSys2's `plugins` are libraries' names, and BehaviorTree.ROS2's are folders. */
+    bool performs = read->settings->performs;
+    read->settings->plugin_names = read_names(read, performs ? "plugins" : "plugin_lib_names");
+    if (performs)
+        return;
     read_paths(read, "plugins", tw_package_path, &folders);
     for (uint32_t i = 0; i < folders.count; i++)
         if (!tw_list_files(read->arena, folders.items[i], ".so", false,
                            &read->settings->plugin_files, read->error))
             blame(read, "plugins");
+}
+
+static void read_performer(reader *read) {
+    tw_server_settings *settings = read->settings;
+    const char *file = read_text(read, "bt_xml_file", NULL);
+    settings->performer =
+        (tw_performer_settings){.action = read_text(read, "action_name", ""),
+                                .file = file ? tw_expand_path(read->arena, file, read->error) : "",
+                                .specialized = read_texts(read, "specialized_arguments", true)};
+    if (!settings->performer.file)
+        blame(read, "bt_xml_file");
+    if (is_set(read, "rate"))
+        settings->tree_period =
+            llround((double)TW_SECOND / read_number(read, "rate", 0, 0.01, 1000));
 }
 
 static void warn_of_lacks(reader *read) {
@@ -263,6 +285,8 @@ static void read_all(reader *read) {
     settings->wants_execution = settings->trees.own.count || is_set(read, "action_name");
     settings->action_name = read_text(read, "action_name", "bt_execution");
     settings->tree_period = llround((double)TW_SECOND / frequency);
+    if (settings->performs)
+        read_performer(read);
 
     read_navigators(read);
     read_error_codes(read);

@@ -35,6 +35,13 @@ typedef struct tw_navigator_settings {
     double search_window;
 } tw_navigator_settings;
 
+/* Those of PlanSys2's bt_action_node. */
+typedef struct tw_performer_settings {
+    const char *action; /* "" for all that there are trees for */
+    const char *file;   /* "" where a mapping or the trees' IDs say */
+    tw_names specialized;
+} tw_performer_settings;
+
 typedef struct tw_server_settings {
     tw_arena arena;
     tw_nav2 release;
@@ -42,6 +49,9 @@ typedef struct tw_server_settings {
     tw_names plugin_names;
     tw_names plugin_files;
     bool logs_idle;
+
+    bool performs;
+    tw_performer_settings performer;
 
     bool wants_execution;
     const char *action_name;
@@ -55,8 +65,8 @@ typedef struct tw_server_settings {
     tw_names error_texts; /* one for each code */
 } tw_server_settings;
 
-/* Start them with `arena`, `release`, and the `trees` of the command line. It also warns of what
- * the parameters ask for in vain. */
+/* Start them with `arena`, `release`, `performs`, and the `trees` of the command line. It also
+ * warns of what the parameters ask for in vain. */
 bool tw_read_server_settings(tw_server_settings *settings, tw_ros *ros, tw_ros_error *error);
 
 #endif

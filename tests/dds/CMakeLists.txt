@@ -9,6 +9,7 @@ set(environment
   TICKWOOD_BENCH_SERVER=$<TARGET_FILE:tickwood-ros-server>
   TICKWOOD_CLIENT_PLUGIN=$<TARGET_FILE:client_plugin>
   TICKWOOD_TEST_PUPPET=$<TARGET_FILE:dds_puppet>
+  TICKWOOD_TEST_HUB=$<TARGET_FILE:dds_hub>
   TICKWOOD_TEST_RACES=$<TARGET_FILE:dds_races>
   TICKWOOD_TEST_PEER=$<TARGET_FILE:dds_peer>)
 if(NOT TARGET tickwood_cyclone)
@@ -56,6 +57,7 @@ foreach(plugin foreign_plugin client_plugin)
   target_include_directories(${plugin} PRIVATE ${PROJECT_SOURCE_DIR}/include)
 endforeach()
 
+add_dds_program(dds_hub hub.c)
 add_dds_program(dds_peer peer.c wire.c)
 add_dds_program(transport_contract contract.c wire.c)
 foreach(program puppet races)

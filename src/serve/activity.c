@@ -1,0 +1,63 @@
+#include "serve/activity.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <tickwood/program.h>
+#include <tickwood/tables.h>
+
+/* A client drops feedback that overtakes the goal's acceptance. */
+#define FEEDBACK_REPEAT TW_SECOND
+
+static void note_answer(tw_activity *activity, const tw_program *program, const tw_event *event) {
+    bool passes_it_on = activity->failed != TW_NO_NODE &&
+                        tw_node_at(program, activity->failed)->parent == event->node;
+    activity->failed = event->status == TW_FAILURE ? event->node : TW_NO_NODE;
+    if (event->status == TW_FAILURE && !passes_it_on)
+        activity->culprit = event->node;
+}
+
+static void note_event(void *context, const tw_instance *instance, const tw_event *event) {
+    tw_activity *activity = context;
+    if (event->kind == TW_EVENT_ANSWERED)
+        note_answer(activity, instance->program, event);
+    else if (event->kind != TW_EVENT_HALTED)
+        return;
+    bool runs = event->kind == TW_EVENT_ANSWERED && event->status == TW_RUNNING &&
+                tw_node_at(instance->program, event->node)->type->kind == TW_ACTION;
+    activity->has_changed |= runs != activity->running[event->node];
+    activity->running[event->node] = runs;
+}
+
+bool tw_watch_activity(tw_activity *activity, tw_instance *instance) {
+    *activity = (tw_activity){.observer = {.notify = note_event, .context = activity},
+                              .running = calloc(tw_node_count(instance->program), sizeof(bool)),
+                              .has_changed = true,
+                              .culprit = TW_NO_NODE,
+                              .failed = TW_NO_NODE};
+    if (activity->running)
+        tw_observe(instance, &activity->observer);
+    return activity->running != NULL;
+}
+
+void tw_leave_activity(tw_activity *activity, tw_instance *instance) {
+    tw_unobserve(instance, &activity->observer);
+    free(activity->running);
+}
+
+bool tw_take_feedback(tw_activity *activity, const tw_instance *instance, int64_t now,
+                      char names[TW_LONGEST_FEEDBACK]) {
+    if (!activity->has_changed && now < activity->repeat_at)
+        return false;
+    activity->has_changed = false;
+    activity->repeat_at = now + FEEDBACK_REPEAT;
+    size_t size = 0;
+    *names = '\0';
+    for (tw_node_id node = 0; node < tw_node_count(instance->program); node++) {
+        const char *name = tw_node_at(instance->program, node)->name;
+        if (activity->running[node] && size + strlen(", ") + strlen(name) < TW_LONGEST_FEEDBACK)
+            size += (size_t)sprintf(names + size, "%s%s", size ? ", " : "", name);
+    }
+    return true;
+}

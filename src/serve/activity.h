@@ -1,0 +1,26 @@
+/* What a client is told of its tree: which actions are running, and which node made it fail. */
+#ifndef TW_SERVE_ACTIVITY_H
+#define TW_SERVE_ACTIVITY_H
+
+#include <tickwood/instance.h>
+
+enum { TW_LONGEST_FEEDBACK = 1024 };
+
+typedef struct tw_activity {
+    tw_observer observer;
+    bool *running; /* by node */
+    bool has_changed;
+    int64_t repeat_at;
+    tw_node_id culprit; /* where the latest failure began, or TW_NO_NODE */
+    tw_node_id failed;  /* the last to answer, if it failed; or else TW_NO_NODE */
+} tw_activity;
+
+/* False without memory. tw_leave_activity follows either way. */
+bool tw_watch_activity(tw_activity *activity, tw_instance *instance);
+void tw_leave_activity(tw_activity *activity, tw_instance *instance);
+
+/* The names of the running actions; false where feedback is not due at this steady time. */
+bool tw_take_feedback(tw_activity *activity, const tw_instance *instance, int64_t now,
+                      char names[TW_LONGEST_FEEDBACK]);
+
+#endif
