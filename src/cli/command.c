@@ -62,6 +62,14 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_WHOLE_NETWORK] = {"--whole-network", NULL, "let Cyclone look beyond this machine",
                               false},
     [OPTION_AUTOSTART] = {"--autostart", NULL, "do not wait for a lifecycle manager", false},
+    [OPTION_PLANNER] = {"--planner", "COMMAND", "ask POPF, TFD, Fast Downward or another planner",
+                        false},
+    [OPTION_FROM_PLAN] = {"--from-plan", "FILE", "take the plan that another planner wrote", false},
+    [OPTION_PLANSYS2] = {"--plansys2", NULL, "perform the actions that PlanSys2 asks for", false},
+    [OPTION_MAPPING] = {"--mapping", "FILE", "read which node or subtree each action is", false},
+    [OPTION_DOMAIN] = {"--domain", "FILE", "the PDDL domain of the mapping", false},
+    [OPTION_PROBLEM] = {"--problem", "FILE", "a PDDL problem with the mapping's objects", false},
+    [OPTION_MACHINE] = {"--machine", NULL, "write a supervised state machine, not a tree", false},
     [OPTION_AUTONOMY] = {"--autonomy", "LEVEL", "off, low (the default), high or full", false},
     [OPTION_OPERATOR] = {"--operator", NULL, "take the operator's commands from standard input",
                          false},
@@ -157,6 +165,8 @@ static void print_help(const cli_command *command) {
     if (command->operand)
         fprintf(out, command->operand_is_optional ? " [%s]%s" : " %s%s", command->operand,
                 command->operand_repeats ? "..." : "");
+    if (command->second_operand)
+        fprintf(out, " %s", command->second_operand);
     fprintf(out, "\n\n%s\n\nOptions:\n", command->details);
     for (int id = 0; id < OPTION_COUNT; id++) {
         const option_rule *rule = &rules[id];
@@ -246,11 +256,12 @@ static bool read_arguments(const cli_command *command, int argc, char **argv, co
 }
 
 static bool has_right_operands(const cli_command *command, const word_list *operands) {
-    size_t wanted = command->operand ? 1 : 0;
+    size_t wanted = command->second_operand ? 2 : command->operand ? 1 : 0;
     char hint[ADVICE_SIZE];
     snprintf(hint, sizeof hint, "see 'tickwood %s --help'", command->name);
     if (operands->count < wanted && !command->operand_is_optional)
-        return print_error(hint, "'%s' needs a %s", command->name, command->operand);
+        return print_error(hint, "'%s' needs a %s", command->name,
+                           operands->count ? command->second_operand : command->operand);
     if (operands->count > wanted && !command->operand_repeats)
         return print_error(hint, "unexpected argument '%s'", operands->words[wanted]);
     return true;

@@ -47,6 +47,13 @@ typedef enum option_id {
     OPTION_TRANSPORT,
     OPTION_WHOLE_NETWORK,
     OPTION_AUTOSTART,
+    OPTION_PLANNER,
+    OPTION_FROM_PLAN,
+    OPTION_PLANSYS2,
+    OPTION_MAPPING,
+    OPTION_DOMAIN,
+    OPTION_PROBLEM,
+    OPTION_MACHINE,
     OPTION_AUTONOMY,
     OPTION_OPERATOR,
     OPTION_TRACE,
@@ -124,7 +131,8 @@ typedef struct cli_command {
     const char *name;
     const char *summary;
     const char *details;
-    const char *operand; /* what the help calls it; NULL where the command takes none */
+    const char *operand;        /* what the help calls it; NULL where the command takes none */
+    const char *second_operand; /* or NULL */
     bool operand_repeats;
     bool operand_is_optional;
     bool takes[OPTION_COUNT];
@@ -141,6 +149,7 @@ extern const cli_command check_command;
 extern const cli_command test_command;
 extern const cli_command verify_command;
 extern const cli_command timing_command;
+extern const cli_command plan_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;
 extern const cli_command learn_command;

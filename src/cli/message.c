@@ -6,6 +6,7 @@
 #include <tickwood/host.h>
 
 #include "cli/command.h"
+#include "compile/arena.h"
 
 static tw_instance *guarded;
 
@@ -28,6 +29,13 @@ static char *TW_PRINTF(1, 0) format_arguments(const char *format, va_list argume
     char *text = NULL;
     return need_memory(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
+
+static void *resize_or_exit(void *context, void *memory, size_t size) {
+    void *resized = tw_libc_allocator.resize(context, memory, size);
+    return size ? need_memory(resized) : resized;
+}
+
+const tw_allocator sure_allocator = {.resize = resize_or_exit};
 
 char *format_text(const char *format, ...) {
     va_list arguments;

@@ -23,6 +23,8 @@ static inline const char *plural(uint64_t count) {
 
 /* Returns what was allocated. For NULL, it halts the guarded instance and ends the process. */
 void *need_memory(void *allocated);
+/* The C library's, through need_memory. */
+extern const tw_allocator sure_allocator;
 /* Takes NULL for none. */
 void guard_instance(tw_instance *instance);
 

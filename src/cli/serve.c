@@ -1,12 +1,14 @@
 /* `tickwood serve`: runs trees for the goals of ROS 2 actions. */
 #include <poll.h>
 #include <string.h>
+#include <sys/random.h>
 
 #include <tickwood/host.h>
 
 #include "cli/loading.h"
 #include "cli/message.h"
 #include "cli/robot.h"
+#include "cli/serve_mapping.h"
 #include "cli/sim_run.h"
 #include "cli/stop.h"
 #include "cli/watch.h"
@@ -14,13 +16,26 @@
 #include "serve/serve.h"
 
 /* Trees and no parameter file: that is a server of missions, which no lifecycle manager knows and
- * which may run beside the navigator. */
+ * which may run beside the navigator. Nor does one know a performer of PlanSys2. */
 static bool stands_alone(const command_line *line) {
     const word_list *arguments = &line->options[OPTION_ROS_ARGS];
+    if (option_value(line, OPTION_PLANSYS2))
+        return true;
     for (size_t i = 0; i < arguments->count; i++)
         if (!strcmp(arguments->words[i], "--params-file"))
             return false;
     return line->operands.count != 0;
+}
+
+/* Two performers of one name would both run an action that only one was given. */
+static const char *choose_name(const command_line *line) {
+    static char name[sizeof "tickwood_performer_12345678"];
+    uint32_t number = 0;
+    if (!option_value(line, OPTION_PLANSYS2))
+        return stands_alone(line) ? "bt_action_server" : "bt_navigator";
+    (void)!getrandom(&number, sizeof number, 0);
+    snprintf(name, sizeof name, "tickwood_performer_%08x", (unsigned)number);
+    return name;
 }
 
 /* Until a step is due, `stop` is readable or it is `latest`. */
@@ -72,7 +87,8 @@ static void let_goal_go(void *watch) {
 }
 
 static int serve_until_stopped(const robot_link *link, const command_line *line,
-                               tw_load_options load, run_watch *watch) {
+                               tw_load_options load, run_watch *watch,
+                               const served_mapping *served) {
     const word_list *includes = &line->options[OPTION_INCLUDE];
     tw_server_options options = {.registry = link->registry,
                                  .load = load,
@@ -82,6 +98,8 @@ static int serve_until_stopped(const robot_link *link, const command_line *line,
                                  .tree_count = line->operands.count,
                                  .includes = includes->words,
                                  .include_count = includes->count,
+                                 .performs = option_value(line, OPTION_PLANSYS2) != NULL,
+                                 .repertoire = served->mapping ? &served->repertoire : NULL,
                                  .on_load = watch_tree,
                                  .on_run = watch_goal,
                                  .after_run = let_goal_go,
@@ -105,15 +123,17 @@ static int serve(const command_line *line) {
     tw_load_options load = {0};
     robot_link link = {0};
     run_watch watch = {0};
+    served_mapping served = {0};
     int status = STATUS_BAD_INPUT;
     if (read_load_options(line, &load) && check_sim_options(line) &&
-        robot_open(&link, line, TW_ROS_BEST,
-                   stands_alone(line) ? "bt_action_server" : "bt_navigator") &&
+        served_mapping_open(&served, line) &&
+        robot_open(&link, line, TW_ROS_BEST, choose_name(line)) &&
         robot_use_parameters(&link, NULL, &load) && watch_open(&watch, line, &link, LIVE, NULL))
-        status = serve_until_stopped(&link, line, load, &watch);
+        status = serve_until_stopped(&link, line, load, &watch, &served);
     if (!watch_finish(&watch) && status == STATUS_SUCCESS)
         status = STATUS_RUN_TIME_ERROR;
     watch_close(&watch);
+    served_mapping_close(&served);
     return robot_close(&link) ? status : STATUS_RUN_TIME_ERROR;
 }
 
@@ -124,12 +144,16 @@ const cli_command serve_command = {
         "Serves NavigateToPose and NavigateThroughPoses as Nav2's bt_navigator does, with its\n"
         "parameter file and under its lifecycle manager. ExecuteTree runs any tree of the\n"
         "files and folders TREES. Given TREES and no parameter file, it serves only those,\n"
-        "and starts by itself.",
+        "and starts by itself. With --plansys2 it performs the actions of a live PlanSys2.",
     .operand = "TREES",
     .operand_repeats = true,
     .operand_is_optional = true,
     .takes = {[OPTION_ROS] = true,
               [OPTION_AUTOSTART] = true,
+              [OPTION_PLANSYS2] = true,
+              [OPTION_MAPPING] = true,
+              [OPTION_DOMAIN] = true,
+              [OPTION_PROBLEM] = true,
               [OPTION_SIM] = true,
               [OPTION_WORLD] = true,
               [OPTION_INCLUDE] = true,

@@ -1,7 +1,6 @@
 """ExecutePlanSys2Action: another file's tree, with a step's arguments."""
 
 import json
-import unittest
 
 from harness import BAD_INPUT, TREE_FAILED, CommandTest, column, headlines, parse_trace
 
@@ -131,7 +130,3 @@ class PlanActionTest(CommandTest):
             self.assertIn(
                 message, self.tickwood("check", "trees/plan.xml", status=BAD_INPUT).stderr
             )
-
-
-if __name__ == "__main__":
-    unittest.main()

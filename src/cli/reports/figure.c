@@ -8,13 +8,6 @@
 #include "compile/compiler.h"
 #include "observe/order_log.h"
 
-static void *resize_or_exit(void *context, void *memory, size_t size) {
-    void *resized = tw_libc_allocator.resize(context, memory, size);
-    return size ? need_memory(resized) : resized;
-}
-
-static const tw_allocator sure_allocator = {.resize = resize_or_exit};
-
 const char *figure_text(tree_figure *figure, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
