@@ -74,7 +74,8 @@ typedef struct tw_ground_task {
 const tw_ground_task *tw_ground_reachable(tw_arena *arena, const tw_pddl_problem *problem,
                                           const tw_budget *budget);
 /* For checking or running a plan: action `i` is `calls[i]`. It has every fact and fluent that those
- * or the goal need, also the static ones, since a real world may change them. */
+ * or the goal need, also the static ones, since a real world may change them. But once
+ * the rules of derived facts fill 16 MiB, the rest of them have static facts folded. */
 const tw_ground_task *tw_ground_calls(tw_arena *arena, const tw_pddl_problem *problem,
                                       const tw_pddl_call *calls, uint32_t count,
                                       const tw_budget *budget);

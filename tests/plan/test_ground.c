@@ -484,6 +484,23 @@ DEFINE_TEST(one_fact_may_lead_to_thousands_of_derived_ones) {
     assert_true(tw_term_holds(task, task->initial, &task->goal, 0));
 }
 
+DEFINE_TEST(a_plans_rules_fold_statics_rather_than_fill_the_memory) {
+    enum { COUNT = 1500 };
+    ADD("(:objects");
+    for (uint32_t i = 0; i < COUNT; i++)
+        ADD(" o%u", i);
+    ADD(") (:goal (lit o0)) (:init (on o%u)", COUNT - 1);
+    for (uint32_t i = 1; i < COUNT; i++)
+        ADD("(wire o%u o%u)", i, i - 1);
+    ADD(")");
+    problem = read_both("(:predicates (on ?x) (wire ?x ?y)) (:derived (lit ?x) (or (on ?x) "
+                        "(exists (?y) (and (wire ?y ?x) (lit ?y)))))",
+                        text_of(&rig.scratch));
+    const tw_ground_task *task = tw_ground_calls(&arena, problem, NULL, 0, NULL);
+    assert_true(task->facts.count < COUNT * COUNT / 8);
+    assert_true(tw_term_holds(task, task->initial, &task->goal, 0));
+}
+
 static bool count_down(void *context, uint64_t states) {
     (void)states;
     return --*(int *)context > 0;
@@ -528,6 +545,7 @@ int main(void) {
         TEST(actions_that_need_each_other_meanwhile_are_kept),
         TEST(an_end_remembers_a_condition_of_its_start),
         TEST(one_fact_may_lead_to_thousands_of_derived_ones),
+        TEST(a_plans_rules_fold_statics_rather_than_fill_the_memory),
         TEST(an_endless_grounding_ends_with_its_budget),
         TEST(running_out_of_memory_leaks_nothing),
     };

@@ -40,6 +40,7 @@ typedef struct tw_ground_outcome {
 typedef struct tw_ground_clause {
     const tw_ground_outcome *outcome;
     tw_ground_literals literals;
+    uint32_t settled; /* the first so many have no variables, and hold */
 } tw_ground_clause;
 
 typedef TW_VECTOR(tw_ground_clause) tw_ground_clauses;

@@ -37,8 +37,9 @@ typedef struct tw_ground_index {
 
 typedef enum tw_ground_folding {
     TW_FOLD_NOTHING,
-    TW_FOLD_STATICS,  /* while it is not yet known what else can be reached */
-    TW_FOLD_UNCHANGED /* once it is */
+    TW_FOLD_STATICS,
+    TW_FOLD_TO_PROBE, /* statics too, and only to see whether a condition is false */
+    TW_FOLD_UNCHANGED /* once it is known what can be reached */
 } tw_ground_folding;
 
 typedef struct tw_grounder {

@@ -120,12 +120,11 @@ static bool join_each_object(explorer *self, tw_ground_clause *clause, uint32_t 
 /* Moves the literals that the binding settles to the front; false if one of them fails. That one
  * goes next, since it is the likeliest to fail again. */
 static bool settle(explorer *self, tw_ground_literals literals, uint32_t *settled) {
-    uint32_t first = *settled;
-    for (uint32_t i = first; i < literals.count; i++) {
+    for (uint32_t i = *settled; i < literals.count; i++) {
         bool is_settled = false;
         tw_ground_spend(self->grounder);
         if (!may_hold(self, &literals.items[i], &is_settled)) {
-            swap(&literals.items[i], &literals.items[first]);
+            swap(&literals.items[i], &literals.items[*settled]);
             return false;
         }
         if (is_settled)
@@ -195,9 +194,11 @@ static const tw_ground_tuple *shelve_next(explorer *self) {
 
 static void pull_triggers(explorer *self, const tw_ground_shelf *place,
                           const tw_ground_tuple *fact) {
-    for (uint32_t i = 0; i < place->triggers.count; i++)
-        join_with(self, place->triggers.items[i].clause, 0, &place->triggers.items[i].literal,
-                  fact);
+    for (uint32_t i = 0; i < place->triggers.count; i++) {
+        tw_ground_clause *clause = place->triggers.items[i].clause;
+        if (settle(self, clause->literals, &clause->settled))
+            join_with(self, clause, clause->settled, &place->triggers.items[i].literal, fact);
+    }
 }
 
 static void shelve_initial_facts(explorer *self) {

@@ -33,6 +33,18 @@ static void note_reads(tw_grounder *self, uint32_t rule, const tw_ground_term *t
         (void)TW_PUSH(self->arena, task->index->readers[term->index], rule);
 }
 
+/* Rules over several variables can be far too many to keep with every static fact that they read.
+ */
+enum { MOST_UNFOLDED_BYTES = 16 << 20 };
+
+static void start_folding_statics(tw_grounder *self) {
+    const tw_pddl_problem *problem = self->problem;
+    self->folding = TW_FOLD_STATICS;
+    tw_ground_start_shelves(self, problem->domain->symbols.count);
+    for (uint32_t i = 0; i < problem->init.count; i++)
+        tw_ground_shelve(self, tw_ground_atom(self, problem->init.items[i].atom, true));
+}
+
 void tw_ground_add_rules(tw_grounder *self) {
     const tw_pddl_domain *domain = self->problem->domain;
     tw_ground_task *task = self->task;
@@ -42,8 +54,11 @@ void tw_ground_add_rules(tw_grounder *self) {
     for (uint32_t i = 0; i < domain->rules.count; i++)
         (void)TW_PUSH(&self->scratch, rules[domain->rules.items[i].symbol], i);
     rule_list strata[TW_PDDL_LIMIT] = {0};
+    size_t most_bytes = self->arena->total + MOST_UNFOLDED_BYTES;
     for (uint32_t i = 0; i < self->kept.count; i++) {
         const tw_ground_tuple *fact = self->kept.items[i];
+        if (self->folding == TW_FOLD_NOTHING && self->arena->total > most_bytes)
+            start_folding_statics(self);
         for (uint32_t j = 0; j < rules[fact->head].count; j++)
             add_rule(self, &domain->rules.items[rules[fact->head].items[j]], fact, strata);
     }

@@ -76,7 +76,7 @@ static uint64_t narrow_by_fact(const chooser *self, tw_pddl_atom atom, bool gath
     uint32_t position = 0;
     while (position < count && atom.arguments[position] != (self->variable | TW_PDDL_VARIABLE))
         position++;
-    if (position == count || (grounder->folding == TW_FOLD_STATICS && !symbol->is_static))
+    if (position == count || (grounder->folding != TW_FOLD_UNCHANGED && !symbol->is_static))
         return ANY_OBJECT;
     tw_ground_tuples facts =
         tw_ground_candidates(grounder, atom.symbol, atom.arguments, count, self->variable);

@@ -120,7 +120,7 @@ static void make_task(tw_grounder *self, const tw_pddl_call *calls, uint32_t cou
         if (!self->symbols[problem->init.items[i].atom.symbol].is_derived)
             tw_ground_atom(self, problem->init.items[i].atom, true)->initial =
                 &problem->init.items[i];
-    if (self->folding == TW_FOLD_STATICS) {
+    if (self->folding == TW_FOLD_TO_PROBE) {
         tw_ground_call_list reached = tw_ground_explore(self);
         calls = reached.items;
         count = reached.count;
@@ -176,7 +176,7 @@ static const tw_ground_task *ground(tw_arena *arena, const tw_pddl_problem *prob
 
 const tw_ground_task *tw_ground_reachable(tw_arena *arena, const tw_pddl_problem *problem,
                                           const tw_budget *budget) {
-    return ground(arena, problem, TW_FOLD_STATICS, NULL, 0, budget);
+    return ground(arena, problem, TW_FOLD_TO_PROBE, NULL, 0, budget);
 }
 
 const tw_ground_task *tw_ground_calls(tw_arena *arena, const tw_pddl_problem *problem,

@@ -25,9 +25,10 @@ static tw_ground_term constant(double number) {
 
 static tw_ground_term draft_atom(tw_grounder *self, const tw_pddl_formula *formula) {
     uint32_t symbol = formula->atom.symbol;
-    if (self->folding == TW_FOLD_STATICS && !self->symbols[symbol].is_static)
+    bool is_kept = self->folding != TW_FOLD_UNCHANGED && tw_ground_varies(self, symbol, NULL);
+    if (is_kept && self->folding == TW_FOLD_TO_PROBE)
         return (tw_ground_term){.kind = formula->kind};
-    tw_ground_tuple *tuple = tw_ground_atom(self, formula->atom, self->folding == TW_FOLD_NOTHING);
+    tw_ground_tuple *tuple = tw_ground_atom(self, formula->atom, is_kept);
     if (tw_ground_varies(self, symbol, tuple))
         return (tw_ground_term){.kind = formula->kind, .parts = (void *)tuple};
     const tw_pddl_datum *initial = tuple ? tuple->initial : NULL;

@@ -265,11 +265,16 @@ static bool is_kind_of(const tw_pddl_domain *domain, uint32_t type, uint32_t wan
 }
 
 /* A variable may have a wider type than the parameter, so long as some object could have both. */
-static bool can_be(const tw_pddl_domain *domain, uint32_t type, uint32_t wanted) {
-    bool overlaps = is_kind_of(domain, type, wanted) || is_kind_of(domain, wanted, type);
-    for (uint32_t i = 0; i < domain->types.count && !overlaps; i++)
-        overlaps = is_kind_of(domain, i, type) && is_kind_of(domain, i, wanted);
-    return overlaps;
+static bool can_be(tw_pddl_reader *self, uint32_t type, uint32_t wanted) {
+    const tw_pddl_domain *domain = self->domain;
+    if (is_kind_of(domain, type, wanted) || is_kind_of(domain, wanted, type))
+        return true;
+    void **overlap =
+        tw_map_place(&self->overlaps, self->arena, wanted, domain->types.items[type].name);
+    for (uint32_t i = 0; i < domain->types.count && !*overlap; i++)
+        if (is_kind_of(domain, i, type) && is_kind_of(domain, i, wanted))
+            *overlap = &domain->types.items[i];
+    return *overlap;
 }
 
 static tw_pddl_argument read_fitting(tw_pddl_reader *self, const tw_pddl_item *item,
@@ -280,7 +285,7 @@ static tw_pddl_argument read_fitting(tw_pddl_reader *self, const tw_pddl_item *i
     bool fits = !parameter.type;
     if (argument & TW_PDDL_VARIABLE) {
         type = self->variables[argument & ~TW_PDDL_VARIABLE].type;
-        fits = can_be(domain, type, parameter.type);
+        fits = can_be(self, type, parameter.type);
     } else if (!fits) {
         const tw_pddl_object *object =
             tw_map_get(map_of(self, TW_PDDL_OBJECTS), TW_PDDL_OBJECTS, item->word);

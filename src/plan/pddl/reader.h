@@ -35,6 +35,7 @@ typedef struct tw_pddl_reader {
     tw_pddl_name variables[TW_PDDL_LIMIT];
     uint32_t variable_count;
     uint32_t most_variables;
+    tw_map overlaps; /* by two types: one that is a kind of both */
     bool has_duration;
     bool has_total_time;
 } tw_pddl_reader;
