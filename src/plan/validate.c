@@ -6,10 +6,13 @@
 #include "plan/footprint.h"
 #include "plan/plan.h"
 
+#define EXACT 1e-9
 /* Far above the error of adding printed decimals, and below any planner's separation. */
 #define SAME_TIME 1e-5
 /* Planners print durations with three decimals or more. */
-#define DURATION_TOLERANCE (TW_PLAN_EPSILON + 1e-9)
+#define DURATION_TOLERANCE (TW_PLAN_EPSILON + EXACT)
+/* By how much a printed start plus a printed duration may pass the printed time of what follows. */
+#define ROUNDING (1.5 * TW_PLAN_EPSILON)
 
 typedef struct timed_moment {
     double time;
@@ -48,6 +51,8 @@ typedef struct checker {
     tw_pddl_numbers moments; /* of the happening */
     tw_pddl_numbers waiting;
     tw_pddl_numbers order;
+    bool allows_rounding;
+    bool saw_rounding;
 } checker;
 
 static const char *spell_step(const checker *self, uint32_t step) {
@@ -161,14 +166,19 @@ static bool claim_variables(checker *self, tw_plan_moment moment) {
     return true;
 }
 
-static const char *find_duration_fault(const checker *self, const tw_ground_span *span,
-                                       double duration) {
+static bool fits_duration(const checker *self, const tw_ground_span *span, double duration,
+                          double tolerance) {
     double shortest = 0;
     double longest = 0;
-    bool can_fit = tw_duration_bounds(self->task, self->state, span, &shortest, &longest);
-    if (can_fit && duration >= shortest - DURATION_TOLERANCE &&
-        duration <= longest + DURATION_TOLERANCE)
+    return tw_duration_bounds(self->task, self->state, span, &shortest, &longest) &&
+           duration >= shortest - tolerance && duration <= longest + tolerance;
+}
+
+static const char *find_duration_fault(checker *self, const tw_ground_span *span, double duration) {
+    if (fits_duration(self, span, duration, DURATION_TOLERANCE)) {
+        self->saw_rounding |= !fits_duration(self, span, duration, EXACT);
         return NULL;
+    }
     return tw_arena_format(self->arena, "its duration of %.10g does not fit %s%s", duration,
                            tw_spell_ground_term(self->arena, self->task, &span->duration),
                            spell_values(self, &span->duration));
@@ -329,6 +339,16 @@ static int compare_moments(const void *left, const void *right) {
     return a->moment < b->moment ? -1 : a->moment > b->moment;
 }
 
+/* The state is still the initial one, so a duration that depends on a later one counts as rounded.
+ */
+static double end_time(const checker *self, uint32_t index) {
+    const tw_plan_step *step = &self->steps[index];
+    bool is_rounded =
+        self->allows_rounding && step->duration > ROUNDING &&
+        !fits_duration(self, self->task->actions.items[index].span, step->duration, EXACT);
+    return step->time + step->duration - (is_rounded ? ROUNDING : 0);
+}
+
 static bool check_steps(checker *self, uint32_t step_count) {
     timed_moment *moments = TW_NEW_ARRAY(self->arena, timed_moment, 2 * (size_t)step_count);
     uint32_t count = 0;
@@ -339,7 +359,7 @@ static bool check_steps(checker *self, uint32_t step_count) {
             return refuse(self, i, "start", "times and durations must be finite, and not negative");
         moments[count++] = (timed_moment){step->time, 2 * i};
         if (self->task->actions.items[i].span)
-            moments[count++] = (timed_moment){step->time + step->duration, 2 * i + 1};
+            moments[count++] = (timed_moment){end_time(self, i), 2 * i + 1};
     }
     qsort(moments, count, sizeof *moments, compare_moments);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
@@ -362,14 +382,9 @@ static bool check_goal(const checker *self, tw_plan_steps plan) {
     return false;
 }
 
-const tw_valid_plan *tw_validate_plan(tw_findings *findings, const tw_pddl_problem *problem,
-                                      tw_plan_steps plan) {
+static checker new_checker(tw_findings *findings, const tw_ground_task *task, tw_plan_steps plan) {
     tw_arena *arena = findings->arena;
-    tw_pddl_call *calls = TW_NEW_ARRAY(arena, tw_pddl_call, plan.count);
-    for (uint32_t i = 0; i < plan.count; i++)
-        calls[i] = plan.items[i].call;
-    const tw_ground_task *task = tw_ground_calls(arena, problem, calls, plan.count, NULL);
-    checker self = {
+    return (checker){
         .findings = findings,
         .arena = arena,
         .task = task,
@@ -380,8 +395,35 @@ const tw_valid_plan *tw_validate_plan(tw_findings *findings, const tw_pddl_probl
         .state = tw_arena_copy(arena, task->initial, task->state_words, sizeof(tw_plan_word)),
         .next = tw_arena_copy(arena, task->initial, task->state_words, sizeof(tw_plan_word)),
     };
-    if (!check_steps(&self, plan.count) || !check_goal(&self, plan))
+}
+
+static bool check_plan(checker *self, tw_plan_steps plan) {
+    return check_steps(self, plan.count) && check_goal(self, plan);
+}
+
+const tw_valid_plan *tw_validate_plan(tw_findings *findings, const tw_pddl_problem *problem,
+                                      tw_plan_steps plan) {
+    tw_arena *arena = findings->arena;
+    tw_pddl_call *calls = TW_NEW_ARRAY(arena, tw_pddl_call, plan.count);
+    for (uint32_t i = 0; i < plan.count; i++)
+        calls[i] = plan.items[i].call;
+    const tw_ground_task *task = tw_ground_calls(arena, problem, calls, plan.count, NULL);
+    tw_findings faults = {.arena = arena};
+    checker self = new_checker(&faults, task, plan);
+    bool is_valid = check_plan(&self, plan);
+    /* POPF rounds starts and durations apart, so a step may seem to end after the next begins. */
+    if (!is_valid && self.saw_rounding) {
+        self = new_checker(&faults, task, plan);
+        self.allows_rounding = true;
+        is_valid = check_plan(&self, plan);
+    }
+    if (!is_valid) {
+        tw_finding fault = faults.list.items[0]; /* that of the times as they were given */
+        tw_find(findings, true, fault.place, "%s", fault.message);
+        if (fault.suggestion)
+            tw_suggest(findings, "%s", fault.suggestion);
         return NULL;
+    }
     tw_valid_plan *valid = TW_NEW(arena, tw_valid_plan);
     *valid = (tw_valid_plan){plan, task, self.order.items};
     return valid;

@@ -136,6 +136,11 @@ static const check_row checks[] = {
     {"at end", TAKING("wait", "2", "(at end (< (n) 2))", "") RAISE, "", "", "0 (wait) 2, 1 (raise)",
      "1: step 1, (wait), cannot end at 2.000: (< (n) 2) is false, as (n) is 2"},
     {"rounded duration", THIRD, "", "(r)", "0 (third) 0.333", "valid 0 1"},
+    {"a rounded end past the next start", THIRD INSTANT("next", "(r)", ""), "", "",
+     "1.001 (third) 0.333, 1.333 (next)", "valid 0 1 2 3"},
+    {"more than rounding", THIRD INSTANT("next", "(r)", ""), "", "",
+     "1.001 (third) 0.333, 1.332 (next)",
+     "2: step 2, (next), cannot take place at 1.332: (r) is false"},
     {"wrong duration", CHARGE, "", "", "0 (charge) 4.01",
      "1: step 1, (charge), cannot start at 0.000: its duration of 4.01 does not fit (<= ?duration "
      "4)"},
