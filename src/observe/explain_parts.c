@@ -74,6 +74,22 @@ bool tw_is_passed_over(const tw_history *history, const tw_turn *turn) {
            !turn->order;
 }
 
+/* Whether the concurrence was left on the endings of other states than this one. */
+static bool is_bystander(const tw_history *history, tw_node_id concurrence, tw_node_id state) {
+    tw_node_id transition = history->tracks[concurrence].outcome.own.left_by.transition;
+    if (!transition || !is(history, concurrence, TW_PART_CONCURRENCE))
+        return false;
+    const tw_record *record = history->places[transition].record;
+    if (record->links[TW_TRANSITION_TERMS] == TW_UNBOUND)
+        return false;
+    const tw_value *terms =
+        tw_linked(tw_replay_instance(history->replay), record, TW_TRANSITION_TERMS);
+    for (uint32_t i = 0; i < terms->size; i++)
+        if (tw_term_at(terms, i) / TW_TERM_STATUSES == history->places[state].record->ordinal)
+            return false;
+    return true;
+}
+
 tw_node_id tw_decider_in_state(const tw_history *history, tw_node_id node) {
     tw_node_id worker = TW_NO_NODE;
     for (tw_node_id child = tw_first_child(history, node); child != TW_NO_NODE;
@@ -87,8 +103,10 @@ tw_node_id tw_decider_in_state(const tw_history *history, tw_node_id node) {
             bool has_ended = history->tracks[node].outcome.own.status != TW_RUNNING;
             /* What runs keeps it running, and what ended last has ended it. */
             bool fits = has_ended != (turn->status == TW_RUNNING);
-            if (!best || (fits && (has_ended == (best->status == TW_RUNNING) ||
-                                   tw_is_earlier(best->answered, turn->answered))))
+            if (!best || is_bystander(history, node, worker) ||
+                (fits && !is_bystander(history, node, child) &&
+                 (has_ended == (best->status == TW_RUNNING) ||
+                  tw_is_earlier(best->answered, turn->answered))))
                 worker = child;
             continue;
         }
