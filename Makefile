@@ -12,7 +12,7 @@ cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  bench-policy bench-nodes bench-test bench-verify bench-learn compare lint format clean
+  bench-policy bench-nodes bench-plan-tree bench-test bench-verify bench-learn compare lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -71,6 +71,10 @@ bench:
 bench-nodes:
 	$(call build,test,test,--target tickwood-nodes)
 	build/bench/tickwood-nodes $(BENCH_FLAGS)
+
+bench-plan-tree:
+	$(call build,test,test,--target tickwood-plan-tree)
+	build/bench/tickwood-plan-tree $(BENCH_FLAGS)
 
 bench-ros:
 	$(call build,test,test,--target tickwood_cli tickwood-ros-server)

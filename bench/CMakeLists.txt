@@ -30,6 +30,12 @@ target_compile_definitions(tickwood-nodes PRIVATE _GNU_SOURCE)
 target_link_libraries(tickwood-nodes PRIVATE tickwood::tickwood)
 add_test(NAME bench_nodes COMMAND tickwood-nodes 200)
 
+add_executable(tickwood-plan-tree plan_tree.c)
+target_include_directories(tickwood-plan-tree PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(tickwood-plan-tree PRIVATE _GNU_SOURCE)
+target_link_libraries(tickwood-plan-tree PRIVATE tickwood_plan tickwood_objects)
+add_test(NAME bench_plan_tree COMMAND tickwood-plan-tree 30)
+
 add_executable(tickwood-ros-server ros/server.c)
 target_compile_definitions(tickwood-ros-server PRIVATE _GNU_SOURCE
   INTERFACES="${CMAKE_CURRENT_SOURCE_DIR}/ros/interfaces")

@@ -1,0 +1,7 @@
+(define (problem morning)
+  (:domain laboratory)
+  (:objects home store corridor lab - place water - sample)
+  (:init (robot_at home) (= (charge) 100)
+         (way home store) (way store corridor) (door corridor lab)
+         (lies_at water store) (analyser_at lab))
+  (:goal (analysed water)))
