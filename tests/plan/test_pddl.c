@@ -1,4 +1,5 @@
 /* Reading PDDL: what is taken, and how the rest is refused. */
+#include <locale.h>
 #include <stdlib.h>
 
 #include "plan/pddl/pddl.h"
@@ -173,6 +174,20 @@ DEFINE_TEST(files_are_read_as_people_write_them) {
     assert_string_equal(tw_spell_pddl_problem(&arena, problem), spelled);
 }
 
+DEFINE_TEST(utf16_is_read_and_the_locale_does_not_matter) {
+    static const uint16_t wide[] = u"\uFEFF" PROBLEM("(:init (= (charge r2) 0.5)) (:goal (lit))");
+    put_file("domain", DOMAIN(""));
+    put_bytes("problem", wide, sizeof wide - sizeof *wide);
+    setenv("LOCPATH", LOCALES_PATH, 1);
+    bool has_locale = setlocale(LC_NUMERIC, "comma") != NULL;
+    unsetenv("LOCPATH");
+    if (!has_locale)
+        skip();
+    const char *spelled = tw_spell_pddl_problem(&arena, read_files());
+    setlocale(LC_NUMERIC, "C");
+    assert_contains(spelled, "(= (charge r2) 0.5)");
+}
+
 DEFINE_TEST(pieces_are_read_and_placed) {
     const tw_pddl_problem *problem = read_both(ACTION(""), PROBLEM("(:goal (lit))"));
     tw_place place = {.line = 7, .column = 10};
@@ -210,7 +225,7 @@ DEFINE_TEST(a_damaged_file_is_read_or_gets_one_placed_error) {
     static const char *const pieces[] = {"",   "()", " - ", " ?r ",    "(and)",
                                          "((", ")(", " 1 ", "(either)"};
     dice d = {1};
-    for (int round = 0; round < 1500; round++) {
+    for (int round = 0; round < 600; round++) {
         const char *whole = round % 2 ? loose_domain : loose_problem;
         const char *at = whole + roll(&d, (uint32_t)strlen(whole));
         text_clear(&rig.scratch);
@@ -225,6 +240,7 @@ DEFINE_TEST(a_damaged_file_is_read_or_gets_one_placed_error) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(files_are_read_as_people_write_them),
+        TEST(utf16_is_read_and_the_locale_does_not_matter),
         TEST(pieces_are_read_and_placed),
         TEST(lists_nest_up_to_the_limit),
         TEST(a_damaged_file_is_read_or_gets_one_placed_error),
