@@ -272,8 +272,10 @@ static bool apply(world *before, const tw_pddl_moment *moment, scope s, world *a
     bool works = is(before, moment->condition, s, true);
     *after = *before;
     for (uint32_t i = 0; works && i < 2 * moment->effects.count; i++) {
-        const tw_pddl_effect *effect = &moment->effects.items[i % moment->effects.count];
-        if ((effect->change == TW_PDDL_MAKE_FALSE) != (i < moment->effects.count))
+        bool deletes = i < moment->effects.count;
+        const tw_pddl_effect *effect =
+            &moment->effects.items[deletes ? i : i - moment->effects.count];
+        if ((effect->change == TW_PDDL_MAKE_FALSE) != deletes)
             continue;
         for (uint32_t tuple = 0; tuple < OBJECTS * OBJECTS; tuple++) {
             /* The first variable is to change the slowest. */

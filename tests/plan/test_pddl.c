@@ -86,6 +86,7 @@ static const refusal refusals[] = {
     {"'?a' is declared twice", DOMAIN("(:action go :parameters `(?a ?a))"), NULL},
     {"write ' - '", DOMAIN("(:action go :parameters (?a- `room))"), NULL},
     {"'a,' is not a name", DOMAIN("(:constants `a, b)"), NULL},
+    {"not valid UTF-8", DOMAIN("; caf\xE9\n(:constants `caf\xE9)"), NULL},
     {"kinds of each other", DOMAIN("`(:types a - b b - a)"), NULL},
     {"control character 0x01", DOMAIN("`\1"), NULL},
     {"a ')' is missing", ACTION(":precondition (and `(at ?bot ?to (lit))\n :effect (lit)"), NULL},

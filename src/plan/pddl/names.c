@@ -1,8 +1,11 @@
 /* Types, objects and variables: declaring them, finding them and checking that they fit. */
 #include "compile/text.h"
+#include "compile/xml_writer.h"
 #include "plan/pddl/reader.h"
 
 static const char *check_name(tw_pddl_reader *self, const tw_pddl_item *item, const char *name) {
+    if (!tw_is_xml_text(name))
+        tw_pddl_fail(self, item, "save the file in UTF-8", "this name is not valid UTF-8");
     const char *end = name;
     while (tw_is_name_byte(end) || (end > name && (*end == '-' || *end == '.')))
         end++;
@@ -265,14 +268,14 @@ static bool is_kind_of(const tw_pddl_domain *domain, uint32_t type, uint32_t wan
 }
 
 /* A variable may have a wider type than the parameter, so long as some object could have both. */
-static bool can_be(tw_pddl_reader *self, uint32_t type, uint32_t wanted) {
+static bool can_be(tw_pddl_reader *self, uint32_t one, uint32_t other) {
     const tw_pddl_domain *domain = self->domain;
-    if (is_kind_of(domain, type, wanted) || is_kind_of(domain, wanted, type))
+    if (is_kind_of(domain, one, other) || is_kind_of(domain, other, one))
         return true;
     void **overlap =
-        tw_map_place(&self->overlaps, self->arena, wanted, domain->types.items[type].name);
+        tw_map_place(&self->overlaps, self->arena, other, domain->types.items[one].name);
     for (uint32_t i = 0; i < domain->types.count && !*overlap; i++)
-        if (is_kind_of(domain, i, type) && is_kind_of(domain, i, wanted))
+        if (is_kind_of(domain, i, one) && is_kind_of(domain, i, other))
             *overlap = &domain->types.items[i];
     return *overlap;
 }
