@@ -12,7 +12,7 @@ cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  bench-policy bench-nodes bench-plan-tree bench-test bench-verify bench-learn compare lint format clean
+  bench-policy bench-nodes bench-plan-tree bench-test bench-verify bench-plan bench-learn compare lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -54,6 +54,10 @@ compare:
 	$(call build,test,test,--target tickwood_cli cli_test_plugin)
 	TICKWOOD=build/tickwood TICKWOOD_TEST_PLUGIN=build/tests/cli/libcli_test_plugin.so \
 	  python3 -B tests/cli/compare.py $(COMPARE_FLAGS)
+
+bench-plan:
+	$(call build,test,test,--target tickwood_cli)
+	python3 -B bench/plan.py build/tickwood
 
 bench-verify:
 	$(call build,test,test,--target tickwood_cli)
