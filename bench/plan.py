@@ -113,4 +113,4 @@ with tempfile.TemporaryDirectory() as scratch:
     measure(scratch, "stacking: 12 boxes", stacking, 12)
     measure(scratch, "stacking: 24 boxes", stacking, 24)
     measure(scratch, "patrol: 64 places, on a battery", patrol, 8)
-    measure(scratch, "patrol: 400 places, on a battery", patrol, 20)
+    measure(scratch, "patrol: 144 places, on a battery", patrol, 12)

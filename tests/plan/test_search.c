@@ -1,7 +1,7 @@
 /* The built-in planner, on actions that are not durative. */
 #include <stdlib.h>
 
-#include "plan/plan.h"
+#include "plan/search/polish.h"
 #include "plan/search/states.h"
 #include "support/random.h"
 #include "support/rig.h"
@@ -108,6 +108,51 @@ DEFINE_TEST(an_endless_search_says_which_limit_ended_it) {
     assert_string_equal(answer_within(&budget, read_problem(counter, ODD)),
                         "gave up: the search was stopped, or ran out of time");
     assert_true(questions > 1);
+}
+
+/* The blind search of the random tests cannot tell good guidance from none, but this can. */
+DEFINE_TEST(a_large_problem_takes_few_states) {
+    text rest = {0};
+    text_add(&rest, "(:objects");
+    for (int i = 0; i < 40; i++)
+        text_add(&rest, " b%d", i);
+    text_add(&rest, " - box) (:init (at hall) (free)");
+    for (int i = 0; i < 40; i++)
+        text_add(&rest, " (lies b%d hall)", i);
+    text_add(&rest, ") (:goal (forall (?b - box) (lies ?b store)))");
+    const tw_pddl_problem *problem = read_problem(
+        "(:types box room) (:constants hall store - room)"
+        "(:predicates (at ?r - room) (lies ?b - box ?r - room) (held ?b - box) (free))"
+        "(:action go :parameters (?p ?q - room) :precondition (at ?p)"
+        " :effect (and (not (at ?p)) (at ?q)))"
+        "(:action pick :parameters (?b - box ?r - room) :precondition (and (at ?r) (lies ?b ?r) "
+        "(free))"
+        " :effect (and (held ?b) (not (lies ?b ?r)) (not (free))))"
+        "(:action drop :parameters (?b - box ?r - room) :precondition (and (at ?r) (held ?b))"
+        " :effect (and (not (held ?b)) (lies ?b ?r) (free)))",
+        text_of(&rest));
+    text_free(&rest);
+    tw_plan_answer answer = tw_find_plan(&arena, problem, &(tw_budget){.most_states = 10000});
+    assert_int_equal(answer.result, TW_PLAN_FOUND);
+    assert_int_equal(answer.plan.count, 4 * 40 - 1);
+    assert_non_null(tw_validate_plan(&findings, problem, answer.plan));
+}
+
+DEFINE_TEST(needless_steps_are_dropped_unless_the_metric_wants_them) {
+    static const char *const problems[] = {MAP "(:goal (at c))",
+                                           MAP "(:goal (at c)) (:metric maximize (driven))"};
+    static const uint32_t counts[] = {1, 3};
+    for (size_t i = 0; i < TW_COUNT(problems); i++) {
+        const tw_pddl_problem *problem = read_problem(roads, problems[i]);
+        static const tw_pddl_argument ways[][2] = {{0, 1}, {1, 0}, {0, 2}};
+        const tw_pddl_call calls[] = {{0, ways[0]}, {0, ways[1]}, {0, ways[2]}};
+        tw_plan_moves moves =
+            tw_prepare_moves(&arena, tw_ground_calls(&arena, problem, calls, 3, NULL), NULL, NULL);
+        tw_pddl_numbers plan = {(uint32_t[]){0, 1, 2}, 3, 3};
+        tw_drop_needless_steps(&moves, &plan);
+        assert_int_equal(plan.count, counts[i]);
+        assert_int_equal(plan.items[plan.count - 1], 2);
+    }
 }
 
 static void *resize_a_few_times(void *left, void *memory, size_t size) {
@@ -294,6 +339,8 @@ int main(void) {
         TEST(the_goal_that_is_out_of_reach_is_named),
         TEST(an_effect_is_repeated_until_a_comparison_holds),
         TEST(an_endless_search_says_which_limit_ended_it),
+        TEST(a_large_problem_takes_few_states),
+        TEST(needless_steps_are_dropped_unless_the_metric_wants_them),
         TEST(a_search_without_memory_gives_up),
         TEST(random_tasks_get_the_verdict_of_a_blind_search),
     };

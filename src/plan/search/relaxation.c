@@ -4,6 +4,7 @@
 #include "plan/search/intervals.h"
 #include "plan/search/queue.h"
 
+#include <math.h>
 #include <string.h>
 
 #define UNREACHED UINT32_MAX
@@ -14,6 +15,12 @@ typedef struct progress {
     uint32_t cost;    /* for an `all`, of its weight and the inputs so far */
     uint32_t waiting; /* for an `all`, how many inputs are missing; else 0 */
 } progress;
+
+/* What the relaxed plan takes from a fluent. */
+typedef struct demand {
+    double amount;
+    double steps;
+} demand;
 
 struct tw_relaxation {
     tw_arena *arena;
@@ -33,6 +40,7 @@ struct tw_relaxation {
     tw_plan_word *scratch;
     tw_plan_interval *intervals; /* these are by fluent */
     uint32_t *widenings;
+    demand *demands;
     tw_pddl_numbers widened; /* whose readers have yet to hear of it */
 };
 
@@ -53,6 +61,7 @@ tw_relaxation *tw_relax_task(tw_arena *arena, const tw_ground_task *task, const 
     r->scratch = TW_NEW_ARRAY(arena, tw_plan_word, task->state_words);
     r->intervals = TW_NEW_ARRAY(arena, tw_plan_interval, task->fluents.count);
     r->widenings = TW_NEW_ARRAY(arena, uint32_t, task->fluents.count);
+    r->demands = TW_NEW_ARRAY(arena, demand, task->fluents.count);
     const uint32_t *starts = r->graph.inputs.starts;
     for (uint32_t i = 0; i < count; i++)
         r->fresh[i] = r->graph.nodes.items[i].kind == TW_RELAXED_ALL
@@ -212,6 +221,36 @@ static void forget_plan(tw_relaxation *r) {
     }
 }
 
+static void add_demands(tw_relaxation *r, uint32_t action) {
+    TW_EACH_LISTED(output, r->graph.outputs, r->graph.literal_count + action) {
+        const tw_relaxed_node *node = &r->graph.nodes.items[*output];
+        if (node->kind != TW_RELAXED_CHANGE || node->effect->change != TW_PDDL_DECREASE)
+            continue;
+        demand *total = &r->demands[node->effect->index];
+        total->amount +=
+            r->uses[action] * tw_term_value(r->task, r->state, &node->effect->amount, 1);
+        total->steps += r->uses[action];
+    }
+}
+
+/* A relaxed plan uses nothing up. So that a low battery still looks worse than a full one, this is
+ * how many of its steps would take a fluent below 0. */
+static uint32_t count_unpaid_steps(tw_relaxation *r) {
+    if (!r->task->fluents.count)
+        return 0;
+    memset(r->demands, 0, r->task->fluents.count * sizeof *r->demands);
+    for (uint32_t i = 0; i < r->plan.count; i++)
+        if (is_action(r, r->plan.items[i]))
+            add_demands(r, r->plan.items[i] - r->graph.literal_count);
+    double unpaid = 0;
+    for (uint32_t i = 0; i < r->task->fluents.count; i++) {
+        double stock = tw_fluent_in(r->task, r->state, i);
+        if (stock >= 0 && stock < r->demands[i].amount)
+            unpaid += ceil(r->demands[i].steps * (1 - stock / r->demands[i].amount));
+    }
+    return (uint32_t)fmin(unpaid, MOST_COST);
+}
+
 uint32_t tw_estimate_distance(tw_relaxation *relaxation, const tw_plan_word *state) {
     tw_relaxation *r = relaxation;
     forget_plan(r);
@@ -233,7 +272,7 @@ uint32_t tw_estimate_distance(tw_relaxation *relaxation, const tw_plan_word *sta
                 include(r, *input);
             }
     }
-    return capped(weight);
+    return capped(weight + count_unpaid_steps(r));
 }
 
 bool tw_is_in_relaxed_plan(const tw_relaxation *relaxation, uint32_t action) {
