@@ -54,6 +54,7 @@ static tw_plan_answer get_answer(plan_job *job) {
         return answer;
     }
     catch_stop_signals();
+    job->search.is_elsewhere = planner != NULL;
     return planner ? tw_ask_planner(&job->findings, planner, job->line->operands.words[0],
                                     job->problem, &job->search.budget)
                    : tw_find_plan(&job->arena, job->problem, &job->search.budget);

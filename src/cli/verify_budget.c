@@ -39,8 +39,12 @@ static bool may_go_on(void *context, uint64_t states) {
     }
     if (now >= search->next_report) {
         search->next_report = now + TW_SECOND;
-        fprintf(stderr, "searching: %" PRIu64 " states, %" PRIu64 " MB, %" PRId64 " s\n", states,
-                resident_megabytes(), (now - search->began) / TW_SECOND);
+        if (search->is_elsewhere)
+            fprintf(stderr, "waiting for the planner: %" PRId64 " s\n",
+                    (now - search->began) / TW_SECOND);
+        else
+            fprintf(stderr, "searching: %" PRIu64 " states, %" PRIu64 " MB, %" PRId64 " s\n",
+                    states, resident_megabytes(), (now - search->began) / TW_SECOND);
     }
     if (stop_signal)
         search->cause = "it was interrupted";

@@ -1,4 +1,4 @@
-/* The limits of `tickwood verify`, and its progress on standard error. */
+/* The limits of `verify` and `plan`, and their progress on standard error. */
 #ifndef TW_CLI_VERIFY_BUDGET_H
 #define TW_CLI_VERIFY_BUDGET_H
 
@@ -15,6 +15,7 @@ typedef struct search_budget {
     int64_t next_weighing;
     int64_t next_report;
     bool is_too_heavy;
+    bool is_elsewhere; /* another process searches, so there are no figures to report */
     const char *cause; /* NULL, or why a search was cut short since this was last cleared */
 } search_budget;
 

@@ -138,7 +138,9 @@ static void add_default_ports(tw_draft *draft, const tw_element *element, tw_sco
 static void add_arguments(tw_draft *draft, const tw_element *element, tw_scope *scope) {
     static const char spaces[] = " \t\r\n";
     const tw_attribute *given = tw_attribute_named(element, "args");
-    const char *word = given ? given->value : "";
+    if (!given)
+        return;
+    const char *word = given->value;
     for (unsigned number = 0; *(word += strspn(word, spaces)); number++) {
         size_t size = strcspn(word, spaces);
         add_port(draft, scope, tw_arena_format(draft->scratch, "arg%u", number),

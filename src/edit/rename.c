@@ -46,6 +46,9 @@ static void rename_tree(tw_patch *patch, const tw_written *tree, const char *to)
     tw_need_free_tree_id(patch, to);
     tw_set_attribute(patch, tree, "ID", to);
     for (const tw_written *other = patch->reading->elements; other < end_of_all(patch); other++) {
+        if (other->sheet->file->tree_space != tree->sheet->file->tree_space &&
+            other->callee != tree)
+            continue;
         bool calls = other->callee && !strcmp(other->type_name, from);
         /* Such a node is a call or not by its name alone. */
         if (other->type_name && !tw_is_subtree_tag(other->element->tag))

@@ -26,13 +26,13 @@ PLAN_FILES = {
     "sas_plan": PLAN + "; cost = 2 (unit cost)\n",
     "as saved": "\ufeff; (!old) ==>\r\n\r\n\t( MOVE a  B ) ; first\r\n(move b c)",
     "out of order": "2: (move b c)\n1.5:(move a b)[0.001]\n",
-    "Fast Downward's log": "[t=0.1s] Solution found!\nmove a c (9)\n[t=0.1s] Plan length: 1 step(s).\n"
+    "Fast Downward's log": "move a c (9)\n[t=0.1s] Plan length: 1 step(s).\n"
     "[t=0.2s] Actual search time: 0.1s\nmove a b (1)\nmove b c (1)\n"
     "[t=0.2s] Plan length: 2 step(s).\nsearch exit code: 0\n",
     "POPF": "Number of literals: 3\nb (1.000 | 0.000);;;; Solution Found\n; Time 0.00\n"
     "0.000: (move a b)  [0.001]\n0.001: (move b c)  [0.001]\n",
     "anytime POPF": "; Plan found with metric 9\n0.000: (move a c)  [0.001]\n\n"
-    "Resorting to best-first search\n(G)\n; Plan found with metric 2\n; States evaluated so far: 4\n"
+    "Resorting to best-first search\n(G)\n; Plan found with metric 2\n; Time 0.01\n"
     "0.000: (move a b)  [0.001]\n0.001: (move b c)  [0.001]\n\n * All goal deadlines\n(G)\n",
     "TFD": "Found new plan:\n0.00000000: (move a c) [1.00000000]\nRescheduled Plan:\n"
     "0.00100000: (move a b) [1.00000000]\n1.01100000: (move b c) [1.00000000]\n"
@@ -40,7 +40,7 @@ PLAN_FILES = {
     "IPC 2020": "searching\n==>\n7 move a b\n3 (move b c)\nroot 0\n0 go c -> by_door 7 3\n<==\n",
     "PANDA": "==>\n1 __method_precondition_m[a]\n2 move[a,b]\n4 move[b,c]\nroot 0\n<==\n",
     "SHOP2": "Plans:\n(((!MOVE A B) 1.0 (!!NOTE B) 0\n  (!MOVE B C) 1.0)\n ((!MOVE A C) 9.0))\n",
-    "JSHOP2": "1 plan(s) were found:\n\nPlan #1:\nPlan cost: 2.0\n\n(!move a b)\n(!move b c)\n-----\n",
+    "JSHOP2": "Plan #1:\nPlan cost: 2.0\n\n(!move a b)\n(!move b c)\n-----\n",
 }
 BAD_PLAN_FILES = {
     "(move a b)\n(mvoe b c)": "plan.txt:2:2: error",
@@ -172,7 +172,8 @@ class PlannerTest(PlanningTest):
 
     def test_it_gets_the_files_and_its_last_plan_counts(self):
         script = self.planner(
-            "assert '(door b c)' in open(sys.argv[2]).read() and ':action' in open(sys.argv[1]).read()\n"
+            "assert '(door b c)' in open(sys.argv[2]).read()\n"
+            "assert ':action' in open(sys.argv[1]).read()\n"
             "os.makedirs(os.environ['TMPDIR'] + '/deep/er')\n"
             "for n in range(1, 12):\n"
             "    open(f'sas_plan.{n}', 'w').write(PLAN if n == 11 else '(move a c)')"
@@ -182,6 +183,7 @@ class PlannerTest(PlanningTest):
     def test_only_a_proof_means_that_there_is_no_plan(self):
         for words, code, status in (
             ("search exit code: 11", 11, NO_PLAN),
+            ("Mutex! Generating unsolvable task\nsearch exit code: 12", 12, NO_PLAN),
             ("translate exit code: 10", 10, NO_PLAN),
             ("and the problem has been deemed unsolvable", 0, NO_PLAN),
             ("search exit code: 12", 12, GAVE_UP),

@@ -2,7 +2,8 @@
 
 import json
 
-from harness import BAD_INPUT, TREE_FAILED, CommandTest, column, headlines, parse_trace
+from editing import EditTest
+from harness import BAD_INPUT, TREE_FAILED, column, headlines, parse_trace
 
 
 def action_file(body, more=""):
@@ -23,16 +24,16 @@ def note(word):
     return f"<Script code=\"@log := @log + ' {word} ' + arg1\"/>"
 
 
-class PlanActionTest(CommandTest):
+class PlanActionTest(EditTest):
     def setUp(self):
         super().setUp()
         (self.folder / "trees").mkdir()
         self.plan(step("move", "r1 hall", "move.xml") + step("pick", " r1\tcup ", "pick.xml"))
 
-    def plan(self, steps, control="Sequence"):
+    def plan(self, steps):
         self.write(
             "trees/plan.xml",
-            f'<root><BehaviorTree ID="MainTree"><{control}>{steps}</{control}></BehaviorTree></root>',
+            f'<root><BehaviorTree ID="MainTree"><Sequence>{steps}</Sequence></BehaviorTree></root>',
         )
 
     def write_actions(self):
@@ -116,6 +117,14 @@ class PlanActionTest(CommandTest):
         self.write("trees/pick.xml", action_file("<ScriptCondition code=\"arg1 != ''\"/>"))
         self.tickwood("compile", "trees/plan.xml", "-o", "plan.c")
         self.assertIn('"cup"', (self.folder / "plan.c").read_text())
+
+    def test_renaming_a_tree_leaves_its_namesakes_alone(self):
+        self.write_actions()
+        page = self.launch("trees/plan.xml")
+        before = page.text(1)
+        page.do("rename", element=page.find("BehaviorTree"), to="Mission")
+        self.assertIn('ID="Mission"', page.text())
+        self.assertEqual(page.text(1), before)
 
     def test_bad_files_are_refused(self):
         self.write_actions()

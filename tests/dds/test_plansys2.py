@@ -167,7 +167,9 @@ class PerformerTest(CommandTest):
         self.expect(FEEDBACK, "move r2")
         self.assertIn("the tree was halted", self.stop())
         finish = self.expect(FINISH, "move r2")
-        self.assertEqual((finish["success"], finish["status"]), (False, "the server was deactivated"))
+        self.assertEqual(
+            (finish["success"], finish["status"]), (False, "the server was deactivated")
+        )
 
     def test_a_bid_that_nobody_answers_lapses(self):
         self.serve("move r1", "trees.xml")
