@@ -12,7 +12,7 @@ cmake --build --preset $(1) --parallel $(JOBS) $(3)
 endef
 
 .PHONY: all demo test test-ros test-sanitized test-threads firmware-test bench bench-ros bench-console \
-  bench-policy bench-nodes bench-plan-tree bench-test bench-verify bench-plan bench-learn compare lint format clean
+  bench-policy bench-nodes bench-plan-tree bench-test bench-verify bench-plan bench-learn bench-evolve compare lint format clean
 # Several targets share the build folder.
 .NOTPARALLEL:
 
@@ -58,6 +58,10 @@ compare:
 bench-plan:
 	$(call build,test,test,--target tickwood_cli)
 	python3 -B bench/plan.py build/tickwood
+
+bench-evolve:
+	$(call build,test,test,--target tickwood_cli fetch)
+	python3 -B bench/evolve.py build/tickwood build/examples/libfetch.so $(BENCH_FLAGS)
 
 bench-verify:
 	$(call build,test,test,--target tickwood_cli)

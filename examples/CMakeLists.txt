@@ -31,6 +31,11 @@ add_library(ported_nodes MODULE ros/ported_nodes.c)
 target_include_directories(ported_nodes PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(ported_nodes PRIVATE m)
 
+foreach(world fetch errand)
+  add_library(${world} MODULE evolving/${world}.c)
+  target_include_directories(${world} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+endforeach()
+
 add_output_test(demo/greenhouse ${run} demo/greenhouse.xml --scenario demo/greenhouse.yaml)
 
 add_subdirectory(firmware)

@@ -5,6 +5,7 @@
 #include <tickwood/checkpoint.h>
 #include <tickwood/coroutine.h>
 #include <tickwood/emit.h>
+#include <tickwood/evolve.h>
 #include <tickwood/executor.h>
 #include <tickwood/harness.h>
 #include <tickwood/host.h>

@@ -100,6 +100,9 @@ typedef enum option_id {
     OPTION_RUNS,
     OPTION_SEED,
     OPTION_FAILURES,
+    OPTION_ANCESTOR,
+    OPTION_PLOT,
+    OPTION_JOBS,
     OPTION_MODELS,
     OPTION_STRICT,
     OPTION_FAIL_ON_WARNINGS,
@@ -150,6 +153,7 @@ extern const cli_command test_command;
 extern const cli_command verify_command;
 extern const cli_command timing_command;
 extern const cli_command plan_command;
+extern const cli_command evolve_command;
 extern const cli_command compile_command;
 extern const cli_command nodes_command;
 extern const cli_command learn_command;

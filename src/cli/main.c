@@ -11,7 +11,7 @@ static const cli_command *const commands[] = {
     &run_command,    &serve_command,   &sim_command,    &replay_command, &explain_command,
     &export_command, &profile_command, &render_command, &edit_command,   &check_command,
     &test_command,   &verify_command,  &timing_command, &plan_command,   &compile_command,
-    &learn_command,  &nodes_command};
+    &learn_command,  &evolve_command,  &nodes_command};
 
 static void print_overview(FILE *stream) {
     fputs("Usage: tickwood COMMAND [OPTION]... [FILE]...\n\n"

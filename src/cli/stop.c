@@ -31,7 +31,8 @@ static void handle(int signal_number, void (*handler)(int)) {
 }
 
 void catch_stop_signals(void) {
-    wake_descriptor = eventfd(0, EFD_CLOEXEC);
+    if (wake_descriptor < 0)
+        wake_descriptor = eventfd(0, EFD_CLOEXEC);
     handle(SIGINT, request_stop);
     handle(SIGTERM, request_stop);
     handle(SIGQUIT, request_stop);

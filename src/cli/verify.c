@@ -11,7 +11,7 @@ static void add_result(verify_job *job, verify_result result) {
         proof->reason = tw_arena_format(&job->arena, "%s (%s)", proof->reason, limit);
     extend_budget(&job->search);
     (void)TW_PUSH(&job->arena, job->report.results, result);
-    if (option_value(job->line, OPTION_JSON))
+    if (job->is_quiet || option_value(job->line, OPTION_JSON))
         return;
     print_latest_result(output_stream(), &job->report);
     output_send();
@@ -65,13 +65,10 @@ static void warn_of_errors(verify_job *job) {
             tw_arena_format(&job->arena, "%s (verify with no formula to see more)", warning));
 }
 
-static int do_job(verify_job *job) {
+static int prove_all(verify_job *job) {
     static const int statuses[] = {[TW_PROVED] = STATUS_SUCCESS,
                                    [TW_VIOLATED] = STATUS_VIOLATED,
                                    [TW_UNDECIDED] = STATUS_UNDECIDED};
-    if (!read_job(job) || open_job_files(job) != STATUS_SUCCESS)
-        return STATUS_BAD_INPUT;
-    catch_stop_signals();
     job->report = (verify_report){
         .arena = &job->arena, .program = job->program, .probes = &job->specification.probes};
     job->verifier =
@@ -80,6 +77,19 @@ static int do_job(verify_job *job) {
         prove_contract(job, &job->contracts.list.items[i]);
     for (uint32_t i = 0; i < job->specification.properties.count; i++)
         prove_property(job, &job->specification.properties.items[i]);
+    return statuses[overall_verdict(&job->report)];
+}
+
+int verify_quietly(verify_job *job) {
+    job->is_quiet = true;
+    return read_job(job) ? prove_all(job) : STATUS_BAD_INPUT;
+}
+
+static int do_job(verify_job *job) {
+    if (!read_job(job) || open_job_files(job) != STATUS_SUCCESS)
+        return STATUS_BAD_INPUT;
+    catch_stop_signals();
+    int status = prove_all(job);
     warn_of_errors(job);
     tw_close_verifier(job->verifier);
     job->verifier = NULL;
@@ -88,7 +98,6 @@ static int do_job(verify_job *job) {
     has_files = write_counterexample(job) == STATUS_SUCCESS && has_files;
     (option_value(job->line, OPTION_JSON) ? print_json_report : print_summary)(output_stream(),
                                                                                &job->report);
-    int status = statuses[overall_verdict(&job->report)];
     return status == STATUS_SUCCESS && !has_files ? STATUS_UNDECIDED : status;
 }
 

@@ -11,7 +11,8 @@
 /* Prints them, and returns whether there was no error. */
 static bool flush_findings(verify_job *job) {
     bool sound = !tw_has_errors(&job->findings);
-    tw_report_findings(&job->findings, NULL);
+    if (!job->is_quiet)
+        tw_report_findings(&job->findings, NULL);
     job->findings = (tw_findings){.arena = &job->arena};
     return sound;
 }
@@ -38,19 +39,22 @@ static bool read_specification(verify_job *job) {
            read_period(job->line, &specification->world.period);
 }
 
+/* The context is a stream, or NULL for silence. */
 static void print_only_errors(void *context, const tw_diagnostic *diagnostic) {
-    if (diagnostic->is_error)
+    if (diagnostic->is_error && context)
         tw_print_diagnostic(context, diagnostic);
 }
 
 static bool compile(verify_job *job) {
     tw_source *source = robot_open_source(&job->robot, job->line, job->line->operands.words[0]);
     source->mocked = &job->mocked;
+    if (job->is_quiet)
+        job->options.report = print_only_errors;
     job->program = tw_compile_abstract(source, &job->options, &job->specification.probes);
     tw_source_destroy(source);
     /* Another compilation has nothing new to warn of. */
     job->options.report = print_only_errors;
-    job->options.report_context = stderr;
+    job->options.report_context = job->is_quiet ? NULL : stderr;
     return job->program != NULL;
 }
 

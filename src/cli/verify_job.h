@@ -22,6 +22,7 @@ enum { STATUS_VIOLATED = STATUS_TREE_FAILED, STATUS_UNDECIDED = STATUS_RUN_TIME_
 
 typedef struct verify_job {
     const command_line *line;
+    bool is_quiet; /* it prints neither findings nor results */
     tw_arena arena;
     tw_findings findings;
     search_budget search;
@@ -44,6 +45,9 @@ typedef struct verify_job {
     report_destination model;
     tw_model_format format;
 } verify_job;
+
+/* verify.c: for with_job, where only the exit status is wanted. */
+int verify_quietly(verify_job *job);
 
 /* verify_input.c: reads and checks everything. False after a message. */
 bool read_job(verify_job *job);

@@ -28,7 +28,8 @@ struct tw_registry {
     TW_VECTOR(const tw_node_type *) all_types;
     TW_VECTOR(tw_provider) providers;
     TW_VECTOR(tw_cleanup) cleanups;
-    char error[512]; /* the first, or empty */
+    const struct tw_evolve_world *evolve_world; /* or NULL */
+    char error[512];                            /* the first, or empty */
 };
 
 /* Keeps the message unless there is one already. Returns false. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <tickwood/evolve.h>
 #include <tickwood/tables.h>
 
 #include "scenario/orders.h"
@@ -17,16 +18,12 @@ enum {
     PACES = 4
 };
 
-/* SplitMix64, which gives the same numbers on every machine. */
 typedef struct dice {
     uint64_t state;
 } dice;
 
 static uint64_t roll(dice *d) {
-    uint64_t bits = d->state += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
+    return tw_random_bits(&d->state);
 }
 
 static uint64_t below(dice *d, uint64_t count) {
@@ -38,7 +35,7 @@ static uint64_t between(dice *d, uint64_t low, uint64_t high) {
 }
 
 static double fraction(dice *d) {
-    return (double)(roll(d) >> 11) * 0x1p-53;
+    return tw_random_fraction(&d->state);
 }
 
 /* How long a thing stays as it is, on average: 1, 4, 16 or 64 calls or ticks. Some faults of a tree

@@ -15,6 +15,7 @@ set(environment
   CXX=${CMAKE_CXX_COMPILER}
   TICKWOOD=$<TARGET_FILE:tickwood_cli>
   "TICKWOOD_C_FLAGS=${CMAKE_C_FLAGS}"
+  TICKWOOD_EXAMPLE_PLUGINS=${PROJECT_BINARY_DIR}/examples
   TICKWOOD_TEST_PLUGIN=$<TARGET_FILE:cli_test_plugin>)
 file(GLOB suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})

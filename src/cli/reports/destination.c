@@ -20,9 +20,9 @@ static bool is_among(const struct stat *file, const word_list *paths) {
 }
 
 static bool may_write(const char *path, const command_line *line) {
-    static const option_id inputs[] = {OPTION_INCLUDE,    OPTION_MODELS,   OPTION_NODES,
-                                       OPTION_PLUGIN,     OPTION_SCENARIO, OPTION_PROPERTIES,
-                                       OPTION_PARAMETERS, OPTION_MAPPING,  OPTION_FROM_PLAN};
+    static const option_id inputs[] = {
+        OPTION_INCLUDE,    OPTION_MODELS,     OPTION_NODES,   OPTION_PLUGIN,    OPTION_SCENARIO,
+        OPTION_PROPERTIES, OPTION_PARAMETERS, OPTION_MAPPING, OPTION_FROM_PLAN, OPTION_ANCESTOR};
     struct stat file;
     if (stat(path, &file) != 0)
         return true;

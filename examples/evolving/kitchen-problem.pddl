@@ -1,0 +1,6 @@
+(define (problem lunch)
+  (:domain waiter)
+  (:objects hall kitchen terrace - room soup - dish)
+  (:init (robot_at hall) (tray_is_empty) (lies soup kitchen)
+         (door hall kitchen) (door kitchen hall) (door hall terrace) (door terrace hall))
+  (:goal (lies soup terrace)))
