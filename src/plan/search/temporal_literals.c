@@ -110,7 +110,8 @@ static bool may_form_ring(tw_arena *arena, const tw_ground_task *task, bool is_e
         }
     }
     for (uint32_t i = 0; i < task->actions.count; i++)
-        if (writes_needed[i] && reads_marked(written, &actions[i].span->over_all, !is_end))
+        if (actions[i].span && writes_needed[i] &&
+            reads_marked(written, &actions[i].span->over_all, !is_end))
             return true;
     return false;
 }
