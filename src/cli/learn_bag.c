@@ -71,7 +71,7 @@ static bool is_wanted_unnamed(const tw_data_options *options, const char *topic,
     return !options->only.count && !tw_is_chosen(options->ignored, topic) &&
            strncmp(type, "rcl_interfaces/", strlen("rcl_interfaces/")) != 0 &&
            strncmp(type, "rosbag2_interfaces/", strlen("rosbag2_interfaces/")) != 0 &&
-           strcmp(topic, "/clock") != 0;
+           strcmp(topic, "/clock") != 0 && !strstr(type, "/srv/");
 }
 
 static bool add_topic(void *context, const tw_value *cells) {

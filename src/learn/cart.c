@@ -160,10 +160,10 @@ static void prune(const tw_data *data, tw_cart *cart, int first_step) {
 
 bool tw_learn_cart(const tw_data *data, const tw_cart_options *options, tw_cart *cart) {
     tw_arena *arena = data->findings->arena;
-    tw_grower grower = {.data = data, .options = options};
+    bool has_one_fold = options->prunes && data->row_count >= ROWS_FOR_ONE_FOLD;
+    tw_grower grower = {.data = data, .options = options, .gives_up_on_noise = has_one_fold};
     tw_sort_columns(&grower);
     *cart = (tw_cart){.parts = choose_parts(data, options)};
-    bool has_one_fold = options->prunes && data->row_count >= ROWS_FOR_ONE_FOLD;
     uint32_t errors[PRICES] = {0};
     for (uint8_t fold = 0; options->prunes && !has_one_fold && fold < FOLDS; fold++) {
         tw_arena scratch = {.allocator = arena->allocator};

@@ -3,6 +3,8 @@
 
 #include "learn/cart_growth.h"
 
+enum { MOST_IDLE_SPLITS = 3 };
+
 typedef struct level {
     tw_arena arena;
     TW_VECTOR(tw_bud) buds;
@@ -76,7 +78,8 @@ static uint32_t add_node(growth *g, const tw_bud *parent, uint32_t *counts, uint
     const tw_cart_options *options = g->grower->options;
     level *next = g->next;
     tw_tally *tallies = TW_NEW_ARRAY(&next->arena, tw_tally, parent->label_count);
-    tw_bud bud = {g->cart->nodes.count, start, 0, 0, tallies, parent->start, *undivided};
+    tw_bud bud = {g->cart->nodes.count, start, 0, 0, tallies, parent->start, *undivided,
+                  parent->idle_splits};
     for (uint32_t i = 0; i < parent->label_count; i++) {
         uint16_t label = parent->tallies[i].label;
         tallies[bud.label_count] = (tw_tally){counts[label], label};
@@ -89,7 +92,7 @@ static uint32_t add_node(growth *g, const tw_bud *parent, uint32_t *counts, uint
         .row_count = bud.count, .error_count = bud.count - tallies->count, .label = tallies->label};
     (void)TW_PUSH(g->arena, g->cart->nodes, leaf);
     if (bud.label_count > 1 && bud.count / 2 >= options->min_leaf &&
-        next->depth < options->max_depth) {
+        next->depth < options->max_depth && bud.idle_splits < MOST_IDLE_SPLITS) {
         (void)TW_PUSH(&next->arena, next->buds, bud);
         next->row_count += bud.count;
         *undivided = 0;
@@ -147,8 +150,19 @@ static void split_at_categories(growth *g, const tw_bud *bud, const tw_sample *s
     node->categories = listed;
 }
 
+/* Where one label rules and the rest is noise, the best split shaves off a few rows, level after
+ * level, all to be pruned. Where none rules, such a split may be the way into an exclusive or. */
+static bool is_idle(const tw_bud *bud, tw_split split) {
+    double purity = 0;
+    for (uint32_t i = 0; i < bud->label_count; i++)
+        purity += (double)bud->tallies[i].count * bud->tallies[i].count / bud->count;
+    double gain = split.purity - purity;
+    return bud->tallies[0].count > 2 * bud->tallies[1].count && gain < 12 &&
+           gain < (bud->count - purity) / 50;
+}
+
 static void split_bud(growth *g, uint32_t index) {
-    const tw_bud *bud = &g->now->buds.items[index];
+    tw_bud *bud = &g->now->buds.items[index];
     tw_split best = {0};
     uint32_t best_column = 0;
     for (uint32_t column = 0; column < g->grower->columns.count; column++) {
@@ -168,6 +182,8 @@ static void split_bud(growth *g, uint32_t index) {
         split_at_categories(g, bud, samples, best, node);
     else
         split_at_number(g, bud, samples, best, node);
+    bud->idle_splits =
+        g->grower->gives_up_on_noise && is_idle(bud, best) ? bud->idle_splits + 1 : 0;
     uint32_t undivided = bud->count;
     uint32_t first_count = add_node(g, bud, g->counts[true], bud->start, &undivided);
     add_node(g, bud, g->counts[false], bud->start + first_count, &undivided);

@@ -38,6 +38,7 @@ typedef struct tw_bud {
     /* Its parent's range, unless its sibling is a bud too and comes first. */
     uint32_t undivided_start;
     uint32_t undivided_count;
+    uint32_t idle_splits; /* in a row, just above it */
 } tw_bud;
 
 typedef struct tw_split {
@@ -65,6 +66,7 @@ typedef struct tw_bench {
 typedef struct tw_grower {
     const tw_data *data;
     const tw_cart_options *options;
+    bool gives_up_on_noise;
     TW_VECTOR(const tw_column *) columns;
     tw_sample **sorted; /* all rows, for each column */
     tw_bench *benches;
@@ -77,7 +79,7 @@ typedef void tw_column_job(void *context, uint32_t column, tw_bench *bench);
 /* Shares the columns among threads, if that many rows are worth it. */
 void tw_for_each_column(const tw_grower *grower, uint32_t row_count, tw_column_job *job,
                         void *context);
-/* Fills in all but the data and the options. */
+/* Fills in the columns, their samples and the benches. */
 void tw_sort_columns(tw_grower *grower);
 
 /* cart_split.c. `samples` are the bud's own. */

@@ -1,4 +1,5 @@
 /* What each column holds, which is known only once all of it is read. */
+#include <ctype.h>
 #include <math.h>
 
 #include "compile/text.h"
@@ -16,10 +17,15 @@ bool tw_refuse_column(tw_data *data, const char *name) {
     tw_nearest nearest = tw_nearest_to(name);
     const char *list = "";
     for (uint32_t i = 0; i < data->all_names.count; i++) {
-        tw_consider(&nearest, data->all_names.items[i]);
+        const char *known = data->all_names.items[i];
+        if (strcmp(known, name) != 0 && tw_is_within(known, name)) {
+            tw_suggest(data->findings, "name one of its fields, such as '%s'", known);
+            return false;
+        }
+        tw_consider(&nearest, strcmp(known, name) != 0 ? known : NULL);
         if (i <= MOST_LISTED)
             list = tw_arena_format(data->findings->arena, "%s%s%s", list, i ? ", " : "",
-                                   i < MOST_LISTED ? data->all_names.items[i] : "...");
+                                   i < MOST_LISTED ? known : "...");
     }
     if (!tw_suggest_nearest(data->findings, &nearest) && *list)
         tw_suggest(data->findings, "the columns are: %s", list);
@@ -72,6 +78,22 @@ static tw_column_kind kind_of_words(tw_data *data, const tw_column *column) {
                 "'%s' is taken as categories, since '%.40s' is not a plain number", column->name,
                 word->text);
     return is_left_out ? TW_COLUMN_UNUSED : TW_COLUMN_CATEGORIES;
+}
+
+static void warn_of_lookalikes(tw_data *data, const tw_column *column) {
+    tw_arena *arena = data->findings->arena;
+    tw_map by_lower_case = {0};
+    for (uint32_t i = 1; i < column->texts.count; i++) {
+        char *lower = tw_arena_string(arena, column->texts.items[i]);
+        for (char *at = lower; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        void **other = tw_map_place(&by_lower_case, arena, 0, lower);
+        if (*other)
+            tw_find(data->findings, false, whole_file(data),
+                    "'%s' has both '%s' and '%s', which count as two", column->name,
+                    (const char *)*other, column->texts.items[i]);
+        *other = (void *)column->texts.items[i];
+    }
 }
 
 static tw_column_kind kind_of(tw_data *data, const tw_column *column) {
@@ -159,6 +181,8 @@ bool tw_settle_columns(tw_data *data) {
         tw_column *column = data->columns.items[i];
         if (column->kind == TW_COLUMN_NUMBERS)
             settle_decimal_mark(data, column, decimal_mark_of(data, column, all_marks));
+        if (column->kind == TW_COLUMN_CATEGORIES)
+            warn_of_lookalikes(data, column);
     }
     return !tw_has_errors(data->findings);
 }

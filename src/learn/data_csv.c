@@ -17,6 +17,7 @@ typedef struct reader {
     bool has_begun;
     bool failed;
     bool after_return;
+    bool has_quotes;   /* without which no cell has a line end */
     uint32_t line;     /* that is being read */
     uint32_t row_line; /* where its row began */
     uint32_t cell_count;
@@ -32,12 +33,17 @@ typedef struct reader {
     uint32_t width; /* of the header, up to its last name */
 } reader;
 
+static size_t note_quotes(reader *in, const char *bytes, size_t size) {
+    in->has_quotes = in->has_quotes || (size && memchr(bytes, '"', size));
+    return size;
+}
+
 static size_t read_first_piece(void *context, const char **bytes) {
     reader *in = context;
     *bytes = in->first_piece;
     size_t size = in->has_begun ? 0 : in->first_size;
     in->has_begun = true;
-    return size;
+    return note_quotes(in, *bytes, size);
 }
 
 static size_t read_piece(void *context, const char **bytes) {
@@ -47,13 +53,13 @@ static size_t read_piece(void *context, const char **bytes) {
         return 0;
     size_t size = in->has_begun ? tw_next_piece(in->stream, bytes) : read_first_piece(in, bytes);
     in->failed = in->stream->fault;
-    return size;
+    return note_quotes(in, *bytes, size);
 }
 
 /* Counts the cell and its lines, and returns it without the space around it. */
 static const char *take_cell(reader *in, char *cell, size_t *size) {
     const char *text = cell;
-    for (const char *at = cell; (at = strchr(at, '\n')); at++)
+    for (const char *at = cell; in->has_quotes && (at = strchr(at, '\n')); at++)
         in->line++;
     *size = tw_trim(&text, *size);
     cell[(size_t)(text - cell) + *size] = '\0';

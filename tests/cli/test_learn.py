@@ -252,6 +252,13 @@ class LearnTest(CommandTest):
             with self.subTest(content):
                 self.assert_refused(content, "d.csv" + message)
 
+    def test_what_is_left_out_or_looks_alike_is_said(self):
+        rows = [[f"2026-01-{i:02}", i, "go" if i % 2 else "Go"] for i in range(30)]
+        messages = self.learn([["day", "x", "do"], *rows, ["", 0, ""]]).stderr
+        self.assertIn("d.csv:2:1: warning: 'day' is left out", messages)
+        self.assertIn("'do' has both 'Go' and 'go'", messages)
+        self.assertIn("rows with no 'do' are left out: 1", messages)
+
     def test_columns_can_be_chosen(self):
         rows = [["x", "y", "do"], [1, 1, "A"], [2, 2, "B"]]
         self.assert_refused(rows, "d.csv: error: there is no column 'z'", "--ignore", "z")

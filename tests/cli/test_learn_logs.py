@@ -92,6 +92,7 @@ class BagTest(LogTest):
         self.write_metadata("relative_file_paths: [b_0.db3, b_1.db3], compression_format: ''")
         report, tree = self.learn(".", "--target", "/order.data")
         self.assertIn("100.00% of 4 rows", report)
+        self.assertIn("such as '/order.data'", self.refusal(".", "--target", "/order"))
         self.assertEqual(
             tree, ["state_cell_charge < 40", "Dock", "state_cell_charge >= 40", "Work"]
         )
