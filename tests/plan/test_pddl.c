@@ -3,43 +3,21 @@
 #include <stdlib.h>
 
 #include "plan/pddl/pddl.h"
+#include "support/pddl_texts.h"
 #include "support/random.h"
 #include "support/rig.h"
 
-static tw_arena arena;
-static tw_findings findings;
-
-static int forget(void **unused) {
-    (void)unused;
-    tw_arena_free(&arena);
-    return 0;
-}
-
-static const tw_pddl_problem *read_files(void) {
-    static jmp_buf escape;
-    if (setjmp(escape))
-        abort();
-    tw_arena_free(&arena);
-    arena = (tw_arena){.allocator = &tw_libc_allocator, .escape = &escape};
-    findings = (tw_findings){.arena = &arena};
-    const tw_pddl_domain *domain = tw_read_pddl_domain(&findings, "domain");
-    const tw_pddl_problem *problem =
-        domain ? tw_read_pddl_problem(&findings, domain, "problem") : NULL;
-    assert_int_equal(findings.error_count, !problem);
-    return problem;
-}
-
 static const char *last_error(void) {
-    assert_true(findings.list.count);
-    const tw_finding *error = &findings.list.items[findings.list.count - 1];
-    return tw_arena_format(&arena, "%s (%s)", error->message,
+    assert_true(pddl_findings.list.count);
+    const tw_finding *error = &pddl_findings.list.items[pddl_findings.list.count - 1];
+    return tw_arena_format(&pddl_arena, "%s (%s)", error->message,
                            error->suggestion ? error->suggestion : "");
 }
 
 static const tw_pddl_problem *read_both(const char *domain, const char *problem) {
     put_file("domain", domain);
     put_file("problem", problem);
-    const tw_pddl_problem *read = read_files();
+    const tw_pddl_problem *read = read_pddl_files();
     if (!read)
         fail_msg("%s", last_error());
     return read;
@@ -130,9 +108,9 @@ static void test_refusal(void **state) {
     const refusal *row = *state;
     size_t in_domain = put_marked("domain", row->domain ? row->domain : DOMAIN(""));
     size_t in_problem = put_marked("problem", row->problem ? row->problem : "");
-    assert_null(read_files());
+    assert_null(read_pddl_files());
     assert_contains(last_error(), row->message);
-    tw_place place = findings.list.items[0].place;
+    tw_place place = pddl_findings.list.items[0].place;
     assert_string_equal(place.document->name, row->domain ? "domain" : "problem");
     assert_int_equal(place.offset, row->domain ? in_domain : in_problem);
     tw_place counted = tw_advance(tw_start_of(place.document), place.offset);
@@ -163,16 +141,17 @@ DEFINE_TEST(files_are_read_as_people_write_them) {
         "  (:goal (forall (?t - thing) (or (not (at ?t 부엌)) (= ?t r2))))\n"
         "  (:metric minimize (- 0 (- 0 (total-time)))))\n";
     const tw_pddl_problem *problem = read_both(loose_domain, loose_problem);
-    assert_string_equal(tw_spell_pddl_problem(&arena, problem), spelled);
+    assert_string_equal(tw_spell_pddl_problem(&pddl_arena, problem), spelled);
     const tw_pddl_action *go = problem->domain->actions.items;
     assert_int_equal(go->duration->parts.count, 2);
     assert_int_equal(go->start.effects.items->change, TW_PDDL_MAKE_FALSE);
-    assert_string_equal(tw_spell_pddl_atom(&arena, problem, go->over_all->parts.items[0]->atom),
-                        "(over all ?)");
-    assert_string_equal(tw_spell_pddl_atom(&arena, problem, go->end.effects.items->atom),
+    assert_string_equal(
+        tw_spell_pddl_atom(&pddl_arena, problem, go->over_all->parts.items[0]->atom),
+        "(over all ?)");
+    assert_string_equal(tw_spell_pddl_atom(&pddl_arena, problem, go->end.effects.items->atom),
                         "(at ? end)");
     problem = read_both(loose_domain, spelled);
-    assert_string_equal(tw_spell_pddl_problem(&arena, problem), spelled);
+    assert_string_equal(tw_spell_pddl_problem(&pddl_arena, problem), spelled);
 }
 
 DEFINE_TEST(utf16_is_read_and_the_locale_does_not_matter) {
@@ -184,7 +163,7 @@ DEFINE_TEST(utf16_is_read_and_the_locale_does_not_matter) {
     unsetenv("LOCPATH");
     if (!has_locale)
         skip();
-    const char *spelled = tw_spell_pddl_problem(&arena, read_files());
+    const char *spelled = tw_spell_pddl_problem(&pddl_arena, read_pddl_files());
     setlocale(LC_NUMERIC, "C");
     assert_contains(spelled, "(= (charge r2) 0.5)");
 }
@@ -193,19 +172,19 @@ DEFINE_TEST(pieces_are_read_and_placed) {
     const tw_pddl_problem *problem = read_both(ACTION(""), PROBLEM("(:goal (lit))"));
     tw_place place = {.line = 7, .column = 10};
     tw_pddl_call call;
-    assert_true(tw_read_pddl_call(&findings, problem, "(GO r2 hall) [5]", 12, place, &call));
-    assert_string_equal(tw_spell_pddl_call(&arena, problem, call), "(go r2 hall)");
-    assert_false(tw_read_pddl_call(&findings, problem, "(go r2 r2)", 10, place, &call));
-    assert_int_equal(findings.list.items[0].place.line, 7);
-    assert_int_equal(findings.list.items[0].place.column, 17);
+    assert_true(tw_read_pddl_call(&pddl_findings, problem, "(GO r2 hall) [5]", 12, place, &call));
+    assert_string_equal(tw_spell_pddl_call(&pddl_arena, problem, call), "(go r2 hall)");
+    assert_false(tw_read_pddl_call(&pddl_findings, problem, "(go r2 r2)", 10, place, &call));
+    assert_int_equal(pddl_findings.list.items[0].place.line, 7);
+    assert_int_equal(pddl_findings.list.items[0].place.column, 17);
     tw_pddl_atom atom;
-    assert_true(tw_read_pddl_atom(&findings, problem, "(charge r2)", 11, place, &atom));
-    assert_string_equal(tw_spell_pddl_atom(&arena, problem, atom), "(charge r2)");
+    assert_true(tw_read_pddl_atom(&pddl_findings, problem, "(charge r2)", 11, place, &atom));
+    assert_string_equal(tw_spell_pddl_atom(&pddl_arena, problem, atom), "(charge r2)");
     tw_pddl_data data;
     assert_true(
-        tw_read_pddl_data(&findings, problem, "(lit) (= (charge r2) 80)", 24, place, &data));
+        tw_read_pddl_data(&pddl_findings, problem, "(lit) (= (charge r2) 80)", 24, place, &data));
     assert_true(data.count == 2 && data.items[1].value == 80);
-    assert_null(tw_read_pddl_goal(&findings, problem, "(lit) (lit)", 11, place));
+    assert_null(tw_read_pddl_goal(&pddl_findings, problem, "(lit) (lit)", 11, place));
     assert_contains(last_error(), "expected one condition");
 }
 
@@ -217,7 +196,7 @@ DEFINE_TEST(lists_nest_up_to_the_limit) {
         text_repeat(&rig.scratch, "(and ", depth - 2);
         text_repeat(&rig.scratch, ")", depth);
         put_file("problem", text_of(&rig.scratch));
-        assert_int_equal(read_files() != NULL, depth == TW_PDDL_LIMIT);
+        assert_int_equal(read_pddl_files() != NULL, depth == TW_PDDL_LIMIT);
     }
     assert_contains(last_error(), "limit of 200");
 }
@@ -234,7 +213,7 @@ DEFINE_TEST(a_damaged_file_is_read_or_gets_one_placed_error) {
                  at + strcspn(at, " ()"));
         put_file("domain", round % 2 ? text_of(&rig.scratch) : loose_domain);
         put_file("problem", round % 2 ? loose_problem : text_of(&rig.scratch));
-        assert_true(read_files() || findings.list.items[0].place.line);
+        assert_true(read_pddl_files() || pddl_findings.list.items[0].place.line);
     }
 }
 
@@ -247,5 +226,5 @@ int main(void) {
         TEST(a_damaged_file_is_read_or_gets_one_placed_error),
     };
     int failures = RUN_TABLE(refusals, test_refusal);
-    return failures + cmocka_run_group_tests(tests, NULL, forget);
+    return failures + cmocka_run_group_tests(tests, NULL, forget_pddl);
 }
