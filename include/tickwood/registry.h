@@ -37,6 +37,9 @@ enum tw_port_flags {
     /* The node runs only with one or more of its ports that have this flag. A parameter file may be
      * what gives it, so tw_check only warns, and takes the type as a model. */
     TW_SOURCE = 1 << 11,
+    /* With TW_ON_CHILDREN and a default such as "{to}": in each child and below it, that key means
+     * an entry of that child's own. */
+    TW_LENT = 1 << 12,
     /* Of a control or a decorator: trees write this port on each of its children, or on each leaf
      * below it, and not on the node. See tw_count_below. */
     TW_ON_CHILDREN = 1 << 14,

@@ -173,10 +173,14 @@ static void bind_all(tw_draft *draft, const tw_reader_above *reader, unsigned fl
     }
 }
 
+bool tw_is_readers_child(const tw_reader_above *reader, const tw_element *element) {
+    return reader && written_parent_of(element) == reader->element && !is_implied_gate(element);
+}
+
 void tw_bind_for_above(tw_draft *draft, tw_reader_above *reader, const tw_element *element,
                        tw_scope *scope, tw_node_id node) {
     bearer on = {element, scope, node};
-    if (reader && written_parent_of(element) == reader->element && !is_implied_gate(element))
+    if (tw_is_readers_child(reader, element))
         bind_all(draft, reader, TW_ON_CHILDREN, reader->children_seen++, on);
     for (; reader && is_leaf(draft->compiler, element); reader = reader->outer)
         bind_all(draft, reader, TW_ON_LEAVES, reader->leaves_seen++, on);

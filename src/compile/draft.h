@@ -31,6 +31,8 @@ typedef struct tw_scope {
     tw_node_id subtree;
     bool autoremap;
     bool has_ports;
+    bool
+        is_lent; /* no subtree's: it has only what a node lends its child, and hides nothing else */
 } tw_scope;
 
 /* A key with a dot or an index. */
@@ -199,6 +201,8 @@ typedef struct tw_reader_above {
  * filled in, where the node has such ports. */
 tw_reader_above *tw_reserve_below(tw_draft *draft, const tw_element *element,
                                   tw_reader_above *outer, tw_reader_above *reader);
+/* Whether the element is written as a child of that node, which may be NULL. */
+bool tw_is_readers_child(const tw_reader_above *reader, const tw_element *element);
 /* Of an attribute that is meant for a node above: warns if the files have no such node. */
 void tw_report_unread(tw_draft *draft, const tw_element *element, const tw_attribute *given);
 /* Binds what the nodes above have on this one. */
@@ -208,6 +212,9 @@ void tw_bind_for_above(tw_draft *draft, tw_reader_above *reader, const tw_elemen
 /* The scope that a SubTree's nodes are in: `inner`, filled in, or `outer` where it is shared. */
 tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *outer,
                         tw_scope *inner);
+/* The scope that a child of this type is in: `own`, filled in, or `outer` if no port is TW_LENT. */
+tw_scope *tw_lend_entries(tw_draft *draft, const tw_node_type *parent, tw_node_id child,
+                          tw_scope *outer, tw_scope *own);
 /* False also for what its parent reads on it, unless its tree's model has that port. */
 bool tw_is_remap(const tw_compiler *compiler, const tw_element *subtree, const char *name);
 void tw_report_unused_ports(tw_draft *draft, const tw_element *element, const tw_scope *inner);

@@ -28,7 +28,8 @@ tw_entry tw_new_entry(tw_draft *draft, const char *name, tw_node_id owner) {
 }
 
 static bool looks_outward(const tw_draft *draft, const tw_scope *scope, const char *key) {
-    return scope->autoremap && (*key != '_' || draft->compiler->dialect == TW_DIALECT_3);
+    return scope->is_lent ||
+           (scope->autoremap && (*key != '_' || draft->compiler->dialect == TW_DIALECT_3));
 }
 
 tw_entry tw_existing_entry(const tw_draft *draft, uint32_t space, const char *key) {
@@ -180,6 +181,29 @@ tw_scope *tw_open_scope(tw_draft *draft, const tw_element *element, tw_scope *ou
     if (draft->compiler->dialect == TW_DIALECT_4 && !inner->autoremap)
         add_default_ports(draft, element, inner);
     return inner;
+}
+
+tw_scope *tw_lend_entries(tw_draft *draft, const tw_node_type *parent, tw_node_id child,
+                          tw_scope *outer, tw_scope *own) {
+    tw_scope *scope = outer;
+    for (const tw_port *port = parent->ports; port < parent->ports + parent->port_count; port++) {
+        const char *key = port->flags & TW_LENT && port->default_text
+                              ? tw_key_in(draft->compiler, port->name, port->default_text)
+                              : NULL;
+        if (!key)
+            continue;
+        if (scope == outer)
+            *own = (tw_scope){.parent = outer,
+                              .outward = outer,
+                              .space = ++draft->scope_count,
+                              .subtree = child,
+                              .has_ports = true,
+                              .is_lent = true};
+        scope = own;
+        bind_key(draft, own, key,
+                 (binding){.entry = tw_new_entry(draft, key, child), .is_port = true});
+    }
+    return scope;
 }
 
 static bool looks_like_gate(const tw_attribute *given) {
