@@ -8,6 +8,7 @@
 #include "cli/message.h"
 #include "knowledge/provider.h"
 #include "nav2/nav2.h"
+#include "plan/replan/provider.h"
 
 static bool read_transport(const command_line *line, tw_ros_transport *transport) {
     const char *name = option_value(line, OPTION_TRANSPORT);
@@ -57,6 +58,9 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
     if (!tw_add_knowledge_nodes(link->registry,
                                 &(tw_knowledge_options){.interfaces = link->interfaces,
                                                         .repeatable = !link->on_network}))
+        need_memory(NULL);
+    if (!tw_add_replanning_node(link->registry,
+                                &(tw_replanning_options){.repeatable = !link->on_network}))
         need_memory(NULL);
     bool sound = true;
     for (size_t i = 0; i < files->count; i++)

@@ -10,6 +10,7 @@
 #include "cli/run.h"
 #include "host/supervisor.h"
 #include "knowledge/provider.h"
+#include "plan/replan/provider.h"
 #include "policy/provider.h"
 #include "scenario/load_entries.h"
 
@@ -34,6 +35,7 @@ static bool open_scenario(tree_run *run, const command_line *line) {
     if (!path && !run->stage.in_process) {
         tw_run_policies_in_real_time(run->stage.robot.registry);
         tw_run_queries_in_real_time(run->stage.robot.registry);
+        tw_plan_in_real_time(run->stage.robot.registry);
         return true;
     }
     run->scenario = path ? tw_scenario_read(path) : need_memory(tw_scenario_create(run->period));

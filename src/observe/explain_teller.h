@@ -20,6 +20,8 @@
 #include "observe/explain_history.h"
 
 enum { TW_LONGEST_VALUE = 240 };
+/* An output that is told whatever its node answered. */
+#define TW_REPLANNING_PORT "replanned_because"
 
 typedef enum tw_reading_kind {
     TW_READING_REPORT, /* an output that says why the node failed */

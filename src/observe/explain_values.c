@@ -189,7 +189,7 @@ static void add_port(tw_teller *teller, tw_readings *readings, const tw_turn *tu
         /* A standard node also has a reason for a safe answer that is no failure. */
         bool is_standard = tw_is_standard(teller, turn->node) && !turn->was_forced;
         bool explains = is_reason(port.name) || strstr(port.name, "error");
-        if (!(has_failed && explains) &&
+        if (!(has_failed && explains) && strcmp(port.name, TW_REPLANNING_PORT) != 0 &&
             !(is_standard && turn->status &&
               (explains || port.type == TW_REAL || port.type == TW_INT)))
             return;

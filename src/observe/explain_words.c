@@ -316,6 +316,9 @@ const char *tw_reading_words(tw_teller *teller, const tw_reading *reading) {
         (strstr(reading->port, "error") || reading->type == TW_REAL || reading->type == TW_INT))
         return TW_WORDS(teller, "It set its %s to %s%s%s.", reading->port, quote, reading->value,
                         quote);
+    if (reading->kind == TW_READING_REPORT && !strcmp(reading->port, TW_REPLANNING_PORT))
+        return TW_WORDS(teller, "It last planned again at tick %" PRIu64 ", because %s.",
+                        reading->write.tick, reading->value);
     if (reading->kind == TW_READING_BELOW)
         return TW_WORDS(teller, "Its %s is %s.", reading->port, reading->value);
     if (reading->kind != TW_READING_ENTRY)

@@ -1,0 +1,11 @@
+; The short way from the hall to the store is direct, and the long way is round by the north.
+(define (problem fetch)
+  (:domain courier)
+  (:objects home hall northwest northeast store - place)
+  (:init (robot_at home) (parcel_at store) (= (charge) 100)
+         (open home hall) (= (length home hall) 2)
+         (open hall store) (= (length hall store) 8)
+         (open hall northwest) (= (length hall northwest) 3)
+         (open northwest northeast) (= (length northwest northeast) 8)
+         (open northeast store) (= (length northeast store) 3))
+  (:goal (loaded)))

@@ -1,0 +1,33 @@
+/* One search for a plan, from a copy of the beliefs. It shares nothing with the run that asked for
+ * it, so it can be on another thread, and can outlive that run. */
+#ifndef TW_PLAN_REPLAN_ATTEMPT_H
+#define TW_PLAN_REPLAN_ATTEMPT_H
+
+#include <tickwood/worker.h>
+
+#include "plan/replan/progress.h"
+
+typedef struct tw_attempt {
+    tw_mission *mission;
+    tw_arena arena;
+    /* The caller fills these in. */
+    tw_pddl_problem problem;
+    const char *goal; /* NULL for the problem's */
+    uint32_t lane_count;
+    int64_t deadline; /* in steady time */
+
+    const tw_job *job;
+    tw_progress *progress; /* NULL where there is a `reason` */
+    const char *plan;
+    const char *reason;
+    const char *details;
+} tw_attempt;
+
+/* NULL without memory. */
+tw_attempt *tw_open_attempt(tw_mission *mission);
+/* Blocks. `job` may be NULL. */
+void tw_make_attempt(tw_attempt *attempt, const tw_job *job);
+/* Takes NULL. */
+void tw_close_attempt(tw_attempt *attempt);
+
+#endif

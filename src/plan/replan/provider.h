@@ -1,0 +1,10 @@
+/* What the command needs of PlanAndExecute, beside tickwood/replanning.h. */
+#ifndef TW_PLAN_REPLAN_PROVIDER_H
+#define TW_PLAN_REPLAN_PROVIDER_H
+
+#include <tickwood/replanning.h>
+
+/* Takes `repeatable` back, before the first load. */
+void tw_plan_in_real_time(const tw_registry *registry);
+
+#endif

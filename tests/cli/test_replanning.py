@@ -1,0 +1,68 @@
+"""PlanAndExecute in the commands. Its rules are tested in tests/plan/replan."""
+
+import shutil
+from pathlib import Path
+from subprocess import PIPE
+
+from harness import PATIENCE, TREE_FAILED, CommandTest, headlines, parse_trace
+
+EXAMPLE = Path(__file__).resolve().parents[2] / "examples/planning/corridor"
+IN_THE_SIMULATOR = ("run", "tree.xml", "--sim", "--world", "world.yaml")
+
+
+def planner(ports="", move='<Sleep action="move" msec="20"/>'):
+    return f"""<PlanAndExecute domain="domain.pddl" problem="problem.pddl" plan="{{plan}}" {ports}>
+        {move}<AlwaysSuccess action="load"/></PlanAndExecute>"""
+
+
+class Replanning(CommandTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(EXAMPLE, self.folder, dirs_exist_ok=True)
+
+    def test_the_example_goes_round_a_closed_corridor(self):
+        for warning in headlines(self.tickwood("check", "tree.xml")):
+            self.assertIn("nav2_msgs", warning)
+        done = self.tickwood(*IN_THE_SIMULATOR, "--trace")
+        self.assertRegex(done.stderr, "Robot at store .* 0 collisions")
+        entries = parse_trace(done.stdout)[-1]["blackboard"]
+        self.assertEqual(entries["replans"], 1)
+        self.assertIn("(not (open hall store))", entries["world"])
+        self.assertRegex(entries["plan"], r"^\(move hall northwest\) .* \(load store\)$")
+
+    def test_a_recording_needs_no_pddl_and_says_why(self):
+        self.tickwood(*IN_THE_SIMULATOR, "--record", "run.twr")
+        for name in ("domain.pddl", "problem.pddl", "tree.xml"):
+            (self.folder / name).unlink()
+        self.tickwood("replay", "run.twr")
+        self.assertRegex(
+            self.tickwood("explain", "run.twr").stdout,
+            r"planned again at tick \d+, because \(move hall store\) failed",
+        )
+
+    def test_it_plans_on_a_worker_in_real_time(self):
+        trace = self.trace(planner(move='<AlwaysSuccess action="move"/>'))
+        self.assertEqual((trace[0]["status"], trace[-1]["status"]), ("RUNNING", "SUCCESS"))
+
+    def test_the_operator_asks_for_a_plan(self):
+        body = planner('request="{replan}" max_replans="0"', '<Sleep action="move" msec="600000"/>')
+        process = self.start(*self.run_arguments(body), "--trace", "--operator", stdin=PIPE)
+        process.stdout.readline()
+        _, told = process.communicate("goal replan=true\n", timeout=PATIENCE)
+        self.assertEqual(process.returncode, TREE_FAILED)
+        self.assertIn("a new plan was asked for", told)
+
+    def test_another_planner_is_asked_and_not_trusted(self):
+        body = planner("""planner="sh -c 'cat $0' given.plan" reason="{reason}" """)
+        self.write("given.plan", "0: (load store) [2]\n")
+        entries = self.trace(body, status=TREE_FAILED)[-1]["blackboard"]
+        self.assertEqual(entries["reason"], "bad_plan")
+        self.write(
+            "given.plan",
+            "0: (move home hall) [5]\n6: (move hall store) [20]\n27: (load store) [2]\n",
+        )
+        self.assertEqual(self.trace(body)[-1]["status"], "SUCCESS")
+
+    def test_verify_takes_it_as_an_unknown_control(self):
+        told = self.tickwood("verify", "tree.xml").stdout
+        self.assertRegex(told, "may answer anything.*: PlanAndExecute")

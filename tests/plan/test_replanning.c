@@ -1,0 +1,470 @@
+/* PlanAndExecute, through the C API. The command's side is in tests/cli/test_replanning.py. */
+#include <pthread.h>
+#include <unistd.h>
+
+#include <tickwood/replanning.h>
+
+#include "support/edits.h"
+#include "support/expect.h"
+#include "support/stand_ins.h"
+
+#define ROADS(action)                                                           \
+    "(define (domain roads) (:requirements :typing :durative-actions :fluents)" \
+    " (:types robot place) (:functions (charge ?r - robot))"                    \
+    " (:predicates (at ?r - robot ?p - place) (open ?a ?b - place))" action ")"
+#define MOVE                                                                   \
+    "(:durative-action move :parameters (?r - robot ?from ?to - place)"        \
+    " :duration (= ?duration 1)"                                               \
+    " :condition (and (at start (at ?r ?from)) (at start (>= (charge ?r) 10))" \
+    "                 (over all (open ?from ?to)))"                            \
+    " :effect (and (at start (not (at ?r ?from))) (at end (at ?r ?to))"        \
+    "              (at end (decrease (charge ?r) 10))))"
+#define PLAIN_MOVE                                                            \
+    "(:action move :parameters (?r - robot ?from ?to - place)"                \
+    " :precondition (and (at ?r ?from) (open ?from ?to) (>= (charge ?r) 10))" \
+    " :effect (and (not (at ?r ?from)) (at ?r ?to) (decrease (charge ?r) 10)))"
+
+/* From a to c by b, or the long way by x and y. The other robot has a road from u to v. */
+static const char trip[] =
+    "(define (problem trip) (:domain roads) (:objects r s - robot a b c x y u v - place)"
+    " (:init (at r a) (at s u) (= (charge r) 100) (= (charge s) 100) (open a b) (open b c)"
+    "  (open a x) (open x y) (open y c) (open b y) (open u v))"
+    " (:goal (at r c)))";
+
+#define PLANNER(ports, children)                                                             \
+    "<PlanAndExecute domain='d.pddl' problem='p.pddl' world='{world}' observed='{seen}' "    \
+    "request='{again}' plan='{plan}' step='{step}' replans='{replans}' trigger='{trigger}' " \
+    "replanned_because='{why}' reason='{reason}' details='{details}' " ports ">" children    \
+    "</PlanAndExecute>"
+/* It notes where it is going. */
+#define GO(leaf) "<Sequence action='move'><Text in='{to}'/>" leaf "</Sequence>"
+#define DRIVE GO("<A do='RS'/>")
+#define ENDLESS GO("<A do='R'/>")
+
+static tw_task *waiting_task;
+
+static bool keep_task(void *context, tw_task *task) {
+    (void)context;
+    waiting_task = task;
+    return true;
+}
+
+static void run_task(void) {
+    tw_task *task = waiting_task;
+    assert_non_null(task);
+    waiting_task = NULL;
+    task->run(task);
+}
+
+static void prepare(const char *domain, tw_replanning_options options) {
+    put_file("d.pddl", domain);
+    put_file("p.pddl", trip);
+    assert_true(tw_add_replanning_node(rig.registry, &options));
+}
+
+static void begin_in(const char *domain, const char *tree) {
+    prepare(domain, (tw_replanning_options){.repeatable = true});
+    load(tree);
+}
+
+static void begin(const char *tree) {
+    begin_in(ROADS(MOVE), tree);
+}
+
+static void say(const char *entry, const char *words) {
+    assert_true(tw_write(rig.instance, entry_named(entry), tw_text(words), 0));
+}
+
+static const char *words_in(const char *entry) {
+    tw_value value = tw_read(rig.instance, entry_named(entry));
+    assert_int_equal(value.type, TW_TEXT);
+    return value.as.text;
+}
+
+#define assert_says(entry, words) assert_string_equal(words_in(entry), words)
+
+DEFINE_TEST(runs_a_plan_and_keeps_the_world_for_the_next_run) {
+    begin(PLANNER("", DRIVE));
+    expect("| Text:'b' A:R -> RUNNING replans=0");
+    assert_says("plan", "(move r a b) (move r b c)");
+    assert_says("step", "(move r a b)");
+    assert_says("world", "");
+    PLAY("| A:S Text:'c' A:R -> RUNNING", "| A:S -> SUCCESS replans=0");
+    assert_says("world", "(not (at r a)) (= (charge r) 80) (at r c)");
+    expect("| -> SUCCESS");
+}
+
+DEFINE_TEST(a_failed_step_is_undone_and_its_findings_count) {
+    begin(PLANNER("", GO("<A do='RFRS' _onFailure=\"found := '(not (open ?from ?TO))'\"/>")));
+    PLAY("| Text:'b' A:R -> RUNNING", "| A:F Text:'x' A:R -> RUNNING replans=1");
+    assert_says("trigger", "action_failed");
+    assert_says("why", "(move r a b) failed, and found (not (open ?from ?TO))");
+    assert_says("world", "(not (open a b))");
+}
+
+DEFINE_TEST(start_effects_may_be_kept) {
+    begin(PLANNER("", "<A action='move' keeps_start_effects='true' do='F'/>"));
+    expect("| A:F -> FAILURE");
+    assert_says("reason", "no_plan");
+    assert_says("world", "(not (at r a))");
+}
+
+DEFINE_TEST(findings_overrule_effects) {
+    begin(PLANNER("", GO("<A do='SR' _onSuccess=\"found := '(not (at r ?to)) (at r y)'\"/>")));
+    expect("| Text:'b' A:S Text:'c' A:R -> RUNNING");
+    assert_says("plan", "(move r y c)");
+}
+
+DEFINE_TEST(a_running_step_is_halted_and_has_stopped_before_the_next) {
+    begin(PLANNER("sense.open.a.b='{ab}'", GO("<Slow do='R' lag='2'/>")));
+    expect("| Text:'b' Slow:R -> RUNNING");
+    expect("ab=false | Slow:halt(preempted) -> RUNNING replans=1");
+    assert_says("trigger", "precondition");
+    assert_says("why", "(move r a b) would lack (open a b)");
+    PLAY("| -> RUNNING", "| Slow:stopped Text:'x' Slow:R -> RUNNING");
+}
+
+DEFINE_TEST(only_a_change_that_breaks_the_rest_is_a_trigger) {
+    begin(PLANNER("", ENDLESS));
+    expect("| Text:'b' A:R -> RUNNING");
+    say("seen", "(not (open x y)) (= (charge r) 95) (= (charge s) 0)");
+    expect("| A:R -> RUNNING replans=0");
+    say("seen", "(not (open b c))");
+    expect("| A:halt(preempted) Text:'b' A:R -> RUNNING replans=1");
+    assert_says("why", "(move r b c) would lack (open b c)");
+    assert_says("plan", "(move r a b) (move r b y) (move r y c)");
+}
+
+DEFINE_TEST(a_new_goal_lasts_when_its_entry_is_emptied) {
+    begin(PLANNER("goal='{goal}'", ENDLESS));
+    expect("| Text:'b' A:R -> RUNNING");
+    say("goal", "(at r x)");
+    expect("| A:halt(preempted) Text:'x' A:R -> RUNNING");
+    assert_says("trigger", "new_goal");
+    say("goal", "(at r x)");
+    expect("| A:R -> RUNNING replans=1");
+    say("goal", "");
+    expect("again=true | A:halt(preempted) Text:'x' A:R -> RUNNING again=false replans=2");
+    assert_says("trigger", "request");
+    say("goal", "(at r mars)");
+    expect("| A:halt(preempted) -> FAILURE");
+    assert_says("reason", "bad_goal");
+    assert_contains(words_in("details"), "mars");
+}
+
+/* Each move takes 10, so 20 is just enough, also while the first is using its share. */
+static void run_short_of_charge(const char *domain) {
+    begin_in(domain, PLANNER("sense.charge.r='{battery}'", ENDLESS));
+    PLAY("battery=20 | Text:'b' A:R -> RUNNING", "battery=14 | A:R -> RUNNING",
+         "battery=10 | A:R -> RUNNING replans=0", "battery=9 | A:halt(preempted) -> FAILURE");
+    assert_says("trigger", "resource");
+    assert_says("why", "(move r b c) would lack (>= (charge r) 10)");
+    assert_says("reason", "no_plan");
+}
+
+DEFINE_TEST(a_resource_runs_short) {
+    run_short_of_charge(ROADS(MOVE));
+}
+
+DEFINE_TEST(a_resource_runs_short_in_plain_actions) {
+    run_short_of_charge(ROADS(PLAIN_MOVE));
+}
+
+DEFINE_TEST(a_plain_step_is_guarded_but_not_against_its_own_effects) {
+    begin_in(ROADS(PLAIN_MOVE), PLANNER("sense.at.r.a='{home}'", ENDLESS));
+    PLAY("home=true | Text:'b' A:R -> RUNNING", "home=false | A:R -> RUNNING replans=0");
+    say("seen", "(not (open a b)) (at r x)");
+    expect("| A:halt(preempted) Text:'y' A:R -> RUNNING replans=1");
+}
+
+DEFINE_TEST(replanning_is_bounded) {
+    begin(PLANNER("max_replans='2'", "<A action='move' do='F'/>"));
+    for (int run = 0; run < 2; run++)
+        expect("| A:F A:F A:F -> FAILURE replans=2");
+    assert_says("reason", "too_many_replans");
+}
+
+DEFINE_TEST(a_bad_observation_stops_the_robot) {
+    begin(PLANNER("", ENDLESS));
+    expect("| Text:'b' A:R -> RUNNING");
+    say("seen", "(or (open a b) (open b c))");
+    expect("| A:halt(preempted) -> FAILURE");
+    assert_says("reason", "bad_observation");
+    say("world", "(at r mars)");
+    expect("| -> FAILURE");
+    assert_says("world", "(at r mars)");
+}
+
+#define BOTH "goal='(and (at r b) (at s v))'"
+
+DEFINE_TEST(independent_steps_run_at_once_and_a_halt_undoes_only_the_unfinished) {
+    begin(PLANNER(BOTH, "<A action='move' do='RS' _onSuccess='first := to'/>"
+                        "<B action='move' do='R' _onHalted='second := to'/>"));
+    PLAY("| A:R B:R -> RUNNING", "| A:S B:R -> RUNNING", "halt | B:halt(requested) -> OK");
+    bool r_is_first = !strcmp(words_in("first"), "b");
+    assert_says("second", r_is_first ? "v" : "b");
+    assert_says("world", r_is_first ? "(not (at r a)) (at r b) (= (charge r) 90)"
+                                    : "(not (at s u)) (at s v) (= (charge s) 90)");
+}
+
+DEFINE_TEST(independent_steps_take_turns_on_one_child) {
+    begin(PLANNER(BOTH, "<A action='move' do='RS'/>"));
+    PLAY("| A:R -> RUNNING", "| A:S A:R -> RUNNING", "| A:S -> SUCCESS");
+}
+
+/* Lifting needs both hands to be holding meanwhile. */
+static void begin_lifting(const char *tree) {
+    prepare("(define (domain lift) (:requirements :durative-actions) (:constants left right)"
+            " (:predicates (held ?h) (idle ?h) (up))"
+            " (:durative-action hold :parameters (?h) :duration (= ?duration 5)"
+            "  :condition (at start (idle ?h))"
+            "  :effect (and (at start (not (idle ?h))) (at start (held ?h))"
+            "               (at end (not (held ?h)))))"
+            " (:durative-action lift :parameters () :duration (= ?duration 1)"
+            "  :condition (over all (and (held left) (held right))) :effect (at end (up))))",
+            (tw_replanning_options){.repeatable = true});
+    put_file("p.pddl",
+             "(define (problem p) (:domain lift) (:init (idle left) (idle right)) (:goal (up)))");
+    load(tree);
+}
+
+DEFINE_TEST(an_end_waits_for_the_steps_within) {
+    begin_lifting(PLANNER("", "<A action='hold'/><B action='hold'/><C action='lift' do='RS'/>"));
+    PLAY("| A:S B:S C:R -> RUNNING", "| C:S -> SUCCESS");
+}
+
+DEFINE_TEST(too_few_children_is_a_failure) {
+    begin_lifting(PLANNER("", "<A action='hold'/><C action='lift'/>"));
+    expect("| A:S -> FAILURE");
+    assert_says("reason", "too_few_children");
+    assert_contains(words_in("details"), "(hold ");
+}
+
+DEFINE_TEST(objects_stand_for_values) {
+    begin(PLANNER("object.B='{spot}' types_in_entries='place'",
+                  "<Sequence action='move'><Any in='{to}'/><Any in='{r}'/></Sequence>"));
+    expect("a=1 spot=7 | Any:7 Any:'r' -> FAILURE");
+    assert_says("details", "the entry for the object 'c' is empty");
+    expect("c=8 | Any:8 Any:'r' -> SUCCESS");
+}
+
+DEFINE_TEST(a_steady_tick_allocates_nothing) {
+    begin(PLANNER("sense.charge.r='{battery}' goal='(at r c)'", ENDLESS));
+    expect("battery=90 | Text:'b' A:R -> RUNNING");
+    size_t requests = rig.requests;
+    PLAY("| A:R -> RUNNING", "battery=89 | A:R -> RUNNING", "battery=88 | A:R -> RUNNING");
+    assert_int_equal(rig.requests, requests);
+}
+
+DEFINE_TEST(each_allocation_may_fail) {
+    begin(PLANNER("", "<AlwaysSuccess action='move'/>"));
+    size_t failures = 0;
+    for (bool was_refused = true; was_refused; failures++) {
+        say("world", "(not (open a b))");
+        rig.refused_request = rig.requests + failures + 1;
+        tw_status status = tw_tick(rig.instance, rig.now);
+        was_refused = rig.requests >= rig.refused_request;
+        rig.refused_request = 0;
+        assert_true(was_refused ? status != TW_RUNNING : status == TW_SUCCESS);
+    }
+    assert_true(failures > 3);
+}
+
+DEFINE_TEST(a_checkpoint_resumes_by_planning_from_its_world) {
+    const char *tree = PLANNER("goal='{goal}'", DRIVE);
+    begin(tree);
+    say("goal", "(at r y)");
+    say("seen", "(not (open a b))");
+    PLAY("| Text:'x' A:R -> RUNNING", "| A:S Text:'y' A:R -> RUNNING");
+    say("goal", "");
+    tw_checkpoint_error error;
+    assert_true(tw_save_checkpoint(rig.instance, TW_RUNNING, "saved", &error));
+    load(tree);
+    assert_true(tw_resume(rig.instance, "saved", rig.now, &error));
+    assert_int_equal(tw_tick(rig.instance, rig.now), TW_SUCCESS);
+    assert_says("plan", "(move r x y)");
+}
+
+DEFINE_TEST(a_run_goes_on_through_a_live_edit) {
+    begin("<Sequence>" PLANNER("", GO("<A do='RRRS'/>")) "</Sequence>");
+    begin_edits();
+    expect("| Text:'b' A:R -> RUNNING");
+    edit("<Sequence>" PLANNER("", GO("<A do='RRRS'/>")) "<B/></Sequence>", "");
+    expect("| A:R -> RUNNING replans=0");
+    edit("<Sequence>" PLANNER("", GO("<A do='RRRS'/>") "<C action='move'/>") "<B/></Sequence>",
+         "A:halt(edited) ");
+    expect("| Text:'b' A:R -> RUNNING replans=0");
+}
+
+DEFINE_TEST(a_plan_for_a_world_that_has_changed_is_checked) {
+    prepare(ROADS(MOVE), (tw_replanning_options){.threads = {keep_task}});
+    load(PLANNER("", ENDLESS));
+    expect("| -> RUNNING");
+    say("seen", "(not (open b c)) (not (open b y))");
+    expect("| -> RUNNING replans=0");
+    run_task();
+    expect("| -> RUNNING replans=1");
+    say("seen", "(not (open u v))");
+    run_task();
+    expect("| Text:'x' A:R -> RUNNING replans=1");
+}
+
+DEFINE_TEST(a_new_goal_replaces_a_search) {
+    prepare(ROADS(MOVE), (tw_replanning_options){.threads = {keep_task}});
+    load(PLANNER("goal='{goal}'", ENDLESS));
+    expect("| -> RUNNING");
+    say("goal", "(at r x)");
+    expect("| -> RUNNING replans=1");
+    run_task();
+    expect("| Text:'x' A:R -> RUNNING");
+}
+
+/* Switches flip in pairs, so one alone is never on, and no search can go through all the ways. */
+static void put_endless_problem(void) {
+    put_file("d.pddl", "(define (domain pairs) (:requirements :adl) (:predicates (on ?s))"
+                       " (:action flip :parameters (?a ?b) :precondition (not (= ?a ?b))"
+                       "  :effect (and (when (on ?a) (not (on ?a))) (when (not (on ?a)) (on ?a))"
+                       "   (when (on ?b) (not (on ?b))) (when (not (on ?b)) (on ?b)))))");
+    text_add(&rig.scratch, "(define (problem p) (:domain pairs) (:objects");
+    for (int i = 0; i < 41; i++)
+        text_add(&rig.scratch, " s%d", i);
+    text_add(&rig.scratch, ") (:init) (:goal (forall (?s) (on ?s))))");
+    put_file("p.pddl", text_of(&rig.scratch));
+}
+
+DEFINE_TEST(a_search_has_a_time_limit) {
+    prepare("", (tw_replanning_options){.repeatable = true});
+    put_endless_problem();
+    load(PLANNER("planning_msec='20'", "<A action='flip'/>"));
+    expect("| -> FAILURE");
+    assert_says("reason", "timeout");
+}
+
+static void *run_waiting_task(void *unused) {
+    run_task();
+    return unused;
+}
+
+/* The rig's allocator is for one thread. */
+static tw_instance *load_for_threads(const char *tree, const tw_replanning_options *options,
+                                     tw_registry **registry, tw_program **program) {
+    *registry = tw_registry_create(NULL);
+    assert_true(tw_add_replanning_node(*registry, options));
+    put_file("tree.xml", whole_xml(tree));
+    *program = tw_load_file(*registry, "tree.xml", NULL);
+    assert_non_null(*program);
+    return tw_instance_create(*program);
+}
+
+/* The second search outlives the registry. */
+static void halt_searches(const char *tree) {
+    put_endless_problem();
+    tw_registry *registry = NULL;
+    tw_program *program = NULL;
+    tw_instance *instance = load_for_threads(tree, &(tw_replanning_options){.threads = {keep_task}},
+                                             &registry, &program);
+    for (int round = 0; round < 2; round++) {
+        assert_int_equal(tw_tick(instance, tw_now()), TW_RUNNING);
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, run_waiting_task, NULL), 0);
+        usleep(50000);
+        assert_int_equal(tw_tick(instance, tw_now()), TW_RUNNING);
+        assert_true(tw_halt(instance, tw_now(), TW_STOP_KEEP_POWER));
+        if (round) {
+            tw_instance_destroy(instance);
+            tw_program_destroy(program);
+            tw_registry_destroy(registry);
+        }
+        assert_int_equal(pthread_join(thread, NULL), 0);
+    }
+}
+
+#define FLIP "<AlwaysSuccess action='flip'/>"
+
+DEFINE_TEST(a_halt_cancels_a_search) {
+    halt_searches(PLANNER("planning_msec='86400000'", FLIP));
+}
+
+/* It would take a day, so the test ends only if it is cancelled. */
+DEFINE_TEST(a_halt_ends_another_planner) {
+    halt_searches(PLANNER("planning_msec='86400000' planner=\"sh -c 'sleep 86400'\"", FLIP));
+}
+
+DEFINE_TEST(its_own_threads_plan_while_the_world_changes) {
+    put_file("d.pddl", ROADS(MOVE));
+    put_file("p.pddl", trip);
+    tw_registry *registry = NULL;
+    tw_program *program = NULL;
+    tw_instance *instance = load_for_threads(
+        PLANNER("max_replans='100' sense.open.a.b='{ab}'", "<AlwaysSuccess action='move'/>"), NULL,
+        &registry, &program);
+    tw_status status = TW_RUNNING;
+    for (int tick = 0; status == TW_RUNNING; tick++) {
+        tw_write(instance, tw_find_entry(program, "ab"), tw_bool(tick % 2), 0);
+        tw_write(instance, tw_find_entry(program, "again"), tw_bool(tick < 20), 0);
+        status = tw_tick(instance, tw_now());
+        usleep(200);
+    }
+    assert_int_equal(status, TW_SUCCESS);
+    assert_contains(tw_read(instance, tw_find_entry(program, "world")).as.text, "(at r c)");
+    tw_instance_destroy(instance);
+    tw_program_destroy(program);
+    tw_registry_destroy(registry);
+}
+
+DEFINE_TEST(mistakes_are_found_at_load) {
+    static const char *const cases[][2] = {
+        {PLANNER("", "<A action='fly'/>"), "the domain has no action 'fly'"},
+        {PLANNER("", "<A/>"), "needs a value for its port 'action'"},
+        {PLANNER("sense.shut.a='{x}'", DRIVE), "shut"},
+        {PLANNER("object.mars='{x}'", DRIVE), "the problem has no object 'mars'"},
+        {PLANNER("types_in_entries='planet'", DRIVE), "the domain has no type 'planet'"},
+        {PLANNER("goal='(at r mars)'", DRIVE), "mars"},
+        {"<PlanAndExecute domain='d.pddl'>" DRIVE "</PlanAndExecute>", "'problem'"},
+    };
+    prepare(ROADS(MOVE), (tw_replanning_options){.repeatable = true});
+    for (size_t i = 0; i < TW_COUNT(cases); i++) {
+        assert_false(try_load(cases[i][0]));
+        assert_contains(text_of(&rig.diagnostics), cases[i][1]);
+    }
+    put_file("d.pddl", ROADS(MOVE "(:action rest :parameters () :effect (and))"));
+    assert_false(try_check(PLANNER("", DRIVE)));
+    assert_contains(text_of(&rig.diagnostics), "no child has action=\"rest\"");
+    put_file("p.pddl", "(define (problem p) (:domain roads)\n (:init (shut)) (:goal (and)))");
+    assert_false(try_check(PLANNER("", DRIVE)));
+    assert_contains(text_of(&rig.diagnostics), "p.pddl:2:");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(runs_a_plan_and_keeps_the_world_for_the_next_run),
+        TEST(a_failed_step_is_undone_and_its_findings_count),
+        TEST(start_effects_may_be_kept),
+        TEST(findings_overrule_effects),
+        TEST(a_running_step_is_halted_and_has_stopped_before_the_next),
+        TEST(only_a_change_that_breaks_the_rest_is_a_trigger),
+        TEST(a_new_goal_lasts_when_its_entry_is_emptied),
+        TEST(a_resource_runs_short),
+        TEST(a_resource_runs_short_in_plain_actions),
+        TEST(a_plain_step_is_guarded_but_not_against_its_own_effects),
+        TEST(replanning_is_bounded),
+        TEST(a_bad_observation_stops_the_robot),
+        TEST(independent_steps_run_at_once_and_a_halt_undoes_only_the_unfinished),
+        TEST(independent_steps_take_turns_on_one_child),
+        TEST(an_end_waits_for_the_steps_within),
+        TEST(too_few_children_is_a_failure),
+        TEST(objects_stand_for_values),
+        TEST(a_steady_tick_allocates_nothing),
+        TEST(each_allocation_may_fail),
+        TEST(a_checkpoint_resumes_by_planning_from_its_world),
+        TEST(a_run_goes_on_through_a_live_edit),
+        TEST(a_plan_for_a_world_that_has_changed_is_checked),
+        TEST(a_new_goal_replaces_a_search),
+        TEST(a_search_has_a_time_limit),
+        TEST(a_halt_cancels_a_search),
+        TEST(a_halt_ends_another_planner),
+        TEST(its_own_threads_plan_while_the_world_changes),
+        TEST(mistakes_are_found_at_load),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
