@@ -30,6 +30,7 @@ static const char *const other_leaves[] = {
     "Script code='@word := \"w\" .. @n .. @flag'",
     "Script code='own := @word; @word := exists(spare) ? spare : own; spare := own'",
     "ScriptCondition code='@n > #'",
+    "RepeatScript code='@flag := !@flag; @flag' max_rounds='#'",
     "SetBlackboard output_key='@goal' value='{@word}'",
     "UnsetBlackboard key='@goal'",
     "WasEntryUpdated entry='@n'",

@@ -126,7 +126,7 @@ static group_list split_in_turn(shaper *self, tw_pddl_numbers group) {
         sum.firsts += cuts[place].firsts;
         sum.lasts += cuts[place].lasts;
         sum.links += cuts[place].links;
-        if (!running && sum.links == sum.firsts * sum.lasts)
+        if (!place || (!running && sum.links == sum.firsts * sum.lasts))
             (void)TW_PUSH(self->arena, pieces, (tw_pddl_numbers){.items = group.items + place});
         pieces.items[pieces.count - 1].count++;
         running += group.items[place] % 2 ? -1 : 1;
