@@ -172,9 +172,9 @@ static tw_step stop_children(tw_replanner *run) {
 /* The world may have changed during the search, so the plan is brought up to date and checked. */
 static tw_step await_plan(tw_replanner *run) {
     tw_status status = run->attempt ? TW_SUCCESS : worker_of(run->node).tick(run->node);
-    if (status != TW_SUCCESS)
-        return status;
     const tw_attempt *attempt = run->attempt;
+    if (!attempt)
+        return status;
     tw_progress *progress = attempt->progress;
     if (!progress && run->has_other_facts && !strcmp(attempt->reason, "no_plan") && may_replan(run))
         return replan(run, "precondition", "the world changed during a search that found no plan");
