@@ -84,6 +84,8 @@ static tw_plan_interval after_once(tw_pddl_change change, tw_plan_interval old,
 
 bool tw_widen_interval(tw_plan_interval *fluents, const tw_ground_effect *effect, bool is_hasty) {
     tw_plan_interval *fluent = &fluents[effect->index];
+    if (fluent->low == -INFINITY && fluent->high == INFINITY)
+        return false;
     tw_plan_interval next = after_once(effect->change, *fluent, bound(fluents, &effect->amount));
     if (is_undefined(next))
         return false;
