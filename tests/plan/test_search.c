@@ -84,6 +84,15 @@ DEFINE_TEST(the_goal_that_is_out_of_reach_is_named) {
                         "impossible: no sequence of actions makes (< (driven) 0) hold");
 }
 
+DEFINE_TEST(derived_facts_that_hold_each_other_up_can_fail_together) {
+    assert_string_equal(
+        answer_to("(:predicates (closed) (left) (right))"
+                  "(:derived (left) (or (closed) (right))) (:derived (right) (left))"
+                  "(:action open :parameters () :effect (not (closed)))",
+                  "(:init (closed)) (:goal (not (right)))"),
+        "(open)");
+}
+
 static const char counter[] = "(:functions (n) (step))"
                               "(:action up :parameters () :effect (increase (n) (step)))"
                               "(:action down :parameters () :effect (decrease (n) 2))"
@@ -337,6 +346,7 @@ int main(void) {
         TEST(a_metric_chooses_the_cheaper_route),
         TEST(a_fluent_that_only_the_metric_reads_makes_no_new_states),
         TEST(the_goal_that_is_out_of_reach_is_named),
+        TEST(derived_facts_that_hold_each_other_up_can_fail_together),
         TEST(an_effect_is_repeated_until_a_comparison_holds),
         TEST(an_endless_search_says_which_limit_ended_it),
         TEST(a_large_problem_takes_few_states),
