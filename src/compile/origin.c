@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <tickwood/program.h>
+
 #include "compile/draft.h"
 
 /* Counts where there is no `text`. */
@@ -20,7 +22,7 @@ static void put_word(word_writer *out, const char *word) {
 /* The recursion is as deep as the source, whose depth is limited. */
 static void put_element(word_writer *out, const tw_element *element) {
     char line[TW_NUMBER_TEXT_SIZE];
-    (void)snprintf(line, sizeof line, "%u", (unsigned)element->place.line);
+    tw_format_value(tw_int(element->place.line), line, sizeof line);
     put_word(out, line);
     put_word(out, element->tag);
     for (const tw_attribute *given = element->attributes; given; given = given->next) {
