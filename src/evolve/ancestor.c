@@ -68,7 +68,7 @@ static tw_piece piece_for_leaf(ancestor_reader *r, const tw_element *element) {
     const char *sign = NULL;
     for (const char *at = code ? code->value : ""; (at = strpbrk(at, "<>")); at++)
         sign = at;
-    if (!sign || strcmp(element->tag, "ScriptCondition") != 0)
+    if (!code || !sign || strcmp(element->tag, "ScriptCondition") != 0)
         return piece;
     const char *digits = sign + 1 + strspn(sign + 1, "= ");
     tw_value number = number_in(digits, strlen(digits));
@@ -117,6 +117,9 @@ static tw_element *plain_copy(ancestor_reader *r, const tw_element *element) {
 static void add_node(ancestor_reader *r, const tw_element *original, uint32_t depth) {
     tw_element *element = plain_copy(r, original);
     tw_piece piece = {.role = TW_PIECE_DECORATOR, .element = element};
+    if (!strcmp(element->tag, "AutonomyGate"))
+        tw_find(r->grammar->findings, true, element->place,
+                "no operator answers in an episode, so evolution would remove this gate");
     if (element->children && tw_is_evolvable_control(element->tag) && has_only(element, "name")) {
         element->attributes = NULL;
         piece.role = TW_PIECE_CONTROL;

@@ -72,7 +72,7 @@ const tw_element *tw_add_subtrees(tw_grammar *grammar, const tw_registry *regist
     for (const tw_file *file = source->files; file; file = file->next)
         if (file->root && !tw_has_errors(&source->findings))
             take_trees(grammar, file->root);
-    return tw_has_errors(findings) ? NULL : source->files->root;
+    return tw_has_errors(findings) || !source->files ? NULL : source->files->root;
 }
 
 void tw_close_grammar(tw_grammar *grammar) {

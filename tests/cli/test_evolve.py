@@ -6,7 +6,15 @@ import signal
 from xml.etree import ElementTree
 
 from evolving import CAUTIOUS, ERRAND, EXAMPLES, FETCH, EvolveTest
-from harness import BAD_INPUT, RUN_TIME_ERROR, SIGNALLED, TREE_FAILED, headlines, parse_trace
+from harness import (
+    BAD_INPUT,
+    RUN_TIME_ERROR,
+    SIGNALLED,
+    TREE_FAILED,
+    headlines,
+    parse_trace,
+    tree_file,
+)
 
 LAMPS = """(define (domain lamps)
   (:requirements :typing :durative-actions :fluents :derived-predicates :adl)
@@ -73,6 +81,22 @@ class WorldsTest(EvolveTest):
         self.assertLess(float(re.search(r"in (\S+) s on average", done.stdout)[1]), 3)
         self.assertTrue(any(34 < number < 42 for number in self.thresholds()), self.read())
 
+    def test_subtrees_are_copied_and_a_decorators_number_is_tuned(self):
+        errand = "<Localise/><HeadUp/><Tuck/><MoveTo{0}/><HeadDown/><{0}/>"
+        self.write(
+            "skills.xml",
+            f"""<root BTCPP_format="4"><BehaviorTree ID="Unused"><Tuck/></BehaviorTree>
+            <BehaviorTree ID="Get"><Sequence>{errand.format("Pick")}</Sequence></BehaviorTree>
+            <BehaviorTree ID="Move"><Sequence><SubTree ID="Get"/>{errand.format("Place")}</Sequence>
+            </BehaviorTree></root>""",
+        )
+        experiment = """{world: plugin, include: skills.xml, leaves: [SubTree: {ID: Move}],
+            decorators: [RetryUntilSuccessful: {num_attempts: {min: 1, max: 30, whole: true}}],
+            population: 20, generations: 5, trials: 100, max_nodes: 3, required: 0.9}"""
+        self.evolve(self.write("e.yaml", experiment), *FETCH)
+        self.assertEqual(re.findall(r'Tree ID="(\w+)">', self.read()), ["Evolved", "Move", "Get"])
+        self.assertRegex(self.read(), r'<RetryUntilSuccessful num_attempts="\d+">')
+
     def test_a_pddl_tree_runs_and_is_proved_on_its_own(self):
         self.evolve(self.example("kitchen", generations=25, episodes=10, trials=100, required=0.5))
         self.tickwood("check", "out.xml", "--fail-on-warnings")
@@ -107,7 +131,7 @@ class WorldsTest(EvolveTest):
         drive = '<ComputePathToPose goal="{lab}" path="{path}"/><FollowPath path="{path}"/>'
         for opening, status in ("", TREE_FAILED), ("<RequestDoorOpen/>" * 2, 0):
             body = f'<Sequence>{opening}<Wait wait_duration="3"/>{drive}</Sequence>'
-            start = self.run_arguments(body)[1]
+            start = self.write("start.xml", tree_file(body))
             brief = self.example("lab", population=2, generations=int(not status), time_limit=80)
             self.evolve(brief, "--from", start, "--overwrite", status=status)
         done = self.tickwood("run", "out.xml", *robot, "--period", "100")
@@ -204,6 +228,11 @@ class RefusalTest(EvolveTest):
                 done = self.evolve(self.write("e.yaml", text), *FETCH, status=BAD_INPUT)
                 self.assertIn(f"e.yaml:{position}: error: ", headlines(done)[0])
                 self.assertIn(words, headlines(done)[0])
+
+    def test_a_gate_is_not_evolved_away(self):
+        gated = self.write("t.xml", tree_file('<Deliver _autonomy="high"/>'))
+        done = self.evolve(self.example("errand"), *ERRAND, "--from", gated, status=BAD_INPUT)
+        self.assertIn("would remove this gate", done.stderr)
 
     def test_a_world_needs_its_plugin(self):
         done = self.evolve(self.example("fetch"), status=BAD_INPUT)
