@@ -1,6 +1,7 @@
 /* `tickwood learn`: a tree that imitates demonstrations. */
 #include "cli/learn.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -74,8 +75,10 @@ static bool starts_with(const char *text, const char *start) {
 static bool read_input(lesson *l, const char *path) {
     tw_data *data = &l->data;
     char start[32] = "";
-    struct stat status = {0};
-    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return print_error(NULL, "cannot read '%s': %s", path, strerror(errno));
+    FILE *file = S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
     if (file) {
         start[fread(start, 1, sizeof start - 1, file)] = '\0';
         fclose(file);

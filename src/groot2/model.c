@@ -2,28 +2,20 @@
 
 #include <string.h>
 
-/* For an attribute's value too. XML has no way to hold most control characters. */
-static void put_escaped(FILE *out, const char *text) {
-    for (; *text; text++) {
-        if (strchr("<>&\"\t\n\r", *text))
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
-    }
-}
+#include "compile/xml_writer.h"
 
 void tw_put_xml_attribute(FILE *out, const char *name, const char *value) {
     if (!value)
         return;
     fprintf(out, " %s=\"", name);
-    put_escaped(out, value);
+    tw_put_xml_text(out, value);
     fputc('"', out);
 }
 
 static void put_outcomes(FILE *out, const char *choices) {
     fputs(" outcomes=\"", out);
     for (; *choices; choices++)
-        put_escaped(out, *choices == '|' ? ";" : (char[]){*choices, '\0'});
+        tw_put_xml_text(out, *choices == '|' ? ";" : (char[]){*choices, '\0'});
     fputc('"', out);
 }
 
@@ -39,7 +31,7 @@ static void put_port_model(FILE *out, const tw_port *port) {
     if (port->choices && port->flags & (TW_SUCCESS_OUTCOME | TW_FAILURE_OUTCOME))
         put_outcomes(out, port->choices);
     fputc('>', out);
-    put_escaped(out, port->description ? port->description : "");
+    tw_put_xml_text(out, port->description ? port->description : "");
     fprintf(out, "</%s>\n", tags[port->direction]);
 }
 

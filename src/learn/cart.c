@@ -112,9 +112,12 @@ static void try_prices(const tw_data *data, tw_arena *arena, const tw_cart *cart
     uint32_t *fold_errors = TW_NEW_ARRAY(arena, uint32_t, cart->nodes.count);
     verdict *verdicts = TW_NEW_ARRAY(arena, verdict, cart->nodes.count);
     for (uint32_t row = 0; row < data->row_count; row++) {
-        const tw_decision *node = cart->parts[row] == fold ? cart->nodes.items : NULL;
-        for (; node; node = node->column ? tw_next_decision(cart, node, row) : NULL)
+        const tw_decision *node = cart->nodes.items;
+        for (bool goes_on = cart->parts[row] == fold; goes_on;) {
             fold_errors[node - cart->nodes.items] += node->label != data->target->cells[row].text;
+            goes_on = node->column;
+            node = goes_on ? tw_next_decision(cart, node, row) : node;
+        }
     }
     for (int step = 0; step < PRICES; step++)
         errors[step] += judge(cart, price_at(step), fold_errors, verdicts).fold_error_count;

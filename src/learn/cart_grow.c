@@ -161,13 +161,30 @@ static bool is_idle(const tw_bud *bud, tw_split split) {
            gain < (bud->count - purity) / 50;
 }
 
+/* Of equally good splits, the one with the most room between its sides is likeliest to hold for new
+ * rows. This is that room, as a share of the node's range. */
+static double margin_of(const growth *g, const tw_bud *bud, uint32_t index, tw_split split) {
+    const tw_column *column = g->grower->columns.items[index];
+    const tw_sample *samples = g->samples[index] + bud->start;
+    if (column->kind == TW_COLUMN_CATEGORIES)
+        return 1;
+    if (tw_rank_of(samples[bud->count - 1]) == TW_GAP_RANK)
+        return 0;
+    const tw_datum *cells = column->cells;
+    return (cells[tw_row_of(samples[split.cut])].number -
+            cells[tw_row_of(samples[split.cut - 1])].number) /
+           (cells[tw_row_of(samples[bud->count - 1])].number - cells[tw_row_of(samples[0])].number);
+}
+
 static void split_bud(growth *g, uint32_t index) {
     tw_bud *bud = &g->now->buds.items[index];
     tw_split best = {0};
     uint32_t best_column = 0;
     for (uint32_t column = 0; column < g->grower->columns.count; column++) {
         const tw_split *split = &g->now->splits[(size_t)column * g->now->buds.count + index];
-        if (split->purity > best.purity) {
+        if (split->purity > best.purity ||
+            (split->purity == best.purity && best.purity > 0 &&
+             margin_of(g, bud, column, *split) > margin_of(g, bud, best_column, best))) {
             best = *split;
             best_column = column;
         }

@@ -13,9 +13,9 @@ void tw_begin_data_file(tw_data *data, const char *path) {
         data->columns.items[i]->next = (tw_datum){0};
 }
 
-bool tw_is_within(const char *name, const char *whole) {
+bool tw_is_within(const char *part, const char *whole) {
     size_t size = strlen(whole);
-    return strncmp(name, whole, size) == 0 && strchr(".[", name[size]);
+    return strncmp(part, whole, size) == 0 && strchr(".[", part[size]);
 }
 
 bool tw_is_chosen(tw_column_choice choice, const char *name) {

@@ -96,8 +96,8 @@ typedef struct tw_data {
 
 /* Starts on another file, in which no cell has a value yet. */
 void tw_begin_data_file(tw_data *data, const char *path);
-/* Whether `name` is `whole`, or a field or an item of it. */
-bool tw_is_within(const char *name, const char *whole);
+/* Whether `part` is `whole`, or a field or an item of it. */
+bool tw_is_within(const char *part, const char *whole);
 bool tw_is_chosen(tw_column_choice choice, const char *name);
 /* NULL for one that the options leave out. */
 tw_column *tw_column_named(tw_data *data, const char *name);
