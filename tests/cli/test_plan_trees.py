@@ -184,6 +184,17 @@ class Runs(PlanTreeTest):
             self.assertEqual((lights, self.world["light"]), ({True}, False))
             self.assert_clean()
 
+    def test_steps_that_hold_each_other_up_from_one_instant_are_refused(self):
+        domain = "(:predicates (left) (right))" + "".join(
+            f"""(:durative-action {own} :parameters () :duration (= ?duration 1)
+              :condition (over all ({other})) :effect (at start ({own})))"""
+            for own, other in [("left", "right"), ("right", "left")]
+        )
+        steps = "0: (left) [1]\n0: (right) [1]"
+        done = self.plan(domain, "(:init) (:goal (left))", steps, status=BAD_INPUT)
+        self.assertRegex(done.stderr, r"^plan.txt:\d:\d+: error: a tree cannot run")
+        self.assertFalse((self.folder / "t.xml").exists())
+
     def test_a_sensor_breaks_a_recursive_derived_fact_within_the_tick(self):
         domain = """(:predicates (source ?x) (wire ?x ?y) (live ?x) (done))
           (:derived (live ?x) (or (source ?x) (exists (?y) (and (wire ?x ?y) (live ?y)))))

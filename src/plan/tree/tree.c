@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "plan/tree/writer.h"
 
@@ -93,6 +94,40 @@ static void write_file(tw_plan_writer *self) {
     tw_xml_close(&self->xml, "root");
 }
 
+/* Two moments at one time may each be all that keeps the other's `over all` true. */
+static bool can_go_in_turn(tw_findings *findings, const tw_valid_plan *plan) {
+    const tw_ground_task *task = plan->task;
+    tw_arena *arena = findings->arena;
+    tw_plan_word *before = TW_NEW_ARRAY(arena, tw_plan_word, task->state_words);
+    tw_plan_word *state = tw_arena_copy(arena, task->initial, task->state_words, sizeof *state);
+    tw_pddl_numbers running = {0};
+    for (uint32_t place = 0; place < 2 * plan->plan.count; place++) {
+        uint32_t step = plan->order[place] / 2;
+        bool is_end = plan->order[place] % 2;
+        memcpy(before, state, task->state_words * sizeof *state);
+        tw_apply_moment(task, before, tw_moment_of(&task->actions.items[step], is_end),
+                        plan->plan.items[step].duration, state);
+        tw_derive_facts(task, state);
+        if (!is_end && task->actions.items[step].span)
+            (void)TW_PUSH(arena, running, step);
+        for (uint32_t i = running.count; i--;) {
+            const tw_plan_step *other = &plan->plan.items[running.items[i]];
+            const tw_ground_term *needs = &task->actions.items[running.items[i]].span->over_all;
+            if (is_end && running.items[i] == step) {
+                running.items[i] = running.items[--running.count];
+            } else if (!tw_term_holds(task, state, needs, other->duration)) {
+                tw_find(findings, true,
+                        other->place.document ? other->place : task->problem->goal->place,
+                        "a tree cannot run %s: its `over all` holds only if two steps start or "
+                        "end at the very same instant",
+                        tw_spell_pddl_call(arena, task->problem, other->call));
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 bool tw_write_plan_tree(tw_findings *findings, const tw_valid_plan *plan,
                         const tw_plan_tree_options *options, FILE *out) {
     tw_arena *arena = findings->arena;
@@ -105,6 +140,8 @@ bool tw_write_plan_tree(tw_findings *findings, const tw_valid_plan *plan,
                 tw_document_error(error));
         return false;
     }
+    if (!can_go_in_turn(findings, plan))
+        return false;
     tw_plan_writer self = {.xml = {.out = out},
                            .arena = arena,
                            .plan = plan,
