@@ -16,7 +16,7 @@ import numpy as np
 from sklearn import datasets
 from sklearn.tree import DecisionTreeClassifier
 
-SEEDS = 20  # for the small sets, where one held-out row is up to three points
+SEEDS = 100  # for the small sets, where one held-out row is up to three points
 
 
 def timed(job, who):
