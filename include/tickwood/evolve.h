@@ -21,7 +21,8 @@ typedef struct tw_evolve_world {
     size_t entry_count;
 } tw_evolve_world;
 
-/* A registry takes one world. Other commands ignore it, and never call `begin`. */
+/* A registry takes one world. Other commands call none of its functions, but `verify` takes its
+ * entries as inputs. */
 TW_API bool tw_add_evolve_world(tw_registry *registry, const tw_evolve_world *world);
 
 /* SplitMix64, which gives the same numbers on every machine. Any state will do as a seed. */

@@ -1,5 +1,8 @@
 /* `tickwood evolve`: breeds trees until one does a task. */
 #include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -15,7 +18,6 @@
 #define INTERVAL TW_SECOND
 
 static bool check_options(const command_line *line) {
-    static const option_id files[] = {OPTION_OUTPUT, OPTION_PLOT, OPTION_CHECKPOINT};
     const char *plot = option_value(line, OPTION_PLOT);
     const char *suffix = plot ? strrchr(plot, '.') : NULL;
     const char *checkpoint = option_value(line, OPTION_CHECKPOINT);
@@ -24,17 +26,41 @@ static bool check_options(const command_line *line) {
         return print_error(NULL, "'evolve' needs -o TREE.xml");
     if (plot && (!suffix || strcasecmp(suffix, ".svg") != 0))
         return print_error(NULL, "--plot must name an .svg file, not '%s'", plot);
-    for (size_t i = 0; i < TW_COUNT(files); i++) {
-        const char *one = option_value(line, files[i]);
-        const char *other = option_value(line, files[(i + 1) % TW_COUNT(files)]);
-        if (one && other && !strcmp(one, other))
-            return print_error(NULL, "'%s' is given for two files", one);
-    }
     if (resumes && !checkpoint)
         return print_error(NULL, "--resume needs --checkpoint");
     if (checkpoint && !resumes && !access(checkpoint, F_OK))
         return print_error("give --resume to go on from it, or remove it", "'%s' exists",
                            checkpoint);
+    return true;
+}
+
+/* One spelling for each file, which need not exist yet. */
+static const char *plain_path(tw_arena *arena, const char *path) {
+    char plain[PATH_MAX];
+    if (realpath(path, plain))
+        return tw_arena_string(arena, plain);
+    if (!realpath(dirname(tw_arena_string(arena, path)), plain))
+        return path;
+    return tw_arena_format(arena, "%s/%s", plain, basename(tw_arena_string(arena, path)));
+}
+
+/* No output may replace another, or a file that the experiment names. */
+static bool check_outputs(evolve_job *job) {
+    static const option_id outputs[] = {OPTION_OUTPUT, OPTION_PLOT, OPTION_CHECKPOINT};
+    tw_arena *arena = &job->arena;
+    tw_map roles = {0};
+    for (uint32_t i = 0; i < job->experiment.inputs.count; i++)
+        *tw_map_place(&roles, arena, 0, plain_path(arena, job->experiment.inputs.items[i])) =
+            (void *)"is an input, so it is not replaced";
+    for (size_t i = 0; i < TW_COUNT(outputs); i++) {
+        const char *path = option_value(job->line, outputs[i]);
+        if (!path)
+            continue;
+        void **role = tw_map_place(&roles, arena, 0, plain_path(arena, path));
+        if (*role)
+            return print_error("choose another name", "'%s' %s", path, (const char *)*role);
+        *role = (void *)"is given for two files";
+    }
     return true;
 }
 
@@ -106,7 +132,7 @@ static int write_plot(const evolve_job *job) {
 }
 
 static int do_job(evolve_job *job) {
-    if (!check_options(job->line) || !read_evolve_job(job) || !prepare(job))
+    if (!check_options(job->line) || !read_evolve_job(job) || !check_outputs(job) || !prepare(job))
         return STATUS_BAD_INPUT;
     int status = rehearse_choice(job);
     if (status == STATUS_SUCCESS)

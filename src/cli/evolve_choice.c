@@ -18,19 +18,21 @@ static void note_flaw(void *context, const tw_diagnostic *found) {
         found->is_error || (rule >= TW_RULE_READ_BEFORE_WRITE && rule != TW_RULE_NEVER_READ);
 }
 
-bool is_sound_design(void *context, tw_genome genome) {
-    const evolve_job *job = context;
-    bool is_flawed = false;
+void lint_genome(const evolve_job *job, tw_genome genome, const tw_load_options *reports) {
     tw_load_options options = job->check_options;
     options.tree = TW_EVOLVED_TREE;
-    options.report = note_flaw;
-    options.report_context = &is_flawed;
+    options.report = reports->report;
+    options.report_context = reports->report_context;
     tw_source *source =
         need_memory(tw_genome_source(&job->experiment.grammar, genome, job->host.robot.registry));
-    if (source->built) /* since relative paths start from there */
-        source->built->document.name = option_value(job->line, OPTION_OUTPUT);
     tw_lint(source, &options, &job->lint);
     tw_source_destroy(source);
+}
+
+bool is_sound_design(void *context, tw_genome genome) {
+    bool is_flawed = false;
+    lint_genome(context, genome,
+                &(tw_load_options){.report = note_flaw, .report_context = &is_flawed});
     return !is_flawed;
 }
 
@@ -39,9 +41,7 @@ static bool has_properties(const evolve_job *job) {
            option_value(job->line, OPTION_CTL);
 }
 
-static int verify_draft(const evolve_job *job, const report_destination *file,
-                        int (*work)(verify_job *)) {
-    const char *path = file->draft_path;
+static int verify_file(const evolve_job *job, const char *path, int (*work)(verify_job *)) {
     command_line line = job->world_line;
     line.operands = (word_list){&path, 1};
     return with_job(&line, work);
@@ -82,7 +82,7 @@ int rehearse_choice(evolve_job *job) {
     int status = destination_open(&file, option_value(job->line, OPTION_OUTPUT), job->line);
     if (status == STATUS_SUCCESS && has_properties(job)) {
         write_draft(job, &file, tree_of_all_pieces(job), NULL);
-        status = verify_draft(job, &file, only_read);
+        status = verify_file(job, file.draft_path, only_read);
     }
     destination_close(&file, STATUS_TREE_FAILED);
     if (status != STATUS_SUCCESS || !plot)
@@ -128,7 +128,7 @@ static tw_genome choose(evolve_job *job, const report_destination *file, int *fa
         if (!genome.count || !is_sound_design(job, genome))
             continue;
         write_draft(job, file, genome, NULL);
-        int verdict = has_properties(job) ? verify_draft(job, file, verify_quietly) : 0;
+        int verdict = has_properties(job) ? verify_file(job, file->draft_path, verify_quietly) : 0;
         refused[verdict]++;
         chosen = verdict == STATUS_SUCCESS ? genome : chosen;
     }
@@ -169,6 +169,9 @@ int write_best_tree(evolve_job *job) {
                       "the world is not repeatable: the same episodes gave two scores");
     if (score.errors)
         print_warning(NULL, "a run-time error ended %" PRIu64 " of the episodes", score.errors);
+    /* A proof's assumptions and warnings are part of the result. */
+    if (has_properties(job))
+        verify_file(job, path, verify_aloud);
     put_printable(output_stream(), path);
     fprintf(output_stream(), " %s%s\n", summary, has_properties(job) ? "; proved" : "");
     bool is_good = score.successes &&

@@ -103,6 +103,9 @@ static void check_piece(evolve_job *job, uint32_t number) {
     genes[0].value = piece->tuning.most;
     if (piece->tuned && job->findings.error_count == errors)
         testbed->score(testbed->context, &tryout);
+    /* A PDDL world stands in for its actions, so only `check` sees what they are mapped to. */
+    if (job->pddl && job->findings.error_count == errors)
+        lint_genome(job, tryout.genome, &tryout.reports);
 }
 
 static bool check_pieces(evolve_job *job) {
@@ -138,20 +141,31 @@ static bool check_thresholds(evolve_job *job) {
     return report_evolve_findings(job);
 }
 
+/* A world file may name a map's file, and that an image. */
+static void depend_on_map(tw_experiment *experiment, const tw_grid *grid) {
+    const double frame[] = {grid->width, grid->resolution, grid->origin.x, grid->origin.y};
+    experiment->fingerprint = tw_hash(tw_hash(experiment->fingerprint, frame, sizeof frame),
+                                      grid->cells, (size_t)grid->width * (size_t)grid->height);
+}
+
 bool read_evolve_job(evolve_job *job) {
     const command_line *line = job->line;
     tw_experiment *experiment = &job->experiment;
     job->parser = need_memory(tw_registry_create(NULL));
-    if (tw_read_experiment(experiment, &job->findings, job->parser, line->operands.words[0],
-                           option_value(line, OPTION_ANCESTOR)) &&
-        experiment->kind == TW_PDDL_WORLD)
-        job->pddl = tw_read_pddl_world(experiment, job->parser, option_value(line, OPTION_OUTPUT));
+    bool is_read = tw_read_experiment(experiment, &job->findings, job->parser,
+                                      line->operands.words[0], option_value(line, OPTION_ANCESTOR));
+    experiment->grammar.output = option_value(line, OPTION_OUTPUT);
+    if (is_read && experiment->kind == TW_PDDL_WORLD)
+        job->pddl = tw_read_pddl_world(experiment, job->parser);
     if (!report_evolve_findings(job))
         return false;
     for (size_t i = 0; i < line->options[OPTION_PLUGIN].count; i++)
         tw_depend_on_file(experiment, line->options[OPTION_PLUGIN].words[i]);
     tw_depend_on_trees(experiment);
     spell_world_as_options(job);
-    return check_host_open(&job->host, &job->world_line, &job->check_options, &job->lint) &&
-           open_testbeds(job) && check_pieces(job) && check_thresholds(job);
+    if (!check_host_open(&job->host, &job->world_line, &job->check_options, &job->lint))
+        return false;
+    if (experiment->simulator.world)
+        depend_on_map(experiment, &job->host.site->grid);
+    return open_testbeds(job) && check_pieces(job) && check_thresholds(job);
 }

@@ -32,6 +32,8 @@ tw_testbed open_simulated_testbed(evolve_job *job);
 
 /* evolve_choice.c */
 
+/* Gives what `check` finds in it to the `report` of these options. */
+void lint_genome(const evolve_job *job, tw_genome genome, const tw_load_options *reports);
 /* Whether `check` finds no error and no fault of design in it. The context is the job. */
 bool is_sound_design(void *context, tw_genome genome);
 /* Whether the files can be written and the properties read, so that no evolution is wasted. */

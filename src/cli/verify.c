@@ -85,6 +85,15 @@ int verify_quietly(verify_job *job) {
     return read_job(job) ? prove_all(job) : STATUS_BAD_INPUT;
 }
 
+int verify_aloud(verify_job *job) {
+    if (!read_job(job))
+        return STATUS_BAD_INPUT;
+    int status = prove_all(job);
+    warn_of_errors(job);
+    print_summary(output_stream(), &job->report);
+    return status;
+}
+
 static int do_job(verify_job *job) {
     if (!read_job(job) || open_job_files(job) != STATUS_SUCCESS)
         return STATUS_BAD_INPUT;

@@ -6,6 +6,7 @@
 #include "cli/operator.h"
 #include "cli/output.h"
 #include "cli/verify_job.h"
+#include "compile/registry.h"
 #include "compile/text.h"
 
 /* Prints them, and returns whether there was no error. */
@@ -113,6 +114,7 @@ bool read_job(verify_job *job) {
         return false;
     declare_entries_and_mocks(job);
     job->specification.parameters = &job->robot.parameters.all;
+    job->specification.sensing = job->robot.registry->evolve_world;
     return robot_use_parameters(&job->robot, job->scenario, &job->options) && compile(job) &&
            bind_to_tree(job);
 }

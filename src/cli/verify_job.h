@@ -46,8 +46,9 @@ typedef struct verify_job {
     tw_model_format format;
 } verify_job;
 
-/* verify.c: for with_job, where only the exit status is wanted. */
+/* verify.c: for with_job, where no file is to be written. The first prints nothing. */
 int verify_quietly(verify_job *job);
+int verify_aloud(verify_job *job);
 
 /* verify_input.c: reads and checks everything. False after a message. */
 bool read_job(verify_job *job);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "compile/compiler.h"
+
 const char *const tw_evolvable_controls[] = {
     "Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "SequenceWithMemory", NULL};
 
@@ -41,6 +43,13 @@ const tw_element *tw_subtree_named(const tw_grammar *grammar, const char *id) {
     return NULL;
 }
 
+static void take_models(tw_grammar *grammar, const tw_element *models) {
+    for (tw_element *model = models->children; model; model = model->next)
+        if (tw_type_name_of(model))
+            *tw_map_place(&grammar->models, grammar->findings->arena, 0, tw_type_name_of(model)) =
+                model;
+}
+
 static void take_trees(tw_grammar *grammar, const tw_element *root) {
     const char *format = tw_attribute_value(root, "BTCPP_format");
     if (!format || strcmp(format, "4") != 0)
@@ -48,7 +57,9 @@ static void take_trees(tw_grammar *grammar, const tw_element *root) {
             grammar->findings, true, root->place,
             "the file must have BTCPP_format=\"4\", since its nodes are copied into such a one");
     for (const tw_element *tree = root->children; tree; tree = tree->next)
-        if (!strcmp(tree->tag, "BehaviorTree") && tw_attribute_value(tree, "ID"))
+        if (!strcmp(tree->tag, "TreeNodesModel"))
+            take_models(grammar, tree);
+        else if (!strcmp(tree->tag, "BehaviorTree") && tw_attribute_value(tree, "ID"))
             (void)TW_PUSH(grammar->findings->arena, grammar->subtrees, tree);
 }
 
@@ -69,8 +80,9 @@ const tw_element *tw_add_subtrees(tw_grammar *grammar, const tw_registry *regist
         const tw_finding *found = &source->findings.list.items[i];
         tw_find(findings, found->is_error, found->place, "%s", found->message);
     }
+    /* The file of an ExecutePlanSys2Action is only named. */
     for (const tw_file *file = source->files; file; file = file->next)
-        if (file->root && !tw_has_errors(&source->findings))
+        if (file->root && !file->tree_space && !tw_has_errors(&source->findings))
             take_trees(grammar, file->root);
     return tw_has_errors(findings) || !source->files ? NULL : source->files->root;
 }

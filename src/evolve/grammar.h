@@ -39,8 +39,10 @@ typedef struct tw_grammar {
     TW_VECTOR(tw_threshold) thresholds;
     TW_VECTOR(const tw_element *) subtrees; /* each is copied into the trees that use it */
     uint32_t attempts;                      /* above 1, a RetryUntilSuccessful is the root */
-    /* Each may be NULL: siblings that run first, if one node runs last; and a TreeNodesModel. */
-    const tw_element *prologue, *epilogue, *models;
+    /* Each may be NULL: siblings that run first, if one node runs last. */
+    const tw_element *prologue, *epilogue;
+    tw_map models;      /* by ID; copied too, since a subtree's has the defaults of its ports */
+    const char *output; /* the file that relative paths in ports start from */
     TW_VECTOR(tw_source *) sources; /* that its elements are in */
 } tw_grammar;
 

@@ -110,7 +110,6 @@ static void take_pieces(tw_experiment *experiment, const tw_element *root) {
     const tw_element *pieces = root->children;
     while (strcmp(pieces->tag, PIECES_TAG) != 0)
         pieces = pieces->next;
-    grammar->models = pieces->next;
     grammar->prologue = pieces->children->children;
     grammar->epilogue = pieces->children->next;
     for (tw_element *leaf = grammar->epilogue->next; leaf; leaf = leaf->next) {
@@ -119,8 +118,8 @@ static void take_pieces(tw_experiment *experiment, const tw_element *root) {
     }
 }
 
-static bool add_pieces(tw_experiment *experiment, piece_writer *w, const tw_registry *parser,
-                       const char *output) {
+static bool add_pieces(tw_experiment *experiment, piece_writer *w, const tw_registry *parser) {
+    const char *output = experiment->grammar.output;
     tw_findings *findings = experiment->grammar.findings;
     if (!realpath(dirname(tw_arena_string(w->arena, output)), w->folder)) {
         tw_find(findings, true, (tw_place){0}, "cannot write '%s': %s", output, strerror(errno));
@@ -174,8 +173,7 @@ static bool is_ungated(tw_experiment *experiment, const tw_plan_mapping *mapping
     return !tw_has_errors(experiment->grammar.findings);
 }
 
-const tw_pddl_world *tw_read_pddl_world(tw_experiment *experiment, const tw_registry *parser,
-                                        const char *output) {
+const tw_pddl_world *tw_read_pddl_world(tw_experiment *experiment, const tw_registry *parser) {
     tw_findings *findings = experiment->grammar.findings;
     tw_arena *arena = findings->arena;
     const tw_pddl_domain *domain = tw_read_pddl_domain(findings, experiment->pddl.domain);
@@ -203,5 +201,5 @@ const tw_pddl_world *tw_read_pddl_world(tw_experiment *experiment, const tw_regi
                       .world = world,
                       .mapping = mapping,
                       .model = tw_script_world(arena, task, mapping)};
-    return add_pieces(experiment, &w, parser, output) ? world : NULL;
+    return add_pieces(experiment, &w, parser) ? world : NULL;
 }

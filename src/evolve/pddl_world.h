@@ -14,10 +14,9 @@ typedef struct tw_pddl_world {
     double failure_rate;
 } tw_pddl_world;
 
-/* pddl_pieces.c: adds the problem's actions and facts to the experiment's grammar. `output` is the
- * path that the tree will have. NULL after a finding. */
-const tw_pddl_world *tw_read_pddl_world(tw_experiment *experiment, const tw_registry *parser,
-                                        const char *output);
+/* pddl_pieces.c: adds the problem's actions and facts to the experiment's grammar, which must have
+ * its `output`. NULL after a finding. */
+const tw_pddl_world *tw_read_pddl_world(tw_experiment *experiment, const tw_registry *parser);
 
 /* Adds a state of the registry's own, as its tw_evolve_world, and a substitute for each action. */
 bool tw_add_pddl_world(tw_registry *registry, const tw_pddl_world *world);

@@ -4,10 +4,13 @@
 
 #include <tickwood/program.h>
 
+#include "compile/compiler.h"
 #include "compile/xml_writer.h"
 #include "evolve/grammar.h"
 
 enum { NUMBER_SIZE = 32 };
+
+typedef TW_VECTOR(const tw_element *) element_set;
 
 typedef struct speller {
     const tw_grammar *grammar;
@@ -15,7 +18,7 @@ typedef struct speller {
     tw_source *source; /* or else it goes to `xml` */
     tw_xml_writer xml;
     tw_arena scratch;
-    TW_VECTOR(const tw_element *) used; /* of the subtrees */
+    element_set subtrees, models; /* those that are used */
     bool lacks_memory;
 } speller;
 
@@ -51,14 +54,21 @@ static void put_number(speller *s, const char *name, const char *opening, double
     put_attribute(s, name, text);
 }
 
-static void note_use(speller *s, const tw_element *element) {
-    bool is_call = !strcmp(element->tag, "SubTree");
-    const tw_element *tree =
-        tw_subtree_named(s->grammar, is_call ? tw_attribute_value(element, "ID") : element->tag);
-    for (uint32_t i = 0; tree && i < s->used.count; i++)
-        if (s->used.items[i] == tree)
+/* Takes NULL. */
+static void add_once(speller *s, element_set *set, const tw_element *element) {
+    for (uint32_t i = 0; element && i < set->count; i++)
+        if (set->items[i] == element)
             return;
-    s->lacks_memory |= tree && !TW_PUSH(&s->scratch, s->used, tree);
+    s->lacks_memory |= element && !TW_PUSH(&s->scratch, *set, element);
+}
+
+static void note_use(speller *s, const tw_element *element) {
+    const char *type = tw_type_name_of(element);
+    if (!type)
+        return;
+    if (!strcmp(element->tag, "SubTree") || type == element->tag)
+        add_once(s, &s->subtrees, tw_subtree_named(s->grammar, type));
+    add_once(s, &s->models, tw_map_get(&s->grammar->models, 0, type));
 }
 
 static void open_element(speller *s, const tw_element *element, const tw_attribute *tuned,
@@ -69,7 +79,7 @@ static void open_element(speller *s, const tw_element *element, const tw_attribu
             put_number(s, given->name, given->value, value);
         else
             put_attribute(s, given->name, given->value);
-    if (s->grammar->subtrees.count)
+    if (s->grammar->subtrees.count || s->grammar->models.count)
         note_use(s, element);
 }
 
@@ -110,11 +120,20 @@ static void put_attempts(speller *s) {
         close_tag(s, "RetryUntilSuccessful");
 }
 
+static void put_models(speller *s) {
+    open_tag(s, "TreeNodesModel");
+    for (uint32_t i = 0; i < s->models.count; i++)
+        copy_element(s, s->models.items[i], NULL, 0);
+    close_tag(s, "TreeNodesModel");
+}
+
 /* False without memory. */
 static bool put_trees(speller *s) {
     const tw_grammar *grammar = s->grammar;
     s->scratch.allocator = &tw_libc_allocator;
     open_tag(s, "BehaviorTree");
+    if (s->source && s->source->built)
+        s->source->built->document.name = grammar->output;
     put_attribute(s, "ID", TW_EVOLVED_TREE);
     if (grammar->epilogue)
         open_tag(s, "Sequence");
@@ -126,10 +145,10 @@ static bool put_trees(speller *s) {
         close_tag(s, "Sequence");
     }
     close_tag(s, "BehaviorTree");
-    for (uint32_t i = 0; i < s->used.count; i++)
-        copy_element(s, s->used.items[i], NULL, 0);
-    if (grammar->models)
-        copy_element(s, grammar->models, NULL, 0);
+    for (uint32_t i = 0; i < s->subtrees.count; i++)
+        copy_element(s, s->subtrees.items[i], NULL, 0);
+    if (s->models.count)
+        put_models(s);
     tw_arena_free(&s->scratch);
     return !s->lacks_memory;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include <tickwood/evolve.h>
 #include <tickwood/executor.h>
 
 #include "scenario/effects.h"
@@ -193,13 +194,22 @@ static void bind_blackboard(binder *b, const tw_scenario *world) {
     }
 }
 
-static const bool *bind_topics(binder *b, const tw_tree_parameters *parameters) {
+static void feed(binder *b, const char *key, bool *is_fed) {
+    tw_entry entry = tw_find_entry(b->program, key);
+    if (entry == TW_NO_ENTRY)
+        return;
+    is_fed[entry] = true;
+    b->first_values[entry] = NULL;
+}
+
+static const bool *bind_feeds(binder *b, const tw_specification *specification) {
+    const tw_tree_parameters *parameters = specification->parameters;
+    const tw_evolve_world *world = specification->sensing;
     bool *is_fed = TW_NEW_ARRAY(b->arena, bool, tw_entry_count(b->program));
-    for (uint32_t i = 0; parameters && i < parameters->topics.count; i++) {
-        tw_entry entry = tw_find_entry(b->program, parameters->topics.items[i].key->text);
-        is_fed[entry] = true;
-        b->first_values[entry] = NULL;
-    }
+    for (uint32_t i = 0; parameters && i < parameters->topics.count; i++)
+        feed(b, parameters->topics.items[i].key->text, is_fed);
+    for (size_t i = 0; world && world->sense && i < world->entry_count; i++)
+        feed(b, world->entries[i], is_fed);
     return is_fed;
 }
 
@@ -359,7 +369,7 @@ tw_assumptions tw_bind_assumptions(tw_specification *specification, const tw_sce
     bind_blackboard(&b, &specification->world);
     for (uint32_t i = 0; i < settings.count; i++)
         start_with(&b, settings.items[i].entry, settings.items[i].value);
-    made.surroundings.is_fed = bind_topics(&b, specification->parameters);
+    made.surroundings.is_fed = bind_feeds(&b, specification);
     for (const tw_yaml *key =
              tw_yaml_first_in(b.findings, specification->ranges, TW_YAML_MAPPING, "'ranges'");
          key; key = tw_yaml_next_key(key))

@@ -29,6 +29,7 @@ typedef struct tw_specification {
     tw_scenario world; /* the file's mocks, blackboard and period, which is 0 if it has none */
     /* These mean nothing until the tree is there. Each may be NULL. */
     const tw_tree_parameters *parameters;
+    const struct tw_evolve_world *sensing; /* a plugin's, which writes entries before each tick */
     const tw_yaml *ranges;
     const tw_yaml *fairness;
     const tw_yaml *contracts;

@@ -97,6 +97,35 @@ class WorldsTest(EvolveTest):
         self.assertEqual(re.findall(r'Tree ID="(\w+)">', self.read()), ["Evolved", "Move", "Get"])
         self.assertRegex(self.read(), r'<RetryUntilSuccessful num_attempts="\d+">')
 
+    def test_a_copied_subtree_keeps_the_defaults_of_its_ports(self):
+        self.write(
+            "skills.xml",
+            """<root BTCPP_format="4"><BehaviorTree ID="Go">
+            <Deliver _failureIf="level &lt; least"/></BehaviorTree><TreeNodesModel>
+            <SubTree ID="Go"><input_port name="level"/><input_port name="least" default="35"/>
+            </SubTree><Action ID="Unused"/></TreeNodesModel></root>""",
+        )
+        experiment = """{world: plugin, include: skills.xml, population: 20, generations: 5,
+            leaves: [Charge, SubTree: {ID: Go, level: "{battery}"}], trials: 50}"""
+        self.evolve(self.write("e.yaml", experiment), *ERRAND)
+        self.assertIn('default="35"', self.read())
+        self.assertNotIn("Unused", self.read())
+
+    def test_plansys2_actions_for_a_tree_in_another_folder(self):
+        self.write("d.pddl", LAMPS)
+        self.write("p.pddl", EVENING)
+        self.write("m.yaml", "actions: {light: {plansys2: light.xml}}")
+        world = "{domain: d.pddl, problem: p.pddl, mapping: m.yaml}"
+        experiment = self.write("e.yaml", f"{{world: {world}, population: 20, generations: 5}}")
+        (self.folder / "trees").mkdir()
+        done = self.evolve(experiment, output="trees/t.xml", status=BAD_INPUT)
+        self.assertIn("light.xml", headlines(done)[0])
+        self.write("light.xml", '<root><BehaviorTree ID="A"><Strike/></BehaviorTree></root>')
+        self.evolve(experiment, output="trees/t.xml")
+        mocks = self.write("s.yaml", "mocks: {Strike: [SUCCESS]}")
+        done = self.tickwood("run", "trees/t.xml", "--scenario", mocks, "--trace")
+        self.assertIs(parse_trace(done.stdout)[-1]["blackboard"]["bright"], True)
+
     def test_a_pddl_tree_runs_and_is_proved_on_its_own(self):
         self.evolve(self.example("kitchen", generations=25, episodes=10, trials=100, required=0.5))
         self.tickwood("check", "out.xml", "--fail-on-warnings")
@@ -148,7 +177,16 @@ class ProofTest(EvolveTest):
         done = self.prove(formula)
         self.assertRegex(done.stderr, r"Passed over: [1-9]\d* violated")
         self.assertIn("; proved\n", done.stdout)
-        self.tickwood("verify", "out.xml", *ERRAND, "--ltl", formula)
+        proof = self.tickwood("verify", "out.xml", *ERRAND, "--period", "1000", "--ltl", formula)
+        self.assertIn(proof.stdout, done.stdout)
+
+    def test_what_the_world_senses_is_an_input_though_the_tree_writes_it_too(self):
+        body = '<Sequence><Script code="battery := 99"/><Sleep msec="200"/><Deliver/></Sequence>'
+        start = "--from", self.write("t.xml", tree_file(body))
+        experiment = self.write("e.yaml", "{world: plugin, generations: 0, population: 2}")
+        formula = "--ltl", "G(started(Deliver) -> {battery >= 35})"
+        done = self.evolve(experiment, *ERRAND, *start, *formula, status=TREE_FAILED)
+        self.assertIn("none is written", done.stderr)
 
     def test_nothing_is_written_without_a_proof(self):
         self.prove("G(started(Deliver) && !started(Deliver))", status=TREE_FAILED)
@@ -202,6 +240,19 @@ class CheckpointTest(EvolveTest):
         self.write("state", "")
         self.assertIn("not the checkpoint of an evolution", refusal("--resume"))
 
+    def test_a_changed_map_is_noticed(self):
+        shades = "negate: 0, occupied_thresh: 0.6, free_thresh: 0.2"
+        self.write("map.yaml", f"{{image: map.pgm, resolution: 1, origin: [0, 0, 0], {shades}}}")
+        self.write("w.yaml", "{map: map.yaml, robot: {at: [1.5, 1.5]}}")
+        experiment = """{world: {simulator: w.yaml, success: x > 0},
+            leaves: [Wait: {wait_duration: 0.1}], population: 2, generations: 0}"""
+        saving = self.write("e.yaml", experiment), "--checkpoint", "state", "--overwrite"
+        self.write("map.pgm", "P2 4 4 255 " + "255 " * 16)
+        self.evolve(*saving)
+        self.evolve(*saving, "--resume")
+        self.write("map.pgm", "P2 4 4 255 " + "255 " * 15 + "0")
+        self.assertIn("has changed", self.evolve(*saving, "--resume", status=BAD_INPUT).stderr)
+
 
 class RefusalTest(EvolveTest):
     def test_faults_have_their_positions(self):
@@ -247,3 +298,13 @@ class RefusalTest(EvolveTest):
         )
         self.assertIn("is an input", done.stderr)
         self.assertIn("Cautious", self.read())
+
+    def test_no_output_replaces_another_or_a_file_of_the_experiment(self):
+        self.write("d.pddl", LAMPS)
+        self.write("p.pddl", EVENING)
+        experiment = self.write("e.yaml", "world: {domain: d.pddl, problem: p.pddl}")
+        done = self.evolve(experiment, "--overwrite", output="./d.pddl", status=BAD_INPUT)
+        self.assertIn("is an input", done.stderr)
+        self.assertEqual(self.read("d.pddl"), LAMPS)
+        done = self.evolve(experiment, "--checkpoint", "./out.xml", status=BAD_INPUT)
+        self.assertIn("is given for two files", done.stderr)
