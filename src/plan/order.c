@@ -1,6 +1,7 @@
 /* Keeps only those orders of a plan's moments on which its outcome depends. */
 #include <string.h>
 
+#include "plan/envelope.h"
 #include "plan/footprint.h"
 #include "plan/plan.h"
 
@@ -170,7 +171,13 @@ static void reduce_block(tw_pddl_numbers *waits, uint32_t count, uint32_t first,
     }
 }
 
-const tw_pddl_numbers *tw_order_plan(tw_arena *arena, const tw_valid_plan *plan) {
+static void reduce(tw_arena *arena, tw_pddl_numbers *waits, uint32_t count) {
+    block_set *ancestors = TW_NEW_ARRAY(arena, block_set, count);
+    for (uint32_t first = 0; first < count; first += BLOCK)
+        reduce_block(waits, count, first, ancestors);
+}
+
+tw_plan_order tw_order_plan(tw_arena *arena, const tw_valid_plan *plan) {
     const tw_ground_task *task = plan->task;
     uint32_t count = 2 * plan->plan.count;
     orderer self = {
@@ -191,9 +198,10 @@ const tw_pddl_numbers *tw_order_plan(tw_arena *arena, const tw_valid_plan *plan)
         else
             starts[plan->order[place] / 2] = place;
     }
-    block_set *ancestors = TW_NEW_ARRAY(arena, block_set, count);
-    for (uint32_t first = 0; first < count; first += BLOCK)
-        reduce_block(self.waits, count, first, ancestors);
+    reduce(arena, self.waits, count);
+    int64_t *pauses = TW_NEW_ARRAY(arena, int64_t, plan->plan.count);
+    if (tw_hold_envelopes(arena, plan, self.waits, pauses))
+        reduce(arena, self.waits, count);
 
     tw_pddl_numbers *order = TW_NEW_ARRAY(arena, tw_pddl_numbers, count);
     for (uint32_t place = 0; place < count; place++) {
@@ -203,5 +211,5 @@ const tw_pddl_numbers *tw_order_plan(tw_arena *arena, const tw_valid_plan *plan)
                 (void)TW_PUSH(arena, order[plan->order[place]], earlier);
         }
     }
-    return order;
+    return (tw_plan_order){order, pauses};
 }

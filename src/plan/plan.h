@@ -53,9 +53,15 @@ typedef struct tw_valid_plan {
 const tw_valid_plan *tw_validate_plan(tw_findings *findings, const tw_pddl_problem *problem,
                                       tw_plan_steps plan);
 
-/* By moment: the moments of other steps that must come first, with none that the others imply.
- * Any run that keeps to these reaches the goal, however long its steps really take: so a step that
- * is not durative is also taken to last, and a step's end may have to wait too. */
-const tw_pddl_numbers *tw_order_plan(tw_arena *arena, const tw_valid_plan *plan);
+typedef struct tw_plan_order {
+    /* By moment: the moments of other steps that must come first, with none that others imply. */
+    const tw_pddl_numbers *waits;
+    const int64_t *pauses; /* by step: the milliseconds from its start's last wait to its start */
+} tw_plan_order;
+
+/* Any run that keeps to the waits reaches the goal, however long its steps really take: so a step
+ * that is not durative is also taken to last, and a step's end may have to wait too. No end has to
+ * if the run also keeps to the pauses, and every step takes its stated duration. */
+tw_plan_order tw_order_plan(tw_arena *arena, const tw_valid_plan *plan);
 
 #endif

@@ -8,11 +8,16 @@
 #include "support/rig.h"
 
 enum { CASES = 60, ACTIONS = 40, FACTS = 14, MOST_TICKS = 5000 };
+/* The clock stands while the plan moves, so that ticks take no time. */
+enum { QUIET_TICKS = 12, SECOND = 1000000000 };
+
+typedef enum pace { AT_RANDOM, WITH_HALTS, AS_STATED } pace;
 
 typedef struct progress {
     bool started;
     bool ended;
     uint32_t successes;
+    int64_t due_at; /* its start's time and its stated duration */
 } progress;
 
 static struct {
@@ -21,6 +26,11 @@ static struct {
     dice dice;
     const tw_valid_plan *plan;
     const tw_pddl_numbers *order;
+    const int64_t *pauses;
+    pace pace;
+    int64_t now;
+    uint32_t quiet_ticks;
+    uint32_t pauses_seen;
     const tw_program *program;
     tw_plan_word *state;
     progress steps[ACTIONS];
@@ -145,6 +155,11 @@ static void replay(tw_plan_moment moment) {
     for (uint32_t i = 0; i < run.order[moment].count; i++)
         assert_true(has_happened(run.order[moment].items[i]));
     *(moment % 2 ? &run.steps[step].ended : &run.steps[step].started) = true;
+    run.quiet_ticks = 0;
+    if (moment % 2 == 0)
+        run.steps[step].due_at = run.now + (int64_t)run.plan->plan.items[step].duration * SECOND;
+    else if (run.pace == AS_STATED) /* the model is as the world: no end is held back */
+        assert_int_equal(run.now, run.steps[step].due_at);
     apply(step, moment % 2);
     for (uint32_t i = 0; i < run.plan->plan.count; i++)
         if (run.steps[i].started && !run.steps[i].ended)
@@ -168,7 +183,7 @@ static tw_status act(tw_node *node) {
     progress *step = tw_context(node);
     uint32_t number = (uint32_t)(step - run.steps);
     replay(2 * number);
-    if (!one_in(&run.dice, number % 3 ? 2 : 12))
+    if (run.pace == AS_STATED ? run.now < step->due_at : !one_in(&run.dice, number % 3 ? 2 : 12))
         return TW_RUNNING;
     step->successes++;
     return TW_SUCCESS;
@@ -214,7 +229,7 @@ static void compare_with_plan(void) {
 /* A step that is free to start may lose a tick to its wait, and two to derived facts. */
 static void check_eagerness(uint32_t *idle_ticks) {
     for (uint32_t step = 0; step < run.plan->plan.count; step++) {
-        bool is_ready = !run.steps[step].started;
+        bool is_ready = !run.steps[step].started && !run.pauses[step];
         for (uint32_t i = 0; i < run.order[2 * (size_t)step].count; i++)
             is_ready &= has_happened(run.order[2 * (size_t)step].items[i]);
         idle_ticks[step] += is_ready;
@@ -222,11 +237,14 @@ static void check_eagerness(uint32_t *idle_ticks) {
     }
 }
 
-static void run_plan(bool as_machine, bool with_halts) {
+static void run_plan(bool as_machine, pace how) {
     tw_registry *registry = tw_registry_create(NULL);
     tw_program *program = load_plan(registry, as_machine);
     assert_non_null(program);
     run.program = program;
+    run.pace = how;
+    run.now = 0;
+    run.quiet_ticks = 0;
     run.state = copy_of(run.plan->task->initial);
     memset(run.steps, 0, sizeof run.steps);
     tw_instance *instance = tw_instance_create(program);
@@ -235,10 +253,12 @@ static void run_plan(bool as_machine, bool with_halts) {
     uint32_t idle_ticks[ACTIONS] = {0};
     tw_status status = TW_RUNNING;
     for (uint32_t tick = 0; status == TW_RUNNING && tick < MOST_TICKS; tick++) {
-        if (with_halts && tick < MOST_TICKS / 20 && one_in(&run.dice, 15))
-            tw_halt(instance, (tw_time){0}, 0);
-        status = tw_tick(instance, (tw_time){0});
-        if (!as_machine && !with_halts)
+        if (how == WITH_HALTS && tick < MOST_TICKS / 20 && one_in(&run.dice, 15))
+            tw_halt(instance, tw_time_at(run.now), 0);
+        if (how != AS_STATED || ++run.quiet_ticks % QUIET_TICKS == 0)
+            run.now += SECOND;
+        status = tw_tick(instance, tw_time_at(run.now));
+        if (!as_machine && how != WITH_HALTS)
             check_eagerness(idle_ticks);
     }
     if (status == TW_ERROR)
@@ -264,12 +284,17 @@ DEFINE_TEST(every_run_is_a_valid_plan_with_the_same_outcome) {
         run.findings = (tw_findings){.arena = &run.arena};
         run.dice = (dice){seed};
         run.plan = random_plan(random_problem());
-        run.order = tw_order_plan(&run.arena, run.plan);
-        for (uint32_t way = 0; way < 4; way++)
-            run_plan(way % 2, way / 2);
+        tw_plan_order order = tw_order_plan(&run.arena, run.plan);
+        run.order = order.waits;
+        run.pauses = order.pauses;
+        for (uint32_t i = 0; i < run.plan->plan.count; i++)
+            run.pauses_seen += order.pauses[i] > 0;
+        for (uint32_t way = 0; way < 6; way++)
+            run_plan(way % 2, (pace)(way / 2));
         tw_arena_free(&run.arena);
     }
     assert_true(run.waits_seen > CASES);
+    assert_true(run.pauses_seen > 0);
 }
 
 int main(void) {

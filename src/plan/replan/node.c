@@ -211,7 +211,7 @@ static bool end_a_step(tw_replanner *run, tw_progress *progress) {
 
 static bool start_a_step(tw_replanner *run, tw_progress *progress) {
     tw_lane *lane = NULL;
-    uint32_t step = tw_next_step(progress, &lane);
+    uint32_t step = tw_next_step(progress, tw_tick_time(run->node).tree, &lane);
     if (step == TW_NO_STEP)
         return false;
     tw_breach breach = tw_start_step(progress, &run->beliefs, lane, step);
@@ -241,13 +241,14 @@ static tw_step execute(tw_replanner *run) {
         if (breach.is_there)
             return replan_after(run, breach);
     }
-    if (run->has_moved) {
+    if (run->has_moved || tw_tick_time(run->node).tree >= progress->next_pause_end) {
         if (end_a_step(run, progress) || start_a_step(run, progress))
             return GO_ON;
         run->has_moved = false;
         tw_publish_steps(run);
     }
-    bool is_busy = false;
+    tw_wake_at(run->node, progress->next_pause_end);
+    bool is_busy = progress->next_pause_end != TW_NEVER;
     for (uint32_t child = 0; child < run->child_count; child++) {
         tw_lane *lane = &progress->lanes[child];
         is_busy |= lane->phase == TW_LANE_RUNNING;

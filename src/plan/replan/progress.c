@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/block.h"
+
 static const tw_breach no_breach;
 
 static tw_plan_word *new_state(tw_arena *arena, const tw_ground_task *task) {
@@ -22,7 +24,9 @@ tw_progress *tw_open_progress(tw_arena *arena, const tw_valid_plan *valid, uint3
     *progress =
         (tw_progress){.valid = valid,
                       .task = task,
-                      .needs = tw_order_plan(arena, valid),
+                      .order = tw_order_plan(arena, valid),
+                      .pause_ends = TW_NEW_ARRAY(arena, int64_t, valid->plan.count),
+                      .next_pause_end = TW_NEVER,
                       .step_texts = TW_NEW_ARRAY(arena, const char *, valid->plan.count),
                       .lanes = TW_NEW_ARRAY(arena, tw_lane, lane_count),
                       .lane_count = lane_count,
@@ -226,7 +230,7 @@ tw_breach tw_look_ahead(tw_progress *progress) {
 /* Starting steps. */
 
 bool tw_moment_is_due(const tw_progress *progress, tw_plan_moment moment) {
-    const tw_pddl_numbers *needs = &progress->needs[moment];
+    const tw_pddl_numbers *needs = &progress->order.waits[moment];
     for (uint32_t i = 0; i < needs->count; i++)
         if (!progress->is_done[needs->items[i]])
             return false;
@@ -240,9 +244,22 @@ static tw_lane *free_lane(const tw_progress *progress, uint32_t action) {
     return NULL;
 }
 
+/* A pause begins when this is first asked. */
+static bool has_paused(tw_progress *progress, uint32_t step, int64_t now) {
+    int64_t *end = &progress->pause_ends[step];
+    if (!progress->order.pauses[step])
+        return true;
+    if (!*end)
+        *end = tw_later(now, progress->order.pauses[step] * 1000000);
+    if (now < *end && *end < progress->next_pause_end)
+        progress->next_pause_end = *end;
+    return now >= *end;
+}
+
 /* A step overtakes an earlier one of its action only if it is sure to give the lane back, since its
  * end may wait for that very step. */
-uint32_t tw_next_step(tw_progress *progress, tw_lane **lane) {
+uint32_t tw_next_step(tw_progress *progress, int64_t now, tw_lane **lane) {
+    progress->next_pause_end = TW_NEVER;
     const tw_plan_steps *plan = &progress->valid->plan;
     for (uint32_t i = 0; i < progress->task->problem->domain->actions.count; i++)
         progress->is_passed[i] = false;
@@ -251,7 +268,7 @@ uint32_t tw_next_step(tw_progress *progress, tw_lane **lane) {
         tw_plan_moment start = 2 * step;
         if (progress->is_done[start])
             continue;
-        if (tw_moment_is_due(progress, start) &&
+        if (tw_moment_is_due(progress, start) && has_paused(progress, step, now) &&
             (!progress->is_passed[action] || tw_moment_is_due(progress, start + 1)) &&
             (*lane = free_lane(progress, action)))
             return step;

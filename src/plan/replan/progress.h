@@ -28,7 +28,9 @@ typedef struct tw_lane {
 typedef struct tw_progress {
     const tw_valid_plan *valid;
     const tw_ground_task *task;
-    const tw_pddl_numbers *needs; /* from tw_order_plan */
+    tw_plan_order order;
+    int64_t *pause_ends;    /* by step; 0 until its pause begins */
+    int64_t next_pause_end; /* when to ask tw_next_step again, or TW_NEVER */
     const char **step_texts;
     tw_lane *lanes;
     uint32_t lane_count;
@@ -57,7 +59,7 @@ bool tw_progress_learns(tw_progress *progress, const tw_belief *belief);
 /* Plays the rest of the plan from the present state, starting with the running steps' guards. */
 tw_breach tw_look_ahead(tw_progress *progress);
 /* A step that may start now, and a lane for it; or TW_NO_STEP. */
-uint32_t tw_next_step(tw_progress *progress, tw_lane **lane);
+uint32_t tw_next_step(tw_progress *progress, int64_t now, tw_lane **lane);
 tw_breach tw_start_step(tw_progress *progress, tw_beliefs *beliefs, tw_lane *lane, uint32_t step);
 bool tw_moment_is_due(const tw_progress *progress, tw_plan_moment moment);
 

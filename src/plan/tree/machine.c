@@ -13,7 +13,8 @@ typedef struct row {
 static void write_machine(tw_plan_writer *self, row steps, bool is_whole);
 
 static bool has_wait(const tw_plan_writer *self, const tw_plan_part *part) {
-    return part->kind == TW_ONE_STEP && self->shape.waits[2 * (size_t)part->step].count;
+    return part->kind == TW_ONE_STEP &&
+           (self->shape.waits[2 * (size_t)part->step].count || self->shape.pauses[part->step]);
 }
 
 /* A call can come twice in a plan, so its state has its number too. */

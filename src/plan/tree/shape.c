@@ -215,10 +215,12 @@ tw_plan_shape tw_shape_plan(tw_arena *arena, const tw_valid_plan *plan) {
     uint32_t steps = plan->plan.count;
     tw_pddl_numbers all = {.count = 2 * steps};
     all.items = tw_arena_copy(arena, plan->order, all.count, sizeof *all.items);
+    tw_plan_order order = tw_order_plan(arena, plan);
     shaper self = {.arena = arena,
-                   .order = tw_order_plan(arena, plan),
+                   .order = order.waits,
                    .shape = {.waits = TW_NEW_ARRAY(arena, tw_pddl_numbers, all.count),
-                             .lanes = TW_NEW_ARRAY(arena, uint32_t, steps)},
+                             .lanes = TW_NEW_ARRAY(arena, uint32_t, steps),
+                             .pauses = order.pauses},
                    .groups = TW_NEW_ARRAY(arena, uint32_t, steps),
                    .places = TW_NEW_ARRAY(arena, uint32_t, all.count),
                    .seen_by = TW_NEW_ARRAY(arena, uint32_t, all.count),

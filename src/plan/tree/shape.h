@@ -16,6 +16,7 @@ typedef struct tw_plan_shape {
     const tw_plan_part *whole; /* always TW_IN_TURN, with any number of parts */
     tw_pddl_numbers *waits;    /* by moment: those of other lanes that must come first */
     uint32_t *lanes;           /* by step: 0, or a branch that keeps in step with others by waits */
+    const int64_t *pauses;     /* by step, from tw_order_plan */
 } tw_plan_shape;
 
 tw_plan_shape tw_shape_plan(tw_arena *arena, const tw_valid_plan *plan);

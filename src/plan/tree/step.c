@@ -63,7 +63,8 @@ void tw_survey_steps(tw_plan_writer *self) {
     for (uint32_t i = 0; i < task->rules.count; i++)
         self->last_changes[task->rules.items[i].fact] = UINT32_MAX;
     for (uint32_t step = 0; step < steps; step++) {
-        if (action_of(self, step)->span && action_of(self, step)->start.effect_count)
+        if (self->shape.pauses[step] ||
+            (action_of(self, step)->span && action_of(self, step)->start.effect_count))
             self->flags[step].started = flag_of(self, step, "started");
         self->flags[step].ran = end_waits(self, step) ? flag_of(self, step, "ran") : NULL;
         self->flags[step].ended = flag_of(self, step, "ended");
@@ -164,11 +165,24 @@ static bool open_wait(tw_plan_writer *self, tw_plan_moment moment) {
     return true;
 }
 
+/* False if the step has none. */
+static bool write_pause(tw_plan_writer *self, uint32_t step) {
+    long long pause = self->shape.pauses[step];
+    if (pause)
+        tw_xml_leaf(&self->xml, "Sleep", "name",
+                    tw_arena_format(self->arena, "too early for %s", tw_step_name(self, step)),
+                    "msec", tw_arena_format(self->arena, "%lld", pause), "_successIf",
+                    self->flags[step].started, NULL);
+    return pause;
+}
+
 void tw_write_wait(tw_plan_writer *self, tw_plan_moment moment) {
-    if (!open_wait(self, moment))
-        return;
-    tw_xml_leaf(&self->xml, "AlwaysSuccess", NULL);
-    tw_xml_close(&self->xml, "Precondition");
+    bool waits = open_wait(self, moment);
+    bool pauses = moment % 2 == 0 && write_pause(self, moment / 2);
+    if (waits && !pauses)
+        tw_xml_leaf(&self->xml, "AlwaysSuccess", NULL);
+    if (waits)
+        tw_xml_close(&self->xml, "Precondition");
 }
 
 /* Facts are derived at the start of a tick. This asks for the next one at once. */
@@ -244,6 +258,7 @@ void tw_write_step(tw_plan_writer *self, uint32_t step) {
     if (autonomy) {
         tw_xml_open(&self->xml, "Sequence");
         tw_xml_attribute(&self->xml, "_successIf", ended);
+        write_pause(self, step);
     }
     tw_xml_open(&self->xml, "Sequence");
     tw_xml_attribute(&self->xml, "name", tw_step_name(self, step));
@@ -251,6 +266,8 @@ void tw_write_step(tw_plan_writer *self, uint32_t step) {
                      autonomy ? autonomy : ended);
     if (self->flags_failure)
         tw_xml_attribute(&self->xml, "_onFailure", TW_PLAN_FAILED_KEY " := true");
+    if (!autonomy && !self->as_machine)
+        write_pause(self, step);
     write_wait_for_derived(self, moment_reads_derived(self, &action->start));
     if (action->span) {
         write_span(self, step, action);
