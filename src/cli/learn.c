@@ -12,6 +12,7 @@
 #include "cli/robot.h"
 #include "cli/stop.h"
 #include "compile/registry.h"
+#include "compile/source.h"
 #include "host/record_format.h"
 #include "learn/cart.h"
 
@@ -115,8 +116,8 @@ static bool read_inputs(lesson *l) {
 
 static bool is_node_type(void *context, const char *name) {
     const tw_registry *registry = context;
-    bool is_known =
-        tw_map_get(&registry->builtins, 0, name) || tw_map_get(&registry->types, 0, name);
+    bool is_known = !strcmp(name, TW_PLAN_ACTION) || tw_map_get(&registry->builtins, 0, name) ||
+                    tw_map_get(&registry->types, 0, name);
     for (uint32_t i = 0; i < registry->providers.count; i++) {
         const tw_provider *provider = &registry->providers.items[i];
         const char *provided = NULL;

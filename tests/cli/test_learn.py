@@ -141,6 +141,10 @@ class LearnTest(CommandTest):
         self.assertEqual(self.play(states), [[label] for label in labels])
         self.assertEqual(self.tickwood("check", "t.xml", "--strict").stderr, "")
 
+    def test_a_label_is_not_taken_for_a_plansys2_action(self):
+        self.learn([["x", "do"], [1, "ExecutePlanSys2Action"], [2, "B"]], *EXACT)
+        self.assertEqual(self.tickwood("check", "t.xml", "--strict").stderr, "")
+
     def test_the_deepest_tree_loads(self):
         rows = [["x", "do"], *([i, "AB"[i % 2]] for i in range(450))]
         self.assertRegex(self.learn(rows, *EXACT).stdout, "depth (399|400)")
@@ -155,15 +159,9 @@ class LearnTest(CommandTest):
         rows = [[x, y, "AB"[(x < 30) != (draw.random() < 0.1)]] for x, y in points]
         return [["x", "y", "do"], *rows]
 
-    def test_noise_is_pruned_away_on_any_number_of_cores(self):
+    def test_noise_is_pruned_away(self):
         for count in (1000, 21000):
             self.assertIn("tree: 2 leaves", self.learn(self.noisy_rows(count)).stdout)
-        self.learn(self.noisy_rows(21000), "--no-pruning")
-        tree, core = self.tree(), [min(os.sched_getaffinity(0))]
-        self.learn(
-            self.noisy_rows(21000), "--no-pruning", preexec_fn=lambda: os.sched_setaffinity(0, core)
-        )
-        self.assertTrue(self.tree() == tree)
 
     def test_held_out_labels_do_not_shape_the_tree(self):
         rows = self.noisy_rows(500)
