@@ -11,4 +11,9 @@ typedef struct tw_budget {
     void *context;
 } tw_budget;
 
+/* The budget may be NULL. */
+static inline bool tw_is_spent(const tw_budget *budget, uint64_t states) {
+    return budget && budget->may_go_on && !budget->may_go_on(budget->context, states);
+}
+
 #endif

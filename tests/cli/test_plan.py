@@ -210,15 +210,22 @@ class PlannerTest(PlanningTest):
             time.sleep(0.01)
 
     def test_a_signal_ends_it_with_its_children(self):
+        self.assertEqual(self.end_by(signal.SIGINT), SIGNALLED + signal.SIGINT)
+
+    def test_nothing_is_left_after_a_kill(self):
+        self.assertEqual(self.end_by(signal.SIGKILL), -signal.SIGKILL)
+        self.wait_until(lambda: not os.listdir(self.scratch))
+
+    def end_by(self, number):
         script = self.planner(
             "child = subprocess.Popen(['sleep', '600'])\n"
-            "os.symlink(f'/proc/{child.pid}/cwd', HOME + '/child')\nchild.wait()"
+            "os.symlink(f'/proc/{child.pid}/exe', HOME + '/child')\nchild.wait()"
         )
         process = self.start("plan", *self.files, "--planner", script, env=self.environment)
         self.wait_until((self.folder / "child").exists)
-        process.send_signal(signal.SIGINT)
-        self.assertEqual(process.wait(PATIENCE), SIGNALLED + signal.SIGINT)
+        process.send_signal(number)
         self.wait_until(lambda: not (self.folder / "child").exists())
+        return process.wait(PATIENCE)
 
     def test_the_last_whole_plan_of_one_that_was_killed_counts(self):
         script = self.planner(

@@ -5,9 +5,7 @@
 enum { WORK_BETWEEN_CHECKS = 1 << 13 };
 
 void tw_ground_spend(tw_grounder *self) {
-    const tw_budget *budget = self->budget;
-    if (self->work++ % WORK_BETWEEN_CHECKS == 0 && budget && budget->may_go_on &&
-        !budget->may_go_on(budget->context, 0))
+    if (self->work++ % WORK_BETWEEN_CHECKS == 0 && tw_is_spent(self->budget, 0))
         longjmp(self->escape, TW_GROUND_OUT_OF_BUDGET);
 }
 

@@ -14,12 +14,10 @@ typedef struct tw_plan_effort {
 
 /* False from the moment that the budget has run out. */
 static inline bool tw_spend_effort(tw_plan_effort *effort, uint64_t work) {
-    const tw_budget *budget = effort->budget;
     effort->work += work;
     if (effort->work >= effort->next_question && !effort->is_stopped) {
         effort->next_question = effort->work + 100000;
-        effort->is_stopped =
-            budget && budget->may_go_on && !budget->may_go_on(budget->context, effort->states);
+        effort->is_stopped = tw_is_spent(effort->budget, effort->states);
     }
     return !effort->is_stopped;
 }
