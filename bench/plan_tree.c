@@ -74,7 +74,7 @@ static double time_writing(const workload *load, uint32_t steps, bool as_machine
                                      .duration = 1});
     }
     double start = milliseconds();
-    const tw_valid_plan *valid = tw_validate_plan(&findings, problem, plan);
+    const tw_valid_plan *valid = tw_validate_plan(&findings, problem, plan, NULL);
     tw_plan_tree_options options = {tw_read_plan_mapping(&findings, problem, NULL), as_machine,
                                     "plan.xml"};
     FILE *file = create(options.path);

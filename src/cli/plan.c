@@ -15,6 +15,7 @@ typedef struct plan_job {
     tw_arena arena;
     tw_findings findings;
     search_budget search;
+    search_budget checking;
     report_destination destination;
     const tw_pddl_problem *problem;
     tw_plan_tree_options tree;
@@ -50,13 +51,14 @@ static tw_plan_answer get_answer(plan_job *job) {
     const char *path = option_value(job->line, OPTION_FROM_PLAN);
     tw_plan_answer answer = {.result = TW_PLAN_FOUND};
     if (path) {
-        tw_read_plan(&job->findings, job->problem, path, &answer.plan);
+        if (!tw_read_plan(&job->findings, job->problem, path, &answer.plan, &job->checking.budget))
+            answer.result = TW_PLAN_GAVE_UP;
         return answer;
     }
     catch_stop_signals();
     job->search.is_elsewhere = planner != NULL;
     return planner ? tw_ask_planner(&job->findings, planner, job->line->operands.words[0],
-                                    job->problem, &job->search.budget)
+                                    job->problem, &job->search.budget, &job->checking.budget)
                    : tw_find_plan(&job->arena, job->problem, &job->search.budget);
 }
 
@@ -64,6 +66,10 @@ static int report_no_plan(const plan_job *job, const tw_plan_answer *answer) {
     if (answer->result == TW_PLAN_IMPOSSIBLE) {
         fprintf(stderr, "there is no plan: %s\n", answer->reason);
         return STATUS_NO_PLAN;
+    }
+    if (job->checking.cause) {
+        fprintf(stderr, "gave up: the plan was not checked to its end (%s)\n", job->checking.cause);
+        return STATUS_GAVE_UP;
     }
     const char *limit = budget_advice(&job->search, answer->states);
     fprintf(stderr, limit ? "gave up: %s (%s)\n" : "gave up: %s\n", answer->reason, limit);
@@ -100,16 +106,18 @@ static int do_job(plan_job *job) {
     if (status != STATUS_SUCCESS)
         return status;
     tw_plan_answer answer = get_answer(job);
+    const tw_valid_plan *valid =
+        answer.result == TW_PLAN_FOUND
+            ? tw_validate_plan(&job->findings, job->problem, answer.plan, &job->checking.budget)
+            : NULL;
+    if (valid && job->tree.path)
+        tw_write_plan_tree(&job->findings, valid, &job->tree, job->destination.stream);
     if (stop_signal)
         return STATUS_SIGNALLED + stop_signal;
     if (tw_has_errors(&job->findings))
         return STATUS_BAD_INPUT;
-    if (answer.result != TW_PLAN_FOUND)
+    if (!valid)
         return report_no_plan(job, &answer);
-    const tw_valid_plan *valid = tw_validate_plan(&job->findings, job->problem, answer.plan);
-    if (!valid || (job->tree.path &&
-                   !tw_write_plan_tree(&job->findings, valid, &job->tree, job->destination.stream)))
-        return STATUS_BAD_INPUT;
     print_plan(job, &valid->plan);
     return STATUS_SUCCESS;
 }
@@ -129,8 +137,11 @@ static int work_within_memory(plan_job *job) {
 static int plan(const command_line *line) {
     plan_job job = {.line = line, .arena.allocator = &tw_libc_allocator};
     job.findings.arena = &job.arena;
-    if (!check_options(line) || !read_budget(&job.search, line))
+    if (!check_options(line) || !read_budget(&job.search, line) ||
+        !read_budget(&job.checking, line))
         return STATUS_BAD_INPUT;
+    job.checking.deadline += TW_PLAN_CHECKING_SECONDS * TW_SECOND;
+    job.checking.next_report = INT64_MAX;
     int status = work_within_memory(&job);
     tw_report_findings(&job.findings, NULL);
     tw_arena_free(&job.arena);

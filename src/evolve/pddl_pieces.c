@@ -154,7 +154,7 @@ static const tw_ground_task *ground(tw_experiment *experiment, const tw_pddl_pro
                                      ? tw_ground_calls(findings->arena, problem, calls, count, NULL)
                                      : NULL;
     if (task && count)
-        return task;
+        return tw_require_every_fact(findings, task) ? task : NULL;
     tw_find(findings, true, experiment->world_place,
             "the problem has %u actions that could ever apply; evolving needs from 1 to %d", count,
             MOST_ACTIONS);

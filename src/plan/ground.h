@@ -66,6 +66,7 @@ typedef struct tw_ground_task {
     uint32_t state_words;
     const tw_plan_word *initial; /* with its derived facts */
     struct tw_ground_index *index;
+    bool lacks_statics; /* see tw_ground_calls */
 } tw_ground_task;
 
 /* The arena must have an escape. Each gives NULL if the budget, which may be NULL, runs out. */
@@ -79,6 +80,9 @@ const tw_ground_task *tw_ground_reachable(tw_arena *arena, const tw_pddl_problem
 const tw_ground_task *tw_ground_calls(tw_arena *arena, const tw_pddl_problem *problem,
                                       const tw_pddl_call *calls, uint32_t count,
                                       const tw_budget *budget);
+/* For whatever runs a task from tw_ground_calls in a real world: false, after an error, if static
+ * facts were folded, since a change to one would go unseen. */
+bool tw_require_every_fact(tw_findings *findings, const tw_ground_task *task);
 
 #define TW_NOT_IN_TASK UINT32_MAX
 /* The index of the fact or fluent. */

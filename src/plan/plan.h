@@ -7,6 +7,9 @@
 /* The least time between two moments that depend on each other. */
 #define TW_PLAN_EPSILON 0.001
 
+/* A search that ends at its time limit may have a plan, so checking has this much longer. */
+enum { TW_PLAN_CHECKING_SECONDS = 5 };
+
 typedef struct tw_plan_step {
     tw_pddl_call call;
     double time;
@@ -32,12 +35,15 @@ typedef struct tw_plan_answer {
 /* The built-in planner. The same problem always gives the same plan. */
 tw_plan_answer tw_find_plan(tw_arena *arena, const tw_pddl_problem *problem,
                             const tw_budget *budget);
-/* Runs another planner, and ends it when the budget runs out. */
+/* Runs another planner, and ends it when the budget runs out. What it wrote is read within
+ * `checking`. */
 tw_plan_answer tw_ask_planner(tw_findings *findings, const char *command, const char *domain_path,
-                              const tw_pddl_problem *problem, const tw_budget *budget);
-/* What POPF, TFD, Fast Downward or an HTN planner printed. */
+                              const tw_pddl_problem *problem, const tw_budget *budget,
+                              const tw_budget *checking);
+/* What POPF, TFD, Fast Downward or an HTN planner printed. False after an error, or with none if
+ * the budget ran out. */
 bool tw_read_plan(tw_findings *findings, const tw_pddl_problem *problem, const char *path,
-                  tw_plan_steps *plan);
+                  tw_plan_steps *plan, const tw_budget *budget);
 
 /* A step's start is moment `2 * step`, and its end is the next. */
 typedef uint32_t tw_plan_moment;
@@ -49,9 +55,10 @@ typedef struct tw_valid_plan {
     const tw_plan_moment *order; /* every moment, as they take place; two for each step */
 } tw_valid_plan;
 
-/* NULL after an error that says which step fails, and on what. */
+/* NULL after an error that says which step fails, and on what; or with no error if the budget,
+ * which may be NULL, ran out. */
 const tw_valid_plan *tw_validate_plan(tw_findings *findings, const tw_pddl_problem *problem,
-                                      tw_plan_steps plan);
+                                      tw_plan_steps plan, const tw_budget *budget);
 
 typedef struct tw_plan_order {
     /* By moment: the moments of other steps that must come first, with none that others imply. */

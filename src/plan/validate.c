@@ -40,6 +40,7 @@ typedef struct checker {
     tw_findings *findings;
     tw_arena *arena;
     const tw_ground_task *task;
+    const tw_budget *budget;
     const tw_plan_step *steps;
     tw_footprinter *footprinter;
     step_record *records;
@@ -53,6 +54,7 @@ typedef struct checker {
     tw_pddl_numbers order;
     bool allows_rounding;
     bool saw_rounding;
+    bool is_stopped;
 } checker;
 
 static const char *spell_step(const checker *self, uint32_t step) {
@@ -365,7 +367,8 @@ static bool check_steps(checker *self, uint32_t step_count) {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && moments[end].time - moments[first].time <= SAME_TIME)
             end++;
-        if (!check_time(self, moments + first, end - first))
+        self->is_stopped = tw_is_spent(self->budget, 0);
+        if (self->is_stopped || !check_time(self, moments + first, end - first))
             return false;
     }
     return true;
@@ -382,12 +385,14 @@ static bool check_goal(const checker *self, tw_plan_steps plan) {
     return false;
 }
 
-static checker new_checker(tw_findings *findings, const tw_ground_task *task, tw_plan_steps plan) {
+static checker new_checker(tw_findings *findings, const tw_ground_task *task, tw_plan_steps plan,
+                           const tw_budget *budget) {
     tw_arena *arena = findings->arena;
     return (checker){
         .findings = findings,
         .arena = arena,
         .task = task,
+        .budget = budget,
         .steps = plan.items,
         .footprinter = tw_new_footprinter(arena, task),
         .records = TW_NEW_ARRAY(arena, step_record, plan.count),
@@ -402,21 +407,25 @@ static bool check_plan(checker *self, tw_plan_steps plan) {
 }
 
 const tw_valid_plan *tw_validate_plan(tw_findings *findings, const tw_pddl_problem *problem,
-                                      tw_plan_steps plan) {
+                                      tw_plan_steps plan, const tw_budget *budget) {
     tw_arena *arena = findings->arena;
     tw_pddl_call *calls = TW_NEW_ARRAY(arena, tw_pddl_call, plan.count);
     for (uint32_t i = 0; i < plan.count; i++)
         calls[i] = plan.items[i].call;
-    const tw_ground_task *task = tw_ground_calls(arena, problem, calls, plan.count, NULL);
+    const tw_ground_task *task = tw_ground_calls(arena, problem, calls, plan.count, budget);
+    if (!task)
+        return NULL;
     tw_findings faults = {.arena = arena};
-    checker self = new_checker(&faults, task, plan);
+    checker self = new_checker(&faults, task, plan, budget);
     bool is_valid = check_plan(&self, plan);
     /* POPF rounds starts and durations apart, so a step may seem to end after the next begins. */
-    if (!is_valid && self.saw_rounding) {
-        self = new_checker(&faults, task, plan);
+    if (!is_valid && !self.is_stopped && self.saw_rounding) {
+        self = new_checker(&faults, task, plan, budget);
         self.allows_rounding = true;
         is_valid = check_plan(&self, plan);
     }
+    if (self.is_stopped)
+        return NULL;
     if (!is_valid) {
         tw_finding fault = faults.list.items[0]; /* that of the times as they were given */
         tw_find(findings, true, fault.place, "%s", fault.message);

@@ -115,6 +115,31 @@ class PlanTest(PlanningTest):
         self.plan("-o", "tree.xml", "--overwrite", "--machine")
         self.assertIn("<StateMachine", (self.folder / "tree.xml").read_text())
 
+    def crowd(self, sections, count, goal):
+        objects = " ".join(f"o{number}" for number in range(count))
+        self.write("d.pddl", f"(define (domain d) (:predicates (on ?x) (wire ?x ?y)) {sections})")
+        self.write(
+            "p.pddl",
+            f"(define (problem p) (:domain d) (:objects {objects}) (:init (on o0)) (:goal {goal}))",
+        )
+
+    def test_no_tree_is_written_that_would_miss_a_change_to_a_fact(self):
+        rule = "(:derived (lit ?x) (or (on ?x) (exists (?y) (and (wire ?y ?x) (lit ?y)))))"
+        self.crowd(rule, 600, "(lit o0)")
+        self.read("")
+        done = self.plan("--from-plan", "plan.txt", "-o", "t.xml", status=BAD_INPUT)
+        self.assertRegex(headlines(done)[0], "d.pddl:1:.*rules pass 16 MiB")
+        self.assertFalse((self.folder / "t.xml").exists())
+
+    def test_checking_keeps_to_the_limits(self):
+        needs = "(forall (?a ?b ?c ?d ?e ?f ?g ?h) (not (wire ?a ?h)))"
+        lasting = f"(:durative-action go :duration (= ?duration 1) :condition (at start {needs}))"
+        self.crowd(lasting, 50, "(on o0)")
+        for steps in ("(go)", "0: (go) [1]"):
+            self.write("plan.txt", steps)
+            done = self.plan("--from-plan", "plan.txt", "--max-memory", "100", status=GAVE_UP)
+            self.assertIn("not checked to its end (--max-memory", done.stderr)
+
     def test_each_planners_format(self):
         for name, text in PLAN_FILES.items():
             with self.subTest(name):

@@ -43,7 +43,7 @@ static const char *answer_within(const tw_budget *budget, const tw_pddl_problem 
         return tw_arena_format(&arena, "%s: %s",
                                answer.result == TW_PLAN_IMPOSSIBLE ? "impossible" : "gave up",
                                answer.reason);
-    assert_non_null(tw_validate_plan(&findings, problem, answer.plan));
+    assert_non_null(tw_validate_plan(&findings, problem, answer.plan, NULL));
     text_clear(&rig.scratch);
     for (uint32_t i = 0; i < answer.plan.count; i++)
         text_add(&rig.scratch, "%s",
@@ -144,7 +144,7 @@ DEFINE_TEST(a_large_problem_takes_few_states) {
     tw_plan_answer answer = tw_find_plan(&arena, problem, &(tw_budget){.most_states = 10000});
     assert_int_equal(answer.result, TW_PLAN_FOUND);
     assert_int_equal(answer.plan.count, 4 * 40 - 1);
-    assert_non_null(tw_validate_plan(&findings, problem, answer.plan));
+    assert_non_null(tw_validate_plan(&findings, problem, answer.plan, NULL));
 }
 
 DEFINE_TEST(needless_steps_are_dropped_unless_the_metric_wants_them) {
@@ -329,7 +329,7 @@ DEFINE_TEST(random_tasks_get_the_verdict_of_a_blind_search) {
             bool is_lost = expected == TW_PLAN_FOUND && answer.result == TW_PLAN_GAVE_UP;
             if ((answer.result != expected && !is_lost) ||
                 (answer.result == TW_PLAN_FOUND &&
-                 !tw_validate_plan(&findings, problem, answer.plan)))
+                 !tw_validate_plan(&findings, problem, answer.plan, NULL)))
                 fail_msg("seed %u: %s\n%s\n%s", (unsigned)seed,
                          answer.reason ? answer.reason : "a plan", text_of(&domain),
                          text_of(&rest));

@@ -58,7 +58,7 @@ static tw_plan_steps read_steps(const tw_pddl_problem *problem, const char *list
 static const char *verdict_on(const tw_pddl_problem *problem, const char *listed) {
     tw_plan_steps plan = read_steps(problem, listed);
     findings = (tw_findings){.arena = &arena};
-    const tw_valid_plan *valid = tw_validate_plan(&findings, problem, plan);
+    const tw_valid_plan *valid = tw_validate_plan(&findings, problem, plan, NULL);
     if (!valid)
         return tw_arena_format(&arena, "%u: %s", findings.list.items[0].place.line,
                                findings.list.items[0].message);

@@ -104,7 +104,7 @@ static const tw_pddl_problem *random_problem(void) {
 /* Each action in turn, where the plan stays valid with it. Many moments share a time. */
 static const tw_valid_plan *random_plan(const tw_pddl_problem *problem) {
     tw_plan_steps plan = {0};
-    const tw_valid_plan *valid = tw_validate_plan(&run.findings, problem, plan);
+    const tw_valid_plan *valid = tw_validate_plan(&run.findings, problem, plan, NULL);
     uint32_t count = roll(&run.dice, ACTIONS + 1);
     double time = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -113,7 +113,7 @@ static const tw_valid_plan *random_plan(const tw_pddl_problem *problem) {
         (void)TW_PUSH(&run.arena, plan,
                       (tw_plan_step){.call = {i}, .time = time, .duration = lasts ? i % 4 + 1 : 0});
         const tw_valid_plan *longer =
-            tw_validate_plan(&(tw_findings){.arena = &run.arena}, problem, plan);
+            tw_validate_plan(&(tw_findings){.arena = &run.arena}, problem, plan, NULL);
         valid = longer ? longer : valid;
         plan.count -= !longer;
     }

@@ -40,9 +40,21 @@ enum { MOST_UNFOLDED_BYTES = 16 << 20 };
 static void start_folding_statics(tw_grounder *self) {
     const tw_pddl_problem *problem = self->problem;
     self->folding = TW_FOLD_STATICS;
+    self->task->lacks_statics = true;
     tw_ground_start_shelves(self, problem->domain->symbols.count);
     for (uint32_t i = 0; i < problem->init.count; i++)
         tw_ground_shelve(self, tw_ground_atom(self, problem->init.items[i].atom, true));
+}
+
+bool tw_require_every_fact(tw_findings *findings, const tw_ground_task *task) {
+    if (!task->lacks_statics)
+        return true;
+    tw_find(findings, true, task->problem->domain->rules.items[0].condition->place,
+            "the derived predicates' ground rules pass %d MiB, which is too much to follow while "
+            "a plan runs",
+            MOST_UNFOLDED_BYTES >> 20);
+    tw_suggest(findings, "give their variables narrower types, or use fewer objects");
+    return false;
 }
 
 void tw_ground_add_rules(tw_grounder *self) {

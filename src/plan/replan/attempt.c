@@ -27,11 +27,19 @@ void tw_close_attempt(tw_attempt *attempt) {
     tw_release_mission(mission);
 }
 
-static bool may_go_on(void *context, uint64_t states) {
-    const tw_attempt *attempt = context;
-    (void)states;
+static bool has_time(const tw_attempt *attempt, int64_t grace) {
     return !(attempt->job && tw_job_is_cancelled(attempt->job)) &&
-           tw_now().steady < attempt->deadline;
+           tw_now().steady - grace < attempt->deadline;
+}
+
+static bool may_go_on(void *context, uint64_t states) {
+    (void)states;
+    return has_time(context, 0);
+}
+
+static bool may_check(void *context, uint64_t states) {
+    (void)states;
+    return has_time(context, TW_PLAN_CHECKING_SECONDS * TW_SECOND);
 }
 
 static bool give_up(tw_attempt *attempt, const char *reason, const char *details) {
@@ -51,10 +59,11 @@ static bool read_goal(tw_attempt *attempt, tw_findings *findings) {
 static bool search(tw_attempt *attempt, tw_findings *findings, tw_plan_steps *plan) {
     const tw_mission *mission = attempt->mission;
     tw_budget budget = {MOST_STATES, may_go_on, attempt};
-    tw_plan_answer answer = mission->planner
-                                ? tw_ask_planner(findings, mission->planner, mission->domain_path,
-                                                 &attempt->problem, &budget)
-                                : tw_find_plan(&attempt->arena, &attempt->problem, &budget);
+    tw_plan_answer answer =
+        mission->planner
+            ? tw_ask_planner(findings, mission->planner, mission->domain_path, &attempt->problem,
+                             &budget, &(tw_budget){0, may_check, attempt})
+            : tw_find_plan(&attempt->arena, &attempt->problem, &budget);
     *plan = answer.plan;
     if (tw_has_errors(findings))
         return give_up(attempt, "bad_plan", tw_first_error(findings)->message);
@@ -70,8 +79,13 @@ static void find_progress(tw_attempt *attempt) {
     tw_plan_steps plan;
     if (!read_goal(attempt, &findings) || !search(attempt, &findings, &plan))
         return;
-    const tw_valid_plan *valid = tw_validate_plan(&findings, &attempt->problem, plan);
-    if (!valid) {
+    const tw_valid_plan *valid =
+        tw_validate_plan(&findings, &attempt->problem, plan, &(tw_budget){0, may_check, attempt});
+    if (!valid && !tw_has_errors(&findings)) {
+        give_up(attempt, "timeout", "the plan could not be checked in time");
+        return;
+    }
+    if (!valid || !tw_require_every_fact(&findings, valid->task)) {
         give_up(attempt, "bad_plan", tw_first_error(&findings)->message);
         return;
     }

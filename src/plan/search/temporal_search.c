@@ -264,17 +264,19 @@ static const tw_pddl_call *number_steps(timeline *self, uint32_t *count) {
 
 /* The search's task has lost reads and writes that change nothing, but those interfere all the
  * same. So the times come from the task that the plan will be checked against. */
-static bool write_plan(timeline *self, tw_plan_steps *plan) {
+static tw_plan_result write_plan(timeline *self, tw_plan_steps *plan) {
     uint32_t count = 0;
     const tw_pddl_call *calls = number_steps(self, &count);
-    tw_scheduler *scheduler =
-        tw_new_scheduler(self->arena, tw_ground_calls(self->arena, self->snaps->original->problem,
-                                                      calls, count, NULL));
+    const tw_ground_task *task = tw_ground_calls(self->arena, self->snaps->original->problem, calls,
+                                                 count, self->effort.budget);
+    if (!task)
+        return TW_PLAN_GAVE_UP;
+    tw_scheduler *scheduler = tw_new_scheduler(self->arena, task);
     const int64_t *times = tw_schedule_events(scheduler, self->events, 1);
     if (!times)
         times = tw_schedule_events(scheduler, self->events, 0);
     if (!times)
-        return false;
+        return TW_PLAN_IMPOSSIBLE;
     tw_plan_step *steps = TW_NEW_ARRAY(self->arena, tw_plan_step, count);
     int64_t *starts = TW_NEW_ARRAY(self->arena, int64_t, count);
     for (uint32_t i = 0; i < self->events.count; i++) {
@@ -290,7 +292,7 @@ static bool write_plan(timeline *self, tw_plan_steps *plan) {
     for (uint32_t i = 0; i < count; i++)
         steps[i].place.offset = 0;
     *plan = (tw_plan_steps){steps, count, count};
-    return true;
+    return TW_PLAN_FOUND;
 }
 
 tw_plan_answer tw_search_snaps(tw_arena *arena, const tw_snap_task *snaps,
@@ -312,9 +314,11 @@ tw_plan_answer tw_search_snaps(tw_arena *arena, const tw_snap_task *snaps,
     tw_search_answer found = tw_search_task(arena, self.task, &hook, budget);
     tw_plan_answer answer = {
         .result = found.result, .reason = found.reason, .states = found.states};
-    if (found.result == TW_PLAN_FOUND &&
-        !(replay(&self, found.actions) && write_plan(&self, &answer.plan)))
-        answer.result = TW_PLAN_IMPOSSIBLE;
+    if (found.result != TW_PLAN_FOUND)
+        return answer;
+    answer.result =
+        replay(&self, found.actions) ? write_plan(&self, &answer.plan) : TW_PLAN_IMPOSSIBLE;
+    answer.reason = "a limit was reached while the steps were given their times";
     return answer;
 }
 

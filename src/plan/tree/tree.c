@@ -131,6 +131,8 @@ static bool can_go_in_turn(tw_findings *findings, const tw_valid_plan *plan) {
 bool tw_write_plan_tree(tw_findings *findings, const tw_valid_plan *plan,
                         const tw_plan_tree_options *options, FILE *out) {
     tw_arena *arena = findings->arena;
+    if (!tw_require_every_fact(findings, plan->task))
+        return false;
     char folder[PATH_MAX];
     if (!realpath(dirname(tw_arena_string(arena, options->path)), folder)) {
         int error = errno;
