@@ -98,6 +98,17 @@ void tw_set_fact(tw_plan_word *state, uint32_t fact, bool holds);
 double tw_fluent_in(const tw_ground_task *task, const tw_plan_word *state, uint32_t fluent);
 void tw_set_fluent(const tw_ground_task *task, tw_plan_word *state, uint32_t fluent, double value);
 
+/* Numbers this close are equal, so that 0.3 is enough for three steps that each use 0.1. */
+#define TW_PLAN_SLACK 1e-9
+
+static inline bool tw_is_below(double left, double right) {
+    return left < right - TW_PLAN_SLACK;
+}
+
+static inline bool tw_is_above(double left, double right) {
+    return left > right + TW_PLAN_SLACK;
+}
+
 /* `duration` is the value of `?duration`. */
 
 bool tw_term_holds(const tw_ground_task *task, const tw_plan_word *state,

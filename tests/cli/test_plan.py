@@ -115,6 +115,23 @@ class PlanTest(PlanningTest):
         self.plan("-o", "tree.xml", "--overwrite", "--machine")
         self.assertIn("<StateMachine", (self.folder / "tree.xml").read_text())
 
+    def test_rounding_does_not_decide_a_comparison(self):
+        self.write(
+            "d.pddl",
+            "(define (domain d) (:functions (x) (y)) (:action use :precondition (>= (x) 0.1)"
+            " :effect (and (decrease (x) 0.1) (increase (y) 0.1))))",
+        )
+        mocks = self.write("s.yaml", "mocks: {use: SUCCESS}")
+        for goal, status in (
+            ("(and (= (y) 0.3) (<= (y) 0.3) (not (< (x) 0)))", 0),
+            ("(> (y) 0.3)", NO_PLAN),
+            ("(< (x) 0)", NO_PLAN),
+        ):
+            start = "(:init (= (x) 0.3) (= (y) 0))"
+            self.write("p.pddl", f"(define (problem p) (:domain d) {start} (:goal {goal}))")
+            self.plan("-o", "t.xml", "--overwrite", status=status)
+        self.tickwood("run", "t.xml", "--scenario", mocks)
+
     def crowd(self, sections, count, goal):
         objects = " ".join(f"o{number}" for number in range(count))
         self.write("d.pddl", f"(define (domain d) (:predicates (on ?x) (wire ?x ?y)) {sections})")

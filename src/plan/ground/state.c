@@ -52,7 +52,7 @@ static bool compares(const tw_ground_task *task, const tw_plan_word *state,
     double right = tw_term_value(task, state, &term->parts[1], duration);
     if (isnan(left) || isnan(right))
         return false;
-    if (left == right)
+    if (!tw_is_below(left, right) && !tw_is_above(left, right))
         return wanted == (term->kind != TW_PDDL_LESS && term->kind != TW_PDDL_GREATER);
     return wanted == (left < right ? term->kind < TW_PDDL_EQUAL : term->kind > TW_PDDL_EQUAL);
 }

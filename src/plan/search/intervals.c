@@ -55,9 +55,9 @@ bool tw_comparison_may_hold(const tw_plan_interval *fluents, const tw_ground_ter
     const tw_ground_term *comparison = comparison_in(term);
     tw_plan_interval a = bound(fluents, &comparison->parts[0]);
     tw_plan_interval b = bound(fluents, &comparison->parts[1]);
-    bool less = a.low < b.high;
-    bool equal = a.low <= b.high && b.low <= a.high;
-    bool greater = a.high > b.low;
+    bool less = tw_is_below(a.low, b.high);
+    bool equal = !tw_is_above(a.low, b.high) && !tw_is_below(a.high, b.low);
+    bool greater = tw_is_above(a.high, b.low);
     bool is_negated = term != comparison;
     switch (comparison->kind) {
     case TW_PDDL_LESS:

@@ -37,7 +37,27 @@ bool tw_reads_marked(const tw_ground_task *task, const tw_ground_term *term, con
     return false;
 }
 
+bool tw_may_have_fraction(const tw_scripted_world *world, const tw_ground_term *term) {
+    for (uint32_t i = 0; i < tw_count_term_parts(term); i++)
+        if (tw_may_have_fraction(world, &term->parts[i]))
+            return true;
+    if (term->kind == TW_PDDL_NUMBER)
+        return fabs(fmod(term->number, 1)) > 0;
+    return term->kind == TW_PDDL_DIVIDE || term->kind == TW_PDDL_DURATION ||
+           (term->kind == TW_PDDL_FLUENT && world->has_fractions);
+}
+
 static void spell(speller *self, const tw_ground_term *term, binding least);
+
+/* Only `==` allows for rounding by itself, and whole numbers have none. */
+static void spell_slack(speller *self, const tw_ground_term *term) {
+    bool lowers = term->kind == TW_PDDL_LESS || term->kind == TW_PDDL_AT_LEAST;
+    bool raises = term->kind == TW_PDDL_GREATER || term->kind == TW_PDDL_AT_MOST;
+    if (!(lowers || raises) || !tw_may_have_fraction(self->world, term))
+        return;
+    tw_add_text(&self->rope, lowers ? " - " : " + ");
+    tw_add_text(&self->rope, tw_script_literal(self->world->arena, tw_real(TW_PLAN_SLACK)));
+}
 
 static void spell_operation(speller *self, const tw_ground_term *term, binding least) {
     binding own = operators[term->kind].binding;
@@ -46,6 +66,7 @@ static void spell_operation(speller *self, const tw_ground_term *term, binding l
         tw_add_text(&self->rope, i ? operators[term->kind].text : "");
         spell(self, &term->parts[i], i && own > DISJUNCT ? own + 1 : own);
     }
+    spell_slack(self, term);
     tw_add_text(&self->rope, own < least ? ")" : "");
 }
 

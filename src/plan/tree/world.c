@@ -15,6 +15,12 @@ static void mark_supports(tw_scripted_world *world, const tw_ground_term *term) 
         mark_supports(world, &term->parts[i]);
 }
 
+static void note_fractions(tw_scripted_world *world, const tw_ground_moment *moment) {
+    for (uint32_t i = 0; i < moment->effect_count; i++)
+        world->has_fractions |= moment->effects[i].change == TW_PDDL_SCALE_DOWN ||
+                                tw_may_have_fraction(world, &moment->effects[i].amount);
+}
+
 tw_scripted_world tw_script_world(tw_arena *arena, const tw_ground_task *task,
                                   const tw_plan_mapping *mapping) {
     uint32_t count = tw_count_plan_variables(task);
@@ -27,8 +33,13 @@ tw_scripted_world tw_script_world(tw_arena *arena, const tw_ground_task *task,
                                .written = TW_NEW_ARRAY(arena, uint32_t, count)};
     for (uint32_t i = 0; i < count; i++)
         world.keys[i] = tw_world_key(arena, mapping, atom_of(task, i));
-    for (uint32_t i = 0; i < task->fluents.count; i++)
-        world.undefined[task->facts.count + i] = (bool)isnan(tw_fluent_in(task, task->initial, i));
+    for (uint32_t i = 0; i < task->fluents.count; i++) {
+        tw_ground_term first = {TW_PDDL_NUMBER, .number = tw_fluent_in(task, task->initial, i)};
+        world.undefined[task->facts.count + i] = (bool)isnan(first.number);
+        world.has_fractions |= tw_may_have_fraction(&world, &first);
+    }
+    for (uint32_t i = 0; i < 2 * task->actions.count; i++)
+        note_fractions(&world, tw_moment_of(&task->actions.items[i / 2], i % 2));
     for (uint32_t i = 0; i < task->rules.count; i++) {
         world.derived[task->rules.items[i].fact] = i + 1;
         mark_supports(&world, &task->rules.items[i].condition);

@@ -19,12 +19,14 @@ typedef struct tw_scripted_world {
     uint32_t *supports;  /* whether a rule reads it */
     uint32_t *written;   /* the last script of effects that did */
     uint32_t script_count;
+    bool has_fractions; /* some fluent may be other than whole */
 } tw_scripted_world;
 
 tw_scripted_world tw_script_world(tw_arena *arena, const tw_ground_task *task,
                                   const tw_plan_mapping *mapping);
 
 uint32_t tw_count_term_parts(const tw_ground_term *term);
+bool tw_may_have_fraction(const tw_scripted_world *world, const tw_ground_term *term);
 
 /* Of a fact or a fluent. */
 static inline uint32_t tw_term_variable(const tw_ground_task *task, const tw_ground_term *term) {
