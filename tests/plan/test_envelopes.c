@@ -1,10 +1,10 @@
 /* Flares that burn for a fixed time, and welds that need one. The clock goes on at every tick. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <tickwood/replanning.h>
 
 #include "plan/tree/tree.h"
+#include "support/pddl_texts.h"
 #include "support/rig.h"
 
 enum { FLARES = 3, BURN_TICKS = 700, WELD_TICKS = 300, PERIOD = 10000000, MOST_TICKS = 3000 };
@@ -54,8 +54,8 @@ static tw_status weld(tw_node *node) {
 static void prepare(void) {
     static const tw_port ports[] = {{.name = "f", .type = TW_TEXT},
                                     {.name = "s", .type = TW_TEXT, .default_text = "a"}};
-    put_file("d.pddl", domain);
-    put_file("p.pddl", problem);
+    put_file("domain", domain);
+    put_file("problem", problem);
     static const tw_behavior burning = {.tick = burn};
     static const tw_behavior welding = {.tick = weld};
     assert_true(tw_add_type(
@@ -86,35 +86,28 @@ static const char plan[] = "0: (burn f0) [7]\n0.01: (weld a f0) [3]\n3.02: (weld
                            "11.07: (burn f2) [7]\n12.05: (weld e f2) [3]\n15.06: (weld g f2) [3]\n";
 
 DEFINE_TEST(a_tree_and_a_machine_weld_only_while_the_flare_burns) {
-    static jmp_buf escape;
-    if (setjmp(escape))
-        abort();
     prepare();
     put_file("plan.txt", plan);
-    tw_arena arena = {.allocator = &tw_libc_allocator, .escape = &escape};
-    tw_findings findings = {.arena = &arena};
-    const tw_pddl_problem *read =
-        tw_read_pddl_problem(&findings, tw_read_pddl_domain(&findings, "d.pddl"), "p.pddl");
+    const tw_pddl_problem *read = read_pddl_files();
     tw_plan_steps steps = {0};
-    assert_true(tw_read_plan(&findings, read, "plan.txt", &steps));
-    const tw_valid_plan *valid = tw_validate_plan(&findings, read, steps);
+    assert_true(tw_read_plan(&pddl_findings, read, "plan.txt", &steps, NULL));
+    const tw_valid_plan *valid = tw_validate_plan(&pddl_findings, read, steps, NULL);
     assert_non_null(valid);
     for (int as_machine = 0; as_machine < 2; as_machine++) {
-        tw_plan_tree_options options = {tw_read_plan_mapping(&findings, read, NULL), as_machine,
-                                        "plan.xml"};
+        tw_plan_tree_options options = {tw_read_plan_mapping(&pddl_findings, read, NULL),
+                                        as_machine, "plan.xml"};
         FILE *out = fopen(options.path, "w");
-        assert_true(tw_write_plan_tree(&findings, valid, &options, out));
+        assert_true(tw_write_plan_tree(&pddl_findings, valid, &options, out));
         fclose(out);
         weld_by_light(options.path);
     }
-    tw_arena_free(&arena);
 }
 
 DEFINE_TEST(the_replanning_node_welds_only_while_the_flare_burns) {
     prepare();
     assert_true(tw_add_replanning_node(rig.registry, &(tw_replanning_options){.repeatable = true}));
     put_file("tree.xml", "<root BTCPP_format='4'><BehaviorTree ID='Main'>"
-                         "<PlanAndExecute domain='d.pddl' problem='p.pddl'>"
+                         "<PlanAndExecute domain='domain' problem='problem'>"
                          "<burn action='burn' f='{f}'/><burn action='burn' f='{f}'/>"
                          "<burn action='burn' f='{f}'/><weld action='weld' f='{f}'/>"
                          "</PlanAndExecute></BehaviorTree></root>");
@@ -124,5 +117,5 @@ DEFINE_TEST(the_replanning_node_welds_only_while_the_flare_burns) {
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(a_tree_and_a_machine_weld_only_while_the_flare_burns),
                                        TEST(the_replanning_node_welds_only_while_the_flare_burns)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, forget_pddl);
 }

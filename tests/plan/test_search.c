@@ -1,58 +1,27 @@
 /* The built-in planner, on actions that are not durative. */
-#include <stdlib.h>
-
 #include "plan/search/polish.h"
 #include "plan/search/states.h"
+#include "support/pddl_texts.h"
 #include "support/random.h"
 #include "support/rig.h"
 
-static tw_arena arena;
-static tw_findings findings;
-
-static int forget(void **unused) {
-    (void)unused;
-    tw_arena_free(&arena);
-    return 0;
-}
-
-static const tw_pddl_problem *read_problem(const char *domain, const char *problem) {
-    static jmp_buf escape;
-    if (setjmp(escape))
-        abort();
-    tw_arena_free(&arena);
-    arena = (tw_arena){.allocator = &tw_libc_allocator, .escape = &escape};
-    findings = (tw_findings){.arena = &arena};
-    put_file("domain.pddl",
-             tw_arena_format(
-                 &arena, "(define (domain d) (:requirements :adl :fluents :derived-predicates) %s)",
-                 domain));
-    put_file("problem.pddl",
-             tw_arena_format(&arena, "(define (problem p) (:domain d) %s)", problem));
-    const tw_pddl_domain *read = tw_read_pddl_domain(&findings, "domain.pddl");
-    const tw_pddl_problem *whole =
-        read ? tw_read_pddl_problem(&findings, read, "problem.pddl") : NULL;
-    if (!whole)
-        fail_msg("%s\n%s\n%s", findings.list.items[0].message, domain, problem);
-    return whole;
-}
-
 /* The steps of a valid plan, or why there is none. */
 static const char *answer_within(const tw_budget *budget, const tw_pddl_problem *problem) {
-    tw_plan_answer answer = tw_find_plan(&arena, problem, budget);
+    tw_plan_answer answer = tw_find_plan(&pddl_arena, problem, budget);
     if (answer.result != TW_PLAN_FOUND)
-        return tw_arena_format(&arena, "%s: %s",
+        return tw_arena_format(&pddl_arena, "%s: %s",
                                answer.result == TW_PLAN_IMPOSSIBLE ? "impossible" : "gave up",
                                answer.reason);
-    assert_non_null(tw_validate_plan(&findings, problem, answer.plan, NULL));
+    assert_non_null(tw_validate_plan(&pddl_findings, problem, answer.plan, NULL));
     text_clear(&rig.scratch);
     for (uint32_t i = 0; i < answer.plan.count; i++)
         text_add(&rig.scratch, "%s",
-                 tw_spell_pddl_call(&arena, problem, answer.plan.items[i].call));
+                 tw_spell_pddl_call(&pddl_arena, problem, answer.plan.items[i].call));
     return text_of(&rig.scratch);
 }
 
 static const char *answer_to(const char *domain, const char *problem) {
-    return answer_within(&(tw_budget){.most_states = 10000}, read_problem(domain, problem));
+    return answer_within(&(tw_budget){.most_states = 10000}, read_pddl_texts(domain, problem));
 }
 
 static const char roads[] =
@@ -114,7 +83,7 @@ DEFINE_TEST(an_endless_search_says_which_limit_ended_it) {
                         "gave up: the search reached its limit of 10000 states");
     int questions = 0;
     tw_budget budget = {UINT64_MAX, only_at_first, &questions};
-    assert_string_equal(answer_within(&budget, read_problem(counter, ODD)),
+    assert_string_equal(answer_within(&budget, read_pddl_texts(counter, ODD)),
                         "gave up: the search was stopped, or ran out of time");
     assert_true(questions > 1);
 }
@@ -129,7 +98,7 @@ DEFINE_TEST(a_large_problem_takes_few_states) {
     for (int i = 0; i < 40; i++)
         text_add(&rest, " (lies b%d hall)", i);
     text_add(&rest, ") (:goal (forall (?b - box) (lies ?b store)))");
-    const tw_pddl_problem *problem = read_problem(
+    const tw_pddl_problem *problem = read_pddl_texts(
         "(:types box room) (:constants hall store - room)"
         "(:predicates (at ?r - room) (lies ?b - box ?r - room) (held ?b - box) (free))"
         "(:action go :parameters (?p ?q - room) :precondition (at ?p)"
@@ -141,10 +110,10 @@ DEFINE_TEST(a_large_problem_takes_few_states) {
         " :effect (and (not (held ?b)) (lies ?b ?r) (free)))",
         text_of(&rest));
     text_free(&rest);
-    tw_plan_answer answer = tw_find_plan(&arena, problem, &(tw_budget){.most_states = 10000});
+    tw_plan_answer answer = tw_find_plan(&pddl_arena, problem, &(tw_budget){.most_states = 10000});
     assert_int_equal(answer.result, TW_PLAN_FOUND);
     assert_int_equal(answer.plan.count, 4 * 40 - 1);
-    assert_non_null(tw_validate_plan(&findings, problem, answer.plan, NULL));
+    assert_non_null(tw_validate_plan(&pddl_findings, problem, answer.plan, NULL));
 }
 
 DEFINE_TEST(needless_steps_are_dropped_unless_the_metric_wants_them) {
@@ -152,11 +121,11 @@ DEFINE_TEST(needless_steps_are_dropped_unless_the_metric_wants_them) {
                                            MAP "(:goal (at c)) (:metric maximize (driven))"};
     static const uint32_t counts[] = {1, 3};
     for (size_t i = 0; i < TW_COUNT(problems); i++) {
-        const tw_pddl_problem *problem = read_problem(roads, problems[i]);
+        const tw_pddl_problem *problem = read_pddl_texts(roads, problems[i]);
         static const tw_pddl_argument ways[][2] = {{0, 1}, {1, 0}, {0, 2}};
         const tw_pddl_call calls[] = {{0, ways[0]}, {0, ways[1]}, {0, ways[2]}};
-        tw_plan_moves moves =
-            tw_prepare_moves(&arena, tw_ground_calls(&arena, problem, calls, 3, NULL), NULL, NULL);
+        tw_plan_moves moves = tw_prepare_moves(
+            &pddl_arena, tw_ground_calls(&pddl_arena, problem, calls, 3, NULL), NULL, NULL);
         tw_pddl_numbers plan = {(uint32_t[]){0, 1, 2}, 3, 3};
         tw_drop_needless_steps(&moves, &plan);
         assert_int_equal(plan.count, counts[i]);
@@ -169,13 +138,13 @@ static void *resize_a_few_times(void *left, void *memory, size_t size) {
 }
 
 DEFINE_TEST(a_search_without_memory_gives_up) {
-    const tw_pddl_problem *problem = read_problem(roads, MAP "(:goal (at c))");
+    const tw_pddl_problem *problem = read_pddl_texts(roads, MAP "(:goal (at c))");
     tw_plan_result result = TW_PLAN_GAVE_UP;
     int allowed = 0;
     for (; result == TW_PLAN_GAVE_UP; allowed++) {
         int left = allowed;
         tw_allocator allocator = {.resize = resize_a_few_times, .context = &left};
-        tw_arena small = {.allocator = &allocator, .escape = arena.escape};
+        tw_arena small = {.allocator = &allocator, .escape = pddl_arena.escape};
         tw_plan_answer answer = tw_find_plan(&small, problem, NULL);
         result = answer.result;
         if (result != TW_PLAN_FOUND)
@@ -279,7 +248,7 @@ static const tw_pddl_problem *random_problem(dice *d, text *domain, text *proble
     for (int i = 0; i < 2; i++)
         add_any_condition(problem, d);
     text_add(problem, one_in(d, 2) ? ")) (:metric minimize (cost))" : "))");
-    return read_problem(text_of(domain), text_of(problem));
+    return read_pddl_texts(text_of(domain), text_of(problem));
 }
 
 /* Breadth first, with no pruning, and on a task that is ground with nothing folded away. */
@@ -287,11 +256,11 @@ static tw_plan_result search_blindly(const tw_pddl_problem *problem) {
     tw_pddl_call calls[ACTIONS];
     for (uint32_t i = 0; i < ACTIONS; i++)
         calls[i] = (tw_pddl_call){.action = i};
-    const tw_ground_task *task = tw_ground_calls(&arena, problem, calls, ACTIONS, NULL);
+    const tw_ground_task *task = tw_ground_calls(&pddl_arena, problem, calls, ACTIONS, NULL);
     tw_pddl_atom cost;
-    assert_true(tw_read_pddl_atom(&findings, problem, "(cost)", 6, (tw_place){0}, &cost));
-    tw_plan_states *states = tw_new_plan_states(&arena, task->state_words, task->state_words);
-    tw_plan_word *next = TW_NEW_ARRAY(&arena, tw_plan_word, task->state_words);
+    assert_true(tw_read_pddl_atom(&pddl_findings, problem, "(cost)", 6, (tw_place){0}, &cost));
+    tw_plan_states *states = tw_new_plan_states(&pddl_arena, task->state_words, task->state_words);
+    tw_plan_word *next = TW_NEW_ARRAY(&pddl_arena, tw_plan_word, task->state_words);
     uint32_t number = 0;
     uint32_t count = tw_add_plan_state(states, task->initial, &number);
     for (uint32_t i = 0; i < count; i++) {
@@ -324,12 +293,12 @@ DEFINE_TEST(random_tasks_get_the_verdict_of_a_blind_search) {
         verdicts[expected]++;
         if (expected != TW_PLAN_GAVE_UP) {
             tw_plan_answer answer =
-                tw_find_plan(&arena, problem, &(tw_budget){.most_states = 100000});
+                tw_find_plan(&pddl_arena, problem, &(tw_budget){.most_states = 100000});
             /* A greedy search may lose its way among endless numbers, but is never wrong. */
             bool is_lost = expected == TW_PLAN_FOUND && answer.result == TW_PLAN_GAVE_UP;
             if ((answer.result != expected && !is_lost) ||
                 (answer.result == TW_PLAN_FOUND &&
-                 !tw_validate_plan(&findings, problem, answer.plan, NULL)))
+                 !tw_validate_plan(&pddl_findings, problem, answer.plan, NULL)))
                 fail_msg("seed %u: %s\n%s\n%s", (unsigned)seed,
                          answer.reason ? answer.reason : "a plan", text_of(&domain),
                          text_of(&rest));
@@ -354,5 +323,5 @@ int main(void) {
         TEST(a_search_without_memory_gives_up),
         TEST(random_tasks_get_the_verdict_of_a_blind_search),
     };
-    return cmocka_run_group_tests(tests, NULL, forget);
+    return cmocka_run_group_tests(tests, NULL, forget_pddl);
 }

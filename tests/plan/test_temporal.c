@@ -2,54 +2,33 @@
 #include <stdlib.h>
 
 #include "plan/plan.h"
+#include "support/pddl_texts.h"
 #include "support/random.h"
 #include "support/rig.h"
 
-static tw_arena arena;
-static tw_findings findings;
-
-static int forget(void **unused) {
-    (void)unused;
-    tw_arena_free(&arena);
-    return 0;
-}
-
 static const tw_pddl_problem *read_problem(const char *actions, const char *init,
                                            const char *goal) {
-    static jmp_buf escape;
-    if (setjmp(escape))
-        abort();
-    tw_arena_free(&arena);
-    arena = (tw_arena){.allocator = &tw_libc_allocator, .escape = &escape};
-    findings = (tw_findings){.arena = &arena};
-    put_file("d.pddl", tw_arena_format(&arena,
-                                       "(define (domain d) (:requirements :adl :fluents"
-                                       " :durative-actions :derived-predicates)"
-                                       " (:predicates (p) (q) (r) (s) (t) (both))"
-                                       " (:functions (n) (unset)) %s)",
-                                       actions));
-    put_file("p.pddl",
-             tw_arena_format(
-                 &arena, "(define (problem p) (:domain d) (:init (= (n) 1) %s) (:goal (and %s)))",
-                 init, goal));
-    const tw_pddl_domain *domain = tw_read_pddl_domain(&findings, "d.pddl");
-    const tw_pddl_problem *problem =
-        domain ? tw_read_pddl_problem(&findings, domain, "p.pddl") : NULL;
-    if (!problem)
-        fail_msg("%s\n%s", findings.list.items[0].message, actions);
-    return problem;
+    text domain = {0};
+    text problem = {0};
+    text_add(&domain, "(:predicates (p) (q) (r) (s) (t) (both)) (:functions (n) (unset)) %s",
+             actions);
+    text_add(&problem, "(:init (= (n) 1) %s) (:goal (and %s))", init, goal);
+    const tw_pddl_problem *read = read_pddl_texts(text_of(&domain), text_of(&problem));
+    text_free(&domain);
+    text_free(&problem);
+    return read;
 }
 
 /* "0 (a) 5, 1 (b)": a time, a call, and perhaps a duration. Step i is on line i. */
 static tw_plan_steps read_steps(const tw_pddl_problem *problem, const char *listed) {
     tw_plan_steps plan = {0};
-    for (char *at = tw_arena_string(&arena, listed); *at; at += *at == ',') {
+    for (char *at = tw_arena_string(&pddl_arena, listed); *at; at += *at == ',') {
         tw_plan_step step = {.time = strtod(at, &at), .place = problem->goal->place};
         step.place.line = plan.count + 1;
         size_t size = strcspn(at, ")") + 1;
-        assert_true(tw_read_pddl_call(&findings, problem, at, size, step.place, &step.call));
+        assert_true(tw_read_pddl_call(&pddl_findings, problem, at, size, step.place, &step.call));
         step.duration = strtod(at + size, &at);
-        (void)TW_PUSH(&arena, plan, step);
+        (void)TW_PUSH(&pddl_arena, plan, step);
     }
     return plan;
 }
@@ -57,32 +36,35 @@ static tw_plan_steps read_steps(const tw_pddl_problem *problem, const char *list
 /* The order of a valid plan's moments, or the fault. */
 static const char *verdict_on(const tw_pddl_problem *problem, const char *listed) {
     tw_plan_steps plan = read_steps(problem, listed);
-    findings = (tw_findings){.arena = &arena};
-    const tw_valid_plan *valid = tw_validate_plan(&findings, problem, plan, NULL);
+    pddl_findings = (tw_findings){.arena = &pddl_arena};
+    const tw_valid_plan *valid = tw_validate_plan(&pddl_findings, problem, plan, NULL);
     if (!valid)
-        return tw_arena_format(&arena, "%u: %s", findings.list.items[0].place.line,
-                               findings.list.items[0].message);
+        return tw_arena_format(&pddl_arena, "%u: %s", pddl_findings.list.items[0].place.line,
+                               pddl_findings.list.items[0].message);
     const char *order = "valid";
     for (uint32_t i = 0; i < 2 * plan.count; i++)
-        order = tw_arena_format(&arena, "%s %u", order, valid->order[i]);
+        order = tw_arena_format(&pddl_arena, "%s %u", order, valid->order[i]);
     return order;
 }
 
 /* The plan, which is checked as it is printed, or why there is none. */
 static const char *answer_to(const tw_pddl_problem *problem, uint64_t most_states) {
-    tw_plan_answer answer = tw_find_plan(&arena, problem, &(tw_budget){.most_states = most_states});
+    tw_plan_answer answer =
+        tw_find_plan(&pddl_arena, problem, &(tw_budget){.most_states = most_states});
     if (answer.result != TW_PLAN_FOUND)
-        return tw_arena_format(&arena, "%s: %s",
+        return tw_arena_format(&pddl_arena, "%s: %s",
                                answer.result == TW_PLAN_IMPOSSIBLE ? "impossible" : "gave up",
                                answer.reason);
     const char *listed = "";
     for (uint32_t i = 0; i < answer.plan.count; i++) {
         tw_plan_step step = answer.plan.items[i];
-        listed = tw_arena_format(&arena, "%s%s%.3f %s %.3f", listed, i ? ", " : "", step.time,
-                                 tw_spell_pddl_call(&arena, problem, step.call), step.duration);
+        listed =
+            tw_arena_format(&pddl_arena, "%s%s%.3f %s %.3f", listed, i ? ", " : "", step.time,
+                            tw_spell_pddl_call(&pddl_arena, problem, step.call), step.duration);
     }
     const char *verdict = verdict_on(problem, listed);
-    return *verdict == 'v' ? listed : tw_arena_format(&arena, "wrong: %s in %s", verdict, listed);
+    return *verdict == 'v' ? listed
+                           : tw_arena_format(&pddl_arena, "wrong: %s in %s", verdict, listed);
 }
 
 #define LASTING(name, duration, condition, effect)                                                \
@@ -210,8 +192,8 @@ static void find_plan(void **state) {
     const search_row *row = *state;
     const char *answer = answer_to(read_problem(row->actions, row->init, row->goal), 1000);
     const char *count = strstr(answer, " (states searched");
-    assert_string_equal(count ? tw_arena_text(&arena, answer, (size_t)(count - answer)) : answer,
-                        row->answer);
+    assert_string_equal(
+        count ? tw_arena_text(&pddl_arena, answer, (size_t)(count - answer)) : answer, row->answer);
 }
 
 DEFINE_TEST(an_endless_search_names_its_limit) {
@@ -250,7 +232,7 @@ static const char *guess_plan(dice *d, const uint32_t *lengths) {
     const char *listed = "";
     for (uint32_t count = 1 + roll(d, 4), halves = 0; count > 0; count--, halves += roll(d, 4)) {
         uint32_t action = roll(d, ACTIONS);
-        listed = tw_arena_format(&arena, "%s%g (a%u) %u,", listed, halves / 2.0, action,
+        listed = tw_arena_format(&pddl_arena, "%s%g (a%u) %u,", listed, halves / 2.0, action,
                                  lengths[action]);
     }
     return listed;
@@ -288,5 +270,5 @@ int main(void) {
         TEST(random_plans_are_valid_and_no_guess_refutes_a_proof),
     };
     return RUN_TABLE(checks, check_plan) + RUN_TABLE(searches, find_plan) +
-           cmocka_run_group_tests(tests, NULL, forget);
+           cmocka_run_group_tests(tests, NULL, forget_pddl);
 }

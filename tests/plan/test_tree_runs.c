@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "plan/tree/tree.h"
+#include "support/pddl_texts.h"
 #include "support/random.h"
 #include "support/rig.h"
 
@@ -21,8 +22,6 @@ typedef struct progress {
 } progress;
 
 static struct {
-    tw_arena arena;
-    tw_findings findings;
     dice dice;
     const tw_valid_plan *plan;
     const tw_pddl_numbers *order;
@@ -37,7 +36,7 @@ static struct {
     uint32_t waits_seen;
 } run;
 
-#define FORMAT(...) tw_arena_format(&run.arena, __VA_ARGS__)
+#define FORMAT(...) tw_arena_format(&pddl_arena, __VA_ARGS__)
 
 static const char *random_literal(void) {
     uint32_t fact = roll(&run.dice, FACTS);
@@ -87,33 +86,29 @@ static const tw_pddl_problem *random_problem(void) {
         facts = FORMAT("%s (p%u)", facts, i);
     for (uint32_t i = 0; i < ACTIONS; i++)
         actions = FORMAT("%s\n%s", actions, random_action(i));
-    put_file("domain.pddl", FORMAT("(define (domain d) (:predicates %s (loop) (link) (neither))"
-                                   " (:functions (x) (y) (tally))"
-                                   " (:derived (loop) (or (link) (and (p0) (p1))))"
-                                   " (:derived (link) (or (p2) (and (loop) (p3))))"
-                                   " (:derived (neither) (and (not (link)) (not (p4)))) %s)",
-                                   facts, actions));
-    put_file("problem.pddl", "(define (problem p) (:domain d) (:init (p1) (p3) (p5) (p7) (p9)"
-                             " (= (x) 0) (= (y) 1) (= (tally) 0)) (:goal (and)))");
-    const tw_pddl_domain *domain = tw_read_pddl_domain(&run.findings, "domain.pddl");
-    if (!domain)
-        fail_msg("%s", run.findings.list.items[0].message);
-    return tw_read_pddl_problem(&run.findings, domain, "problem.pddl");
+    return read_pddl_texts(FORMAT("(:predicates %s (loop) (link) (neither))"
+                                  " (:functions (x) (y) (tally))"
+                                  " (:derived (loop) (or (link) (and (p0) (p1))))"
+                                  " (:derived (link) (or (p2) (and (loop) (p3))))"
+                                  " (:derived (neither) (and (not (link)) (not (p4)))) %s",
+                                  facts, actions),
+                           "(:init (p1) (p3) (p5) (p7) (p9)"
+                           " (= (x) 0) (= (y) 1) (= (tally) 0)) (:goal (and))");
 }
 
 /* Each action in turn, where the plan stays valid with it. Many moments share a time. */
 static const tw_valid_plan *random_plan(const tw_pddl_problem *problem) {
     tw_plan_steps plan = {0};
-    const tw_valid_plan *valid = tw_validate_plan(&run.findings, problem, plan, NULL);
+    const tw_valid_plan *valid = tw_validate_plan(&pddl_findings, problem, plan, NULL);
     uint32_t count = roll(&run.dice, ACTIONS + 1);
     double time = 0;
     for (uint32_t i = 0; i < count; i++) {
         time += 0.5 * roll(&run.dice, 3);
         bool lasts = problem->domain->actions.items[i].is_durative;
-        (void)TW_PUSH(&run.arena, plan,
+        (void)TW_PUSH(&pddl_arena, plan,
                       (tw_plan_step){.call = {i}, .time = time, .duration = lasts ? i % 4 + 1 : 0});
         const tw_valid_plan *longer =
-            tw_validate_plan(&(tw_findings){.arena = &run.arena}, problem, plan, NULL);
+            tw_validate_plan(&(tw_findings){.arena = &pddl_arena}, problem, plan, NULL);
         valid = longer ? longer : valid;
         plan.count -= !longer;
     }
@@ -121,13 +116,13 @@ static const tw_valid_plan *random_plan(const tw_pddl_problem *problem) {
 }
 
 static tw_plan_word *copy_of(const tw_plan_word *state) {
-    return tw_arena_copy(&run.arena, state, run.plan->task->state_words, sizeof *state);
+    return tw_arena_copy(&pddl_arena, state, run.plan->task->state_words, sizeof *state);
 }
 
 static void require(uint32_t step, const tw_ground_term *term) {
     if (!tw_term_holds(run.plan->task, run.state, term, run.plan->plan.items[step].duration))
         fail_msg("step %u lacks %s", step + 1,
-                 tw_spell_ground_term(&run.arena, run.plan->task, term));
+                 tw_spell_ground_term(&pddl_arena, run.plan->task, term));
 }
 
 /* An action that is not durative takes effect at its end. */
@@ -194,10 +189,10 @@ static tw_program *load_plan(tw_registry *registry, bool as_machine) {
     for (uint32_t i = 0; i < run.plan->plan.count; i++)
         tw_add_action(registry, FORMAT("a%u", run.plan->plan.items[i].call.action), act,
                       &run.steps[i]);
-    tw_plan_tree_options options = {tw_read_plan_mapping(&run.findings, problem, NULL), as_machine,
+    tw_plan_tree_options options = {tw_read_plan_mapping(&pddl_findings, problem, NULL), as_machine,
                                     "plan.xml"};
     FILE *out = fopen(options.path, "w");
-    assert_true(tw_write_plan_tree(&run.findings, run.plan, &options, out));
+    assert_true(tw_write_plan_tree(&pddl_findings, run.plan, &options, out));
     fclose(out);
     return tw_load_file(registry, options.path, NULL);
 }
@@ -276,22 +271,16 @@ static void run_plan(bool as_machine, pace how) {
 }
 
 DEFINE_TEST(every_run_is_a_valid_plan_with_the_same_outcome) {
-    static jmp_buf escape;
-    if (setjmp(escape))
-        abort();
     for (uint32_t seed = 0; seed < CASES; seed++) {
-        run.arena = (tw_arena){.allocator = &tw_libc_allocator, .escape = &escape};
-        run.findings = (tw_findings){.arena = &run.arena};
         run.dice = (dice){seed};
         run.plan = random_plan(random_problem());
-        tw_plan_order order = tw_order_plan(&run.arena, run.plan);
+        tw_plan_order order = tw_order_plan(&pddl_arena, run.plan);
         run.order = order.waits;
         run.pauses = order.pauses;
         for (uint32_t i = 0; i < run.plan->plan.count; i++)
             run.pauses_seen += order.pauses[i] > 0;
         for (uint32_t way = 0; way < 6; way++)
             run_plan(way % 2, (pace)(way / 2));
-        tw_arena_free(&run.arena);
     }
     assert_true(run.waits_seen > CASES);
     assert_true(run.pauses_seen > 0);
@@ -299,5 +288,5 @@ DEFINE_TEST(every_run_is_a_valid_plan_with_the_same_outcome) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(every_run_is_a_valid_plan_with_the_same_outcome)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, forget_pddl);
 }

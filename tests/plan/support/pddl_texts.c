@@ -4,7 +4,7 @@
 
 #include "support/rig.h"
 
-tw_arena pddl_arena;
+tw_arena pddl_arena = {.allocator = &tw_libc_allocator};
 tw_findings pddl_findings;
 
 const tw_pddl_problem *read_pddl_files(void) {

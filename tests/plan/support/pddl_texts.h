@@ -4,7 +4,7 @@
 
 #include "plan/pddl/pddl.h"
 
-/* It is emptied before each reading. */
+/* It is emptied by each reading, whose texts may be in it. */
 extern tw_arena pddl_arena;
 extern tw_findings pddl_findings;
 
