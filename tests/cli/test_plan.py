@@ -227,7 +227,7 @@ class PlannerTest(PlanningTest):
             ("search exit code: 11", 11, NO_PLAN),
             ("Mutex! Generating unsolvable task\nsearch exit code: 12", 12, NO_PLAN),
             ("translate exit code: 10", 10, NO_PLAN),
-            ("and the problem has been deemed unsolvable", 0, NO_PLAN),
+            ("and the problem has been deemed unsolvable", 0, GAVE_UP),
             ("search exit code: 12", 12, GAVE_UP),
             (";; Problem unsolvable!", 1, GAVE_UP),
             ("Completely explored state space -- no solution!", 1, GAVE_UP),
@@ -235,6 +235,8 @@ class PlannerTest(PlanningTest):
         ):
             done = self.ask(self.planner(f"print({words!r})\nsys.exit({code})"), status=status)
             self.assertEqual(words in done.stderr, status == GAVE_UP)
+        self.write("p.pddl", problem("(at d)"))
+        self.ask(self.planner("print('the problem has been deemed unsolvable')"), status=NO_PLAN)
 
     def test_a_wrong_plan_or_command_is_an_error(self):
         for command, message in (
