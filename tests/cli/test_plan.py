@@ -132,6 +132,12 @@ class PlanTest(PlanningTest):
             self.plan("-o", "t.xml", "--overwrite", status=status)
         self.tickwood("run", "t.xml", "--scenario", mocks)
 
+    def test_rounding_does_not_rule_a_duration_out(self):
+        bounds = "(and (>= ?duration (+ 0.1 0.2)) (<= ?duration 0.3))"
+        self.write("d.pddl", TIMED.replace("(= ?duration (/ (load) 3))", bounds))
+        self.write("p.pddl", problem("(at b)", "(= (load) 1)"))
+        self.assertEqual(self.plan().stdout, "0.000: (move a b) [0.300]\n")
+
     def crowd(self, sections, count, goal):
         objects = " ".join(f"o{number}" for number in range(count))
         self.write("d.pddl", f"(define (domain d) (:predicates (on ?x) (wire ?x ?y)) {sections})")

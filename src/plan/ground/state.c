@@ -130,7 +130,7 @@ bool tw_duration_bounds(const tw_ground_task *task, const tw_plan_word *state,
         if (bound->kind != TW_PDDL_AT_LEAST && value < *longest)
             *longest = value;
     }
-    return *shortest <= *longest;
+    return !tw_is_above(*shortest, *longest);
 }
 
 static void put_term(tw_pddl_speller *speller, const tw_ground_task *task,
