@@ -47,7 +47,10 @@ void tw_note_reader(tw_compiler *compiler, const tw_node_type *type) {
 
 const tw_port *tw_parents_port(const tw_compiler *compiler, const tw_element *element,
                                const char *name) {
-    return tw_port_below_named(type_of(compiler, written_parent_of(element)), TW_ON_CHILDREN, name);
+    const tw_element *parent = written_parent_of(element);
+    const tw_node_type *type = type_of(compiler, parent);
+    const tw_node_type *listed = type ? compiler->meanings[parent->index].listed : NULL;
+    return tw_port_below_named(listed ? listed : type, TW_ON_CHILDREN, name);
 }
 
 static const tw_node_type *registered_reader(const tw_compiler *compiler, unsigned flags,

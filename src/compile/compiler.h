@@ -39,7 +39,8 @@ typedef struct tw_tree {
 } tw_tree;
 
 typedef struct tw_meaning {
-    const tw_node_type *type; /* a stand-in with open ports, where the real one is unknown */
+    const tw_node_type *type;   /* a stand-in with open ports, where the real one is unknown */
+    const tw_node_type *listed; /* where a provider refuses a parent: what it lists, or NULL */
     const tw_tree *subtree;
     const char *type_name;
     const char *name;

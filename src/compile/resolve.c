@@ -245,6 +245,11 @@ static const tw_node_type *provided_type_of(tw_compiler *compiler, const tw_elem
         return NULL;
     if (type && tw_is_mocked_namesake(compiler, element, type))
         type = NULL;
+    if (!type && element->children) {
+        tw_type_request request = {
+            .name = meaning->type_name, .nav2 = compiler->nav2, .checking = true, .listing = true};
+        meaning->listed = provider->provide(provider->context, &request);
+    }
     meaning->is_provided = type != NULL;
     return type ? type : stand_in_for(element);
 }
