@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <tickwood/replanning.h>
 #include <tickwood/tickwood.h>
 
 #include "plan/tree/tree.h"
@@ -114,6 +115,43 @@ static void measure(const tw_registry *registry, const workload *load, uint32_t 
     tw_program_destroy(program);
 }
 
+/* PlanAndExecute on the files that are there, with the plan of the first workload. The run's first
+ * tick, which asks for that plan, is left out. */
+static void measure_replanning(const tw_registry *registry, uint32_t steps) {
+    FILE *file = create("steps.plan");
+    for (uint32_t job = 1; job <= steps; job++)
+        fprintf(file, "%u: (work o%u o%u o%u) [1]\n", 2 * job, steps + 1, job, job - 1);
+    fclose(file);
+    file = create("plan.xml");
+    fputs("<root BTCPP_format='4'><BehaviorTree ID='Main'>"
+          "<PlanAndExecute domain='domain.pddl' problem='problem.pddl'"
+          " planner=\"sh -c 'cat $0' steps.plan\"><work action='work'/></PlanAndExecute>"
+          "</BehaviorTree></root>",
+          file);
+    fclose(file);
+    tw_program *program = tw_load_file(registry, "plan.xml", NULL);
+    tw_instance *instance = tw_instance_create(program);
+    tw_status status = tw_tick(instance, (tw_time){0});
+    double spent[2] = {0};
+    uint32_t ended = 0;
+    while (status == TW_RUNNING) {
+        double start = milliseconds();
+        for (int i = 0; i < TICKS_OF_A_STEP - 2; i++)
+            tw_tick(instance, (tw_time){0});
+        double middle = milliseconds();
+        status = tw_tick(instance, (tw_time){0});
+        spent[0] += (middle - start) / (TICKS_OF_A_STEP - 2);
+        spent[1] += milliseconds() - middle;
+        ended++;
+    }
+    if (status != TW_SUCCESS || ended != steps)
+        errx(EXIT_FAILURE, "PlanAndExecute did not take the plan's steps");
+    printf("PlanAndExecute: %.0f ns a steady tick, %.0f ns one that ends a step\n",
+           spent[0] * 1e6 / ended, spent[1] * 1e6 / ended);
+    tw_instance_destroy(instance);
+    tw_program_destroy(program);
+}
+
 int main(int count, char **arguments) {
     static const tw_behavior behavior = {.tick = work, .state_size = sizeof(uint32_t)};
     uint32_t steps = count > 1 ? (uint32_t)strtoul(arguments[1], NULL, 10) : DEFAULT_STEPS;
@@ -126,6 +164,9 @@ int main(int count, char **arguments) {
     printf("%-29s%11s%11s%11s%8s\n", "", "writing", "loading", "a tick", "nodes");
     for (size_t i = 0; i < 2 * TW_COUNT(workloads); i++)
         measure(registry, &workloads[i / 2], steps, i % 2);
+    tw_add_replanning_node(registry, &(tw_replanning_options){.repeatable = true});
+    measure_replanning(registry, steps);
     tw_registry_destroy(registry);
-    return remove("domain.pddl") || remove("problem.pddl") || remove("plan.xml") || remove(folder);
+    return remove("steps.plan") || remove("domain.pddl") || remove("problem.pddl") ||
+           remove("plan.xml") || remove(folder);
 }

@@ -10,6 +10,8 @@ typedef struct tw_replanning_options {
     tw_threads threads;
     /* Plans within the tick, however slow that is, so that a run on virtual time repeats. */
     bool repeatable;
+    /* NULL, or asked during such a search. True ends it, and the node answers RUNNING. */
+    bool (*is_interrupted)(void);
 } tw_replanning_options;
 
 /* Adds PlanAndExecute. `options` may be NULL. */

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/stop.h"
 #include "edit/server.h"
+#include "plan/replan/provider.h"
 
 enum { FAULT_SIZE = PATH_MAX + 200 };
 
@@ -77,6 +78,7 @@ static int edit(const command_line *line) {
     if (read_count(line, OPTION_CONSOLE_PORT, 0, UINT16_MAX, &port) &&
         read_load_options(line, &setup->load) &&
         check_host_open(&host, line, &setup->load, &setup->lint)) {
+        tw_start_no_planners(host.robot.registry);
         setup->registry = host.robot.registry;
         setup->parameters = &host.robot.parameters.all;
         setup->given_parameters = &host.robot.parameters.given;

@@ -6,6 +6,7 @@
 
 #include "cli/loading.h"
 #include "cli/message.h"
+#include "cli/stop.h"
 #include "knowledge/provider.h"
 #include "nav2/nav2.h"
 #include "plan/replan/provider.h"
@@ -37,6 +38,10 @@ static bool open_node(robot_link *link, const command_line *line, tw_ros_options
     return link->ros || print_error(NULL, "%s", error.text);
 }
 
+static bool is_stop_requested(void) {
+    return stop_signal != 0;
+}
+
 bool robot_open(robot_link *link, const command_line *line, tw_ros_transport transport,
                 const char *node_name) {
     const word_list *files = &line->options[OPTION_NODES];
@@ -60,7 +65,8 @@ bool robot_open(robot_link *link, const command_line *line, tw_ros_transport tra
                                                         .repeatable = !link->on_network}))
         need_memory(NULL);
     if (!tw_add_replanning_node(link->registry,
-                                &(tw_replanning_options){.repeatable = !link->on_network}))
+                                &(tw_replanning_options){.repeatable = !link->on_network,
+                                                         .is_interrupted = is_stop_requested}))
         need_memory(NULL);
     bool sound = true;
     for (size_t i = 0; i < files->count; i++)

@@ -35,6 +35,9 @@ typedef struct tw_plan_answer {
 /* The built-in planner. The same problem always gives the same plan. */
 tw_plan_answer tw_find_plan(tw_arena *arena, const tw_pddl_problem *problem,
                             const tw_budget *budget);
+/* The same, with a lower limit on its memory. */
+tw_plan_answer tw_find_plan_within(tw_arena *arena, const tw_pddl_problem *problem,
+                                   const tw_budget *budget, uint64_t most_mebibytes);
 /* Runs another planner, and ends it when the budget runs out. What it wrote is read within
  * `checking`. */
 tw_plan_answer tw_ask_planner(tw_findings *findings, const char *command, const char *domain_path,

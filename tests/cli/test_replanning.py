@@ -1,10 +1,13 @@
-"""PlanAndExecute in the commands. Its rules are tested in tests/plan/replan."""
+"""PlanAndExecute in the commands. Its rules are tested in tests/plan/test_replanning.c."""
 
 import shutil
+import signal
+import time
 from pathlib import Path
 from subprocess import PIPE
 
-from harness import PATIENCE, TREE_FAILED, CommandTest, headlines, parse_trace
+from editing import EditTest
+from harness import BAD_INPUT, PATIENCE, TREE_FAILED, CommandTest, headlines, parse_trace, tree_file
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/planning/corridor"
 IN_THE_SIMULATOR = ("run", "tree.xml", "--sim", "--world", "world.yaml")
@@ -63,6 +66,33 @@ class Replanning(CommandTest):
         )
         self.assertEqual(self.trace(body)[-1]["status"], "SUCCESS")
 
+    def test_a_mistake_in_the_pddl_is_the_only_finding(self):
+        self.write("problem.pddl", "(define (problem p) (:domain courier) (:goal (laoded)))")
+        done = self.tickwood("check", self.write("t.xml", tree_file(planner())), status=BAD_INPUT)
+        self.assertEqual(len(headlines(done)), 1, done.stderr)
+        self.assertIn("problem.pddl:1:", done.stderr)
+
+    def test_a_signal_ends_a_search_on_virtual_time(self):
+        self.write("slow.sh", f"touch {self.folder}/begun; sleep 86400")
+        body = planner('planner="sh slow.sh" planning_msec="86400000"')
+        process = self.start(*self.run_arguments(body), "--sim", "--trace")
+        deadline = time.monotonic() + PATIENCE
+        while not (self.folder / "begun").exists():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        trace, _ = process.communicate(timeout=PATIENCE)
+        self.assertEqual(process.returncode, 128 + signal.SIGINT)
+        self.assertEqual(parse_trace(trace)[0]["status"], "RUNNING")
+
     def test_verify_takes_it_as_an_unknown_control(self):
         told = self.tickwood("verify", "tree.xml").stdout
         self.assertRegex(told, "may answer anything.*: PlanAndExecute")
+
+
+class InTheEditor(EditTest):
+    def test_a_run_starts_no_planner(self):
+        shutil.copytree(EXAMPLE, self.folder, dirs_exist_ok=True)
+        page = self.edit(tree_file(planner(f'planner="touch {self.folder}/started"')))
+        self.assertEqual(page.ask("run", scenario=None)["ticks"][-1]["status"], "SUCCESS")
+        self.assertFalse((self.folder / "started").exists())

@@ -178,6 +178,19 @@ class ServeTest(CommandTest):
         self.expect(self.client(execute("Main")))
         self.tickwood("run", "fed.xml", "--parameters", parameters, "--ros")
 
+    def test_each_goal_plans_from_the_problem_and_replans(self):
+        corridor = SOURCE / "examples/planning/corridor"
+        body = f"""<Sequence>
+            <PlanAndExecute domain="{corridor}/domain.pddl" problem="{corridor}/problem.pddl"
+                            replans="{{replans}}">
+              <Sleep action="move" msec="1" _onSuccess="found := '(not (open hall store))'"/>
+              <AlwaysSuccess action="load"/>
+            </PlanAndExecute>
+            <ScriptCondition code="replans == 1"/></Sequence>"""
+        self.serve(self.write("fetch.xml", tree_file(body)), "--interfaces", ".")
+        succeeds = execute("Main", condition="result.node_status.status == 2")
+        self.expect(self.client(f"<Sequence>{succeeds}{succeeds}</Sequence>"))
+
     def test_a_second_client_preempts_the_first(self):
         self.start_simulator()
         self.serve_as_navigator("--autostart")

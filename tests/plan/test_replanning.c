@@ -1,66 +1,6 @@
 /* PlanAndExecute, through the C API. The command's side is in tests/cli/test_replanning.py. */
-#include <pthread.h>
-#include <unistd.h>
-
-#include <tickwood/replanning.h>
-
 #include "support/edits.h"
-#include "support/expect.h"
-#include "support/stand_ins.h"
-
-#define ROADS(action)                                                           \
-    "(define (domain roads) (:requirements :typing :durative-actions :fluents)" \
-    " (:types robot place) (:functions (charge ?r - robot))"                    \
-    " (:predicates (at ?r - robot ?p - place) (open ?a ?b - place))" action ")"
-#define MOVE                                                                   \
-    "(:durative-action move :parameters (?r - robot ?from ?to - place)"        \
-    " :duration (= ?duration 1)"                                               \
-    " :condition (and (at start (at ?r ?from)) (at start (>= (charge ?r) 10))" \
-    "                 (over all (open ?from ?to)))"                            \
-    " :effect (and (at start (not (at ?r ?from))) (at end (at ?r ?to))"        \
-    "              (at end (decrease (charge ?r) 10))))"
-#define PLAIN_MOVE                                                            \
-    "(:action move :parameters (?r - robot ?from ?to - place)"                \
-    " :precondition (and (at ?r ?from) (open ?from ?to) (>= (charge ?r) 10))" \
-    " :effect (and (not (at ?r ?from)) (at ?r ?to) (decrease (charge ?r) 10)))"
-
-/* From a to c by b, or the long way by x and y. The other robot has a road from u to v. */
-static const char trip[] =
-    "(define (problem trip) (:domain roads) (:objects r s - robot a b c x y u v - place)"
-    " (:init (at r a) (at s u) (= (charge r) 100) (= (charge s) 100) (open a b) (open b c)"
-    "  (open a x) (open x y) (open y c) (open b y) (open u v))"
-    " (:goal (at r c)))";
-
-#define PLANNER(ports, children)                                                             \
-    "<PlanAndExecute domain='d.pddl' problem='p.pddl' world='{world}' observed='{seen}' "    \
-    "request='{again}' plan='{plan}' step='{step}' replans='{replans}' trigger='{trigger}' " \
-    "replanned_because='{why}' reason='{reason}' details='{details}' " ports ">" children    \
-    "</PlanAndExecute>"
-/* It notes where it is going. */
-#define GO(leaf) "<Sequence action='move'><Text in='{to}'/>" leaf "</Sequence>"
-#define DRIVE GO("<A do='RS'/>")
-#define ENDLESS GO("<A do='R'/>")
-
-static tw_task *waiting_task;
-
-static bool keep_task(void *context, tw_task *task) {
-    (void)context;
-    waiting_task = task;
-    return true;
-}
-
-static void run_task(void) {
-    tw_task *task = waiting_task;
-    assert_non_null(task);
-    waiting_task = NULL;
-    task->run(task);
-}
-
-static void prepare(const char *domain, tw_replanning_options options) {
-    put_file("d.pddl", domain);
-    put_file("p.pddl", trip);
-    assert_true(tw_add_replanning_node(rig.registry, &options));
-}
+#include "support/roads.h"
 
 static void begin_in(const char *domain, const char *tree) {
     prepare(domain, (tw_replanning_options){.repeatable = true});
@@ -70,18 +10,6 @@ static void begin_in(const char *domain, const char *tree) {
 static void begin(const char *tree) {
     begin_in(ROADS(MOVE), tree);
 }
-
-static void say(const char *entry, const char *words) {
-    assert_true(tw_write(rig.instance, entry_named(entry), tw_text(words), 0));
-}
-
-static const char *words_in(const char *entry) {
-    tw_value value = tw_read(rig.instance, entry_named(entry));
-    assert_int_equal(value.type, TW_TEXT);
-    return value.as.text;
-}
-
-#define assert_says(entry, words) assert_string_equal(words_in(entry), words)
 
 DEFINE_TEST(runs_a_plan_and_keeps_the_world_for_the_next_run) {
     begin(PLANNER("", DRIVE));
@@ -212,20 +140,79 @@ DEFINE_TEST(independent_steps_take_turns_on_one_child) {
     PLAY("| A:R -> RUNNING", "| A:S A:R -> RUNNING", "| A:S -> SUCCESS");
 }
 
+DEFINE_TEST(a_step_that_has_succeeded_has_stopped_before_the_next) {
+    begin(
+        PLANNER("", GO("<ReactiveFallback><A do='FS'/><Slow do='R' lag='2'/></ReactiveFallback>")));
+    PLAY("| Text:'b' A:F Slow:R -> RUNNING", "| A:S Slow:halt(preempted) -> RUNNING");
+    assert_contains(words_in("world"), "(at r b)");
+    assert_says("step", "");
+    PLAY("| -> RUNNING", "| Slow:stopped Text:'c' A:F Slow:R -> RUNNING");
+}
+
+static void begin_with(const char *domain, const char *problem, const char *tree) {
+    prepare(domain, (tw_replanning_options){.repeatable = true});
+    put_file("p.pddl", problem);
+    load(tree);
+}
+
+/* The door was open when the plan was made, so `pass` does not wait for `air`, which opens it. */
+DEFINE_TEST(a_step_does_not_start_on_a_guard_that_only_an_unfinished_step_would_mend) {
+    put_file("given.plan", "0: (air) [1]\n0: (pack) [5]\n6: (pass) [1]\n");
+    begin_with("(define (domain d) (:requirements :durative-actions)"
+               " (:predicates (open) (aired) (packed) (out))"
+               " (:durative-action air :parameters () :duration (= ?duration 1)"
+               "  :effect (and (at end (open)) (at end (aired))))"
+               " (:durative-action pack :parameters () :duration (= ?duration 5)"
+               "  :effect (at end (packed)))"
+               " (:durative-action pass :parameters () :duration (= ?duration 1)"
+               "  :condition (and (at start (packed)) (over all (open))) :effect (at end (out))))",
+               "(define (problem p) (:domain d) (:init (open)) (:goal (and (aired) (out))))",
+               PLANNER("sense.open='{open}' max_replans='0' planner=\"sh -c 'cat $0' given.plan\"",
+                       "<A action='air' do='R'/><B action='pack' do='RS'/>"
+                       "<C action='pass' keeps_start_effects='true' do='R'/>"));
+    PLAY("| A:R B:R -> RUNNING", "open=false | A:R B:S A:halt(preempted) -> FAILURE");
+    assert_contains(words_in("details"), "(pass) would lack (open)");
+}
+
+DEFINE_TEST(a_step_that_was_never_ticked_keeps_no_start_effects) {
+    begin(PLANNER(BOTH " max_replans='0'",
+                  "<A action='move' do='F'/><B action='move' keeps_start_effects='true'/>"));
+    expect("| A:F -> FAILURE");
+    assert_says("world", "");
+}
+
+DEFINE_TEST(adding_to_the_world_does_not_say_the_rest_of_it_again) {
+    begin(PLANNER("", DRIVE));
+    PLAY("| Text:'b' A:R -> RUNNING", "| A:S Text:'c' A:R -> RUNNING");
+    text_add(&rig.scratch, "%s (not (open u v))", words_in("world"));
+    say("world", text_of(&rig.scratch));
+    expect("| A:S -> SUCCESS");
+    assert_says("world", "(not (at r a)) (= (charge r) 80) (not (open u v)) (at r c)");
+}
+
+DEFINE_TEST(a_live_edit_may_give_children_other_actions) {
+    begin_in(
+        ROADS(MOVE "(:action rest :parameters () :effect (and))"),
+        PLANNER("", "<A action='move' do='R'/><B action='move' do='R'/><C action='rest' do='R'/>"));
+    begin_edits();
+    expect("| A:R -> RUNNING");
+    edit(PLANNER("", "<A action='rest' do='R'/><B action='move' do='R'/><C action='rest' do='R'/>"),
+         "A:halt(edited) ");
+    expect("| B:R -> RUNNING");
+}
+
 /* Lifting needs both hands to be holding meanwhile. */
 static void begin_lifting(const char *tree) {
-    prepare("(define (domain lift) (:requirements :durative-actions) (:constants left right)"
-            " (:predicates (held ?h) (idle ?h) (up))"
-            " (:durative-action hold :parameters (?h) :duration (= ?duration 5)"
-            "  :condition (at start (idle ?h))"
-            "  :effect (and (at start (not (idle ?h))) (at start (held ?h))"
-            "               (at end (not (held ?h)))))"
-            " (:durative-action lift :parameters () :duration (= ?duration 1)"
-            "  :condition (over all (and (held left) (held right))) :effect (at end (up))))",
-            (tw_replanning_options){.repeatable = true});
-    put_file("p.pddl",
-             "(define (problem p) (:domain lift) (:init (idle left) (idle right)) (:goal (up)))");
-    load(tree);
+    begin_with("(define (domain lift) (:requirements :durative-actions) (:constants left right)"
+               " (:predicates (held ?h) (idle ?h) (up))"
+               " (:durative-action hold :parameters (?h) :duration (= ?duration 5)"
+               "  :condition (at start (idle ?h))"
+               "  :effect (and (at start (not (idle ?h))) (at start (held ?h))"
+               "               (at end (not (held ?h)))))"
+               " (:durative-action lift :parameters () :duration (= ?duration 1)"
+               "  :condition (over all (and (held left) (held right))) :effect (at end (up))))",
+               "(define (problem p) (:domain lift) (:init (idle left) (idle right)) (:goal (up)))",
+               tree);
 }
 
 DEFINE_TEST(an_end_waits_for_the_steps_within) {
@@ -233,9 +220,17 @@ DEFINE_TEST(an_end_waits_for_the_steps_within) {
     PLAY("| A:S B:S C:R -> RUNNING", "| C:S -> SUCCESS");
 }
 
-DEFINE_TEST(too_few_children_is_a_failure) {
+DEFINE_TEST(findings_count_at_once_though_the_end_waits) {
+    begin_lifting(PLANNER("max_replans='0'",
+                          "<A action='hold'/><B action='hold' do='RS' "
+                          "_onSuccess=\"found := '(not (held ?h))'\"/><C action='lift' do='R'/>"));
+    PLAY("| A:S B:R C:R -> RUNNING", "| B:S C:halt(preempted) -> FAILURE");
+    assert_contains(words_in("details"), "(lift) would lack (held ");
+}
+
+DEFINE_TEST(too_few_children_is_a_failure_before_any_step) {
     begin_lifting(PLANNER("", "<A action='hold'/><C action='lift'/>"));
-    expect("| A:S -> FAILURE");
+    expect("| -> FAILURE");
     assert_says("reason", "too_few_children");
     assert_contains(words_in("details"), "(hold ");
 }
@@ -296,122 +291,6 @@ DEFINE_TEST(a_run_goes_on_through_a_live_edit) {
     expect("| Text:'b' A:R -> RUNNING replans=0");
 }
 
-DEFINE_TEST(a_plan_for_a_world_that_has_changed_is_checked) {
-    prepare(ROADS(MOVE), (tw_replanning_options){.threads = {keep_task}});
-    load(PLANNER("", ENDLESS));
-    expect("| -> RUNNING");
-    say("seen", "(not (open b c)) (not (open b y))");
-    expect("| -> RUNNING replans=0");
-    run_task();
-    expect("| -> RUNNING replans=1");
-    say("seen", "(not (open u v))");
-    run_task();
-    expect("| Text:'x' A:R -> RUNNING replans=1");
-}
-
-DEFINE_TEST(a_new_goal_replaces_a_search) {
-    prepare(ROADS(MOVE), (tw_replanning_options){.threads = {keep_task}});
-    load(PLANNER("goal='{goal}'", ENDLESS));
-    expect("| -> RUNNING");
-    say("goal", "(at r x)");
-    expect("| -> RUNNING replans=1");
-    run_task();
-    expect("| Text:'x' A:R -> RUNNING");
-}
-
-/* Switches flip in pairs, so one alone is never on, and no search can go through all the ways. */
-static void put_endless_problem(void) {
-    put_file("d.pddl", "(define (domain pairs) (:requirements :adl) (:predicates (on ?s))"
-                       " (:action flip :parameters (?a ?b) :precondition (not (= ?a ?b))"
-                       "  :effect (and (when (on ?a) (not (on ?a))) (when (not (on ?a)) (on ?a))"
-                       "   (when (on ?b) (not (on ?b))) (when (not (on ?b)) (on ?b)))))");
-    text_add(&rig.scratch, "(define (problem p) (:domain pairs) (:objects");
-    for (int i = 0; i < 41; i++)
-        text_add(&rig.scratch, " s%d", i);
-    text_add(&rig.scratch, ") (:init) (:goal (forall (?s) (on ?s))))");
-    put_file("p.pddl", text_of(&rig.scratch));
-}
-
-DEFINE_TEST(a_search_has_a_time_limit) {
-    prepare("", (tw_replanning_options){.repeatable = true});
-    put_endless_problem();
-    load(PLANNER("planning_msec='20'", "<A action='flip'/>"));
-    expect("| -> FAILURE");
-    assert_says("reason", "timeout");
-}
-
-static void *run_waiting_task(void *unused) {
-    run_task();
-    return unused;
-}
-
-/* The rig's allocator is for one thread. */
-static tw_instance *load_for_threads(const char *tree, const tw_replanning_options *options,
-                                     tw_registry **registry, tw_program **program) {
-    *registry = tw_registry_create(NULL);
-    assert_true(tw_add_replanning_node(*registry, options));
-    put_file("tree.xml", whole_xml(tree));
-    *program = tw_load_file(*registry, "tree.xml", NULL);
-    assert_non_null(*program);
-    return tw_instance_create(*program);
-}
-
-/* The second search outlives the registry. */
-static void halt_searches(const char *tree) {
-    put_endless_problem();
-    tw_registry *registry = NULL;
-    tw_program *program = NULL;
-    tw_instance *instance = load_for_threads(tree, &(tw_replanning_options){.threads = {keep_task}},
-                                             &registry, &program);
-    for (int round = 0; round < 2; round++) {
-        assert_int_equal(tw_tick(instance, tw_now()), TW_RUNNING);
-        pthread_t thread;
-        assert_int_equal(pthread_create(&thread, NULL, run_waiting_task, NULL), 0);
-        usleep(50000);
-        assert_int_equal(tw_tick(instance, tw_now()), TW_RUNNING);
-        assert_true(tw_halt(instance, tw_now(), TW_STOP_KEEP_POWER));
-        if (round) {
-            tw_instance_destroy(instance);
-            tw_program_destroy(program);
-            tw_registry_destroy(registry);
-        }
-        assert_int_equal(pthread_join(thread, NULL), 0);
-    }
-}
-
-#define FLIP "<AlwaysSuccess action='flip'/>"
-
-DEFINE_TEST(a_halt_cancels_a_search) {
-    halt_searches(PLANNER("planning_msec='86400000'", FLIP));
-}
-
-/* It would take a day, so the test ends only if it is cancelled. */
-DEFINE_TEST(a_halt_ends_another_planner) {
-    halt_searches(PLANNER("planning_msec='86400000' planner=\"sh -c 'sleep 86400'\"", FLIP));
-}
-
-DEFINE_TEST(its_own_threads_plan_while_the_world_changes) {
-    put_file("d.pddl", ROADS(MOVE));
-    put_file("p.pddl", trip);
-    tw_registry *registry = NULL;
-    tw_program *program = NULL;
-    tw_instance *instance = load_for_threads(
-        PLANNER("max_replans='100' sense.open.a.b='{ab}'", "<AlwaysSuccess action='move'/>"), NULL,
-        &registry, &program);
-    tw_status status = TW_RUNNING;
-    for (int tick = 0; status == TW_RUNNING; tick++) {
-        tw_write(instance, tw_find_entry(program, "ab"), tw_bool(tick % 2), 0);
-        tw_write(instance, tw_find_entry(program, "again"), tw_bool(tick < 20), 0);
-        status = tw_tick(instance, tw_now());
-        usleep(200);
-    }
-    assert_int_equal(status, TW_SUCCESS);
-    assert_contains(tw_read(instance, tw_find_entry(program, "world")).as.text, "(at r c)");
-    tw_instance_destroy(instance);
-    tw_program_destroy(program);
-    tw_registry_destroy(registry);
-}
-
 DEFINE_TEST(mistakes_are_found_at_load) {
     static const char *const cases[][2] = {
         {PLANNER("", "<A action='fly'/>"), "the domain has no action 'fly'"},
@@ -452,18 +331,18 @@ int main(void) {
         TEST(independent_steps_run_at_once_and_a_halt_undoes_only_the_unfinished),
         TEST(independent_steps_take_turns_on_one_child),
         TEST(an_end_waits_for_the_steps_within),
-        TEST(too_few_children_is_a_failure),
+        TEST(a_step_that_has_succeeded_has_stopped_before_the_next),
+        TEST(a_step_does_not_start_on_a_guard_that_only_an_unfinished_step_would_mend),
+        TEST(a_step_that_was_never_ticked_keeps_no_start_effects),
+        TEST(adding_to_the_world_does_not_say_the_rest_of_it_again),
+        TEST(a_live_edit_may_give_children_other_actions),
+        TEST(findings_count_at_once_though_the_end_waits),
+        TEST(too_few_children_is_a_failure_before_any_step),
         TEST(objects_stand_for_values),
         TEST(a_steady_tick_allocates_nothing),
         TEST(each_allocation_may_fail),
         TEST(a_checkpoint_resumes_by_planning_from_its_world),
         TEST(a_run_goes_on_through_a_live_edit),
-        TEST(a_plan_for_a_world_that_has_changed_is_checked),
-        TEST(a_new_goal_replaces_a_search),
-        TEST(a_search_has_a_time_limit),
-        TEST(a_halt_cancels_a_search),
-        TEST(a_halt_ends_another_planner),
-        TEST(its_own_threads_plan_while_the_world_changes),
         TEST(mistakes_are_found_at_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

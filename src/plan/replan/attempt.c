@@ -4,7 +4,6 @@
 
 #include <tickwood/host.h>
 
-/* A search shares its memory with a running robot. */
 enum { MOST_STATES = 5000000 };
 
 tw_attempt *tw_open_attempt(tw_mission *mission) {
@@ -29,6 +28,7 @@ void tw_close_attempt(tw_attempt *attempt) {
 
 static bool has_time(const tw_attempt *attempt, int64_t grace) {
     return !(attempt->job && tw_job_is_cancelled(attempt->job)) &&
+           !(attempt->is_interrupted && attempt->is_interrupted()) &&
            tw_now().steady - grace < attempt->deadline;
 }
 
@@ -60,10 +60,11 @@ static bool search(tw_attempt *attempt, tw_findings *findings, tw_plan_steps *pl
     const tw_mission *mission = attempt->mission;
     tw_budget budget = {MOST_STATES, may_go_on, attempt};
     tw_plan_answer answer =
-        mission->planner
-            ? tw_ask_planner(findings, mission->planner, mission->domain_path, &attempt->problem,
+        attempt->planner
+            ? tw_ask_planner(findings, attempt->planner, mission->domain_path, &attempt->problem,
                              &budget, &(tw_budget){0, may_check, attempt})
-            : tw_find_plan(&attempt->arena, &attempt->problem, &budget);
+            : tw_find_plan_within(&attempt->arena, &attempt->problem, &budget,
+                                  attempt->most_mebibytes);
     *plan = answer.plan;
     if (tw_has_errors(findings))
         return give_up(attempt, "bad_plan", tw_first_error(findings)->message);
@@ -72,6 +73,12 @@ static bool search(tw_attempt *attempt, tw_findings *findings, tw_plan_steps *pl
     return answer.result == TW_PLAN_FOUND ||
            give_up(attempt, answer.result == TW_PLAN_IMPOSSIBLE ? "no_plan" : "gave_up",
                    answer.reason);
+}
+
+const char *tw_spell_lack_of_lanes(tw_arena *arena, const tw_progress *progress, uint32_t step) {
+    return tw_arena_format(arena,
+                           "%s must run alongside steps that hold every child for its action",
+                           progress->step_texts[step]);
 }
 
 static void find_progress(tw_attempt *attempt) {
@@ -89,7 +96,13 @@ static void find_progress(tw_attempt *attempt) {
         give_up(attempt, "bad_plan", tw_first_error(&findings)->message);
         return;
     }
-    tw_progress *progress = tw_open_progress(&attempt->arena, valid, attempt->lane_count);
+    tw_progress *progress = tw_open_progress(&attempt->arena, valid, attempt->lane_actions);
+    uint32_t stuck = tw_rehearse_lanes(progress);
+    if (stuck != TW_NO_STEP) {
+        give_up(attempt, "too_few_children",
+                tw_spell_lack_of_lanes(&attempt->arena, progress, stuck));
+        return;
+    }
     tw_phrases text = {0};
     tw_add_phrase(&attempt->arena, &text, "");
     for (uint32_t step = 0; step < plan.count; step++)

@@ -34,7 +34,8 @@ tw_belief *tw_belief_in(tw_beliefs *beliefs, tw_arena *scratch, tw_pddl_atom ato
     *belief = (tw_belief){.atom = copy_atom(beliefs, beliefs->arena, atom),
                           .text = tw_arena_string(beliefs->arena, text),
                           .is_fluent = symbol_of(beliefs, atom)->is_function,
-                          .datum = tw_map_get(&beliefs->mission->places, 0, text)};
+                          .datum = tw_map_get(&beliefs->mission->places, 0, text),
+                          .spelled = NAN};
     belief->value = first_value(belief);
     (void)TW_PUSH(beliefs->arena, beliefs->all, belief);
     return *tw_map_place(&beliefs->by_text, beliefs->arena, 0, belief->text) = belief;
@@ -128,12 +129,15 @@ static const char *spell_belief(tw_arena *scratch, const tw_belief *belief) {
     return tw_arena_format(scratch, "(= %s %s)", belief->text, number);
 }
 
-const char *tw_spell_beliefs(const tw_beliefs *beliefs, tw_arena *scratch) {
+const char *tw_spell_beliefs(tw_beliefs *beliefs, tw_arena *scratch) {
     tw_phrases text = {0};
     tw_add_phrase(scratch, &text, "");
-    for (uint32_t i = 0; i < beliefs->all.count; i++)
-        if (differs(beliefs->all.items[i]))
-            tw_add_phrase(scratch, &text, spell_belief(scratch, beliefs->all.items[i]));
+    for (uint32_t i = 0; i < beliefs->all.count; i++) {
+        tw_belief *belief = beliefs->all.items[i];
+        belief->spelled = differs(belief) ? belief->value : (double)NAN;
+        if (differs(belief))
+            tw_add_phrase(scratch, &text, spell_belief(scratch, belief));
+    }
     return text.items;
 }
 

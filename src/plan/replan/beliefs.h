@@ -12,6 +12,7 @@ typedef struct tw_belief {
     bool is_fluent;
     const tw_pddl_datum *datum; /* in the mission's problem, or NULL */
     double value;               /* 0 or 1 for a fact; NaN for a fluent with none */
+    double spelled;             /* what tw_spell_beliefs last said of it; NaN for nothing */
     uint64_t set_at;            /* when it last got a value that does not rest on the one before */
 } tw_belief;
 
@@ -38,7 +39,7 @@ tw_belief *tw_belief_in(tw_beliefs *beliefs, tw_arena *scratch, tw_pddl_atom ato
 const char *tw_read_observations(tw_beliefs *beliefs, tw_arena *scratch, const char *text,
                                  const tw_pddl_call *step, tw_observations *observations);
 /* What differs from the problem, in the same form. */
-const char *tw_spell_beliefs(const tw_beliefs *beliefs, tw_arena *scratch);
+const char *tw_spell_beliefs(tw_beliefs *beliefs, tw_arena *scratch);
 /* An `:init` for them, which points only into the mission and the arena. */
 tw_pddl_data tw_believed_data(const tw_beliefs *beliefs, tw_arena *arena);
 

@@ -30,7 +30,9 @@ static void observe(tw_replanner *run, tw_belief *belief, double value) {
         run->is_unchecked = true;
 }
 
-static bool observe_text(tw_replanner *run, const char *text, const tw_pddl_call *step) {
+/* Whoever adds to the world entry writes the node's own words back, and those are no news. */
+static bool observe_text(tw_replanner *run, const char *text, const tw_pddl_call *step,
+                         bool is_world) {
     tw_observations seen = {0};
     const char *fault = tw_read_observations(&run->beliefs, &run->scratch, text, step, &seen);
     if (fault) {
@@ -39,7 +41,8 @@ static bool observe_text(tw_replanner *run, const char *text, const tw_pddl_call
         return false;
     }
     for (uint32_t i = 0; i < seen.count; i++)
-        observe(run, seen.items[i].belief, seen.items[i].value);
+        if (!is_world || seen.items[i].value != seen.items[i].belief->spelled)
+            observe(run, seen.items[i].belief, seen.items[i].value);
     run->has_news = true;
     return true;
 }
@@ -62,7 +65,7 @@ static bool read_world(tw_replanner *run) {
     const char *text = tw_text_or_null(*tw_port_value(run->node, TW_MISSION_WORLD));
     run->world_writes = writes_to(run->node, TW_MISSION_WORLD);
     run->has_news = true;
-    return !text || observe_text(run, text, NULL);
+    return !text || observe_text(run, text, NULL, true);
 }
 
 void tw_take_observations(tw_replanner *run) {
@@ -74,19 +77,24 @@ void tw_take_observations(tw_replanner *run) {
             read_sensor(run, i);
     const char *text = tw_text_or_null(*tw_port_value(node, TW_MISSION_OBSERVED));
     if (text) {
-        observe_text(run, text, NULL);
+        observe_text(run, text, NULL, false);
         tw_withdraw(node, TW_MISSION_OBSERVED);
     }
 }
 
 /* What a child wrote after the end of an earlier run is about a step that nobody knows any more. */
-void tw_take_findings(tw_replanner *run, uint32_t child) {
+void tw_hear_findings(tw_replanner *run, uint32_t child) {
     const char *text = tw_text_or_null(tw_get_below(run->node, TW_MISSION_FOUND, child));
-    if (!text)
-        return;
     const tw_progress *progress = tw_progress_of(run);
-    if (progress && progress->lanes[child].step != TW_NO_STEP)
-        observe_text(run, text, &progress->valid->plan.items[progress->lanes[child].step].call);
+    if (text && progress && progress->lanes[child].step != TW_NO_STEP)
+        observe_text(run, text, &progress->valid->plan.items[progress->lanes[child].step].call,
+                     false);
+}
+
+void tw_take_findings(tw_replanner *run, uint32_t child) {
+    if (!tw_text_or_null(tw_get_below(run->node, TW_MISSION_FOUND, child)))
+        return;
+    tw_hear_findings(run, child);
     tw_set_below(run->node, TW_MISSION_FOUND, child, tw_none());
 }
 

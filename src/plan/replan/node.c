@@ -42,7 +42,7 @@ static void drop_steps(tw_replanner *run, tw_progress *progress) {
         tw_lane *lane = &progress->lanes[child];
         if (lane->phase == TW_LANE_FINISHED)
             tw_end_step(progress, &run->beliefs, &run->scratch, lane);
-        if (lane->phase != TW_LANE_FREE &&
+        if (lane->phase != TW_LANE_FREE && lane->has_acted &&
             tw_get_below(run->node, TW_MISSION_KEEPS_START, child).as.integer)
             tw_keep_start_effects(progress, &run->beliefs, &run->scratch, lane);
     }
@@ -133,10 +133,23 @@ const tw_worker tw_replanning_worker = {.prepare = hand_to_worker,
                                         .release = release,
                                         .data_size = sizeof(tw_attempt *)};
 
+/* An interrupted search is no failure of the mission, and is made again if a tick follows. */
+static tw_step search_in_tick(tw_replanner *run) {
+    tw_attempt *attempt = run->attempt;
+    attempt->is_interrupted = run->mission->replanners->is_interrupted;
+    tw_make_attempt(attempt, NULL);
+    if (!attempt->is_interrupted || !attempt->is_interrupted())
+        return GO_ON;
+    run->phase = TW_REPLANNER_STOPPING;
+    return TW_RUNNING;
+}
+
 static tw_step begin_search(tw_replanner *run) {
     tw_node *node = run->node;
     int64_t patience = 0;
-    if (!tw_duration_from_port(node, TW_MISSION_PLANNING_MSEC, &patience))
+    int64_t room = 0;
+    if (!tw_duration_from_port(node, TW_MISSION_PLANNING_MSEC, &patience) ||
+        !tw_get_int(node, TW_MISSION_PLANNING_MIB, &room))
         return TW_ERROR;
     tw_close_attempt(run->attempt);
     tw_attempt *attempt = run->attempt = tw_open_attempt(run->mission);
@@ -146,14 +159,15 @@ static tw_step begin_search(tw_replanner *run) {
     attempt->arena.escape = run->arena.escape;
     attempt->goal = goal->type == TW_TEXT ? tw_arena_string(&attempt->arena, goal->as.text) : NULL;
     attempt->problem.init = tw_believed_data(&run->beliefs, &attempt->arena);
-    attempt->lane_count = run->child_count;
+    for (uint32_t child = 0; child < run->child_count; child++)
+        (void)TW_PUSH(&attempt->arena, attempt->lane_actions,
+                      tw_action_of_child(run->mission, node, child));
+    attempt->planner = run->mission->replanners->starts_no_planners ? NULL : run->mission->planner;
+    attempt->most_mebibytes = room > 0 ? (uint64_t)room : 0;
     attempt->deadline = tw_later(tw_now().steady, patience);
     run->phase = TW_REPLANNER_PLANNING;
     run->has_other_facts = false;
-    if (!run->mission->replanners->repeatable)
-        return worker_of(node).start(node);
-    tw_make_attempt(attempt, NULL);
-    return GO_ON;
+    return run->mission->replanners->repeatable ? search_in_tick(run) : worker_of(node).start(node);
 }
 
 static tw_step stop_children(tw_replanner *run) {
@@ -180,8 +194,6 @@ static tw_step await_plan(tw_replanner *run) {
         return replan(run, "precondition", "the world changed during a search that found no plan");
     if (!progress)
         return fail(run, attempt->reason, attempt->details);
-    for (uint32_t child = 0; child < run->child_count; child++)
-        progress->lanes[child].action = tw_action_of_child(run->mission, run->node, child);
     run->is_unchecked = false;
     for (uint32_t i = 0; i < run->beliefs.all.count; i++)
         run->is_unchecked |= tw_progress_learns(progress, run->beliefs.all.items[i]);
@@ -222,15 +234,29 @@ static bool start_a_step(tw_replanner *run, tw_progress *progress) {
     return true;
 }
 
-static tw_step lack_children(tw_replanner *run, const tw_progress *progress) {
-    tw_plan_moment start = 0;
-    while (start + 2 < 2 * progress->valid->plan.count &&
-           (progress->is_done[start] || !tw_moment_is_due(progress, start)))
-        start += 2;
-    return fail(run, "too_few_children",
-                tw_arena_format(&run->scratch,
-                                "%s must run alongside steps that hold every child for its action",
-                                progress->step_texts[start / 2]));
+/* A child may succeed by halting a drive, which then takes time to stop. */
+static bool is_a_past_step_stopping(const tw_replanner *run, const tw_progress *progress) {
+    for (uint32_t child = 0; child < run->child_count; child++)
+        if (progress->lanes[child].phase != TW_LANE_RUNNING &&
+            tw_child_is_stopping(run->node, child))
+            return true;
+    return false;
+}
+
+/* Whether a step started or ended, or the plan was given up. The steps' order was made for the
+ * world as it was at the search, so it alone does not keep their guards. */
+static bool move_on(tw_replanner *run, tw_progress *progress) {
+    bool must_wait = is_a_past_step_stopping(run, progress);
+    if (end_a_step(run, progress) || (!must_wait && start_a_step(run, progress)))
+        return true;
+    tw_breach breach = tw_test_guards(progress);
+    if (breach.is_there) {
+        replan_after(run, breach);
+        return true;
+    }
+    run->has_moved = must_wait;
+    tw_publish_steps(run);
+    return false;
 }
 
 static tw_step execute(tw_replanner *run) {
@@ -241,26 +267,25 @@ static tw_step execute(tw_replanner *run) {
         if (breach.is_there)
             return replan_after(run, breach);
     }
-    if (run->has_moved || tw_tick_time(run->node).tree >= progress->next_pause_end) {
-        if (end_a_step(run, progress) || start_a_step(run, progress))
-            return GO_ON;
-        run->has_moved = false;
-        tw_publish_steps(run);
-    }
-    tw_wake_at(run->node, progress->next_pause_end);
-    bool is_busy = progress->next_pause_end != TW_NEVER;
+    bool may_move = run->has_moved || tw_tick_time(run->node).tree >= progress->next_pause_end;
+    if (may_move && move_on(run, progress))
+        return GO_ON;
+    if (!run->has_moved)
+        tw_wake_at(run->node, progress->next_pause_end);
+    bool is_busy = run->has_moved || progress->next_pause_end != TW_NEVER;
     for (uint32_t child = 0; child < run->child_count; child++) {
         tw_lane *lane = &progress->lanes[child];
         is_busy |= lane->phase == TW_LANE_RUNNING;
         if (lane->phase == TW_LANE_RUNNING && !lane->was_ticked) {
-            lane->was_ticked = true;
+            lane->was_ticked = lane->has_acted = true;
             return tw_tick_child(child);
         }
     }
     if (is_busy)
         return TW_RUNNING;
     if (progress->first_open < progress->valid->plan.count)
-        return lack_children(run, progress);
+        return fail(run, "too_few_children",
+                    tw_spell_lack_of_lanes(&run->scratch, progress, tw_first_due_step(progress)));
     tw_breach breach = tw_look_ahead(progress);
     return breach.is_there ? replan_after(run, breach) : TW_SUCCESS;
 }
@@ -275,6 +300,7 @@ static void hear_child(tw_replanner *run, uint32_t child, tw_status status) {
         run->has_moved = true;
         /* Before the sensors are read, since what they say by now overrules the effects. */
         end_a_step(run, progress);
+        tw_hear_findings(run, child);
     } else {
         const char *found = tw_text_or_null(tw_get_below(run->node, TW_MISSION_FOUND, child));
         replan(run, "action_failed",

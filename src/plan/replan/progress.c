@@ -18,7 +18,9 @@ static void copy_state(const tw_progress *progress, tw_plan_word *to, const tw_p
         to[i] = from[i];
 }
 
-tw_progress *tw_open_progress(tw_arena *arena, const tw_valid_plan *valid, uint32_t lane_count) {
+tw_progress *tw_open_progress(tw_arena *arena, const tw_valid_plan *valid,
+                              tw_pddl_numbers lane_actions) {
+    uint32_t lane_count = lane_actions.count;
     const tw_ground_task *task = valid->task;
     tw_progress *progress = TW_NEW(arena, tw_progress);
     *progress =
@@ -44,7 +46,8 @@ tw_progress *tw_open_progress(tw_arena *arena, const tw_valid_plan *valid, uint3
             tw_spell_pddl_call(arena, task->problem, valid->plan.items[i].call);
     for (uint32_t i = 0; i < lane_count; i++)
         progress->lanes[i] =
-            (tw_lane){.step = TW_NO_STEP,
+            (tw_lane){.action = lane_actions.items[i],
+                      .step = TW_NO_STEP,
                       .before_start = new_state(arena, task),
                       .after_start = new_state(arena, task),
                       .drift_at_start = TW_NEW_ARRAY(arena, double, task->fluents.count + 1)};
@@ -214,11 +217,16 @@ static tw_breach play_ahead(tw_progress *progress, tw_plan_moment moment) {
                : test(progress, progress->future, step, &action->span->over_all);
 }
 
-tw_breach tw_look_ahead(tw_progress *progress) {
+tw_breach tw_test_guards(tw_progress *progress) {
     tw_breach breach = no_breach;
     for (uint32_t i = 0; !breach.is_there && i < progress->lane_count; i++)
         if (progress->lanes[i].phase != TW_LANE_FREE)
             breach = test_guard(progress, &progress->lanes[i]);
+    return breach;
+}
+
+tw_breach tw_look_ahead(tw_progress *progress) {
+    tw_breach breach = tw_test_guards(progress);
     copy_state(progress, progress->future, progress->state);
     for (uint32_t i = 0; !breach.is_there && i < 2 * progress->valid->plan.count; i++)
         if (!progress->is_done[progress->valid->order[i]])
@@ -277,6 +285,14 @@ uint32_t tw_next_step(tw_progress *progress, int64_t now, tw_lane **lane) {
     return TW_NO_STEP;
 }
 
+uint32_t tw_first_due_step(const tw_progress *progress) {
+    uint32_t step = progress->first_open;
+    while (step + 1 < progress->valid->plan.count &&
+           (progress->is_done[2 * (size_t)step] || !tw_moment_is_due(progress, 2 * step)))
+        step++;
+    return step;
+}
+
 tw_breach tw_start_step(tw_progress *progress, tw_beliefs *beliefs, tw_lane *lane, uint32_t step) {
     const tw_ground_action *action = action_of(progress, step);
     tw_breach breach = try_moment(progress, progress->state, step, &action->start);
@@ -289,7 +305,7 @@ tw_breach tw_start_step(tw_progress *progress, tw_beliefs *beliefs, tw_lane *lan
     memcpy(lane->drift_at_start, progress->drift, progress->task->fluents.count * sizeof(double));
     lane->phase = TW_LANE_RUNNING;
     lane->step = step;
-    lane->was_ticked = false;
+    lane->was_ticked = lane->has_acted = false;
     lane->started_at = ++beliefs->clock;
     progress->is_done[2 * (size_t)step] = true;
     return no_breach;
@@ -342,6 +358,14 @@ void tw_keep_start_effects(tw_progress *progress, tw_beliefs *beliefs, tw_arena 
                 (happening){&action->start, lane->before_start, lane->started_at});
 }
 
+static void close_step(tw_progress *progress, tw_lane *lane) {
+    lane->phase = TW_LANE_FREE;
+    progress->is_done[2 * (size_t)lane->step + 1] = true;
+    while (progress->first_open < progress->valid->plan.count &&
+           progress->is_done[2 * (size_t)progress->first_open + 1])
+        progress->first_open++;
+}
+
 tw_breach tw_end_step(tw_progress *progress, tw_beliefs *beliefs, tw_arena *scratch,
                       tw_lane *lane) {
     tw_breach breach = play_end(progress, progress->state, lane);
@@ -350,9 +374,41 @@ tw_breach tw_end_step(tw_progress *progress, tw_beliefs *beliefs, tw_arena *scra
     tw_keep_start_effects(progress, beliefs, scratch, lane);
     believe(progress, beliefs, scratch, lane->step,
             (happening){end_of(action_of(progress, lane->step)), progress->read, ++beliefs->clock});
-    progress->is_done[2 * (size_t)lane->step + 1] = true;
-    while (progress->first_open < progress->valid->plan.count &&
-           progress->is_done[2 * (size_t)progress->first_open + 1])
-        progress->first_open++;
+    close_step(progress, lane);
     return no_breach;
+}
+
+/* Rehearsing: the same order of starts and ends, with no pauses, and children that succeed at once.
+ */
+
+static bool rehearse_a_moment(tw_progress *progress) {
+    tw_lane *lane = progress->lanes;
+    for (; lane < progress->lanes + progress->lane_count; lane++) {
+        if (lane->phase != TW_LANE_FREE && tw_moment_is_due(progress, 2 * lane->step + 1)) {
+            close_step(progress, lane);
+            return true;
+        }
+    }
+    uint32_t step = tw_next_step(progress, TW_NEVER, &lane);
+    if (step == TW_NO_STEP)
+        return false;
+    lane->phase = TW_LANE_FINISHED;
+    lane->step = step;
+    return progress->is_done[2 * (size_t)step] = true;
+}
+
+uint32_t tw_rehearse_lanes(tw_progress *progress) {
+    uint32_t count = progress->valid->plan.count;
+    while (rehearse_a_moment(progress))
+        continue;
+    if (progress->first_open < count)
+        return tw_first_due_step(progress);
+    progress->first_open = 0;
+    for (tw_plan_moment moment = 0; moment < 2 * count; moment++)
+        progress->is_done[moment] = false;
+    for (uint32_t step = 0; step < count; step++)
+        progress->pause_ends[step] = 0;
+    for (uint32_t i = 0; i < progress->lane_count; i++)
+        progress->lanes[i].step = TW_NO_STEP;
+    return TW_NO_STEP;
 }

@@ -15,10 +15,11 @@ typedef enum tw_lane_phase {
 
 /* A child, which performs one step at a time. */
 typedef struct tw_lane {
-    uint32_t action; /* the caller sets this */
+    uint32_t action;
     tw_lane_phase phase;
-    uint32_t step; /* the last that it took, or TW_NO_STEP */
-    bool was_ticked;
+    uint32_t step;       /* the last that it took, or TW_NO_STEP */
+    bool was_ticked;     /* in this tick */
+    bool has_acted;      /* its child has been ticked for this step */
     uint64_t started_at; /* by the beliefs' clock */
     tw_plan_word *before_start;
     tw_plan_word *after_start;
@@ -49,13 +50,20 @@ typedef struct tw_breach {
     const tw_ground_term *term; /* that is false; NULL for an effect on an undefined number */
 } tw_breach;
 
-tw_progress *tw_open_progress(tw_arena *arena, const tw_valid_plan *valid, uint32_t lane_count);
+tw_progress *tw_open_progress(tw_arena *arena, const tw_valid_plan *valid,
+                              tw_pddl_numbers lane_actions);
 
 /* These allocate nothing. */
 
 /* Puts a belief's value into the state. Returns whether that is a change of anything that the plan
  * reads or writes. */
 bool tw_progress_learns(tw_progress *progress, const tw_belief *belief);
+/* A step that the plan needs and no lane would ever be free for; or TW_NO_STEP. Before any start.
+ */
+uint32_t tw_rehearse_lanes(tw_progress *progress);
+/* The first step that may start, be there a lane for it or not. */
+uint32_t tw_first_due_step(const tw_progress *progress);
+tw_breach tw_test_guards(tw_progress *progress);
 /* Plays the rest of the plan from the present state, starting with the running steps' guards. */
 tw_breach tw_look_ahead(tw_progress *progress);
 /* A step that may start now, and a lane for it; or TW_NO_STEP. */

@@ -140,6 +140,11 @@ void tw_plan_in_real_time(const tw_registry *registry) {
     provider->replanners.repeatable = false;
 }
 
+void tw_start_no_planners(const tw_registry *registry) {
+    replanning_provider *provider = tw_provider_context(registry, "replanning");
+    provider->replanners.starts_no_planners = true;
+}
+
 bool tw_add_replanning_node(tw_registry *registry, const tw_replanning_options *options) {
     replanning_provider *provider =
         registry ? tw_resize(&registry->allocator, NULL, sizeof *provider) : NULL;
@@ -153,6 +158,7 @@ bool tw_add_replanning_node(tw_registry *registry, const tw_replanning_options *
     if (options) {
         provider->threads = options->threads;
         provider->replanners.repeatable = options->repeatable;
+        provider->replanners.is_interrupted = options->is_interrupted;
     }
     tw_init_mutex(&provider->lock);
     tw_init_mutex(&provider->replanners.lock);

@@ -53,6 +53,8 @@ typedef struct tw_replanner_slot {
 /* What a registry's missions share. */
 typedef struct tw_replanners {
     bool repeatable;
+    bool starts_no_planners;
+    bool (*is_interrupted)(void);
     pthread_mutex_t lock;
     tw_replanner_slot *slots;
     uint64_t serial;
@@ -73,6 +75,8 @@ void tw_replanner_fails(tw_replanner *run, const char *reason, const char *detai
 void tw_begin_exchange(tw_replanner *run, bool is_fresh);
 /* What sensors, the world entry and `observed` say that is new. */
 void tw_take_observations(tw_replanner *run);
+/* Leaves them in their entry, to be taken after the step's effects. */
+void tw_hear_findings(tw_replanner *run, uint32_t child);
 void tw_take_findings(tw_replanner *run, uint32_t child);
 bool tw_take_mission_goal(tw_replanner *run);
 bool tw_take_request(tw_replanner *run);

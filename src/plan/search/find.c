@@ -9,6 +9,7 @@ typedef struct workspace {
     jmp_buf escape;
     tw_allocator bounded;
     tw_arena *caller;
+    size_t most_mebibytes;
     bool is_full;
     bool is_answered;
     tw_plan_answer answer;
@@ -16,7 +17,7 @@ typedef struct workspace {
 
 static void *resize_within_bound(void *context, void *memory, size_t size) {
     workspace *w = context;
-    if (size && w->arena.total + size > (size_t)MOST_MEBIBYTES << 20) {
+    if (size && w->arena.total + size > w->most_mebibytes << 20) {
         w->is_full = true;
         return NULL;
     }
@@ -73,7 +74,14 @@ static bool copy_answer(tw_arena *arena, const tw_pddl_domain *domain, tw_plan_a
 
 tw_plan_answer tw_find_plan(tw_arena *arena, const tw_pddl_problem *problem,
                             const tw_budget *budget) {
-    workspace w = {.caller = arena};
+    return tw_find_plan_within(arena, problem, budget, MOST_MEBIBYTES);
+}
+
+tw_plan_answer tw_find_plan_within(tw_arena *arena, const tw_pddl_problem *problem,
+                                   const tw_budget *budget, uint64_t most_mebibytes) {
+    workspace w = {.caller = arena,
+                   .most_mebibytes =
+                       most_mebibytes < MOST_MEBIBYTES ? most_mebibytes : MOST_MEBIBYTES};
     w.bounded = (tw_allocator){.resize = resize_within_bound, .context = &w};
     w.arena = (tw_arena){.allocator = &w.bounded, .escape = &w.escape};
     solve_or_escape(&w, problem, budget);
@@ -88,7 +96,7 @@ tw_plan_answer tw_find_plan(tw_arena *arena, const tw_pddl_problem *problem,
     return (tw_plan_answer){
         .result = TW_PLAN_GAVE_UP,
         .reason = w.is_full
-                      ? tw_arena_format(arena, "the search reached its limit of %d MiB of memory",
-                                        MOST_MEBIBYTES)
+                      ? tw_arena_format(arena, "the search reached its limit of %zu MiB of memory",
+                                        w.most_mebibytes)
                       : "the search ran out of memory"};
 }
