@@ -55,14 +55,14 @@ static void write_effect(tw_footprinter *self, const tw_ground_effect *effect) {
     read_term(self, &effect->amount);
 }
 
-static tw_footprint finish(tw_footprinter *self) {
+static tw_plan_footprint finish(tw_footprinter *self) {
     /* The list grows as it is walked, so a long chain of rules needs no recursion. */
     for (uint32_t i = 0; i < self->touched.count; i++) {
         tw_pddl_numbers rules = self->rules[self->touched.items[i]];
         for (uint32_t j = 0; j < rules.count; j++)
             read_term(self, &self->task->rules.items[rules.items[j]].condition);
     }
-    tw_footprint footprint = {.capacity = self->touched.count};
+    tw_plan_footprint footprint = {.capacity = self->touched.count};
     footprint.items = TW_NEW_ARRAY(self->arena, tw_plan_touch, footprint.capacity);
     for (uint32_t i = 0; i < self->touched.count; i++) {
         uint32_t variable = self->touched.items[i];
@@ -74,8 +74,8 @@ static tw_footprint finish(tw_footprinter *self) {
     return footprint;
 }
 
-tw_footprint tw_moment_footprint(tw_footprinter *footprinter, const tw_ground_action *action,
-                                 bool is_end, const tw_plan_word *before, double duration) {
+tw_plan_footprint tw_moment_footprint(tw_footprinter *footprinter, const tw_ground_action *action,
+                                      bool is_end, const tw_plan_word *before, double duration) {
     const tw_ground_moment *moment = tw_moment_of(action, is_end);
     read_term(footprinter, &moment->condition);
     if (action->span && !is_end)
@@ -89,7 +89,7 @@ tw_footprint tw_moment_footprint(tw_footprinter *footprinter, const tw_ground_ac
     return finish(footprinter);
 }
 
-tw_footprint tw_term_footprint(tw_footprinter *footprinter, const tw_ground_term *term) {
+tw_plan_footprint tw_term_footprint(tw_footprinter *footprinter, const tw_ground_term *term) {
     read_term(footprinter, term);
     return finish(footprinter);
 }

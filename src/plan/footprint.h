@@ -20,7 +20,7 @@ typedef struct tw_plan_touch {
     tw_plan_use use;
 } tw_plan_touch;
 
-typedef TW_VECTOR(tw_plan_touch) tw_footprint; /* with no variable twice */
+typedef TW_VECTOR(tw_plan_touch) tw_plan_footprint; /* with no variable twice */
 
 /* Whether the order of two uses of one variable can matter. */
 static inline bool tw_uses_interfere(tw_plan_use first, tw_plan_use second) {
@@ -41,9 +41,9 @@ tw_footprinter *tw_new_footprinter(tw_arena *arena, const tw_ground_task *task);
 /* A start also reads what the duration depends on; neither moment reads `over all`. With the state
  * `before` the moment, an effect that does not take place only reads its `when`; with NULL, every
  * effect counts. */
-tw_footprint tw_moment_footprint(tw_footprinter *footprinter, const tw_ground_action *action,
-                                 bool is_end, const tw_plan_word *before, double duration);
+tw_plan_footprint tw_moment_footprint(tw_footprinter *footprinter, const tw_ground_action *action,
+                                      bool is_end, const tw_plan_word *before, double duration);
 /* For an `over all` or a goal. */
-tw_footprint tw_term_footprint(tw_footprinter *footprinter, const tw_ground_term *term);
+tw_plan_footprint tw_term_footprint(tw_footprinter *footprinter, const tw_ground_term *term);
 
 #endif

@@ -19,12 +19,12 @@ typedef struct orderer {
     tw_arena *arena;
     const tw_valid_plan *plan;
     tw_footprinter *footprinter;
-    era *eras;               /* by variable */
-    tw_footprint *over_alls; /* by step; empty unless it is running */
-    tw_pddl_numbers *waits;  /* by place */
-    uint32_t *last_waiter;   /* by place */
-    uint32_t waiter;         /* the place at hand */
-    uint32_t actor;          /* where its effects take place; later if the step is not durative */
+    era *eras;                    /* by variable */
+    tw_plan_footprint *over_alls; /* by step; empty unless it is running */
+    tw_pddl_numbers *waits;       /* by place */
+    uint32_t *last_waiter;        /* by place */
+    uint32_t waiter;              /* the place at hand */
+    uint32_t actor; /* where its effects take place; later if the step is not durative */
     tw_plan_word *before;
     tw_plan_word *after;
 } orderer;
@@ -52,7 +52,7 @@ static void read_variable(orderer *self, uint32_t variable) {
     join(self, current);
 }
 
-static void read_all(orderer *self, tw_footprint footprint) {
+static void read_all(orderer *self, tw_plan_footprint footprint) {
     for (uint32_t i = 0; i < footprint.count; i++)
         read_variable(self, footprint.items[i].variable);
 }
@@ -98,7 +98,7 @@ static void read_watched(orderer *self, uint32_t variable) {
 }
 
 static void begin_over_all(orderer *self, uint32_t step, const tw_ground_span *span) {
-    tw_footprint over_all = tw_term_footprint(self->footprinter, &span->over_all);
+    tw_plan_footprint over_all = tw_term_footprint(self->footprinter, &span->over_all);
     self->over_alls[step] = over_all;
     read_all(self, over_all);
     for (uint32_t i = 0; i < over_all.count; i++)
@@ -112,7 +112,7 @@ static void end_over_all(orderer *self, uint32_t step) {
     self->over_alls[step].count = 0;
 }
 
-static void use_variables(orderer *self, tw_footprint footprint) {
+static void use_variables(orderer *self, tw_plan_footprint footprint) {
     for (uint32_t i = 0; i < footprint.count; i++) {
         if (footprint.items[i].use == TW_PLAN_READS)
             read_variable(self, footprint.items[i].variable);
@@ -185,7 +185,7 @@ tw_plan_order tw_order_plan(tw_arena *arena, const tw_valid_plan *plan) {
         .plan = plan,
         .footprinter = tw_new_footprinter(arena, task),
         .eras = TW_NEW_ARRAY(arena, era, tw_count_plan_variables(task)),
-        .over_alls = TW_NEW_ARRAY(arena, tw_footprint, plan->plan.count),
+        .over_alls = TW_NEW_ARRAY(arena, tw_plan_footprint, plan->plan.count),
         .waits = TW_NEW_ARRAY(arena, tw_pddl_numbers, count),
         .last_waiter = TW_NEW_ARRAY(arena, uint32_t, count),
         .before = tw_arena_copy(arena, task->initial, task->state_words, sizeof(tw_plan_word)),

@@ -20,8 +20,8 @@ typedef struct timed_moment {
 } timed_moment;
 
 typedef struct step_record {
-    tw_footprint footprints[2]; /* of its start and its end */
-    tw_footprint over_all;
+    tw_plan_footprint footprints[2]; /* of its start and its end */
+    tw_plan_footprint over_all;
     bool is_ordered[2];
     bool is_running;
     uint32_t checked_in; /* the last happening after which `over all` was seen to hold */
@@ -79,7 +79,7 @@ static const char *spell_variable(const checker *self, uint32_t variable) {
 /* ", as (charge robot) is 4", for each fluent that a term reads. */
 static const char *spell_values(const checker *self, const tw_ground_term *term) {
     enum { MOST = 4 };
-    tw_footprint read = tw_term_footprint(self->footprinter, term);
+    tw_plan_footprint read = tw_term_footprint(self->footprinter, term);
     uint32_t facts = self->task->facts.count;
     const char *text = "";
     for (uint32_t i = 0, shown = 0; i < read.count && shown < MOST; i++) {
@@ -143,8 +143,8 @@ static bool claim_variables(checker *self, tw_plan_moment moment) {
     uint32_t step = moment / 2;
     step_record *record = &self->records[step];
     const tw_ground_action *action = &self->task->actions.items[step];
-    tw_footprint footprint = tw_moment_footprint(self->footprinter, action, moment % 2, self->state,
-                                                 self->steps[step].duration);
+    tw_plan_footprint footprint = tw_moment_footprint(self->footprinter, action, moment % 2,
+                                                      self->state, self->steps[step].duration);
     record->footprints[moment % 2] = footprint;
     for (uint32_t i = 0; i < footprint.count; i++) {
         tw_plan_touch touch = footprint.items[i];
@@ -207,7 +207,7 @@ static bool apply_effects(checker *self, tw_plan_moment moment) {
 /* Copies only the words that may have changed, as a long plan has a large state. */
 static bool adopt_effects(checker *self, tw_plan_moment moment) {
     const tw_ground_task *task = self->task;
-    tw_footprint footprint = self->records[moment / 2].footprints[moment % 2];
+    tw_plan_footprint footprint = self->records[moment / 2].footprints[moment % 2];
     for (uint32_t i = 0; i < footprint.count; i++) {
         uint32_t variable = footprint.items[i].variable;
         uint32_t word = variable < task->facts.count
@@ -236,7 +236,7 @@ static bool check_over_all(checker *self, uint32_t step, tw_plan_moment cause) {
 
 /* Checks the `over all` that the moment begins, and those that it may have broken. */
 static bool check_watchers(checker *self, tw_plan_moment moment) {
-    tw_footprint footprint = self->records[moment / 2].footprints[moment % 2];
+    tw_plan_footprint footprint = self->records[moment / 2].footprints[moment % 2];
     for (uint32_t i = 0; i < footprint.count; i++) {
         variable_record *variable = &self->variables[footprint.items[i].variable];
         if (variable->use == TW_PLAN_READS || variable->user != moment)
@@ -262,7 +262,7 @@ static tw_pddl_numbers *find_forerunners(checker *self, tw_plan_moment moment) {
         if (variable->writers.count)
             return &variable->writers;
     }
-    tw_footprint footprint = record->footprints[moment % 2];
+    tw_plan_footprint footprint = record->footprints[moment % 2];
     for (uint32_t i = 0; i < footprint.count; i++) {
         variable_record *variable = &self->variables[footprint.items[i].variable];
         if (variable->use != TW_PLAN_READS && variable->releasers.count)

@@ -18,8 +18,8 @@ typedef struct point {
 
 typedef struct action_record {
     bool is_known;
-    tw_footprint moments[2];
-    tw_footprint over_all;
+    tw_plan_footprint moments[2];
+    tw_plan_footprint over_all;
     /* An `over all` such as (or p q) may hold for only one order of the moments that write it. */
     bool is_delicate;
     uint32_t start; /* the event, while it runs */
@@ -81,7 +81,7 @@ static action_record *record_of(tw_scheduler *self, uint32_t index) {
     return record;
 }
 
-static bool footprints_interfere(tw_footprint first, tw_footprint second) {
+static bool footprints_interfere(tw_plan_footprint first, tw_plan_footprint second) {
     for (uint32_t i = 0; i < first.count; i++)
         for (uint32_t j = 0; j < second.count; j++)
             if (first.items[i].variable == second.items[j].variable &&
@@ -93,7 +93,7 @@ static bool footprints_interfere(tw_footprint first, tw_footprint second) {
 bool tw_may_delay_end(tw_scheduler *scheduler, uint32_t action, uint32_t running) {
     const action_record *record = record_of(scheduler, action);
     const action_record *other = record_of(scheduler, running);
-    const tw_footprint parts[] = {record->moments[0], record->moments[1], record->over_all};
+    const tw_plan_footprint parts[] = {record->moments[0], record->moments[1], record->over_all};
     for (int i = 0; i < 3; i++)
         if (footprints_interfere(parts[i], other->moments[1]) ||
             footprints_interfere(parts[i], other->over_all))
@@ -165,7 +165,7 @@ static void add_event(tw_scheduler *self, tw_plan_events events, uint32_t index)
     record->start = event.is_end ? NO_POINT : index;
 
     bool is_delicate = false;
-    tw_footprint footprint = record->moments[event.is_end];
+    tw_plan_footprint footprint = record->moments[event.is_end];
     for (uint32_t i = 0; i < footprint.count; i++) {
         tw_plan_touch touch = footprint.items[i];
         const variable_record *variable = variable_of(self, touch.variable);

@@ -77,7 +77,7 @@ typedef struct regression {
 } regression;
 
 static bool changes_derived(const regression *self, const tw_ground_term *fact) {
-    tw_footprint sources = tw_term_footprint(self->footprinter, fact);
+    tw_plan_footprint sources = tw_term_footprint(self->footprinter, fact);
     for (uint32_t i = 0; i < self->start->effect_count; i++) {
         const tw_ground_effect *effect = &self->start->effects[i];
         uint32_t variable = effect->index + (tw_changes_fact(effect) ? 0 : self->task->facts.count);
