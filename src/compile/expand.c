@@ -146,7 +146,7 @@ static void expand_node(tw_draft *draft, const tw_element *element, position at)
     tw_record *records = draft->records;
     tw_node_id node = add_node(draft, element, at);
     tw_scope lent;
-    if (tw_is_readers_child(at.reader, element))
+    if (at.reader && tw_is_readers_child(at.reader, element))
         at.scope = tw_lend_entries(draft, draft->compiler->meanings[at.reader->element->index].type,
                                    node, at.scope, &lent);
     bool lingers = behavior && behavior->flags & TW_LINGERS &&
