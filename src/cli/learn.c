@@ -24,11 +24,6 @@ typedef struct lesson {
     tw_cart cart;
 } lesson;
 
-static void *resize_or_exit(void *context, void *memory, size_t size) {
-    void *resized = tw_libc_allocator.resize(context, memory, size);
-    return size ? need_memory(resized) : NULL;
-}
-
 static tw_column_choice choice_of(const command_line *line, option_id id) {
     return (tw_column_choice){line->options[id].words, line->options[id].count};
 }
@@ -195,8 +190,7 @@ static int take_lesson(lesson *l, FILE *tree, FILE *predictions) {
 }
 
 static int learn(const command_line *line) {
-    static const tw_allocator allocator = {.resize = resize_or_exit};
-    tw_arena arena = {.allocator = &allocator};
+    tw_arena arena = {.allocator = &sure_allocator};
     tw_findings findings = {.arena = &arena};
     lesson l = {.line = line, .data = {.findings = &findings, .stop = &stop_signal}};
     if (!read_data_options(line, &l.data.options) || !read_cart_options(line, &l.options))

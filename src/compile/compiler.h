@@ -223,6 +223,12 @@ bool tw_suggest_reader(tw_compiler *compiler, const char *name);
 /* Of an attribute that is taken as an open port or a remap: warns if it looks like a slip. */
 bool tw_report_slip(tw_compiler *compiler, const tw_element *element, const tw_attribute *given);
 
+/* Whether the element has this port, by either of its names. */
+static inline bool tw_gives_port(const tw_element *element, const tw_port *port) {
+    return tw_attribute_named(element, port->name) ||
+           (port->alias && tw_attribute_named(element, port->alias));
+}
+
 /* Whether the element is the user's own node or tree, under the name of this standard node. */
 bool tw_is_namesake(const tw_compiler *compiler, const tw_element *element, const char *name,
                     const tw_node_type *standard);

@@ -58,9 +58,8 @@ bool tw_is_mocked_namesake(const tw_compiler *compiler, const tw_element *elemen
         return false;
     for (const tw_port *port = provided->ports; port < provided->ports + provided->port_count;
          port++)
-        lacks_port |= port->flags & TW_REQUIRED && !port->default_text &&
-                      !tw_attribute_named(element, port->name) &&
-                      !(port->alias && tw_attribute_named(element, port->alias));
+        lacks_port |=
+            port->flags & TW_REQUIRED && !port->default_text && !tw_gives_port(element, port);
     return lacks_port;
 }
 

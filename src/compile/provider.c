@@ -6,6 +6,13 @@
 /* In the compiler's `reported_types`. */
 enum { UNAVAILABLE_TYPES = 1 };
 
+const tw_given_port *tw_filled_port(const tw_type_request *request, const char *name) {
+    for (size_t i = 0; i < request->port_count; i++)
+        if (!strcmp(request->ports[i].name, name) && *request->ports[i].text)
+            return &request->ports[i];
+    return NULL;
+}
+
 static const tw_provider *provider_named(const tw_registry *registry, const char *name) {
     for (uint32_t i = 0; registry && i < registry->providers.count; i++)
         if (!strcmp(registry->providers.items[i].name, name))

@@ -262,8 +262,7 @@ static const char *missing_sources(tw_compiler *compiler, const tw_element *elem
         const tw_port *port = &type->ports[i];
         if (!(port->flags & TW_SOURCE))
             continue;
-        if (tw_attribute_named(element, port->name) ||
-            (port->alias && tw_attribute_named(element, port->alias)))
+        if (tw_gives_port(element, port))
             return NULL;
         names =
             names ? tw_arena_format(&compiler->arena, "%s' or '%s", names, port->name) : port->name;

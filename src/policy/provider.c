@@ -50,10 +50,7 @@ typedef struct policy_wish {
 
 static const tw_given_port *given(const policy_wish *wish, enum tw_inference_port port) {
     const char *name = tw_inference_types[TW_INFER_ON_TENSORRT].ports[port].name;
-    for (size_t i = 0; i < wish->request->port_count; i++)
-        if (!strcmp(wish->request->ports[i].name, name) && *wish->request->ports[i].text)
-            return &wish->request->ports[i];
-    return NULL;
+    return tw_filled_port(wish->request, name);
 }
 
 static const char *text_of(const policy_wish *wish, enum tw_inference_port port) {

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "compile/registry.h"
 #include "core/convert.h"
 #include "nodes/inputs.h"
 
@@ -122,10 +123,7 @@ const tw_finding *tw_first_error(const tw_findings *findings) {
 
 const tw_given_port *tw_given_to_mission(const tw_type_request *request,
                                          enum tw_mission_port port) {
-    for (size_t i = 0; i < request->port_count; i++)
-        if (!strcmp(request->ports[i].name, fixed_ports[port].name) && *request->ports[i].text)
-            return &request->ports[i];
-    return NULL;
+    return tw_filled_port(request, fixed_ports[port].name);
 }
 
 static bool refuse(const loader *load, const tw_given_port *port, const char *format, ...)

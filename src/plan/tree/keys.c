@@ -34,10 +34,6 @@ static const char *mapped_key(tw_arena *arena, const tw_plan_mapping *mapping, t
                          : NULL;
 }
 
-bool tw_is_mapped_atom(tw_arena *arena, const tw_plan_mapping *mapping, tw_pddl_atom atom) {
-    return mapped_key(arena, mapping, atom);
-}
-
 const char *tw_world_key(tw_arena *arena, const tw_plan_mapping *mapping, tw_pddl_atom atom) {
     const char *key = mapped_key(arena, mapping, atom);
     if (key)

@@ -40,8 +40,6 @@ const tw_plan_mapping *tw_read_plan_mapping(tw_findings *findings, const tw_pddl
 /* The entry that holds a fact or a fluent: the mapping's, or else robot_at__r2d2__kitchen for
  * (robot_at r2d2 kitchen). It does not depend on a plan, and never starts with `_`. */
 const char *tw_world_key(tw_arena *arena, const tw_plan_mapping *mapping, tw_pddl_atom atom);
-/* Whether the mapping names that entry. */
-bool tw_is_mapped_atom(tw_arena *arena, const tw_plan_mapping *mapping, tw_pddl_atom atom);
 
 /* The texts for an action's ports, which may be literals or `{entries}`. */
 typedef struct tw_action_texts {

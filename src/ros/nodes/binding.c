@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compile/registry.h"
+
 typedef struct draft {
     tw_binding binding;
     tw_type_request *request;
@@ -32,10 +34,8 @@ static bool lacks(draft *d, const char *port, const tw_ros_error *error) {
 }
 
 const char *tw_given_text(const tw_type_request *request, const char *name) {
-    for (size_t i = 0; i < request->port_count; i++)
-        if (!strcmp(request->ports[i].name, name) && *request->ports[i].text)
-            return request->ports[i].text;
-    return NULL;
+    const tw_given_port *given = tw_filled_port(request, name);
+    return given ? given->text : NULL;
 }
 
 static bool is_in_release(const draft *d, const tw_row_port *port) {
